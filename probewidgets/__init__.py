@@ -1,0 +1,64 @@
+"""Find out how good a language model is, where it is weak, what else breaks it and why."""
+
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING as _TYPE_CHECKING
+
+from probewidgets import results as _results
+from probewidgets.errors import ProbeError
+
+if _TYPE_CHECKING:
+    from probewidgets.estimation import Sampler
+    from probewidgets.grading import Judge, grade
+    from probewidgets.magics import load_ipython_extension as load_ipython_extension
+    from probewidgets.models import Endpoint, Function
+    from probewidgets.readers import load
+    from probewidgets.study import Study, compare, example
+    from probewidgets.tasks import builtin_tasks, task
+    from probewidgets.widgets import view
+
+__version__ = "0.1.0"
+__all__ = [
+    "Endpoint",
+    "Function",
+    "Judge",
+    "ProbeError",
+    "Sampler",
+    "Study",
+    "builtin_tasks",
+    "compare",
+    "example",
+    "grade",
+    "load",
+    "task",
+    "view",
+]
+
+# Each name is imported on first use, so that nobody waits for libraries they don't call.
+_HOMES = {
+    "Endpoint": "models",
+    "Function": "models",
+    "Judge": "grading",
+    "Sampler": "estimation",
+    "Study": "study",
+    "builtin_tasks": "tasks",
+    "compare": "study",
+    "example": "study",
+    "grade": "grading",
+    "load": "readers",
+    "load_ipython_extension": "magics",
+    "task": "tasks",
+    "view": "widgets",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'probewidgets' has no attribute {name!r}")
+    return getattr(_import_module(f"probewidgets.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
+
+
+_results.set_display(lambda: _import_module("probewidgets.widgets.hook").DISPLAY)

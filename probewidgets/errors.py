@@ -1,0 +1,35 @@
+"""Errors that users see. Each names the value, what would be accepted, and the next step."""
+
+
+class ProbeError(Exception):
+    """The base of every error that probewidgets raises on purpose."""
+
+
+class InputError(ProbeError, ValueError):
+    """An argument, file or table that cannot be used as given."""
+
+
+class StoreError(ProbeError):
+    """The study file cannot be read or written."""
+
+
+class ModelError(ProbeError):
+    """A model cannot be called: no key, a failed download, a dead server, or only a recording."""
+
+
+class CapReached(ProbeError):
+    """`max_calls` or `max_cost` allows no further request.
+
+    Verbs catch it and return what they have, with its message as the reason for stopping.
+    """
+
+
+class ProbeWarning(UserWarning):
+    """Something that changes how a result should be read."""
+
+
+def require_count(name: str, value: object, *, at_least: int = 1) -> int:
+    """Return `value` as a whole number, such as a budget, or say what is wrong with it."""
+    if isinstance(value, bool) or not hasattr(value, "__index__") or value.__index__() < at_least:
+        raise InputError(f"{name}={value!r} is not usable. Pass a whole number from {at_least} up.")
+    return int(value.__index__())

@@ -1,0 +1,46 @@
+"""Rates and their intervals."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Z = 1.959964
+"""Standard deviations on each side of a 95% interval."""
+
+
+def wilson(mean: ArrayLike, size: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Wilson's 95% interval, elementwise; (0, 1) where the size is 0.
+
+    Scores between 0 and 1 vary no more than binary ones with the same mean, so the interval
+    holds for them too.
+    """
+    count = np.asarray(size, dtype=float)
+    share = np.where(count > 0, np.asarray(mean, dtype=float), 0.5)
+    centre = (count * share + Z**2 / 2) / (count + Z**2)
+    half = Z * np.sqrt(count * share * (1 - share) + Z**2 / 4) / (count + Z**2)
+    return np.clip(centre - half, 0, share), np.clip(centre + half, share, 1)
+
+
+@dataclass(frozen=True, slots=True)
+class Rate:
+    """A mean score with its denominator and 95% interval. `value` is NaN when `size` is 0."""
+
+    value: float
+    low: float
+    high: float
+    size: int
+
+    @classmethod
+    def of(cls, scores: ArrayLike) -> "Rate":
+        """The rate of one score per case. Missing scores are left out."""
+        values = np.asarray(scores, dtype=float)
+        values = values[~np.isnan(values)]
+        mean = float(values.mean()) if len(values) else float("nan")
+        low, high = wilson(mean, len(values))
+        return cls(mean, float(low), float(high), len(values))
+
+    def __str__(self) -> str:
+        if not self.size:
+            return "no scored cases"
+        return f"{self.value:.2f} [{self.low:.2f}, {self.high:.2f}] of {self.size:,}"
