@@ -1,0 +1,95 @@
+"""The user's own function as grader."""
+
+import inspect
+import marshal
+import numbers
+from collections.abc import Callable
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+from uuid import uuid4
+
+import numpy as np
+
+from probewidgets.errors import InputError
+from probewidgets.frames import reference_cell
+from probewidgets.grading import replies
+from probewidgets.records import PASS_MARK, Case, Reply, Status, Verdict, digest
+
+_USUAL = ("question", "reference", "response")
+_ADVICE = (
+    "Name its parameters after columns, as in `def grader(question, reference, response)`, "
+    "and return True, False, a score from 0 to 1, None, or (score, feedback)."
+)
+
+
+def check(function: Callable[..., Any]) -> None:
+    """Refuse, before any model is asked, a function that would never be given the response."""
+    names = list(inspect.signature(function).parameters)
+    if inspect.iscoroutinefunction(function):
+        raise InputError(f"The grader {function!r:.80} is async. Pass an ordinary function.")
+    if "response" not in names and len(names) != len(_USUAL):
+        raise InputError(f"The grader takes ({', '.join(names)}) but no `response`. {_ADVICE}")
+
+
+def identity(function: Callable[..., Any]) -> str:
+    """Follows the function's code and the values that it reads, so an edit grades again."""
+    return "function:" + digest(_fingerprint(function, set()))
+
+
+def _fingerprint(value: object, seen: set[int]) -> object:
+    if isinstance(value, ModuleType | type):
+        return value.__name__
+    if isinstance(value, CodeType):
+        constants = [_fingerprint(constant, seen) for constant in value.co_consts]
+        return [value.co_code.hex(), value.co_names, value.co_varnames, constants]
+    if not isinstance(value, FunctionType):
+        try:
+            return marshal.dumps(value, 2).hex()  # type: ignore[arg-type]
+        except ValueError:
+            # Nothing shows whether such an object has changed, so assume that it has.
+            return uuid4().hex
+    if id(value) in seen:
+        return value.__name__
+    seen.add(id(value))
+    read = inspect.getclosurevars(value)
+    inputs = [value.__defaults__, value.__kwdefaults__, *read.nonlocals.values()]
+    return [_fingerprint(part, seen) for part in (value.__code__, *inputs, *read.globals.values())]
+
+
+def by_function(function: Callable[..., Any], case: Case, reply: Reply) -> Verdict:
+    """The function's verdict. If it raises, that is no fault of the model: the case is unsure."""
+    columns = {
+        **case.extra,
+        "id": case.id,
+        "question": case.question,
+        "reference": reference_cell(case.reference),
+        "response": replies.visible(reply.text).text,
+        "parameters": case.parameters,
+    }
+    parameters = inspect.signature(function).parameters
+    try:
+        if "response" in parameters:
+            result = function(
+                **{
+                    name: columns.get(name)
+                    for name, parameter in parameters.items()
+                    if name in columns or parameter.default is parameter.empty
+                }
+            )
+        else:
+            result = function(*(columns[name] for name in _USUAL))
+    except Exception as error:
+        return Verdict("unsure", feedback=f"The grader raised {error!r}.", graded_by="rule")
+    return _verdict(result, reply)
+
+
+def _verdict(result: object, reply: Reply) -> Verdict:
+    score, feedback = result if isinstance(result, tuple) and len(result) == 2 else (result, None)
+    feedback = None if feedback is None else str(feedback)
+    if score is None or score != score:
+        return Verdict("unsure", feedback=feedback, graded_by="source")
+    if not isinstance(score, numbers.Real | np.bool_) or not 0 <= float(score) <= 1:
+        raise InputError(f"The grader returned {result!r:.80}. {_ADVICE}")
+    passed = float(score) >= PASS_MARK
+    status: Status = "correct" if passed else replies.shortfall(reply) or "wrong"
+    return Verdict(status, float(score), feedback=feedback, graded_by="source")

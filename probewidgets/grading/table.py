@@ -1,0 +1,78 @@
+"""Grading a table."""
+
+from typing import Any
+
+import pandas as pd
+
+from probewidgets.errors import InputError
+from probewidgets.frames import case_of, rows_of
+from probewidgets.grading.graders import resolve
+from probewidgets.records import Case, Reply, Verdict
+
+_VERDICT_COLUMNS = {
+    "score": "float64",
+    "status": "str",
+    "extracted": "str",
+    "feedback": "str",
+    "graded_by": "str",
+}
+
+
+def grade(frame: pd.DataFrame, grader: object = None) -> pd.DataFrame:
+    """Grade recorded responses.
+
+    Parameters
+    ----------
+    frame : DataFrame
+        Has a `response` column, and usually `question` and `reference`. `load` gives such a frame.
+    grader : None, "tests", Judge or function, optional
+        By default, rules compare each answer with its reference by value, and say `unsure`
+        rather than guess. `"tests"` runs code answers against a `tests` column. A function
+        takes `(question, reference, response)`, or any columns by name, and returns a score
+        from 0 to 1, a bool, None for unsure, or `(score, feedback)`.
+
+    Returns
+    -------
+    DataFrame
+        The same rows in order, with `score`, `status`, `extracted`, `feedback` and `graded_by`.
+        Feedback that came with the data is kept.
+    """
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(
+            f"grade takes a pandas frame, not a {type(frame).__name__}. Use grade(load(source))."
+        )
+    if "response" not in frame or not frame.columns.is_unique:
+        raise InputError(
+            f"The frame needs one `response` column, and no name twice; it has {list(frame.columns)}. "
+            "Rename them, or use grade(load(frame)), which recognises other names."
+        )
+    rows = list(rows_of(frame))
+    answered = [at for at, row in enumerate(rows) if "response" in row]
+    given = resolve(grader, helper=None)([_pair(rows[at]) for at in answered])
+    verdicts = [_recorded(row) for row in rows]
+    for at, verdict in zip(answered, given, strict=True):
+        verdicts[at] = verdict
+    columns = {name: [getattr(verdict, name) for verdict in verdicts] for name in _VERDICT_COLUMNS}
+    for at, row in enumerate(rows):
+        if "feedback" in row and row.get("graded_by") not in ("rule", "model"):
+            columns["feedback"][at] = row["feedback"]
+    return frame.assign(
+        **{name: pd.array(columns[name], dtype=kind) for name, kind in _VERDICT_COLUMNS.items()}
+    )
+
+
+def _pair(row: dict[str, Any]) -> tuple[Case, Reply]:
+    case = case_of({**row, "id": str(row.get("id", "")), "question": str(row.get("question", ""))})
+    status = row.get("status")
+    return case, Reply(
+        str(row["response"]),
+        truncated=status == "truncated" or row.get("finish_reason") in ("length", "max_tokens"),
+        refused=status == "refused",
+        error=row.get("feedback", "The call failed.") if status == "error" else None,
+    )
+
+
+def _recorded(row: dict[str, Any]) -> Verdict:
+    """With no response there is nothing to grade, so what the row says stands."""
+    fields = {name: row[name] for name in _VERDICT_COLUMNS if name in row}
+    return Verdict(**{"status": "unscored", **fields})
