@@ -1,0 +1,89 @@
+"""What can be proved about a failure with no model: labels, evidence and a topic-free account."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from probewidgets.attribution.rules import choices, delivery, instructions, quantities, texts
+from probewidgets.attribution.rules.arithmetic import Step, steps_in
+from probewidgets.attribution.rules.numbers import quantity, same
+from probewidgets.attribution.rules.symptoms import Diagnosis, Span, Symptom, quoted
+from probewidgets.records import Attempt
+
+__all__ = ["Diagnosis", "Symptom", "diagnose"]
+
+
+def diagnose(attempt: Attempt) -> Diagnosis:
+    """The symptoms of a failed attempt, the most telling first. It guesses nothing."""
+    response = attempt.response
+    if response is None:
+        return Diagnosis(())
+    if blocked := delivery.undelivered(attempt, response):
+        return Diagnosis((blocked,))
+    steps = steps_in(response)
+    relations, numbers = _relations(attempt, response, steps)
+    slips = list(quantities.false_steps(response, steps))
+    if numbers and len(steps) == 1 and same(steps[0].value, numbers[1]):
+        # The false step is the question itself, so how the result is wrong says more.
+        slips = [replace(slip, vague=True) for slip in slips]
+    found = [
+        *(symptom for symptom in relations if symptom.name == _MISSCORED),
+        *instructions.ignored(attempt.case.question, response),
+        *slips,
+        *delivery.evasions(attempt, response),
+        *(symptom for symptom in relations if symptom.name != _MISSCORED),
+    ]
+    found.sort(key=lambda symptom: (symptom.vague, symptom.vague and symptom not in relations))
+    return Diagnosis(tuple(found), relations[0].name if relations else None, numbers)
+
+
+_MISSCORED = "Gives the reference answer, but is scored as wrong"
+
+
+def _relations(
+    attempt: Attempt, response: str, steps: Sequence[Step]
+) -> tuple[list[Symptom], tuple[float, float] | None]:
+    """How the answer relates to the reference, and the two as numbers if they are."""
+    case, answer = attempt.case, attempt.verdict.extracted
+    if not answer or not case.reference:
+        return [], None
+    at = response.rfind(answer)
+    span = (at, at + len(answer)) if at >= 0 else None
+    right = case.reference[0].rpartition("####")[2].strip()
+    options = choices.options_of(case)
+    picked, wanted = choices.letters(answer, options), choices.letters(right, options)
+    ours, theirs = quantity(answer), quantity(right)
+    numbers = None if ours is None or theirs is None else (ours, theirs)
+    if (
+        texts.plain(answer).replace(" ", "")
+        in (texts.plain(r).replace(" ", "") for r in case.reference)
+        or (picked and picked == wanted)
+        or (numbers and same(*numbers))
+    ):
+        feedback = f"Its answer, {quoted(answer)}, matches the reference in value or wording."
+        if attempt.verdict.graded_by == "rule":
+            name = "Has the right answer in the wrong form"
+            return [Symptom(name, feedback, span=span)], None
+        return [Symptom(_MISSCORED, f"{feedback} Check the scorer.", span=span)], None
+    if picked and wanted:
+        return list(choices.wrong_choice(case.question, response, options, picked, wanted)), None
+    if numbers:
+        return _of_numbers(case.question, response, steps, *numbers, span), numbers
+    return list(texts.wrong_text(case.question, answer, right, span)), None
+
+
+def _of_numbers(
+    question: str,
+    response: str,
+    steps: Sequence[Step],
+    answer: float,
+    right: float,
+    span: Span | None,
+) -> list[Symptom]:
+    found = [
+        *quantities.exact_relations(answer, right),
+        *quantities.from_working(question, response, steps, answer, right),
+        *(quantities.from_question(question, answer, right) if len(steps) < 2 else ()),
+        *quantities.loose_relations(question, answer, right),
+        quantities.wrong_number(answer, right, steps, span),
+    ]
+    return [symptom if symptom.span else replace(symptom, span=span) for symptom in found]

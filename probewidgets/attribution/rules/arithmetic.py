@@ -1,0 +1,228 @@
+"""Finds the calculations in a response and checks them.
+
+A calculation that could be read in more than one way is skipped, never called false.
+"""
+
+import ast
+import math
+import operator
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from probewidgets.attribution.rules.numbers import DIGITS, read
+from probewidgets.attribution.rules.symptoms import Span
+
+MAX_STEPS = 200
+_REACH = 120
+_CALCULATOR_NOTE = re.compile(r"<<[^<>\n]{0,120}>>")
+_EQUALS = re.compile(r"(?<![<>!=])=(?![=>])")
+_TOKEN = re.compile(
+    rf"(?P<number>(?:{DIGITS})(?:\s?\\{{0,2}}%)?)"
+    r"|(?P<skip>\\{0,2}[$€£]|\\{1,2}(?:left|right|[,!(\[]))"
+    r"|(?P<sign>\\{1,2}(?:times|cdot|div)|(?<=[\d\s)])x(?=\s?[$(]?\d)|[-+*/×÷·−–^()])"
+    r"|(?P<word>[^\W\d_]+(?:(?:/| / |-|')[^\W\d_]+){0,2})"
+    r"|(?P<other>\S)"
+)
+_SIGNS = {"times": "*", "cdot": "*", "x": "*", "×": "*", "·": "*", "div": "/", "÷": "/"} | {
+    "−": "-",
+    "–": "-",
+    "^": "**",
+}
+# Words that are part of a calculation, so that it can't be read without them.
+_OPERATIVE = re.compile(
+    r"of|plus|minus|times|by|less|more|than|from|twice|half|squared|cubed|percent|dozens?|hundred"
+    r"|thousand|[mb]illions?|p?mod|modulo|log|ln|sin|cos|tan|sqrt|root|choose|pi|[ap]m|cents?|base"
+    r"|remainder|[b-z]|π",
+    re.IGNORECASE,
+)
+_LINKING = re.compile(r"and|or|is|are|was|so|then|to|for|because|which|that", re.IGNORECASE)
+_OTHER_ARITHMETIC = re.compile(r"mod(?:ulo)?\b|\bbase[- ]\d|\bbinary\b|\bXOR\b|_\{?\d+\}?\s?[-+=]")
+_OPERATIONS: dict[type[ast.operator], tuple[str, Callable[[float, float], float]]] = {
+    ast.Add: ("+", operator.add),
+    ast.Sub: ("-", operator.sub),
+    ast.Mult: ("*", operator.mul),
+    ast.Div: ("/", operator.truediv),
+    ast.Pow: ("^", math.pow),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """A claim that an expression equals a number."""
+
+    span: Span
+    value: float
+    stated: float
+    holds: bool
+    operations: frozenset[str]
+    operands: tuple[float, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class _Token:
+    kind: str
+    text: str
+    start: int
+    end: int
+
+
+def steps_in(response: str) -> list[Step]:
+    """The calculations that can be checked, in order."""
+    if _OTHER_ARITHMETIC.search(response):
+        return []
+    # A note such as <<2*3=6>> repeats the calculation around it. Blanks keep the spans right.
+    text = _CALCULATOR_NOTE.sub(lambda note: " " * len(note[0]), response)
+    found = (_step_at(text, match.start()) for match in islice(_EQUALS.finditer(text), MAX_STEPS))
+    return [step for step in found if step]
+
+
+def _step_at(text: str, equals: int) -> Step | None:
+    reach = max(0, equals - _REACH)
+    line = max(text.rfind("\n", reach, equals) + 1, reach)
+    left = _left_side(list(_tokens(text, line, equals)), whole=line > reach or not reach)
+    value = _evaluate(left)
+    if value is None or not value[1]:
+        return None
+    end = text.find("\n", equals, equals + _REACH)
+    right = _right_side(list(_tokens(text, equals + 1, equals + _REACH if end < 0 else end)))
+    if not right:
+        return None
+    result = next(token for token in right if token.kind == "number")
+    stated = read(_digits(result)) * (-1 if right[0].text == "-" else 1)
+    percent = any(token.text.endswith("%") for token in (*left, result))
+    holds = _rounds_to(value[0], stated, result, value[1]) or (
+        percent and any(_rounds_to(value[0] * by, stated, result, value[1]) for by in (100, 0.01))
+    )
+    # "100 + 20% = 120" is loose, but hardly false.
+    if not holds and percent and value[1] & {"+", "-"} and not result.text.endswith("%"):
+        return None
+    operands = tuple(read(_digits(token)) for token in left if token.kind == "number")
+    return Step((left[0].start, result.end), value[0], stated, holds, value[1], operands)
+
+
+def _tokens(text: str, start: int, end: int) -> Iterator[_Token]:
+    for match in _TOKEN.finditer(text, start, end):
+        kind = match.lastgroup or "other"
+        if kind != "skip":
+            piece = _SIGNS.get(match[0].lstrip("\\"), match[0]) if kind == "sign" else match[0]
+            yield _Token(kind, piece, *match.span())
+
+
+def _left_side(tokens: list[_Token], *, whole: bool) -> list[_Token]:
+    """The expression that ends at the equals sign, without its units."""
+    kept: list[_Token] = []
+    units: set[str] = set()
+    at = len(tokens)
+    while at:
+        words = _unit_before(tokens, at) if not kept or kept[-1].kind == "sign" else 0
+        if words:
+            at -= words
+            units.add(tokens[at].text.lower().rstrip("s"))
+        if tokens[at - 1].kind not in ("number", "sign"):
+            break
+        at -= 1
+        kept.append(tokens[at])
+    kept.reverse()
+    if not kept or not (_stands_alone(tokens[at - 1], kept[0]) if at else whole):
+        return []
+    if not at and kept[0].text in "-*" and len(kept) > 1 and kept[1].start > kept[0].end:
+        kept = kept[1:]  # a bullet
+    elif kept[0].text in "+-" and at and tokens[at - 1].text not in "=:":
+        return []
+    if kept[0].text == "(" and sum((t.text == "(") - (t.text == ")") for t in kept) == 1:
+        kept = kept[1:]  # an aside
+    mixed = len(units) > 1 and any(token.text in "+-" for token in kept)
+    return [] if mixed else kept
+
+
+def _unit_before(tokens: list[_Token], at: int) -> int:
+    """How many words before `at` merely name what a number counts."""
+    for count in range(1, min(4, at)):
+        word = tokens[at - count]
+        if word.kind != "word" or _OPERATIVE.fullmatch(word.text) or _LINKING.fullmatch(word.text):
+            return 0
+        before = tokens[at - count - 1]
+        if before.kind == "number":
+            return count if before.end < word.start else 0
+    return 0
+
+
+def _stands_alone(before: _Token, first: _Token) -> bool:
+    if before.kind == "word":
+        return before.end < first.start and not _OPERATIVE.fullmatch(before.text)
+    return before.text in '="' or (before.text in ":,.;" and before.end < first.start)
+
+
+def _right_side(tokens: list[_Token]) -> list[_Token]:
+    """The number after the equals sign, unless it begins a longer expression."""
+    size = 2 if tokens and tokens[0].text == "-" else 1
+    if len(tokens) < size or tokens[size - 1].kind != "number":
+        return []
+    if len(tokens) > size:
+        after = tokens[size]
+        touching = after.start == tokens[size - 1].end
+        if after.kind == "word":
+            ends = not touching and not _OPERATIVE.fullmatch(after.text)
+            ends = ends and not any(t.text in "+-*/" for t in tokens[size + 1 : size + 3])
+        else:
+            ends = after.text in '.,;)="' and not (
+                len(tokens) > size + 1 and tokens[size + 1].kind == "number" and after.text in ".,"
+                and tokens[size + 1].start == after.end
+            )  # fmt: skip
+            ends = ends or (
+                after.text == "\\" and tokens[-1] is not after and _closes(tokens[size + 1])
+            )
+        if not ends:
+            return []
+    return tokens[:size]
+
+
+def _closes(token: _Token) -> bool:
+    """Whether a backslash and this token end a formula, or a line inside JSON."""
+    return token.text in ")]n"
+
+
+def _digits(token: _Token) -> str:
+    return token.text.rstrip("\\% ")
+
+
+def _evaluate(tokens: list[_Token]) -> tuple[float, frozenset[str]] | None:
+    pieces = [
+        repr(read(_digits(t)) / (100 if t.text.endswith("%") else 1))
+        if t.kind == "number"
+        else t.text
+        for t in tokens
+    ]
+    used: set[str] = set()
+
+    def value_of(node: ast.expr) -> float:
+        if isinstance(node, ast.Constant) and isinstance(node.value, float):
+            return node.value
+        if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
+            return -value_of(node.operand)
+        if not isinstance(node, ast.BinOp) or type(node.op) not in _OPERATIONS:
+            raise ValueError("not arithmetic")
+        # "6 / 1/2" may mean six divided by a half.
+        if isinstance(node.op, ast.Div) and " / " in ast.unparse(node.left) and "(" not in pieces:
+            raise ValueError("ambiguous")
+        sign, apply = _OPERATIONS[type(node.op)]
+        used.add(sign)
+        return apply(value_of(node.left), value_of(node.right))
+
+    if len(pieces) < 3:
+        return None
+    try:
+        value = value_of(ast.parse(" ".join(pieces), mode="eval").body)
+    except (SyntaxError, ValueError, ArithmeticError):
+        return None
+    return (value, frozenset(used)) if math.isfinite(value) else None
+
+
+def _rounds_to(value: float, stated: float, result: _Token, operations: frozenset[str]) -> bool:
+    """Whether the stated number is the value, rounded either way to the places shown."""
+    places = len(_digits(result).partition(".")[2])
+    exact = value == round(value) and not places
+    loose = 2e-3 * abs(value) if not exact and (places or "/" in operations) else 0
+    return abs(value - stated) < max(0.999 * 10.0**-places, loose, 1e-12 * abs(value))

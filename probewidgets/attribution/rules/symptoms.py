@@ -1,0 +1,64 @@
+"""What the rules report."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+Span: TypeAlias = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Symptom:
+    """One thing that is demonstrably so of a failed response."""
+
+    name: str
+    """What went wrong, with no trace of the topic. Failures that share it can share a mode."""
+    feedback: str
+    """The same as a sentence about this response, with its own numbers or words."""
+    label: str | None = None
+    """The attribution label that it proves, if any."""
+    span: Span | None = None
+    """Where the evidence is in the response."""
+    finer: str | None = None
+    """A narrower `name`, for when many failures share the symptom."""
+    vague: bool = False
+    """It says little more than that the answer is wrong."""
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnosis:
+    """All that rules can tell of one failure."""
+
+    symptoms: tuple[Symptom, ...]
+    """The most telling first. Empty when there is no response."""
+    relation: str | None = None
+    """The name of the symptom that relates the answer to the reference."""
+    numbers: tuple[float, float] | None = None
+    """The answer and the reference, when both are numbers."""
+
+    @property
+    def findings(self) -> tuple[Symptom, ...]:
+        """For each label that is proved, the first symptom that proves it."""
+        first: dict[str, Symptom] = {}
+        for symptom in self.symptoms:
+            if symptom.label:
+                first.setdefault(symptom.label, symptom)
+        return tuple(first.values())
+
+    @property
+    def account(self) -> str:
+        """The error without its topic."""
+        return " ".join(f"{symptom.name}." for symptom in self._telling())
+
+    @property
+    def feedback(self) -> str:
+        """The error with its particulars."""
+        return " ".join(dict.fromkeys(symptom.feedback for symptom in self._telling()))
+
+    def _telling(self) -> list[Symptom]:
+        return [s for rank, s in enumerate(self.symptoms) if not rank or (s.label and not s.vague)]
+
+
+def quoted(text: str, limit: int = 60) -> str:
+    """A piece of a response, short enough for a sentence of feedback."""
+    text = " ".join(text.split())
+    return f"“{text if len(text) <= limit else text[: limit - 1] + '…'}”"
