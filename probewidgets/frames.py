@@ -49,12 +49,15 @@ def extra_columns(frame: pd.DataFrame) -> list[str]:
     return [name for name in frame.columns if name not in _KNOWN]
 
 
+def values_of(column: "pd.Series[Any]") -> list[Any]:
+    """A column as plain Python values, with None for each missing one."""
+    return column.astype(object).where(column.notna(), None).tolist()
+
+
 def rows_of(frame: pd.DataFrame) -> Iterator[dict[str, Any]]:
     """Each row as plain Python values, without the cells that are missing."""
     names = list(frame.columns)
-    columns = [
-        frame[name].astype(object).where(frame[name].notna(), None).tolist() for name in names
-    ]
+    columns = [values_of(frame[name]) for name in names]
     for values in zip(*columns, strict=True):
         yield {name: value for name, value in zip(names, values, strict=True) if value is not None}
 

@@ -104,6 +104,12 @@ class Reply:
     input_tokens: int = 0
     output_tokens: int = 0
 
+    def __post_init__(self) -> None:
+        # JSON can carry half of a surrogate pair, which neither SQLite nor Arrow can store.
+        for name in ("text", "reasoning", "error"):
+            if (text := getattr(self, name)) and not text.isascii():
+                object.__setattr__(self, name, text.encode(errors="replace").decode())
+
 
 @dataclass(frozen=True, slots=True)
 class Verdict:

@@ -1,0 +1,156 @@
+"""The `attempts` table."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, dataclass
+
+import pandas as pd
+
+from probewidgets.records import Reply, Verdict
+from probewidgets.store.cells import from_cells, to_cells
+from probewidgets.store.database import AMONG, Database, encode
+
+_SHOWN = (
+    "model",
+    "id",
+    "repeat",
+    "response",
+    "reasoning",
+    "score",
+    "status",
+    "extracted",
+    "graded_by",
+    "feedback",
+)
+_IMPORTED = (*_SHOWN, "ending", "drawn")
+_IMPORT = f"INSERT INTO attempts ({', '.join(_IMPORTED)}, extra) VALUES (?{', ?' * len(_IMPORTED)})"
+_FEEDBACK = "coalesce(feedback, reason)"
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """A stored attempt without its case."""
+
+    id: str
+    repeat: int
+    reply: Reply | None
+    verdict: Verdict
+    grader: str | None
+
+
+class Attempts:
+    """Reads and writes attempts."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def frame(self, model: str, *, drawn_only: bool = False) -> pd.DataFrame:
+        """A model's attempts, without their cases' columns, in the order of their arrival."""
+        rows = self._database.query(
+            f"SELECT {', '.join(_SHOWN[:-1])}, {_FEEDBACK}, extra FROM attempts"
+            " WHERE model = ? AND drawn >= ? ORDER BY rowid",
+            [model, drawn_only],
+        )
+        return from_cells(rows, _SHOWN)
+
+    def drawn_scores(self, model: str) -> pd.DataFrame:
+        """The `id`, `repeat` and `score` of a model's attempts that may enter a rate."""
+        sql = "SELECT id, repeat, score FROM attempts WHERE model = ? AND drawn"
+        frame = pd.DataFrame(self._database.query(sql, [model]), columns=["id", "repeat", "score"])
+        return frame.astype({"id": "str", "score": float})
+
+    def answers(self, model: str, ids: Sequence[str]) -> list[Answer]:
+        """A model's attempts at these cases."""
+        return self._answers(f"model = ? AND id {AMONG}", model, encode(ids))
+
+    def ungraded(self, model: str, grader: str | None) -> list[Answer]:
+        """Responses with no imported score that no grader has seen, or else another than `grader`."""
+        return self._answers(
+            "model = ? AND response IS NOT NULL AND status != 'error'"
+            " AND graded_by IS NOT 'source' AND (grader IS NULL OR grader != ?)",
+            model,
+            grader,
+        )
+
+    def unextracted(self, model: str, pass_mark: float) -> list[Answer]:
+        """Imported failures whose responses have not yet been searched for an answer."""
+        return self._answers(
+            "model = ? AND graded_by = 'source' AND score < ? AND response IS NOT NULL"
+            " AND extracted IS NULL AND grader IS NULL",
+            model,
+            pass_mark,
+        )
+
+    def put(self, model: str, answers: Iterable[Answer], *, drawn: bool = False) -> None:
+        """Store new answers, or new verdicts on stored ones."""
+        rows = [
+            (
+                model,
+                answer.id,
+                answer.repeat,
+                *_reply_cells(answer.reply),
+                *astuple(answer.verdict),
+                answer.grader,
+                drawn,
+            )
+            for answer in answers
+        ]
+        with self._database.transaction() as connection:
+            connection.executemany(
+                """
+                INSERT INTO attempts (model, id, repeat, response, reasoning, ending,
+                    status, score, extracted, reason, graded_by, grader, drawn)
+                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+                ON CONFLICT (model, id, repeat) DO UPDATE SET
+                    response = excluded.response, reasoning = excluded.reasoning,
+                    ending = excluded.ending, status = excluded.status, score = excluded.score,
+                    extracted = excluded.extracted, reason = excluded.reason,
+                    graded_by = excluded.graded_by, grader = excluded.grader,
+                    drawn = max(drawn, excluded.drawn)
+                """,
+                rows,
+            )
+
+    def mark_drawn(self, model: str, ids: Sequence[str]) -> None:
+        """Let stored attempts at these cases enter rates."""
+        condition = f"WHERE model = ? AND id {AMONG} AND NOT drawn"
+        values = [model, encode(ids)]
+        if self._database.query(f"SELECT 1 FROM attempts {condition} LIMIT 1", values):
+            with self._database.transaction() as connection:
+                connection.execute(f"UPDATE attempts SET drawn = 1 {condition}", values)
+
+    def replace_recorded(self, attempts: pd.DataFrame, extra: Sequence[str]) -> None:
+        """Make these the only attempts of the models that they name."""
+        status = attempts["status"]
+        rows = attempts.assign(
+            ending=status.where(status.isin(["truncated", "refused"])),
+            graded_by=pd.Series("source", attempts.index).where(attempts["score"].notna()),
+            drawn=attempts["origin"] == "data",
+        )
+        with self._database.transaction() as connection:
+            models = encode(list(attempts["model"].unique()))
+            connection.execute(f"DELETE FROM attempts WHERE model {AMONG}", [models])
+            connection.executemany(_IMPORT, to_cells(rows, _IMPORTED, extra))
+
+    def _answers(self, condition: str, *values: object) -> list[Answer]:
+        rows = self._database.query(
+            "SELECT id, repeat, response, reasoning, ending, grader,"
+            f" status, score, extracted, {_FEEDBACK}, graded_by FROM attempts WHERE {condition}",
+            values,
+        )
+        return [
+            Answer(case, repeat, _reply(text, reasoning, ending), Verdict(*verdict), grader)
+            for case, repeat, text, reasoning, ending, grader, *verdict in rows
+        ]
+
+
+def _reply(text: str | None, reasoning: str | None, ending: str | None) -> Reply | None:
+    if text is None:
+        return None
+    return Reply(text, reasoning, truncated=ending == "truncated", refused=ending == "refused")
+
+
+def _reply_cells(reply: Reply | None) -> tuple[str | None, str | None, str | None]:
+    if reply is None or reply.error is not None:
+        return None, None, None
+    ending = "refused" if reply.refused else "truncated" if reply.truncated else None
+    return reply.text, reply.reasoning, ending

@@ -1,0 +1,125 @@
+"""The connection to a study file: transactions, migrations, and errors that a user can act on."""
+
+import json
+import sqlite3
+import threading
+import weakref
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from probewidgets.errors import StoreError
+from probewidgets.records import Json
+from probewidgets.store.migrations import APPLICATION_ID, MIGRATIONS
+
+LOCK_SECONDS = 60
+AMONG = "IN (SELECT value FROM json_each(?))"
+"""Tests a column against a list of any length, passed through `encode`."""
+
+_ADVICE = {
+    sqlite3.SQLITE_NOTADB: "is not a study file. Pass a file that probewidgets saved, or a new path",
+    sqlite3.SQLITE_CORRUPT: "is damaged. Restore it from a copy, or rescue it with sqlite3's .recover",
+    sqlite3.SQLITE_FULL: "cannot grow: the disk is full. What was stored is safe. Free some space "
+    "and run the cell again",
+    sqlite3.SQLITE_IOERR: "could not be read or written. Check that its disk is there and has "
+    "space, and run the cell again",
+    sqlite3.SQLITE_READONLY: "is read-only, or was moved while open. Work on a copy: "
+    "study.save(new_path)",
+    sqlite3.SQLITE_CANTOPEN: "cannot be opened. Check that it is a file, in a folder that exists "
+    "and that you may write to",
+    sqlite3.SQLITE_BUSY: f"has been locked by another program for {LOCK_SECONDS} s. Close that "
+    "program and run the cell again",
+}
+
+
+def encode(value: Json) -> str:
+    """JSON for a cell. Arrays and NumPy numbers become plain, and anything else its text."""
+    return _ENCODER.encode(value)
+
+
+_ENCODER = json.JSONEncoder(
+    separators=(",", ":"),
+    default=lambda value: value.tolist() if hasattr(value, "tolist") else str(value),
+)
+
+
+class Database:
+    """One connection, shared by all threads.
+
+    It keeps SQLite's rollback journal: with a write-ahead log, a copy of the file alone could lack
+    the latest answers and edits.
+    """
+
+    def __init__(self, path: Path | None) -> None:
+        self.path = path
+        self._lock = threading.RLock()
+        with self._explained(path):
+            self._connection = self._connect(path)
+        self._migrate()
+
+    def query(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
+        """All rows of one SELECT."""
+        with self._lock, self._explained(self.path):
+            return self._connection.execute(sql, values).fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """Write all or nothing, with other threads and kernels shut out. May be nested."""
+        with self._lock, self._explained(self.path):
+            if self._connection.in_transaction:
+                yield self._connection
+                return
+            with self._connection as connection:
+                connection.execute("BEGIN IMMEDIATE")
+                yield connection
+
+    def move_to(self, path: Path | None) -> None:
+        """Copy everything to a new file, or into memory, and carry on there."""
+        with self._lock, self._explained(path):
+            copy = self._connect(path)
+            self._connection.backup(copy)
+            self._connection.close()
+            self._connection, self.path = copy, path
+
+    def _connect(self, path: Path | None) -> sqlite3.Connection:
+        connection = sqlite3.connect(
+            path or ":memory:", LOCK_SECONDS, isolation_level=None, check_same_thread=False
+        )
+        weakref.finalize(self, connection.close)
+        return connection
+
+    def _version(self) -> int:
+        [(application, version, tables)] = self.query(
+            "SELECT *, (SELECT count(*) FROM sqlite_master)"
+            " FROM pragma_application_id, pragma_user_version"
+        )
+        if tables and application != APPLICATION_ID:
+            raise StoreError(f"{self.path} {_ADVICE[sqlite3.SQLITE_NOTADB]}.")
+        if version > len(MIGRATIONS):
+            raise StoreError(
+                f"{self.path} has format {version}, and this probewidgets reads formats up to "
+                f"{len(MIGRATIONS)}. Upgrade probewidgets to open it."
+            )
+        return int(version)
+
+    def _migrate(self) -> None:
+        while (version := self._version()) < len(MIGRATIONS):
+            with self.transaction() as connection:
+                if self._version() == version:  # Another kernel may have got here first.
+                    # executescript would commit, and so part the migration from its version.
+                    for statement in MIGRATIONS[version].split(";"):
+                        connection.execute(statement)
+                    connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+                    connection.execute(f"PRAGMA user_version = {version + 1}")
+
+    @staticmethod
+    @contextmanager
+    def _explained(path: Path | None) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            advice = _ADVICE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+            if advice is None:
+                raise
+            raise StoreError(f"{path or 'The study'} {advice}.") from error

@@ -1,0 +1,153 @@
+"""What a model's runs leave behind: edits, steps and finished results."""
+
+import getpass
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+
+from probewidgets.edits import Edit
+from probewidgets.records import Json, digest
+from probewidgets.store.database import Database, encode
+
+WHOLE_STUDY = ""
+"""In place of a model's name, for what belongs to no one model."""
+
+
+def _author() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # Containers may run under a user id that has no name.
+        return "unknown"
+
+
+def _canonical(call: Mapping[str, Json]) -> str:
+    return encode(dict(sorted(call.items())))
+
+
+@dataclass(frozen=True)
+class StoredEdits:
+    """See `edits.EditLog`."""
+
+    database: Database
+    model: str = WHOLE_STUDY
+
+    @property
+    def saved(self) -> bool:
+        return self.database.path is not None
+
+    def entries(self) -> list[Edit]:
+        return self._where("1")
+
+    def find(self, kind: str, call: Mapping[str, Json]) -> Edit | None:
+        found = self._where("kind = ? AND call = ?", kind, _canonical(call))
+        return replace(found[0], repeated=True) if found else None
+
+    def record(
+        self,
+        kind: str,
+        call: Mapping[str, Json],
+        effect: Mapping[str, Json] | None = None,
+        *,
+        again: bool = False,
+    ) -> Edit:
+        with self.database.transaction() as connection:
+            if not again and (known := self.find(kind, call)):
+                return known
+            time = datetime.now(UTC).isoformat(timespec="seconds")
+            added = connection.execute(
+                "INSERT INTO edits VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+                (self.model, time, _author(), kind, _canonical(call), encode(effect or {})),
+            )
+            return self._where("number = ?", added.lastrowid)[0]
+
+    def _where(self, condition: str, *values: object) -> list[Edit]:
+        rows = self.database.query(
+            "SELECT number, time, author, kind, call, effect FROM edits"
+            f" WHERE model = ? AND {condition} ORDER BY number",
+            [self.model, *values],
+        )
+        return [
+            Edit(number, time, author, kind, json.loads(call), json.loads(effect))
+            for number, time, author, kind, call, effect in rows
+        ]
+
+
+@dataclass(frozen=True)
+class StoredSteps:
+    """See `ports.Steps`."""
+
+    database: Database
+    model: str
+    verb: str
+    run: str
+    options: Mapping[str, Json]
+
+    @classmethod
+    def of(
+        cls, database: Database, model: str, verb: str, options: Mapping[str, Json], seed: int
+    ) -> "StoredSteps":
+        """The run with these options and this seed, whether or not it has begun."""
+        return cls(database, model, verb, digest(json.loads(encode(options)), seed), options)
+
+    @classmethod
+    def begun(cls, database: Database, model: str, verb: str) -> list["StoredSteps"]:
+        """The runs of a verb that have a step, oldest first."""
+        sql = "SELECT run, options FROM runs WHERE model = ? AND verb = ? ORDER BY rowid"
+        rows = database.query(sql, [model, verb])
+        return [cls(database, model, verb, run, json.loads(options)) for run, options in rows]
+
+    def read(self, first: int = 0, count: int = -1) -> list[Json]:
+        rows = self.database.query(
+            "SELECT step FROM steps WHERE model = ? AND verb = ? AND run = ? AND number >= ?"
+            " ORDER BY number LIMIT ?",
+            [self.model, self.verb, self.run, first, count],
+        )
+        return [json.loads(step) for (step,) in rows]
+
+    def write(self, first: int, steps: Sequence[Json]) -> list[Json]:
+        key = (self.model, self.verb, self.run)
+        with self.database.transaction() as connection:
+            connection.execute(
+                "INSERT OR IGNORE INTO runs VALUES (?, ?, ?, ?)", (*key, encode(self.options))
+            )
+            connection.executemany(
+                "INSERT OR IGNORE INTO steps VALUES (?, ?, ?, ?, ?)",
+                ((*key, number, encode(step)) for number, step in enumerate(steps, first)),
+            )
+            return self.read(first, len(steps))
+
+
+@dataclass(frozen=True)
+class StoredShelf:
+    """See `ports.Shelf`."""
+
+    database: Database
+    model: str = WHOLE_STUDY
+
+    def get(self, key: str) -> Json | None:
+        text = self._text(key)
+        return None if text is None else json.loads(text)
+
+    def put(self, key: str, document: Json) -> None:
+        text = encode(document)
+        # A replay writes nothing, so it also works on a read-only file.
+        if text != self._text(key):
+            with self.database.transaction() as connection:
+                connection.execute(
+                    "INSERT OR REPLACE INTO documents VALUES (?, ?, ?)", (self.model, key, text)
+                )
+
+    def update(self, key: str, change: Callable[[Json | None], Json]) -> Json:
+        with self.database.transaction():
+            self.put(key, change(self.get(key)))
+            return self.get(key)
+
+    def keys(self, prefix: str = "") -> list[str]:
+        sql = "SELECT key FROM documents WHERE model = ? ORDER BY rowid"
+        return [key for (key,) in self.database.query(sql, [self.model]) if key.startswith(prefix)]
+
+    def _text(self, key: str) -> str | None:
+        sql = "SELECT document FROM documents WHERE model = ? AND key = ?"
+        rows = self.database.query(sql, [self.model, key])
+        return rows[0][0] if rows else None

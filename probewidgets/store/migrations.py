@@ -1,0 +1,110 @@
+"""The format of the study file. Version n is what the first n migrations leave.
+
+A released migration is never changed: add another, and a fixture file in tests/store/fixtures.
+"""
+
+APPLICATION_ID = 0x70727764  # "prwd"
+
+MIGRATIONS: tuple[str, ...] = (
+    """
+    CREATE TABLE cases (
+        id TEXT PRIMARY KEY,
+        position INTEGER,  -- in the current data: NULL for probes and for cases since removed
+        question TEXT NOT NULL,
+        reference TEXT,  -- JSON list
+        origin TEXT NOT NULL,
+        verification TEXT,
+        capability TEXT,
+        evidence TEXT,
+        parent TEXT,
+        task TEXT,
+        context TEXT,  -- JSON list of turns
+        parameters TEXT,  -- JSON object
+        extra TEXT  -- JSON object of the user's other columns
+    );
+    CREATE TABLE models (
+        name TEXT PRIMARY KEY,
+        kind TEXT NOT NULL,  -- recorded, called, function, or earlier for a replaced function
+        identity TEXT UNIQUE,  -- covers the endpoint and settings: NULL when recorded
+        description TEXT NOT NULL  -- JSON object
+    );
+    CREATE TABLE attempts (
+        model TEXT NOT NULL,
+        id TEXT NOT NULL,
+        repeat INTEGER NOT NULL,
+        response TEXT,
+        reasoning TEXT,
+        ending TEXT,  -- truncated or refused, if the server said so
+        score REAL,
+        status TEXT NOT NULL,
+        extracted TEXT,
+        reason TEXT,  -- the grader's
+        feedback TEXT,  -- given with the data
+        graded_by TEXT,
+        grader TEXT,  -- the grader that last looked: NULL until one has
+        drawn INTEGER NOT NULL,  -- 1 if recorded in the data or drawn at random
+        extra TEXT,  -- JSON object of the user's columns that vary within a case
+        PRIMARY KEY (model, id, repeat)
+    );
+    CREATE TABLE replies (
+        key TEXT PRIMARY KEY,
+        text TEXT NOT NULL,
+        reasoning TEXT,
+        truncated INTEGER NOT NULL,
+        refused INTEGER NOT NULL,
+        input_tokens INTEGER NOT NULL,
+        output_tokens INTEGER NOT NULL
+    );
+    CREATE TABLE vectors (
+        embedder TEXT NOT NULL,
+        key TEXT NOT NULL,
+        vector BLOB NOT NULL,
+        PRIMARY KEY (embedder, key)
+    );
+    CREATE TABLE spending (
+        role TEXT NOT NULL,
+        model TEXT NOT NULL,
+        calls INTEGER NOT NULL,
+        input_tokens INTEGER NOT NULL,
+        output_tokens INTEGER NOT NULL,
+        cost REAL,
+        PRIMARY KEY (role, model)
+    );
+    CREATE TABLE bookings (  -- calls that have left and not come back
+        ticket INTEGER PRIMARY KEY AUTOINCREMENT,
+        role TEXT NOT NULL,
+        model TEXT NOT NULL,
+        cost REAL
+    );
+    CREATE TABLE steps (
+        model TEXT NOT NULL,
+        verb TEXT NOT NULL,
+        run TEXT NOT NULL,  -- a digest of the options and the seed
+        number INTEGER NOT NULL,
+        step TEXT NOT NULL,  -- JSON
+        PRIMARY KEY (model, verb, run, number)
+    );
+    CREATE TABLE runs (
+        model TEXT NOT NULL,
+        verb TEXT NOT NULL,
+        run TEXT NOT NULL,
+        options TEXT NOT NULL,  -- JSON object
+        PRIMARY KEY (model, verb, run)
+    );
+    CREATE TABLE edits (
+        number INTEGER PRIMARY KEY AUTOINCREMENT,
+        model TEXT NOT NULL,  -- empty for an edit to the whole study
+        time TEXT NOT NULL,
+        author TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        call TEXT NOT NULL,  -- JSON object
+        effect TEXT NOT NULL  -- JSON object
+    );
+    CREATE TABLE documents (
+        model TEXT NOT NULL,  -- empty for a document of the whole study
+        key TEXT NOT NULL,
+        document TEXT NOT NULL,  -- JSON
+        PRIMARY KEY (model, key)
+    );
+    """,
+)
