@@ -1,0 +1,137 @@
+"""The runner's bookkeeping: caps, requests under way, and writing replies as they land."""
+
+import threading
+from collections.abc import Callable, Iterable, Sequence
+
+from probewidgets.errors import CapReached
+from probewidgets.models.lane import Job, Outcome
+from probewidgets.models.model import Answer, Model, Setback
+from probewidgets.ports import Ledger
+from probewidgets.records import Reply
+
+
+class Books:
+    """Writes to the ledger in groups, since each write is a commit."""
+
+    def __init__(
+        self,
+        ledger: Ledger,
+        max_calls: int | None,
+        max_cost: float | None,
+        spawn: Callable[[Callable[[], None]], object],
+    ) -> None:
+        self.ledger, self.max_calls, self.max_cost = ledger, max_calls, max_cost
+        self._spawn = spawn
+        self._lock = threading.Lock()
+        self._claims: dict[str, object] = {}
+        self._open: set[Job] = set()
+        self._landed: list[tuple[Job, Outcome]] = []
+        self._writing = False
+        self.closings = 0
+        """Grows whenever bookings are closed, which may leave room under a cap."""
+
+    def claim(self, key: str, owner: object) -> bool:
+        """Take on a request, unless another run has it under way."""
+        with self._lock:
+            return self._claims.setdefault(key, owner) is owner
+
+    def disclaim(self, keys: Iterable[str], owner: object) -> None:
+        with self._lock:
+            for key in keys:
+                if self._claims.get(key) is owner:
+                    del self._claims[key]
+
+    def reserve(self, role: str, model: Model, costs: Sequence[float | None]) -> list[int]:
+        return self.ledger.reserve(
+            role, model.name, costs, max_calls=self.max_calls, max_cost=self.max_cost
+        )
+
+    def open(self, jobs: Iterable[Job]) -> None:
+        with self._lock:
+            self._open.update(jobs)
+
+    @property
+    def idle(self) -> bool:
+        """Whether no booking is open that could still turn out cheaper."""
+        return not self._open
+
+    def cap_reached(self, model: Model, cost: float | None) -> CapReached:
+        spending = self.ledger.spending()
+        calls, spent = sum(s.calls for s in spending), sum(s.cost or 0 for s in spending)
+        if self.max_cost is None or (self.max_calls is not None and calls >= self.max_calls):
+            return CapReached(
+                f"max_calls={self.max_calls} is reached: the study has made {calls:,} calls. "
+                "Raise max_calls and run this again to carry on."
+            )
+        return CapReached(
+            f"max_cost={self.max_cost:g} is reached: ${spent:.4f} is spent, and the next call to "
+            f"{model.name} could cost ${cost or 0:.4f}. Raise max_cost, or lower the model's "
+            "max_tokens, and run this again to carry on."
+        )
+
+    def land(self, job: Job, outcome: Outcome) -> None:
+        """Have an outcome written, without holding up the worker that brings it."""
+        with self._lock:
+            self._landed.append((job, outcome))
+            if self._writing:
+                return
+            self._writing = True
+        try:
+            self._spawn(self._write_landed)
+        except RuntimeError:  # Python is exiting, and starts no more threads.
+            self._write_landed()
+
+    def _write_landed(self) -> None:
+        while True:
+            with self._lock:
+                landed, self._landed = self._landed, []
+                if not landed:
+                    self._writing = False
+                    return
+            self.write(landed)
+
+    def write(self, landed: Sequence[tuple[Job, Outcome]]) -> None:
+        """Close the bookings of finished jobs, and only then tell the runs that wait for them."""
+        settled: list[tuple[int, str | None, Reply, float | None]] = []
+        released: list[int] = []
+        for job, outcome in landed:
+            answers = _charged(job, outcome)
+            if answers is None:
+                released += job.tickets
+                continue
+            for ticket, key, answer in zip(job.tickets, job.keys, answers, strict=True):
+                kept = key if job.model.stores_replies else None
+                settled.append((ticket, kept, answer.reply, answer.cost))
+        failure = None
+        try:
+            if settled:
+                self.ledger.settle(settled)
+            if released:
+                self.ledger.release(released)
+        except Exception as error:  # Such as a full disk. Paying for more would be waste.
+            failure = error
+        for job, outcome in landed:
+            if failure is not None:
+                job.stop.set()
+            self.close(job, failure or outcome)
+
+    def close(self, job: Job, outcome: Outcome) -> None:
+        """Hand a job's outcome to its run, once."""
+        with self._lock:
+            if job not in self._open:
+                return
+            self._open.remove(job)
+            self.closings += 1
+        self.disclaim(job.keys, job.inbox)
+        job.inbox.put((job, outcome))
+
+
+def _charged(job: Job, outcome: Outcome) -> list[Answer] | None:
+    """What to record for a job, or None if the model did no work on it."""
+    if isinstance(outcome, list):
+        return outcome
+    if not isinstance(outcome, Setback) or outcome.kind not in ("fault", "lost"):
+        return None
+    reply = Reply(error=str(outcome))
+    # The server may have finished a lost call, and billed it.
+    return [Answer(reply, cost if outcome.kind == "lost" else cost and 0.0) for cost in job.bookings]

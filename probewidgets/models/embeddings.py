@@ -1,0 +1,94 @@
+"""Embeddings from MiniLM, an endpoint or the user's function, each computed once."""
+
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+
+import numpy as np
+
+from probewidgets.errors import InputError, ModelError
+from probewidgets.models import minilm
+from probewidgets.models.endpoint import Endpoint
+from probewidgets.models.functions import Function, FunctionModel
+from probewidgets.models.runner import Runner
+from probewidgets.models.vectors import InMemory, Keeper, UserCache, packed
+from probewidgets.ports import Vectors
+from probewidgets.records import digest
+
+_CHUNK = 2048
+"""Texts embedded between two writes to the cache, and so the most that an interrupt can lose."""
+
+
+class Embedder:
+    """Implements `ports.Embed`."""
+
+    def __init__(
+        self, name: str, keeper: Keeper, fill: Callable[[Mapping[str, str]], None]
+    ) -> None:
+        self.name = name
+        """Tells one embedding space from another."""
+        self._keeper, self._fill = keeper, fill
+        self._lock = threading.Lock()
+
+    def __call__(self, texts: Sequence[str]) -> Vectors:
+        """A row of unit length for each text."""
+        keys = [digest(text) for text in texts]
+        if not keys:
+            return np.zeros((0, 0), np.float32)
+        wanted = dict(zip(keys, texts, strict=True))
+        with self._lock:
+            kept = self._keeper.vectors(self.name, list(wanted))
+            if missing := {key: text for key, text in wanted.items() if key not in kept}:
+                self._fill(missing)
+                kept |= self._keeper.vectors(self.name, list(missing))
+        if len(widths := {len(vector) // 4 for vector in kept.values()}) > 1:
+            raise ModelError(
+                f"The embedder {self.name} gave vectors of the lengths {sorted(widths)}. "
+                "It must give the same length for every text, on every call."
+            )
+        rows = bytearray().join(kept[key] for key in keys)
+        return np.frombuffer(rows, "<f4").reshape(len(keys), -1)
+
+
+def embedder(spec: object, runner: Runner, *, offline: bool = False) -> Embedder:
+    """The embedder for None (MiniLM), an endpoint or its name, or a function of a list of texts.
+
+    With `offline`, an endpoint only replays, and raises `ModelError` for a new text.
+    """
+    if spec is None or (isinstance(spec, str) and spec == f"local/{minilm.SOURCE}"):
+        return _computed(f"local/{minilm.SOURCE}", UserCache(), minilm.embed, _CHUNK)
+    if isinstance(spec, str | Endpoint):
+        from probewidgets.models.served_embeddings import ServedEmbeddings
+
+        model = ServedEmbeddings(Endpoint(spec) if isinstance(spec, str) else spec, runner.ledger)
+        runner.check(model)
+        return Embedder(model.identity, runner.ledger, partial(model.fill, runner, offline=offline))
+    if isinstance(spec, Function) or callable(spec):
+        spec = spec if isinstance(spec, Function) else Function(spec)
+        function = FunctionModel(spec)
+        keeper = InMemory() if function.anonymous else runner.ledger
+        return _computed(function.identity, keeper, function.call, spec.batch_size)
+    raise InputError(
+        f"embedder is a {type(spec).__name__}. Pass a name such as "
+        '"openai/text-embedding-3-small", an Endpoint, or a function from a list of texts to vectors.'
+    )
+
+
+def _computed(
+    name: str, keeper: Keeper, compute: Callable[[list[str]], object], size: int | None
+) -> Embedder:
+    def fill(texts: Mapping[str, str]) -> None:
+        for keys in _chunks(texts, size):
+            keeper.add_vectors(name, packed(name, keys, compute([texts[key] for key in keys])))
+
+    return Embedder(name, keeper, fill)
+
+
+def _chunks(texts: Mapping[str, str], size: int | None) -> Iterator[list[str]]:
+    """Keys in groups of texts of like length, or all at once in their order."""
+    if size is None:
+        yield list(texts)
+        return
+    keys = sorted(texts, key=lambda key: len(texts[key]))
+    for start in range(0, len(keys), size):
+        yield keys[start : start + size]

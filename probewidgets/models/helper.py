@@ -1,0 +1,93 @@
+"""The stronger model, asked for replies that are validated against a schema."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import replace
+
+from probewidgets.models.model import Model
+from probewidgets.models.runner import Runner
+from probewidgets.ports import Shape
+from probewidgets.records import Case, Json, Reply, Request, Unreadable
+
+_MAX_OBJECTS = 50
+"""How many opening braces of one reply are tried as the start of its JSON."""
+
+
+class HelperModel:
+    """Implements `ports.Helper`. An unreadable reply is asked for once more, with the reason."""
+
+    def __init__(self, runner: Runner, model: Model, *, offline: bool = False) -> None:
+        self.model = model
+        self._runner, self._offline = runner, offline
+
+    @property
+    def name(self) -> str:
+        return self.model.name
+
+    def ask(
+        self,
+        prompts: Sequence[str],
+        shape: type[Shape],
+        *,
+        role: str = "helper",
+        sample: int = 0,
+        temperature: float | None = None,
+    ) -> list[Shape | Unreadable]:
+        """A validated reply for each prompt, in order. Raises `CapReached` or `ModelError`."""
+        schema = shape.model_json_schema()
+
+        def replies_to(texts: Sequence[str]) -> list[Reply]:
+            plain = (self.model.request(Case("", text)) for text in texts)
+            asked = [replace(r, sample=sample, schema=schema, temperature=temperature) for r in plain]
+            return self._replies(asked, role)
+
+        replies = replies_to(prompts)
+        results = [read(reply, shape) for reply in replies]
+        again = {
+            index: f"{prompts[index]}\n\nAn earlier reply could not be used: {result.reason}"
+            for index, result in enumerate(results)
+            if isinstance(result, Unreadable) and replies[index].error is None
+        }
+        for index, reply in zip(again, replies_to(list(again.values())), strict=True):
+            if reply.error is None:
+                results[index] = read(reply, shape)
+        return results
+
+    def _replies(self, requests: Sequence[Request], role: str) -> list[Reply]:
+        with closing(self._runner.run(self.model, requests, role=role, offline=self._offline)) as run:
+            replies = dict(pair for arrived in run for pair in arrived)
+        return [replies[index] for index in range(len(requests))]
+
+
+def read(reply: Reply, shape: type[Shape]) -> Shape | Unreadable:
+    """The last JSON object in a reply that fits the shape, whatever fence or prose is around it."""
+    from pydantic import ValidationError
+
+    if reply.error is not None:
+        return Unreadable(f"the call failed: {reply.error}")
+    reason = None
+    for found in reversed(list(_objects(reply.text))):
+        try:
+            return shape.model_validate(found)
+        except ValidationError as error:
+            faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:3])
+            reason = reason or f"it does not fit the schema ({'; '.join(faults)})"
+    if reply.truncated or reply.refused:
+        reason = "it was cut off at the token limit" if reply.truncated else "it was a refusal"
+    return Unreadable(reason or "it holds no JSON object", reply.text)
+
+
+def _objects(text: str) -> Iterator[Json]:
+    """The outermost JSON objects in a text, leaving out drafts in a block of thinking."""
+    if text.lstrip().startswith("<think>"):
+        text = text.partition("</think>")[2]
+    decoder = json.JSONDecoder(strict=False)
+    end = 0
+    for _ in range(_MAX_OBJECTS):
+        if (start := text.find("{", end)) < 0:
+            return
+        end = start + 1
+        with suppress(ValueError, RecursionError):
+            found, end = decoder.raw_decode(text, start)
+            yield found
