@@ -20,7 +20,7 @@ _EXAMPLE = "@pw.task(a=range(1, 100), unit=['m', 'km'])"
 
 
 class Task:
-    """A family of cases with an exact solver. Calling it calls the function that it was made from."""
+    """A family of cases with an exact solver. Calling it calls the user's function."""
 
     def __init__(self, function: Callable[..., Any], space: Mapping[str, Iterable[Any]]) -> None:
         self.name: str = getattr(function, "__name__", type(function).__name__)

@@ -78,9 +78,9 @@ def repetition(times: int, separator: str, seed: int) -> Posed:
     word = Random(seed).choice(WORDS)
     return (
         [
-            f"Write the word {word} exactly {times} times, separated by {separator}. Write nothing else.",
+            f"Write the word {word} {times} times, separated by {separator}, and nothing else.",
             f"Reply with only the word {word}, {times} times in all, separated by {separator}.",
-            f"Output {times} copies of the word {word}, separated by {separator}, and no other text.",
+            f"Output only {times} copies of the word {word}, separated by {separator}.",
         ],
         _SEPARATORS[separator].join([word] * times),
         _EXACT,

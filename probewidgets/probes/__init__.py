@@ -1,0 +1,1 @@
+"""Writes probes from cases, and verifies their references."""

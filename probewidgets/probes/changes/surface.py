@@ -1,0 +1,114 @@
+"""Changes to how a question looks: an aside, the spelling of its numbers, and its layout."""
+
+import re
+from dataclasses import replace
+from random import Random
+
+from probewidgets.probes.changes.kinds import (
+    SENTENCE_BREAK,
+    final_answer,
+    is_plain_prose,
+    is_word_problem,
+)
+from probewidgets.probes.numerals import DIGITS, WORD_VALUES, numbers_in, spell, values_in
+from probewidgets.probes.options import options_of
+from probewidgets.records import Case
+
+# No people, who could capture a pronoun, and no money or time, which could join a total.
+# Each comes with the stems that would make it relevant after all.
+_ASIDES = {
+    "A lighthouse on a distant coast has {} steps.": "lighthouse|coast|step|stair",
+    "A museum in another country displays {} fossils.": "museum|countr|fossil",
+    "An old cathedral far away has {} gargoyles.": "cathedral|gargoyle|statue",
+    "A faraway observatory has photographed {} comets.": "observator|photo|comet|picture",
+    "A remote island is home to {} puffins.": "island|puffin|bird|animal",
+    "A castle in a distant valley has {} chimneys.": "castle|valley|chimney",
+    "A shipwreck overseas still holds {} cannons.": "ship|cannon",
+    "A glacier far to the north has {} crevasses.": "glacier|north|crevass",
+}
+_POINTS_BACK = re.compile(
+    r"\b(?:it|its|they|them|their|this|that|these|those|there)\b", re.IGNORECASE
+)
+_AMOUNTS = "hundred|thousand|million|dozen|half|third|quarter|fourth|fifth|sixth"
+_QUANTITY = rf"(?:\d|(?i:{'|'.join(WORD_VALUES)}|{_AMOUNTS}))"
+_QUANTITY_BEFORE = re.compile(rf"{_QUANTITY}(?: and)? $")
+_QUANTITY_AFTER = re.compile(rf" (?:and (?:a )?)?{_QUANTITY}")
+_DOLLARS = re.compile(
+    rf"\$({DIGITS})(?=[.,?]?(?: (?:each|per|for|on|an?|and|to|in|from|more|less)\b|$)|[.,?] )"
+)
+_PERCENT = re.compile(r"(?<=\d)%")
+_THOUSANDS = re.compile(r"(?<=\$)[1-9]\d{3,14}\b|(?<= )[1-9]\d{4,14}(?= [a-z])")
+_SEPARATED = re.compile(r"(?<=[ $])\d{1,3}(?:,\d{3}){1,4}(?![\d,])")
+_LONGEST_ANSWER = 80
+
+
+def add_aside(case: Case, rng: Random) -> Case | None:
+    """Add one sentence that has nothing to do with the question."""
+    question = case.question
+    if not _stands_alone(case) or any(aside.partition("{}")[0] in question for aside in _ASIDES):
+        return None
+    known = f"{question} {final_answer(case)}"
+    asides = [
+        aside for aside, stems in _ASIDES.items() if not re.search(stems, known, re.IGNORECASE)
+    ]
+    taken = set(values_in(known))
+    numbers = [number for number in range(13, 98) if number not in taken]
+    if not asides or not numbers:
+        return None
+    places = [0]
+    if is_word_problem(case):
+        ends = (gap.end() for gap in SENTENCE_BREAK.finditer(question))
+        places += [end for end in ends if not _POINTS_BACK.search(question, end)]
+    place, aside = rng.choice(places), rng.choice(asides).format(rng.choice(numbers))
+    return replace(case, question=f"{question[:place]}{aside} {question[place:]}")
+
+
+def respell_numbers(case: Case, rng: Random) -> Case | None:
+    """Write the same numbers another way."""
+    if not is_word_problem(case):
+        return None
+    question = case.question
+    spellings = [
+        _respell_counts(question, in_words=True),
+        _respell_counts(question, in_words=False),
+        _DOLLARS.sub(lambda sum_: f"{sum_[1]} dollar{'s' * (sum_[1] != '1')}", question),
+        _PERCENT.sub(" percent", question),
+        _THOUSANDS.sub(lambda number: f"{int(number[0]):,}", question),
+        _SEPARATED.sub(lambda number: number[0].replace(",", ""), question),
+    ]
+    different = [spelling for spelling in spellings if spelling != question]
+    return replace(case, question=rng.choice(different)) if different else None
+
+
+def change_layout(case: Case, rng: Random) -> Case | None:
+    """Put each sentence on a line or in a bullet of its own, or put a heading above."""
+    if "\n" in case.question.strip() or not _stands_alone(case):
+        return None
+    *facts, last = SENTENCE_BREAK.split(case.question.strip())
+    layouts = [] if ":" in case.question[:20] else [f"Question:\n{case.question.strip()}"]
+    if facts and not re.search('["“]', case.question):
+        layouts.append("\n".join([*facts, last]))
+        layouts.append("".join(f"- {fact}\n" for fact in facts) + f"\n{last}")
+    return replace(case, question=rng.choice(layouts)) if layouts else None
+
+
+def _stands_alone(case: Case) -> bool:
+    """Whether it asks something, as opposed to being material for a model to work on."""
+    if not is_plain_prose(case) or any(turn.role != "system" for turn in case.context):
+        return False
+    answer = final_answer(case)
+    asks = "?" in case.question or is_word_problem(case) or options_of(case.question) is not None
+    return not answer or (asks and len(answer) <= _LONGEST_ANSWER and not answer.endswith("?"))
+
+
+def _respell_counts(text: str, *, in_words: bool) -> str:
+    """Respell whole numbers from 2 to 99 that stand between two ordinary words."""
+    for match, value in reversed(list(numbers_in(text))):
+        before, after = text[max(0, match.start() - 30) : match.start()], text[match.end() :][:30]
+        between_words = re.search(r"\b[a-z]+,? $", before) and re.match(r" [a-z]{3}", after)
+        # "twenty 5 dollar bills" must not become "twenty five dollar bills".
+        crowded = _QUANTITY_BEFORE.search(before) or _QUANTITY_AFTER.match(after)
+        if between_words and not crowded and value.denominator == 1 and 2 <= value < 100:
+            written = spell(int(value)) if in_words else str(value)
+            text = text[: match.start()] + written + text[match.end() :]
+    return text

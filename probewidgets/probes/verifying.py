@@ -1,0 +1,69 @@
+"""Decides whether a helper's reference can be trusted."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from probewidgets.probes import rejections
+from probewidgets.probes.deriving import Derivation, Deriver
+from probewidgets.probes.screening import wrong_answers
+from probewidgets.records import Verification
+
+_SLIP_RATE = 0.3
+"""The share of wrong derivations that verification is built to withstand."""
+_OPEN_ALTERNATIVES = 10
+"""Wrong answers to an open question cluster, so only this many are counted on."""
+_TOLERATED = 0.003
+"""Wrong references per right one. It is low because every one of them shows up as a failure."""
+
+
+@dataclass
+class Claim:
+    """The derivations of one question's answer so far. The first gives the reference."""
+
+    question: str
+    derivations: list[Derivation] = field(default_factory=list)
+    rejected: str | None = None
+
+    @property
+    def answer(self) -> str:
+        return self.derivations[0].answer if self.derivations else ""
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it needs another derivation."""
+        needed = derivations_needed(wrong_answers(self.question, self.answer))
+        return self.rejected is None and len(self.derivations) < needed
+
+    @property
+    def verification(self) -> Verification:
+        if self.rejected == rejections.DISAGREEMENT:
+            return "disputed"
+        return "unverified" if self.rejected or self.is_open else "verified"
+
+    @property
+    def evidence(self) -> str:
+        return "\n\n".join(f"{number}. {step}" for number, step in enumerate(self.derivations, 1))
+
+
+def derivations_needed(wrong: int | None) -> int:
+    """How many must agree. The fewer wrong answers there are, the sooner slips agree by chance."""
+    wrong = min(wrong or _OPEN_ALTERNATIVES, _OPEN_ALTERNATIVES)
+    count = 2
+    while wrong * (_SLIP_RATE / wrong / (1 - _SLIP_RATE)) ** count > _TOLERATED:
+        count += 1
+    return count
+
+
+def verify(claims: Mapping[int, Claim], derive: Deriver, same: Callable[[str, str], bool]) -> None:
+    """Add derivations to each claim until enough agree, or until one fails or disagrees."""
+    turn = 0
+    while pending := [claim for claim in claims.values() if claim.is_open]:
+        derived = derive([claim.question for claim in pending], turn)
+        for claim in pending:
+            derivation = derived[claim.question]
+            claim.derivations.append(derivation)
+            if derivation.rejected:
+                claim.rejected = derivation.rejected
+            elif derivation.answer != claim.answer and not same(derivation.answer, claim.answer):
+                claim.rejected = rejections.DISAGREEMENT
+        turn += 1

@@ -1,0 +1,171 @@
+"""Writing probes: from tasks, by the helper, or by changes with a known answer."""
+
+import warnings
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from random import Random
+
+import pandas as pd
+
+from probewidgets import frames, grading, tasks
+from probewidgets.errors import InputError, ProbeWarning, require_count
+from probewidgets.ports import Propose, WriteProbes
+from probewidgets.probes.changes import CHANGES
+from probewidgets.probes.supplying import supply
+from probewidgets.probes.training import fresh_cases, write_chats
+from probewidgets.records import Case
+from probewidgets.study.workspace import Verbs, Workspace
+from probewidgets.tools.sandbox import run_python
+
+_UNGUIDED_EXAMPLES = 1_000
+
+
+class Probing(Verbs):
+    """Turning a finding into new cases."""
+
+    def training_data(
+        self, source: object, path: str | PathLike[str], *, count: int = 100
+    ) -> pd.DataFrame:
+        """Write new verified cases like those of a weakness or a mode, as chat JSON Lines.
+
+        None of them repeats another, a case of the data or a probe already asked. They come from
+        the study's tasks, or else from the helper. With neither, they are word problems of the
+        data with new numbers. The tested model is not called.
+
+        Parameters
+        ----------
+        source
+            A capability node, a failure mode, or any result or frame with an `id` column.
+        path
+            The file to write. The assistant's reply in each line is the bare reference.
+        count
+            How many to write. A warning says so if fewer could be made.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The cases written, with the evidence for each reference.
+        """
+        workspace, count = self._workspace, require_count("count", count)
+        known = {case.id: case for case in _every_case(workspace)}
+        write = _Supplier(workspace, changes=("new numbers",))
+        anchors = _chosen(source, known)
+        cases, shortfall = fresh_cases(
+            write,
+            anchors,
+            count,
+            seed=workspace.seed,
+            held_out=[*known.values()],
+            wordings=write.wordings,
+        )
+        if not cases:
+            hint = "" if workspace.helper else " Give the study a helper to write them."
+            raise InputError(f"There is no training data to write. {shortfall}{hint}")
+        write_chats(cases, Path(path).expanduser())
+        if len(cases) < count:
+            warnings.warn(
+                f"Wrote {len(cases)} of {count} cases. {shortfall}", ProbeWarning, stacklevel=2
+            )
+        return frames.from_cases(cases)
+
+
+def proposer(workspace: Workspace, changes: Sequence[str] = tuple(CHANGES)) -> Propose:
+    """The helper with its tools if there is one, or else these changes with a known answer."""
+    # Here, so that importing the package does not load pydantic and urllib.
+    from probewidgets.probes.deriving import Deriver
+    from probewidgets.probes.proposing import Changer, Writer
+    from probewidgets.tools.resolving import look_ups
+
+    tools = look_ups(workspace.tools)
+    data = frozenset(workspace.cases()["question"].dropna())
+    if workspace.helper is None:
+        return Changer(data, workspace.rubric, changes)
+    derive = Deriver(workspace.helper, run_python, tools)
+    return Writer(data, workspace.rubric, derive, grading.same_answer, workspace.helper_is_model)
+
+
+def write_probes(workspace: Workspace) -> WriteProbes:
+    """Fresh cases by the surest means that the study has for the anchors."""
+    return _Supplier(workspace)
+
+
+@dataclass
+class _Supplier:
+    workspace: Workspace
+    changes: Sequence[str] = tuple(CHANGES)
+
+    def __call__(
+        self,
+        anchors: Sequence[Case],
+        count: int,
+        *,
+        seed: int,
+        topic: str | None = None,
+        avoid: Collection[str] = (),
+    ) -> list[Case]:
+        family = self.workspace.tasks
+        names = {task.name for task in family}
+        if from_tasks := [case for case in anchors if case.task in names]:
+            return tasks.draw_near(family, from_tasks, count, seed, {*self._questions, *avoid})
+        if family and not anchors:
+            on_topic = {
+                case.task for case in self._data if topic and topic in (case.task, case.capability)
+            }
+            family = [task for task in family if task.name in on_topic] or family
+            drawn = tasks.draw(
+                family, count, seed, origin="generated", avoid={*self._questions, *avoid}
+            )
+            return Random(seed).sample(drawn, min(count, len(drawn)))
+        anchors = anchors or Random(seed).sample(
+            self._data, min(len(self._data), _UNGUIDED_EXAMPLES)
+        )
+        return supply(self._propose, anchors, count, seed=seed, topic=topic, avoid=avoid)
+
+    def wordings(self, case: Case) -> list[str]:
+        """Every way in which the case's task puts it."""
+        posed = [
+            task.case(case.parameters, wording=wording)
+            for task in self.workspace.tasks
+            if task.name == case.task
+            for wording in range(task.wordings)
+        ]
+        return [case.question, *(other.question for other in posed if other)]
+
+    @cached_property
+    def _data(self) -> list[Case]:
+        return frames.to_cases(self.workspace.cases())
+
+    @cached_property
+    def _questions(self) -> set[str]:
+        return {case.question for case in self._data}
+
+    @cached_property
+    def _propose(self) -> Propose:
+        return proposer(self.workspace, self.changes)
+
+
+def _every_case(workspace: Workspace) -> list[Case]:
+    probes = workspace.attempts().query("origin != 'data'").drop_duplicates("id")
+    return [*frames.to_cases(workspace.cases()), *frames.to_cases(probes)]
+
+
+def _chosen(source: object, known: dict[str, Case]) -> list[Case]:
+    frame = (
+        source.to_frame()
+        if hasattr(source, "to_frame") and not isinstance(source, pd.DataFrame)
+        else source
+    )
+    ids = (
+        frame["id"].astype(str).unique()
+        if isinstance(frame, pd.DataFrame) and "id" in frame
+        else ()
+    )
+    if chosen := [known[id] for id in ids if id in known]:
+        return chosen
+    raise InputError(
+        f"This {type(source).__name__} names no case of the study. Pass a capability node, a "
+        "failure mode, or a frame whose id column holds ids from study.to_frame()."
+    )
