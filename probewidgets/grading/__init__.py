@@ -1,8 +1,9 @@
 """Verdicts on responses: by rule, by a judge, by tests or by the user's function."""
 
+from probewidgets.grading.equality import same_answer
 from probewidgets.grading.graders import Grader, resolve
 from probewidgets.grading.judge import Judge
-from probewidgets.grading.rules import same_answer, status_of
+from probewidgets.grading.rules import status_of
 from probewidgets.grading.table import grade
 
 __all__ = ["Grader", "Judge", "grade", "resolve", "same_answer", "status_of"]

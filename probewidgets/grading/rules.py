@@ -1,42 +1,133 @@
-"""Grading with no model."""
+"""Grading with no model: find the response's answer, and compare it with the reference by value."""
 
 import re
 
-from probewidgets.grading import replies
+from probewidgets.frames import references
+from probewidgets.grading import choices, dates, lists, maths, numbers, phrases, replies, yes_no
+from probewidgets.grading.findings import BEST_FIRST, CONFLICT, Check, Finding, Target
+from probewidgets.grading.literals import literal
+from probewidgets.grading.mentions import CORRECTS
+from probewidgets.grading.prose import bare
+from probewidgets.grading.statements import Stated, final_reference, own_part, stated
 from probewidgets.records import Case, Reply, Status, Verdict
 
-VERSION = "rules-1"
-_NUMBER = re.compile(r"-?\d[\d,]*(?:\.\d+)?")
+VERSION = "rules-2"
+"""Change this with any change to the rules, so that stored responses are graded again."""
+
+MAX_READ = 16_000
+"""Of a longer response or question, the rules read the first quarter of this and the end."""
+
+_KINDS = (choices, yes_no, dates, numbers, lists, maths)
 
 
 def by_rules(case: Case, reply: Reply) -> Verdict:
-    """Compare the response's answer with the reference by value."""
-    if not case.reference:
+    """The verdict on one reply. Any one of the accepted answers will do."""
+    accepted = [answer for answer in case.reference if answer.strip()]
+    if not accepted:
         return Verdict("unscored")
     if verdict := replies.if_empty(reply):
         return verdict
     text = replies.visible(reply.text).text
     if case.extra.get("match") == "exact":
-        found, right = text, text in case.reference
-    elif _NUMBER.fullmatch(case.reference[0]):
-        found = (_NUMBER.findall(text) or [""])[-1]
-        right = any(same_answer(found, answer) for answer in case.reference)
-    else:
-        found, right = text, any(answer.lower() in text.lower() for answer in case.reference)
-    if right:
-        return Verdict("correct", 1.0, found, None, "rule")
-    if status := replies.shortfall(reply):
-        return replies.verdict_for(status)
-    return Verdict("wrong", 0.0, found, f"Answered {found}; expected {case.reference[0]}.", "rule")
-
-
-def same_answer(a: str, b: str) -> bool:
-    """Whether two answers are equal by value."""
-    if _NUMBER.fullmatch(a) and _NUMBER.fullmatch(b):
-        return float(a.replace(",", "")) == float(b.replace(",", ""))
-    return a.strip().casefold() == b.strip().casefold()
+        right = text in (answer.strip() for answer in accepted)
+        finding = Finding("correct" if right else "wrong", text)
+        return _verdict(finding, f"exactly {accepted[0]}", replies.shortfall(reply))
+    question = _ends(case.question)
+    text = _ends(own_part(text, question))
+    statements = stated(text)
+    targets = [_target(case, question, answer) for answer in accepted]
+    found = [finding for target in targets if (finding := _find(target, text, statements))]
+    finding = min(found, key=lambda each: BEST_FIRST.index(each.outcome), default=None)
+    if finding and finding.outcome == "correct":
+        return Verdict("correct", 1.0, finding.answer, None, "rule")
+    shortfall = None if finding and _concludes(text, statements) else replies.shortfall(reply)
+    if finding is None:
+        return replies.verdict_for(shortfall or "unanswered")
+    if finding.outcome == "unsure" and not (reply.truncated or reply.refused or text[:1] == "{"):
+        shortfall = None
+    return _verdict(finding, targets[0].reference, shortfall)
 
 
 def status_of(reply: Reply) -> Status:
     """The status of a reply that its source scored as a failure."""
-    return replies.shortfall(reply) or "wrong"
+    shortfall = replies.shortfall(reply)
+    text = _ends(replies.visible(reply.text).text) if shortfall else ""
+    return shortfall if shortfall and not _concludes(text, stated(text)) else "wrong"
+
+
+def _ends(text: str) -> str:
+    if len(text) <= MAX_READ:
+        return text.strip()
+    return f"{text[: MAX_READ // 4]}\n{text[-MAX_READ * 3 // 4 :]}".strip()
+
+
+def _target(case: Case, question: str, reference: str) -> Target:
+    options = case.extra.get("choices", ())
+    options = literal(options) or () if isinstance(options, str) else options
+    answer = maths.without_text_marks(final_reference(_ends(reference))) or reference
+    listed = references(options.values() if isinstance(options, dict) else options)
+    return Target(answer, question, listed, exact=case.task is not None)
+
+
+def _concludes(text: str, statements: list[Stated]) -> bool:
+    """Whether an answer was stated in full, before any cut."""
+    return any(kind.marked or not text.endswith(kind.statements[0].text) for kind in statements)
+
+
+def _find(target: Target, text: str, statements: list[Stated]) -> Finding | None:
+    check = next(filter(None, (kind.checker(target) for kind in _KINDS)), phrases.checker(target))
+    if isinstance(literal(target.reference), dict):
+        return check(text)
+    for kind in statements:
+        if finding := _among_statements(check, kind, text):
+            if finding.outcome == "wrong" and not kind.marked and _goes_on_to_it(check, kind, text):
+                return Finding("unsure", finding.answer, CONFLICT)
+            return finding
+    if target.request.endswith("?") and len(target.request) > 12:
+        text = text.replace(target.question, "").replace(target.request, "")
+    return check(bare(text)) if text.strip() else None
+
+
+def _among_statements(check: Check, kind: Stated, text: str) -> Finding | None:
+    """The last statement counts if the others agree with it, or if the response corrects them."""
+    found = [
+        (statement.start, finding)
+        for statement in kind.statements
+        if (finding := check(maths.without_text_marks(statement.text)))
+    ]
+    if not found:
+        return Finding("wrong", kind.statements[-1].text) if kind.marked else None
+    end, last = found[-1]
+    other = [at for at, each in found if (each.outcome == "correct") != (last.outcome == "correct")]
+    if other and not CORRECTS.search(text, other[-1], end):
+        return Finding("unsure", last.answer, CONFLICT)
+    if len(found) > 1 and last.outcome == "wrong":
+        # An answer in several parts often has a box for each.
+        together = check(", ".join(statement.text for statement in kind.statements))
+        return together if together and together.outcome == "correct" else last
+    return last
+
+
+def _goes_on_to_it(check: Check, kind: Stated, text: str) -> bool:
+    """Whether a wrong statement is taken back, and the right answer follows."""
+    taken_back = CORRECTS.search(text, kind.statements[-1].start)
+    finding = check(text[taken_back.end() :]) if taken_back else None
+    return finding is not None and finding.outcome == "correct"
+
+
+def _verdict(finding: Finding, expected: str, shortfall: replies.Shortfall | None) -> Verdict:
+    if finding.outcome == "correct":
+        return Verdict("correct", 1.0, finding.answer, None, "rule")
+    if shortfall:
+        return replies.verdict_for(shortfall)
+    note = f"Answered {_brief(finding.answer)}; expected {_brief(expected)}."
+    answer = finding.answer[:1_000]
+    if finding.outcome == "wrong":
+        return Verdict("wrong", 0.0, answer, note, "rule")
+    doubt = finding.doubt or "The rules cannot tell whether they mean the same"
+    return Verdict("unsure", None, answer, f"{note} {doubt}.", "rule")
+
+
+def _brief(text: str) -> str:
+    line = re.sub(r"\s+", " ", text[:400]).strip()
+    return line if len(line) <= 80 else f"{line[:79]}…"

@@ -1,0 +1,143 @@
+"""Answers that are one of several options, given by letter or by text."""
+
+import re
+from functools import partial
+from string import ascii_uppercase
+
+from probewidgets.grading.equality import same_answer
+from probewidgets.grading.findings import CONFLICT, Check, Finding, Outcome, Target
+from probewidgets.grading.mentions import Mention, choose
+from probewidgets.grading.numbers import whole
+from probewidgets.grading.numerals import numerals
+from probewidgets.grading.prose import bare, plain, sentences
+
+_LABEL = re.compile(r"(?<!\S)(?:\(([A-Za-z])\)|([A-Za-z])\)|([A-Z])[.:])\s")
+_LETTER = r"(?:[(\[]([A-Za-z])[)\]]|([A-Z])(?![\w'’^=+/-]|\.\w))"
+_LEADING = re.compile(
+    rf"[\s*$:\"'{{]{{0,6}}(?:\\text(?:bf)?\{{)?(?i:(?:option|choice|letter) )?\*{{0,2}}{_LETTER}"
+)
+_ANOTHER = re.compile(rf"\*{{0,2}}(?:,? (?:and|or|&)|,) \*{{0,2}}{_LETTER}(?! [a-z]{{4}})")
+_IN_PROSE = re.compile(
+    r"(?<![\w)])\(([A-Z])\)|\b(?i:option|choice|letter|choose|pick|select|with) \*{0,2}([A-Z])\b(?!['’])"
+    r"|\*\*\(?([A-Z])[.):*]|(?:\bis|\bbe|['’]s|^|\bso) ?([A-Z])(?:\)|\.?$|\.\s|,)",
+    re.M,
+)
+_PROSE_FOLLOWS = re.compile(r" (?!is\b|because|and\b|or\b|since|as\b)[a-z\d]")
+
+
+def options_in(question: str) -> dict[str, str]:
+    """The lettered options of a question: the last run of labels from A onwards."""
+    run: list[re.Match[str]] = []
+    found: list[re.Match[str]] = []
+    labels = list(_LABEL.finditer(question))
+    on_own_line = [label for label in labels if question[label.start() - 1] == "\n"]
+    for label in on_own_line if len(on_own_line) > 1 else labels:
+        position = ascii_uppercase.index(label[label.lastindex or 0].upper())
+        if position in (0, len(run)):
+            run = [*run[:position], label]
+            found = run if len(run) > 1 else found
+    ends = [*(label.start() for label in found[1:]), len(question)]
+    return {
+        letter: question[label.end() : end].strip().partition("\n")[0].rstrip(",;?")
+        for letter, label, end in zip(ascii_uppercase, found, ends, strict=False)
+    }
+
+
+def checker(target: Target) -> Check | None:
+    """The check for a reference that names an option: by letter, text, or index from 0."""
+    lettered = options_in(target.question)
+    options = lettered or dict(zip(ascii_uppercase, target.choices, strict=False))
+    reference = target.reference
+    by_text = {letter for letter, text in options.items() if same_answer(text, reference)}
+    letters = _letters(reference.upper() if len(reference) == 1 else reference)
+    if not options:
+        # With no options in sight, a capital letter may as well be an answer about spelling.
+        if len(letters) != 1 or reference.islower() or target.asks(r"\b(?:letter|character)\b"):
+            return None
+        if not re.fullmatch(r"\(?[A-J]\)?", reference):
+            return None
+        options = dict.fromkeys("ABCDEFGHIJ", "")
+    if by_text and not (lettered and len(reference) == 1 and letters and letters[0] in options):
+        return partial(_check, target, options, by_text, False)
+    if re.fullmatch("[A-Z]{2,9}", reference):
+        letters = list(reference)
+    if not letters and target.choices and re.fullmatch(r"\d\d?", reference):
+        letters = list(ascii_uppercase[int(reference) : int(reference) + 1])
+    if not letters or not options.keys() >= set(letters):
+        return None
+    if len(letters) > 1:
+        return partial(_check, target, options, set(letters), True)
+    text = options[letters[0]]
+    twins = {letter for letter, other in options.items() if text and other == text}
+    return partial(_check, target, options, twins | set(letters), False)
+
+
+def _leading(text: str) -> list[re.Match[str]]:
+    match = _LEADING.match(text)
+    if not match or (match[2] in ("A", "I") and _PROSE_FOLLOWS.match(text, match.end())):
+        return []
+    found = [match]
+    while len(found) < 26 and (match := _ANOTHER.match(text, match.end())):
+        found.append(match)
+    return found
+
+
+def _letters(text: str) -> list[str]:
+    return [(match[1] or match[2]).upper() for match in _leading(text)]
+
+
+def _check(
+    target: Target, options: dict[str, str], right: set[str], needs_all: bool, text: str
+) -> Finding | None:
+    def outcome(letter: str) -> Outcome:
+        return "correct" if letter in right else "wrong"
+
+    if needs_all:
+        letters = list(text) if re.fullmatch("[A-Z]{2,9}", text) else _letters(text)
+        if not letters:
+            return Finding("unsure", text)
+        return Finding("correct" if set(letters) == right else "wrong", text)
+    if re.fullmatch(r"[a-z][.)]?", text) and text[0].upper() in options:
+        return Finding(outcome(text[0].upper()), text)
+    letters = [letter for letter in _letters(text) if letter in options]
+    if len(text) > 1 and (
+        named := [k for k, option in options.items() if same_answer(option, text)]
+    ):
+        return Finding("correct" if right.intersection(named) else "wrong", text)
+    reviews_each = len(options_in(text)) > 1 and len(sentences(text)) > 1
+    if not letters or reviews_each:
+        return choose(text, target, partial(_mentions, options, right))
+    end = _leading(text)[-1].end()
+    written = text[:end].strip(" \n*$:\"'{")
+    if len({outcome(letter) for letter in letters}) > 1:
+        return Finding("unsure", written, CONFLICT)
+    rest = plain(bare(text[end:]))
+    if rest.strip() and rest != plain(options[letters[0]]):
+        if any(rest == plain(options[k]) and outcome(k) != outcome(letters[0]) for k in options):
+            return Finding("unsure", text, "The letter and the text name different options")
+    return Finding(outcome(letters[0]), written)
+
+
+def _mentions(options: dict[str, str], right: set[str], text: str) -> list[Mention]:
+    spans = [(*m.span(m.lastindex or 0), m[m.lastindex or 0]) for m in _IN_PROSE.finditer(text)]
+    spans = [
+        (start - 1, end + 1, letter)
+        if text[start - 1 : end + 1] == f"({letter})"
+        else (start, end, letter)
+        for start, end, letter in spans
+        if letter in options
+    ]
+    lowered = text.lower() if len(text.lower()) == len(text) else text
+    for letter, option in options.items():
+        if number := whole(option):
+            spans += [(n.start, n.end, letter) for n in numerals(text) if n.value == number.value]
+        elif len(wording := bare(option).lower()) > 1 and wording in lowered:
+            pattern = rf"(?<!\w){re.escape(wording)}(?!\w)"
+            spans += [(*match.span(), letter) for match in re.finditer(pattern, lowered)]
+    mentions: list[Mention] = []
+    for start, end, letter in sorted(spans, key=lambda s: (s[0], -s[1], s[2] not in right)):
+        if mentions and mentions[-1].value == letter and start - mentions[-1].end in range(4):
+            mentions[-1] = mentions[-1]._replace(end=end)
+        elif not mentions or start >= mentions[-1].end:
+            mentions.append(Mention(start, end, letter, "correct" if letter in right else "wrong"))
+    return mentions

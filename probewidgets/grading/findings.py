@@ -1,0 +1,58 @@
+"""What the rules for each kind of answer are given, and what they give back."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple, TypeAlias
+
+from probewidgets.grading.prose import sentences
+
+Outcome: TypeAlias = Literal["correct", "unsure", "wrong"]
+BEST_FIRST: tuple[Outcome, ...] = ("correct", "unsure", "wrong")
+
+
+class Finding(NamedTuple):
+    """The answer found in a text, as it was written there, and how it compares."""
+
+    outcome: Outcome
+    answer: str
+    doubt: str = ""
+    """Why it is unsure, if there is more to say than that the two are close."""
+
+
+Check: TypeAlias = Callable[[str], Finding | None]
+"""Looks for an answer in a response, or in part of one. None means that there is none."""
+
+CONFLICT = "The response gives more than one answer"
+
+
+@dataclass(frozen=True)
+class Target:
+    """One accepted answer, with the question that it answers."""
+
+    reference: str
+    question: str = ""
+    choices: tuple[str, ...] = ()
+    exact: bool = False
+    """The reference comes from a solver, so an answer that is only close to it is wrong."""
+
+    @cached_property
+    def request(self) -> str:
+        """The sentence that asks, as opposed to a passage or premises around it."""
+        parts = [self.question[start:end] for start, end in sentences(self.question)]
+        return next((part for part in reversed(parts) if "?" in part), parts[-1] if parts else "")
+
+    def asks(self, pattern: str) -> bool:
+        """Whether the question has words that match a regular expression."""
+        return re.search(pattern, self.question, re.I) is not None
+
+    @property
+    def near_miss(self) -> Outcome:
+        """The outcome for an answer that is close to the reference."""
+        return "wrong" if self.exact else "unsure"
+
+
+def best(outcomes: list[Outcome]) -> Outcome:
+    """The most favourable of several outcomes."""
+    return min(outcomes, key=BEST_FIRST.index, default="wrong")

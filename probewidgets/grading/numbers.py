@@ -1,0 +1,129 @@
+"""Answers that are numbers, with or without a unit."""
+
+import re
+from fractions import Fraction
+from functools import partial
+
+from probewidgets.grading import maths
+from probewidgets.grading.findings import Check, Finding, Outcome, Target
+from probewidgets.grading.mentions import Mention, choose
+from probewidgets.grading.numerals import ORDINALS, UNITS, Numeral, Unit, numerals
+from probewidgets.grading.prose import plain
+
+_BEFORE = re.compile(r"(?:[a-z] ?= ?|about |approximately |around |~)?", re.I)
+_AFTER = re.compile(
+    r" ?(?:°[CF]?|\^\{?\\circ\}?|[¢€]|\\text\{[ a-z]{1,20}\})?| ?([a-zA-Z/]{1,12})[²³]?"
+)
+_IMPLIED = {"none": 0, "no": 0, "nothing": 0, "once": 1, "twice": 2, "dozen": 12} | ORDINALS
+_IMPLIES = re.compile(
+    rf"\b(?:{'|'.join(_IMPLIED)}|half)\b(?!,| (?:solution|answer|idea|way))", re.I
+)
+_SYMBOLIC = re.compile(
+    r"\\(?!text|[$%,! ]|circ)|\^(?!\{?\\circ)|[√π!]|sqrt|\dpi\b|^[-+*/\d\s().]+$"
+)
+_LIST_NUMBER = re.compile(r"(?:^|\n)[ *#]{0,6}(?:step )?$", re.I)
+
+
+def whole(text: str) -> Numeral | None:
+    """The number that a text is, if it is nothing more than a number and perhaps a unit."""
+    if len(text) > 2_000 or len(found := numerals(text)) != 1:
+        return None
+    number = found[0]
+    after = _AFTER.fullmatch(text, number.end)
+    if not after or not _BEFORE.fullmatch(text, 0, number.start):
+        return None
+    # "2x" and "3 Idiots" are not quantities.
+    word = after[1]
+    counts = not word or number.unit or (text[number.end] == " " and word.islower() and word[1:])
+    return number if counts else None
+
+
+def compare(answer: Numeral, reference: Numeral, target: Target) -> Outcome:
+    """Compare by value, converting units where both sides have one."""
+    value, wanted = answer.value, reference.value
+    if answer.unit and reference.unit:
+        if answer.unit.measures != reference.unit.measures:
+            return "wrong"
+        value = value * answer.unit.size / reference.unit.size
+        if value != wanted and answer.unit != reference.unit:
+            return target.near_miss if abs(value - wanted) <= abs(wanted) / 200 else "wrong"
+    elif answer.unit and (asked := _asked_unit(target)) and asked.measures == answer.unit.measures:
+        if value * answer.unit.size / asked.size == wanted:
+            return "correct" if asked == answer.unit else target.near_miss
+    elif _is_share(answer) != _is_share(reference):
+        if (value / 100 if _is_share(answer) else value * 100) == wanted:
+            return "correct"
+    if value == wanted:
+        return "correct"
+    if answer.scale > 1 and value / answer.scale == wanted and target.asks("illion|thousand"):
+        return "correct"
+    return _rounded(value, answer.places, reference, target)
+
+
+def _rounded(value: Fraction, places: int, reference: Numeral, target: Target) -> Outcome:
+    gap = abs(value - reference.value)
+    if places > 9 and gap < Fraction(1, 10**9) * min(abs(reference.value), 1):
+        return "correct"
+    if not places or target.asks(r"\bround|nearest|decimal place|significant"):
+        return "wrong"
+    if places > reference.places > 0 and gap <= Fraction(1, 2 * 10**reference.places):
+        return "correct" if reference.places > 1 and not target.exact else target.near_miss
+    if gap <= Fraction(1, 2 * 10**places) and value:
+        endless = 10**40 % reference.value.denominator != 0
+        return "correct" if endless and places > 2 else target.near_miss
+    return "wrong"
+
+
+def _is_share(number: Numeral) -> bool:
+    return number.unit == UNITS["%"]
+
+
+def _asked_unit(target: Target) -> Unit | None:
+    named = re.findall(r"\b(?:how many|in|into|to) ([a-z]{1,12})\b", target.request.lower())
+    return next((UNITS[name] for name in named if name in UNITS), None)
+
+
+def checker(target: Target) -> Check | None:
+    """The check for a reference that is a number."""
+    reference = whole(target.reference)
+    return partial(_check, target, reference) if reference else None
+
+
+def _check(target: Target, reference: Numeral, text: str) -> Finding | None:
+    if (alone := whole(text)) is not None:
+        return Finding(compare(alone, reference, target), text)
+    if len(text) < 200 and _SYMBOLIC.search(text) and (value := maths.constant(text)) is not None:
+        if plain(text) in plain(target.question) and len(numerals(text)) > 1:
+            return Finding("wrong", text)
+        return Finding(maths.compare_constant(value, reference.value, reference.places), text)
+    return choose(text, target, partial(_written, target, reference)) or choose(
+        text, target, partial(_implied, reference)
+    )
+
+
+def _written(target: Target, reference: Numeral, text: str) -> list[Mention]:
+    found = [number for number in numerals(text) if not _numbers_a_step(text, number)]
+    if (asked := reference.unit or _asked_unit(target)) and text is not target.question:
+        # "3 hours is 180 minutes, or 10,800 seconds" answers in the unit that was asked for.
+        if any(number.unit == asked for number in found):
+            found = [n for n in found if n.unit in (None, asked) or n.value == reference.value]
+    return [Mention(n.start, n.end, n.value, compare(n, reference, target)) for n in found]
+
+
+def _numbers_a_step(text: str, number: Numeral) -> bool:
+    return (
+        text[number.end : number.end + 2] in (". ", ") ", ": ")
+        and number.value in (range(1, 30) if number.start else (1,))
+        and _LIST_NUMBER.search(text[max(number.start - 13, 0) : number.start]) is not None
+        and "\n" in text
+    )
+
+
+def _implied(reference: Numeral, text: str) -> list[Mention]:
+    """Words such as "twice" and "none", which count only where no number is written."""
+    values = [(w, _IMPLIED.get(w[0].lower(), Fraction(1, 2))) for w in _IMPLIES.finditer(text)]
+    return [
+        Mention(*word.span(), value, "correct" if value == reference.value else "wrong")
+        for word, value in values
+        if value == reference.value or len(text) < 120
+    ]

@@ -1,0 +1,62 @@
+"""Sentences and words."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+_SENTENCE_END = re.compile(
+    r"\n|(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[ap]\.m\.)(?<!\b(?:Mr|Dr|St|Jr|vs|Ms)\.)(?<!\be\.g\.)"
+    r"(?<!\b(?:Jan|Feb|Aug|Sep|Oct|Nov|Dec|Mrs)\.)(?<!\bi\.e\.)[\"”*]{0,2} "
+)
+_WORD = re.compile(r"\d+(?:[.,]\d+){0,8}|[^\W\d_]+")
+
+FILLER = frozenset(
+    """a an the of in on at to for from by with as and or is are was were be been being it its s
+    this that these those they their he she his her there has have had do does did will would can
+    could which who whom what when where how into than then so i you we also about""".split()
+)
+
+
+class Word(NamedTuple):
+    """A word, folded for comparing, and its place in the text."""
+
+    text: str
+    start: int
+    end: int
+
+
+def fold(text: str) -> str:
+    """Without letter case, accents or invisible characters."""
+    if text.isascii():
+        return text.lower()
+    parts = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(part for part in parts if unicodedata.category(part) not in ("Mn", "Cf"))
+
+
+def words(text: str) -> list[Word]:
+    """The runs of letters, and the numbers, in a text."""
+    return [Word(fold(found[0]), *found.span()) for found in _WORD.finditer(text)]
+
+
+def plain(text: str) -> str:
+    """Only the words, folded, with a space on each side of each, so that `in` finds phrases."""
+    return f" {' '.join(_WORD.findall(fold(text)))} "
+
+
+def sentences(text: str) -> list[tuple[int, int]]:
+    """The start and end of each sentence or line."""
+    cuts = [0, *(found.end() for found in _SENTENCE_END.finditer(text)), len(text)]
+    return [(a, b) for a, b in zip(cuts, cuts[1:], strict=False) if text[a:b].strip()]
+
+
+def bare(text: str) -> str:
+    """An answer without the emphasis, quotes, maths delimiters and full stop around it."""
+    text = text.strip().removesuffix(".").strip()
+    for left, right in (
+        *((mark, mark) for mark in ("**", "__", "*", "```", "`", '"', "'", "$$", "$")),
+        *(("“", "”"), ("‘", "’"), ("\\(", "\\)"), ("\\[", "\\]")),
+    ):
+        inner = text[len(left) : -len(right)]
+        if text.startswith(left) and text.endswith(right) and inner.strip() and left not in inner:
+            text = inner.strip().removesuffix(".")
+    return text

@@ -1,0 +1,138 @@
+"""Where a response says what its answer is, and where it stops answering the question."""
+
+import re
+from typing import NamedTuple
+
+from probewidgets.grading.prose import bare, plain, sentences
+
+MAX_STATEMENT = 2_000
+MAX_STATEMENTS = 6
+"""A response that loops states its answer endlessly, so only the last few are read."""
+
+_FIELD = re.compile(
+    r"""["'](?:(?:final[_ ]?)?answer|(result|choice|prediction|output|value))["']\s{0,9}:\s{0,20}""",
+    re.I,
+)
+_FIELD_VALUE = re.compile(
+    r""""((?:[^"\\]|\\.){0,2000})"|'([^'\n]{0,2000})'|(\[[^"{}]{0,2000}\]|\[[^{}]{0,2000}\]|[^\n{}"]{1,200})"""
+)
+_ESCAPE = re.compile(r'\\(?:([\\"/])|u([0-9a-fA-F]{4})|n(?![a-z]))')
+_BOX = re.compile(r"\\(?:boxed|fbox) ?\{")
+_TAG = re.compile(r"<answer>([^<]{1,2000})</answer>", re.I)
+_HASHES = re.compile(r"#### ?(?=[-$]{0,2}\d[\d,./]{0,40}[ \t]{0,9}(?:\n|$))")
+_LEAD = (
+    r"(?: to [^\n.:]{1,60}?)?\*{0,2}(?: (?:is|are|would be|should be|will be|must be)\b ?:?| ?[:=])"
+)
+_FINAL = re.compile(rf"\bfinal answer(?:{_LEAD}|\*{{0,2}}\n)", re.I)
+_SAID = re.compile(
+    rf"(?i:\b(?:answer|(?:correct|best|right) (?:option|choice)){_LEAD})|^A:(?![^\n]{{0,500}}\nB:)"
+    r"|答案[是为:：]",
+    re.M,
+)
+_ITEM_LINES = re.compile(r"(?:\s{0,9}(?:[-*•]|\d{1,3}[.)]) [^\n]{1,200}\n?){2,100}")
+_DISPLAY = re.compile(r"\\\[.{1,500}?\\\]|\$\$.{1,500}?\$\$|```.{1,2000}?```", re.S)
+_NEW_QUESTION = re.compile(
+    r"^[ \t#*\[]{0,6}(?:Q|Question|Problem|User|Human)(?: ?\d{1,3})?\]?\*{0,2}:"
+    r"|^The following are multiple.choice questions|<\|(?:im_start|im_end|endoftext|eot_id|user)\|>",
+    re.M,
+)
+
+
+class Statement(NamedTuple):
+    """A stated answer, and where in the response it starts."""
+
+    text: str
+    start: int
+
+
+class Stated(NamedTuple):
+    """The statements of one kind."""
+
+    statements: list[Statement]
+    marked: bool
+    """Set apart by a box, a field or a tag, so that it is the answer even if it is a strange one."""
+
+
+def stated(text: str) -> list[Stated]:
+    """The answers that a response states, the most deliberate kind of statement first."""
+    kinds = [
+        (_fields(text, loosely=False), True),
+        ([Statement(tag[1], tag.start()) for tag in _TAG.finditer(text)], True),
+        (boxes(text), True),
+        (_after(_HASHES, text), True),
+        (_after(_FINAL, text), False),
+        (_after(_SAID, text), False),
+        (_fields(text, loosely=True), False),
+    ]
+    tidy = [
+        Stated([Statement(bare(s.text), s.start) for s in found if s.text.strip(" *.")], marked)
+        for found, marked in kinds
+    ]
+    return [Stated(found[-MAX_STATEMENTS:], marked) for found, marked in tidy if found]
+
+
+def boxes(text: str) -> list[Statement]:
+    """The contents of each `\\boxed{...}` that is closed."""
+    found = []
+    for box in list(_BOX.finditer(text))[-MAX_STATEMENTS:]:
+        depth = 1
+        for at in range(box.end(), min(len(text), box.end() + MAX_STATEMENT)):
+            depth += {"{": 1, "}": -1}.get(text[at], 0)
+            if depth == 0:
+                found.append(Statement(text[box.end() : at], box.start()))
+                break
+    return found
+
+
+def _fields(text: str, *, loosely: bool) -> list[Statement]:
+    """Read by pattern, because JSON that holds LaTeX or line breaks is seldom valid."""
+    keys = [key for key in _FIELD.finditer(text) if bool(key[1]) == loosely]
+    values = (_FIELD_VALUE.match(text, key.end()) for key in keys[-MAX_STATEMENTS:])
+    return [
+        Statement(_ESCAPE.sub(_unescape, value[value.lastindex or 0]).rstrip(", "), value.start())
+        for value in values
+        if value
+    ]
+
+
+def _unescape(escape: re.Match[str]) -> str:
+    code = int(escape[2], 16) if escape[2] else ord(escape[1] or "\n")
+    return escape[0] if 0xD800 <= code <= 0xDFFF else chr(code)
+
+
+def _after(lead: re.Pattern[str], text: str) -> list[Statement]:
+    found = []
+    for match in list(lead.finditer(text))[-MAX_STATEMENTS:]:
+        rest = text[match.end() : match.end() + MAX_STATEMENT]
+        rest = re.sub(r"^\*{0,2}:?(?:\*{0,2}\s+)?", "", rest) if rest[:3] != " **" else rest[1:]
+        if block := _ITEM_LINES.match(rest) or _DISPLAY.match(rest):
+            found.append(Statement(block[0], match.start()))
+        elif parts := sentences(rest):
+            found.append(Statement(rest[slice(*parts[0])], match.start()))
+    return found
+
+
+def own_part(text: str, question: str) -> str:
+    """The part that answers this question: after recited examples, before any new question."""
+    head, *parts = _NEW_QUESTION.split(text, maxsplit=50)
+    if not parts or stated(head):
+        return head
+    opening = plain(question[:200]).rsplit(" ", 2)[0]
+    own = next((part for part in parts if opening and plain(part[:400]).startswith(opening)), None)
+    if own is not None and (stated(own) or not head.strip()):
+        return own
+    introduces = not head.strip() or head.rstrip().endswith(":")
+    return parts[0] if introduces else head
+
+
+def final_reference(reference: str) -> str:
+    """The answer in a reference that is a whole worked solution."""
+    if "####" in reference:
+        return bare(reference.rpartition("####")[2])
+    if boxed := boxes(reference):
+        return bare(boxed[-1].text)
+    if "\n" in reference.strip() and (
+        said := _after(_FINAL, reference) or _after(_SAID, reference)
+    ):
+        return bare(said[-1].text)
+    return bare(reference) or reference.strip()

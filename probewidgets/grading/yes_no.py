@@ -1,0 +1,63 @@
+"""Answers that are yes or no, true or false."""
+
+import re
+from functools import partial
+
+from probewidgets.grading.findings import CONFLICT, Check, Finding, Target
+from probewidgets.grading.mentions import CORRECTS
+from probewidgets.grading.prose import FILLER, plain, sentences
+
+_MEANING = {"yes": True, "true": True, "no": False, "false": False}
+_SAYS = re.compile(
+    r"(?:^|(?<=[.:,!?\n]))[\s*\"'(]{0,5}(yes|no|true|false|yeah|yep|nope|correct|incorrect)"
+    r"(?=[*\"')]{0,3}(?:$|[.,!:;\n(]| [-–—(]| (?:it|because|since|or|and)\b))"
+    r"|\b(?:is|be|it['’]s|says?|to) [*\"']{0,3}((?:not )?(?:true|false|yes|no(?! \w)))\b"
+    r"|(?<= or )(yes|no|true|false)\b|^(yes|true|false)\b",
+    re.I,
+)
+_NEGATES = frozenset(("not", "no", "never", "t", "cannot"))
+_IDLE = FILLER | {"isn", "aren", "doesn", "don", "didn", "wasn", "indeed", "number", "answer"}
+
+
+def meaning(text: str) -> bool | None:
+    """True for yes, False for no, and None for anything else."""
+    return _MEANING.get(text.lower())
+
+
+def checker(target: Target) -> Check | None:
+    """The check for a reference that is yes, no, true or false."""
+    wanted = meaning(target.reference)
+    return None if wanted is None else partial(_check, target, wanted)
+
+
+def _check(target: Target, wanted: bool, text: str) -> Finding | None:
+    said = list(_SAYS.finditer(text))
+    if not said:
+        return _restated(target, wanted, text)
+    written = [match[match.lastindex or 0] for match in said]
+    values = [_value(word) for word in written]
+    at = -1 if CORRECTS.search(text) else 0
+    leads = said[0].start() == 0 and not text.startswith((" or ", " and "), said[0].end())
+    if len(set(values)) > 1 and at == 0 and not leads:
+        return Finding("unsure", written[-1], CONFLICT)
+    return Finding("correct" if values[at] == wanted else "wrong", written[at])
+
+
+def _value(written: str) -> bool:
+    *negation, word = written.lower().split()
+    return (word in ("yes", "true", "yeah", "yep", "correct")) != bool(negation)
+
+
+def _restated(target: Target, wanted: bool, text: str) -> Finding | None:
+    """To "Is 17 prime?", "17 is prime" says yes and "17 is not prime" says no."""
+    if not (spans := sentences(text)):
+        return None
+    sentence = text[slice(*spans[0])].strip()
+    clause = re.split(r",| because | since | as ", sentence)[0]
+    said, asked = plain(clause).split(), plain(target.request).split()
+    content = [word for word in said if word not in _IDLE | _NEGATES]
+    wanted_words = [word for word in asked if word not in _IDLE]
+    if content and content == wanted_words and not _NEGATES.intersection(asked):
+        value = not _NEGATES.intersection(said)
+        return Finding("correct" if value == wanted else "wrong", sentence)
+    return Finding("unsure", sentence, "The response says neither yes nor no")
