@@ -134,4 +134,6 @@ def _charged(job: Job, outcome: Outcome) -> list[Answer] | None:
         return None
     reply = Reply(error=str(outcome))
     # The server may have finished a lost call, and billed it.
-    return [Answer(reply, cost if outcome.kind == "lost" else cost and 0.0) for cost in job.bookings]
+    return [
+        Answer(reply, cost if outcome.kind == "lost" else cost and 0.0) for cost in job.bookings
+    ]

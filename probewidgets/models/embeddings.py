@@ -11,6 +11,7 @@ from probewidgets.models import minilm
 from probewidgets.models.endpoint import Endpoint
 from probewidgets.models.functions import Function, FunctionModel
 from probewidgets.models.runner import Runner
+from probewidgets.models.served_embeddings import ServedEmbeddings
 from probewidgets.models.vectors import InMemory, Keeper, UserCache, packed
 from probewidgets.ports import Vectors
 from probewidgets.records import digest
@@ -58,8 +59,6 @@ def embedder(spec: object, runner: Runner, *, offline: bool = False) -> Embedder
     if spec is None or (isinstance(spec, str) and spec == f"local/{minilm.SOURCE}"):
         return _computed(f"local/{minilm.SOURCE}", UserCache(), minilm.embed, _CHUNK)
     if isinstance(spec, str | Endpoint):
-        from probewidgets.models.served_embeddings import ServedEmbeddings
-
         model = ServedEmbeddings(Endpoint(spec) if isinstance(spec, str) else spec, runner.ledger)
         runner.check(model)
         return Embedder(model.identity, runner.ledger, partial(model.fill, runner, offline=offline))

@@ -79,7 +79,9 @@ class Function:
 class FunctionModel(Model):
     """Calls a `Function`. Its exception is an error reply, and is not tried again."""
 
-    price_hint = "Pass pw.Function(fn, price=...) with the dollars for each call, or 0 if it is free."
+    price_hint = (
+        "Pass pw.Function(fn, price=...) with the dollars for each call, or 0 if it is free."
+    )
 
     def __init__(self, spec: Function, name: str | None = None) -> None:
         function, given = spec.function, name or spec.name

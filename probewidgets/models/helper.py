@@ -39,7 +39,9 @@ class HelperModel:
 
         def replies_to(texts: Sequence[str]) -> list[Reply]:
             plain = (self.model.request(Case("", text)) for text in texts)
-            asked = [replace(r, sample=sample, schema=schema, temperature=temperature) for r in plain]
+            asked = [
+                replace(r, sample=sample, schema=schema, temperature=temperature) for r in plain
+            ]
             return self._replies(asked, role)
 
         replies = replies_to(prompts)
@@ -55,7 +57,9 @@ class HelperModel:
         return results
 
     def _replies(self, requests: Sequence[Request], role: str) -> list[Reply]:
-        with closing(self._runner.run(self.model, requests, role=role, offline=self._offline)) as run:
+        with closing(
+            self._runner.run(self.model, requests, role=role, offline=self._offline)
+        ) as run:
             replies = dict(pair for arrived in run for pair in arrived)
         return [replies[index] for index in range(len(requests))]
 

@@ -87,7 +87,9 @@ class Lane:
         """Free the places of jobs past their time. A thread cannot be killed, so they may land."""
         now = time.monotonic()
         with self._lock:
-            late = [j for j, at in self._running.items() if now - at > (j.model.timeout or math.inf)]
+            late = [
+                j for j, at in self._running.items() if now - at > (j.model.timeout or math.inf)
+            ]
             for job in late:
                 del self._running[job]
         return late
@@ -100,7 +102,9 @@ class Lane:
                 if not job.stop.is_set():
                     outcome = job.model.send(job.requests, capped=job.capped)
             except Setback as setback:
-                outcome = self._hold_back(job, setback, began) if setback.kind == "busy" else setback
+                outcome = (
+                    self._hold_back(job, setback, began) if setback.kind == "busy" else setback
+                )
             except BaseException as error:  # Raised again in the thread that asked.
                 outcome = error
             if isinstance(outcome, list) and any(a.reply.error is None for a in outcome):

@@ -1,9 +1,11 @@
 """From whatever the user passed as a model to a `Model`."""
 
 from probewidgets.errors import InputError
+from probewidgets.models.embedded import EmbeddedModel
 from probewidgets.models.endpoint import Endpoint, provider_of
 from probewidgets.models.functions import Function, FunctionModel
 from probewidgets.models.model import Model
+from probewidgets.models.served import ServedModel
 
 
 def resolve(spec: object, name: str | None = None) -> Model:
@@ -16,9 +18,6 @@ def resolve(spec: object, name: str | None = None) -> Model:
     if isinstance(spec, str):
         spec = Endpoint(spec)
     if isinstance(spec, Endpoint):
-        from probewidgets.models.embedded import EmbeddedModel
-        from probewidgets.models.served import ServedModel
-
         return (EmbeddedModel if provider_of(spec) == "local" else ServedModel)(spec, name)
     if isinstance(spec, Function):
         return FunctionModel(spec, name)

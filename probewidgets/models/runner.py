@@ -3,12 +3,13 @@
 import random
 import threading
 import time
+import warnings
 from collections import Counter, deque
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from queue import Empty, SimpleQueue
 
-from probewidgets.errors import InputError, ModelError, require_count
+from probewidgets.errors import InputError, ModelError, ProbeWarning, require_count
 from probewidgets.models import lane as lanes
 from probewidgets.models.books import Books
 from probewidgets.models.lane import Job, Lane, Outcome
@@ -195,7 +196,9 @@ class _Run:
         booked, size = len(tickets), self._model.group
         parts = [slice(at, min(at + size, booked)) for at in range(0, booked, size)]
         shared = (self._books.max_cost is not None, self._stop, self._inbox)
-        jobs = [Job(self._model, keys[p], requests[p], tickets[p], costs[p], *shared) for p in parts]
+        jobs = [
+            Job(self._model, keys[p], requests[p], tickets[p], costs[p], *shared) for p in parts
+        ]
         self._jobs.update(jobs)
         self._books.open(jobs)
         self._lane.submit(jobs)
@@ -218,6 +221,8 @@ class _Run:
             self._fail(outcome)
 
     def _try_again(self, key: str, setback: Setback) -> None:
+        if setback.kind == "adapted" and str(setback):
+            warnings.warn(f"For {self._model.name}, {setback}.", ProbeWarning, stacklevel=1)
         if setback.kind in ("busy", "adapted"):
             self._todo.appendleft(key)
             return

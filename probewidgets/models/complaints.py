@@ -1,0 +1,93 @@
+"""What a server's error means: stop, wait, try again, or give up on this one request."""
+
+import json
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+
+from probewidgets.errors import ModelError
+from probewidgets.models.completions import field
+from probewidgets.models.model import Setback
+from probewidgets.records import Json
+
+TOO_LONG = re.compile(
+    r"context[_ ](length|size|window)|too (large|long|many tokens)|at most \d|less than|exceeds"
+    r"|maximum (input|allowed|batch)",
+    re.IGNORECASE,
+)
+_SPENT = re.compile(
+    r"insufficient[_ ](quota|credit|balance|funds)|credit balance|billing_hard_limit|budget_exceeded",
+    re.IGNORECASE,
+)
+_BAD_KEY = re.compile(r"invalid_api_key|api[_ ]key[_ ](not valid|invalid)", re.IGNORECASE)
+_NEVER_FITS = re.compile(
+    r"request too large|too large to process|context (length|size)", re.IGNORECASE
+)
+_MODERATED = re.compile(r"moderation|flagged|guardrail", re.IGNORECASE)
+
+
+def complaint_of(body: Json) -> str:
+    """An error body as one line, which starts with the parameter at fault if one is named."""
+    error = field(body, "error") or field(body, "detail") or body
+    if isinstance(error, list) and error:
+        error = field(error[0], "error") or error[0]
+    if not isinstance(error, dict):
+        return " ".join(str(error or "no reason given").split())
+    place = error.get("param") or error.get("loc")
+    message = error.get("message") or error.get("msg") or json.dumps(error)
+    labels = dict.fromkeys(error[k] for k in ("code", "type") if isinstance(error.get(k), str))
+    words = (
+        place and f"{place}:",
+        message,
+        field(error, "metadata", "raw"),
+        *map("[{}]".format, labels),
+    )
+    return " ".join(" ".join(str(word) for word in words if word).split())
+
+
+def triage(
+    status: int, complaint: str, headers: Mapping[str, str], *, who: str, key_hint: str
+) -> Setback | ModelError:
+    """The error to raise for a status. `complaint` must already be free of secrets."""
+    said = f"HTTP {status}: {complaint}"
+    if status == 402 or _SPENT.search(complaint):
+        return _stop(f"The quota or credit for {who} is spent ({said}). Top it up")
+    if status == 401 or _BAD_KEY.search(complaint):
+        return _stop(f"{who} does not accept the API key ({said}). {key_hint}")
+    if status == 403 and not _MODERATED.search(complaint):
+        return _stop(f"{who} denies access ({said}). Check what the key may use")
+    if status in (404, 405) or 300 <= status < 400:
+        return _stop(
+            f"{who} is not found ({said}). Check the model's name and the server's address, "
+            "which usually ends in /v1"
+        )
+    wait = retry_after(headers)
+    # Waiting does not shorten a request, whichever status a server gives for its length.
+    if status in (429, 500) and _NEVER_FITS.search(complaint):
+        return Setback("rejected", said)
+    if status == 429 or (status in (503, 529) and wait is not None):
+        return Setback("busy", said, wait=wait)
+    if status >= 500 or status in (408, 409):
+        return Setback("fault", said, wait=wait)
+    return Setback("rejected", said)
+
+
+def retry_after(headers: Mapping[str, str]) -> float | None:
+    """The seconds that a server asks us to wait, given as a number or as a date."""
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
+        with suppress(KeyError, ValueError):
+            if (seconds := float(headers[name]) * unit) > 0:
+                return seconds
+    with suppress(KeyError, ValueError, TypeError):
+        seconds = (
+            parsedate_to_datetime(headers["retry-after"]) - datetime.now(UTC)
+        ).total_seconds()
+        if seconds > 0:
+            return seconds
+    return None
+
+
+def _stop(advice: str) -> ModelError:
+    return ModelError(f"{advice}, then run this again. Answers so far are stored.")

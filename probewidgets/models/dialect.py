@@ -1,0 +1,96 @@
+"""The request bodies that one server accepts, learnt from what it refuses."""
+
+import re
+import threading
+
+from probewidgets.models.complaints import TOO_LONG
+from probewidgets.models.model import Setback
+from probewidgets.records import Json
+
+CEILING = 8192
+"""The limit on a reply's tokens under a cost cap, where the user set none."""
+_LOWEST_CEILING = 1024
+_LIMITS = ("max_tokens", "max_completion_tokens")
+_NAMED = re.compile(
+    r"\b(max_tokens|max_completion_tokens|temperature|top_p|seed|stop|system|encoding_format"
+    r"|response_format|json_schema|json_object)\b",
+    re.IGNORECASE,
+)
+_REFUSED = re.compile(
+    r"support|unknown|unrecogni[sz]ed|unexpected|not (permitted|allowed|enabled|available)"
+    r"|unavailable|deprecated|invalid (schema|value|param)|cannot both|must be|should be",
+    re.IGNORECASE,
+)
+
+
+class Dialect:
+    """Remembers each refusal, so that it costs one round trip and not one for every request."""
+
+    def __init__(self, limit_name: str = "max_tokens") -> None:
+        self.ceiling = CEILING
+        self.changes: list[str] = []
+        """What was adapted, in words."""
+        self._limit_name = limit_name
+        self._renamed = False
+        self._dropped: set[str] = set()
+        self._lock = threading.Lock()
+
+    def spell(self, wanted: Json, *, ceiling: bool = False) -> Json:
+        """The body to send for the one we would like to send. With `ceiling`, it has a limit."""
+        body = {name: value for name, value in wanted.items() if name not in self._dropped}
+        if limit := body.pop("max_tokens", self.ceiling if ceiling else None):
+            body[self._limit_name] = limit
+        if "response_format" in body and "json_schema" in self._dropped:
+            body["response_format"] = {"type": "json_object"}
+        if "system" in self._dropped:
+            body["messages"] = _without_system(body["messages"])
+        return body
+
+    def adapt(self, wanted: Json, sent: Json, complaint: str, *, ceiling: bool) -> Setback | None:
+        """Learn from the refusal of a body. None if it is not about anything that can change."""
+        with self._lock:
+            if sent != self.spell(wanted, ceiling=ceiling):
+                return Setback("adapted", "")  # Another request met this refusal first.
+            if TOO_LONG.search(complaint):
+                ours = ceiling and "max_tokens" not in wanted and str(self.ceiling) in complaint
+                if not ours or self.ceiling <= _LOWEST_CEILING:
+                    return None
+                self.ceiling //= 2
+                return self._note(f"replies are limited to {self.ceiling} tokens")
+            if not _REFUSED.search(complaint):
+                return None
+            names = (name.lower() for name in _NAMED.findall(complaint))
+            return next(filter(None, (self._mend(name, sent, complaint) for name in names)), None)
+
+    def _mend(self, name: str, sent: Json, complaint: str) -> Setback | None:
+        if name in _LIMITS:
+            if name not in sent or self._renamed:
+                return None
+            self._renamed, self._limit_name = True, _LIMITS[name == _LIMITS[0]]
+            return self._note(f"{name} is sent as {self._limit_name}")
+        if name == "system":
+            if not any(turn["role"] == "system" for turn in sent.get("messages", ())):
+                return None
+            self._dropped.add(name)
+            return self._note("the system prompt is sent in the first user turn", complaint)
+        if name in ("response_format", "json_schema", "json_object") and "response_format" in sent:
+            enforced = sent["response_format"]["type"] == "json_schema"
+            self._dropped.add("json_schema" if enforced else "response_format")
+            return self._note("the schema is not enforced" if enforced else "JSON mode is not used")
+        if name not in sent:
+            return None
+        self._dropped.add(name)
+        return self._note(f"{name} is not sent", None if name == "encoding_format" else complaint)
+
+    def _note(self, change: str, complaint: str | None = None) -> Setback:
+        """Record a change. One that can alter the answers comes with words to warn the user in."""
+        self.changes.append(change)
+        return Setback(
+            "adapted", f"{change}, as the server refused it ({complaint})" if complaint else ""
+        )
+
+
+def _without_system(messages: Json) -> Json:
+    prompts = [turn["content"] for turn in messages if turn["role"] == "system"]
+    first, *rest = (turn for turn in messages if turn["role"] != "system")
+    return [{**first, "content": "\n\n".join([*prompts, first["content"]])}, *rest]

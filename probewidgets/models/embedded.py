@@ -1,0 +1,82 @@
+"""The embedded model: a small chat model that runs in this process."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from probewidgets.errors import InputError
+from probewidgets.models import engine
+from probewidgets.models.completions import thinking_apart
+from probewidgets.models.conversion import fingerprint
+from probewidgets.models.endpoint import Endpoint, sampling_of, served_name, settings_of
+from probewidgets.models.model import Answer, Model, chat_of
+from probewidgets.records import Json, Reply, Request, digest
+
+DEFAULTS = {"max_tokens": 256, "temperature": 0.0}
+
+
+class EmbeddedModel(Model):
+    """`local/<hub id or folder>`."""
+
+    def __init__(self, endpoint: Endpoint, name: str | None = None) -> None:
+        if endpoint.extra or endpoint.seed is not None:
+            raise InputError(
+                f"{endpoint.name} takes no extra or seed. Its settings are system, template, "
+                "max_tokens, temperature, top_p, stop and batch_size."
+            )
+        self.name = name or endpoint.name
+        self.system, self.template = endpoint.system, endpoint.template
+        self.group = endpoint.batch_size or 64
+        self._source = served_name(endpoint)
+        self._sampling = DEFAULTS | sampling_of(endpoint)
+        self._settings = DEFAULTS | settings_of(endpoint)
+        # A folder may be trained further and keep its name.
+        folder = Path(self._source).expanduser()
+        self._version = digest(fingerprint(sorted(folder.glob("*.safetensors"))))
+        self.identity = f"{endpoint.name} {digest(self._settings, self._version)}"
+        self._engine: engine.Engine | None = None
+
+    @property
+    def description(self) -> dict[str, Json]:
+        return {"name": self.name, "kind": "embedded", **self._settings}
+
+    def highest_cost(self, request: Request) -> float:
+        return 0.0
+
+    def prepare(self) -> None:
+        self._load()
+
+    def send(self, requests: Sequence[Request], *, capped: bool) -> list[Answer]:
+        prompts = dict(enumerate(map(self._prompt, requests)))
+        replies = {row: prompt for row, prompt in prompts.items() if isinstance(prompt, Reply)}
+        for temperature in {request.temperature for request in requests}:
+            alike = {
+                row: prompt
+                for row, prompt in prompts.items()
+                if isinstance(prompt, list) and requests[row].temperature == temperature
+            }
+            settings = self._sampling | (
+                {} if temperature is None else {"temperature": temperature}
+            )
+            answered = self._load().generate(list(alike.values()), settings)
+            replies.update(zip(alike, answered, strict=True))
+        return [Answer(thinking_apart(replies[row]), 0.0) for row in prompts]
+
+    def _load(self) -> engine.Engine:
+        self._engine = self._engine or engine.load(self._source, self._version)
+        return self._engine
+
+    def _prompt(self, request: Request) -> list[str] | Reply:
+        """The request's tokens, or the error that stands in for its reply."""
+        from jinja2 import TemplateError
+
+        try:
+            tokens = self._load().format.encode(chat_of(request))
+        except TemplateError as error:
+            return Reply(error=f"The model's chat template refuses these messages: {error}")
+        most, context = self._sampling["max_tokens"], self._load().context
+        if len(tokens) + most > context:
+            return Reply(
+                error=f"The prompt's {len(tokens):,} tokens and max_tokens={most} do not fit the "
+                f"model's context of {context:,}. Shorten the prompt, or lower max_tokens."
+            )
+        return tokens

@@ -1,0 +1,132 @@
+"""Models on an OpenAI-compatible server."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+
+from probewidgets.models import prices
+from probewidgets.models.completions import amount, reply_of, tokens_of
+from probewidgets.models.connection import Connection
+from probewidgets.models.dialect import Dialect
+from probewidgets.models.endpoint import (
+    PROVIDERS,
+    Endpoint,
+    provider_of,
+    sampling_of,
+    served_name,
+    settings_of,
+)
+from probewidgets.models.model import Answer, Model, Setback, chat_of
+from probewidgets.records import Json, Request, digest
+
+
+class OnServer(Model):
+    """What chat and embedding models on a server share."""
+
+    price_hint = prices.HINT
+
+    def __init__(self, endpoint: Endpoint, name: str | None = None) -> None:
+        self._endpoint = endpoint
+        self.connection = Connection(endpoint)
+        self._prices = prices.Prices(endpoint)
+        # OpenAI has retired the older name, which other servers need, as some ignore the newer.
+        at_openai = self.connection.addresses == [PROVIDERS["openai"].address]
+        self._dialect = Dialect("max_completion_tokens" if at_openai else "max_tokens")
+        self.name = name or endpoint.name
+        settings = digest(settings_of(endpoint), dict(endpoint.extra))
+        # Only the first address counts, so that replicas can come and go without losing replies.
+        self.identity = f"{served_name(endpoint)} at {self.connection.addresses[0]} {settings}"
+        provider = PROVIDERS.get(provider_of(endpoint) or "")
+        usual = provider.concurrency if provider else 8 * len(self.connection.addresses)
+        self.concurrency = endpoint.concurrency or usual
+        self.retries = endpoint.retries
+        self.timeout = 2 * endpoint.timeout + 30  # Only in case the connection's own clock fails.
+
+    @property
+    def description(self) -> dict[str, Json]:
+        more = {"extra": sorted(self._endpoint.extra), "adapted": list(self._dialect.changes)}
+        return {
+            "name": self.name,
+            "kind": "endpoint",
+            "address": ", ".join(self.connection.addresses),
+            **settings_of(self._endpoint),
+            **{name: value for name, value in more.items() if value},
+        }
+
+    def prepare(self) -> None:
+        self.connection.open()
+
+    def _post(self, path: str, wanted: Json, *, ceiling: bool = False) -> Json:
+        body = self._dialect.spell(wanted, ceiling=ceiling)
+        try:
+            return self.connection.post(path, body)
+        except Setback as setback:
+            if setback.kind != "rejected":
+                raise
+            raise (
+                self._dialect.adapt(wanted, body, str(setback), ceiling=ceiling) or setback
+            ) from None
+
+    def _cost(self, body: Json, sent: Sequence[str], received: Sequence[str]) -> float | None:
+        """What the server says a call cost, or its tokens at the price, or else a bound on that."""
+        if self._endpoint.price is None and (billed := amount(body, "usage", "cost")) is not None:
+            return billed
+        if not any(tokens := tokens_of(body)):
+            return self._prices.cost(prices.most_tokens(*sent), prices.most_tokens(*received))
+        cached = amount(body, "usage", "prompt_tokens_details", "cached_tokens")
+        return self._prices.cost(*tokens, int(cached or 0))
+
+
+class ServedModel(OnServer):
+    """A chat model on a server."""
+
+    def __init__(self, endpoint: Endpoint, name: str | None = None) -> None:
+        super().__init__(endpoint, name)
+        self.system, self.template = endpoint.system, endpoint.template
+        self._sampling = sampling_of(endpoint)
+
+    def highest_cost(self, request: Request) -> float | None:
+        texts = [turn.content for turn in request.messages]
+        # A schema is sent twice, and a server may put a system prompt of its own in front.
+        texts += [json.dumps(request.schema)] * 2 if request.schema else []
+        longest = self._sampling.get("max_tokens", self._dialect.ceiling)
+        return self._prices.cost(prices.most_tokens(*texts) + 128, longest)
+
+    def body(self, request: Request) -> Json:
+        """The request as it would be sent now."""
+        return self._dialect.spell(self._wanted(request))
+
+    def answer(self, request: Request, completion: Json) -> Answer:
+        """The reply in a completion, and its cost. Raises `Setback` if there is none."""
+        reply = reply_of(completion)
+        sent = [turn.content for turn in request.messages]
+        return Answer(reply, self._cost(completion, sent, [reply.text, reply.reasoning or ""]))
+
+    def send(self, requests: Sequence[Request], *, capped: bool) -> list[Answer]:
+        (request,) = requests
+        ceiling = capped and "max_tokens" not in self._sampling and self._prices.cost(0, 1000) != 0
+        completion = self._post("/chat/completions", self._wanted(request), ceiling=ceiling)
+        answer = self.answer(request, completion)
+        if ceiling and answer.reply.truncated:
+            # The limit is ours, so the model is not blamed, and the stump is not replayed.
+            error = (
+                f"The reply was cut at {self._dialect.ceiling} tokens, a limit that max_cost needs. "
+                "Set your own with pw.Endpoint(..., max_tokens=...)."
+            )
+            answer = replace(answer, reply=replace(answer.reply, error=error))
+        return [answer]
+
+    def _wanted(self, request: Request) -> Json:
+        body = {
+            "model": served_name(self._endpoint),
+            "messages": chat_of(request),
+            **self._sampling,
+        }
+        if request.temperature is not None:
+            body["temperature"] = request.temperature
+        if "seed" in body:
+            body["seed"] += request.sample
+        if request.schema is not None:
+            schema = {"name": "reply", "schema": request.schema}
+            body["response_format"] = {"type": "json_schema", "json_schema": schema}
+        return body | dict(self._endpoint.extra)

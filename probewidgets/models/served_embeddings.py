@@ -1,0 +1,79 @@
+"""Embeddings from a server. They pass through the runner, since they are paid for."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+
+from probewidgets.errors import InputError, ModelError
+from probewidgets.models import minilm
+from probewidgets.models.complaints import TOO_LONG
+from probewidgets.models.completions import field, tokens_of
+from probewidgets.models.endpoint import Endpoint, provider_of, served_name
+from probewidgets.models.model import Answer, Setback
+from probewidgets.models.prices import most_tokens
+from probewidgets.models.runner import Runner
+from probewidgets.models.served import OnServer
+from probewidgets.models.vectors import Keeper, packed
+from probewidgets.records import Message, Reply, Request
+
+MAX_CHARACTERS = 6000
+"""Texts are cut here, since servers refuse a whole request for one text that is too long."""
+_SHORTEST_CUT = 200
+
+
+class ServedEmbeddings(OnServer):
+    """A request's turns are the texts of one call. Its vectors are kept, and its reply is empty."""
+
+    stores_replies = False
+
+    def __init__(self, endpoint: Endpoint, keeper: Keeper) -> None:
+        if provider_of(endpoint) == "local":
+            raise InputError(
+                f"{endpoint.name} cannot be the embedder: the only embedded one is "
+                f"local/{minilm.SOURCE}. Put it on a server, or pass a function of a list of texts."
+            )
+        super().__init__(endpoint)
+        self._keeper = keeper
+
+    def fill(self, runner: Runner, texts: Mapping[str, str], *, offline: bool) -> None:
+        """Embed and keep the texts. Those that the server finds too long are cut until they fit."""
+        size = self._endpoint.batch_size or 64
+        turns = [Message(key, text[:MAX_CHARACTERS]) for key, text in texts.items()]
+        requests = [Request(tuple(turns[at : at + size])) for at in range(0, len(turns), size)]
+        while requests:
+            with closing(runner.run(self, requests, role="embedder", offline=offline)) as run:
+                errors = {index: r.error for arrived in run for index, r in arrived if r.error}
+            requests = [
+                smaller
+                for index, error in errors.items()
+                for smaller in self._smaller(requests[index], error)
+            ]
+
+    def highest_cost(self, request: Request) -> float | None:
+        return self._prices.cost(most_tokens(*(turn.content for turn in request.messages)), 0)
+
+    def send(self, requests: Sequence[Request], *, capped: bool) -> list[Answer]:
+        (request,) = requests
+        texts = [turn.content.strip() or "." for turn in request.messages]  # Blanks are refused.
+        wanted = {"model": served_name(self._endpoint), "input": texts, "encoding_format": "float"}
+        body = self._post("/embeddings", wanted | dict(self._endpoint.extra))
+        rows = field(body, "data")
+        if not isinstance(rows, list) or len(rows) != len(texts):
+            raise Setback("fault", f"The server's reply does not hold {len(texts)} embeddings.")
+        if all(isinstance(field(row, "index"), int) for row in rows):
+            rows.sort(key=lambda row: row["index"])
+        keys = [turn.role for turn in request.messages]
+        vectors = packed(self.name, keys, [field(row, "embedding") for row in rows])
+        self._keeper.add_vectors(self.identity, vectors)
+        return [Answer(Reply(input_tokens=tokens_of(body)[0]), self._cost(body, texts, []))]
+
+    def _smaller(self, request: Request, error: str) -> list[Request]:
+        """Two halves of the texts, or the first half of a single text."""
+        turns = request.messages
+        if TOO_LONG.search(error) and len(turns) > 1:
+            return [Request(turns[: len(turns) // 2]), Request(turns[len(turns) // 2 :])]
+        if TOO_LONG.search(error) and len(text := turns[0].content) > _SHORTEST_CUT:
+            return [Request((Message(turns[0].role, text[: len(text) // 2]),))]
+        raise ModelError(
+            f"{self.name} gave no embeddings: {error}\nCheck that it is an embedding model, or "
+            "leave embedder= out to embed on this machine."
+        )
