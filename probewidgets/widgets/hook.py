@@ -3,10 +3,17 @@
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from probewidgets.results import Progress, Result
+
+if TYPE_CHECKING:
+    from IPython.core.interactiveshell import InteractiveShell
+
+    from probewidgets.widgets.notebook import Notebook
 
 QUIET_SECONDS = 1.0
 """Work that ends sooner shows no progress bar."""
@@ -27,21 +34,49 @@ def _terminal_bar(label: str, total: int) -> Iterator[Progress]:
         yield progress
 
 
+@cache
+def _notebook_of(shell: "InteractiveShell") -> "Notebook":
+    from probewidgets.widgets.notebook import Notebook
+
+    return Notebook(shell)
+
+
+def _notebook() -> "Notebook | None":
+    """The notebook that this code runs in. A script does not pay for importing IPython."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return _notebook_of(shell) if hasattr(shell, "kernel") else None
+
+
+def _has_view(result: Result | None) -> bool:
+    from probewidgets.views.view import view_of
+
+    return view_of(result) is not None
+
+
 class Display:
     """Rich output in a notebook, and plain text anywhere else."""
 
     def show(self, result: Result) -> None:
-        from IPython.display import display
+        from IPython.display import publish_display_data
 
-        display({"text/plain": repr(result)}, raw=True)
+        if (notebook := _notebook()) and _has_view(result):
+            notebook.show(result)
+        else:
+            publish_display_data({"text/plain": repr(result)})
 
-    @contextmanager
-    def watch(self, label: str, total: int, result: Result | None) -> Iterator[Progress]:
-        with _terminal_bar(label, total) as progress:
-            yield progress
+    def watch(
+        self, label: str, total: int, result: Result | None
+    ) -> AbstractContextManager[Progress]:
+        if (notebook := _notebook()) is None:
+            return _terminal_bar(label, total)
+        if result is not None and _has_view(result):
+            return notebook.watch(result)
+        return notebook.bar(label, total, QUIET_SECONDS)
 
     def report(self, study: Result, path: Path, *, texts: bool) -> None:
-        raise NotImplementedError
+        from probewidgets.report import write_report
+
+        write_report(study, path, texts=texts)
 
 
 DISPLAY = Display()

@@ -1,0 +1,206 @@
+import { useState } from "preact/hooks";
+import {
+  ActionButton,
+  Badge,
+  Button,
+  CaseList,
+  count,
+  defineView,
+  Empty,
+  intervalText,
+  Notice,
+  Pager,
+  Progress,
+  percent,
+  RateBar,
+  Select,
+  SpendingTable,
+  STATUS_TONES,
+  Stat,
+  type Status,
+  StatusBadge,
+  Tabs,
+  useHost,
+} from "../kit";
+import { Browser, NO_FILTER } from "./browser";
+import css from "./style.css";
+import type { Data, Filter } from "./types";
+
+const GROUPS_PER_PAGE = 12;
+
+function Statuses(props: { data: Data; chosen: Status | null; onChoose: (s: Status) => void }) {
+  const counts = Object.entries(props.data.counts) as [Status, number][];
+  const unscored = counts.some(([status]) => STATUS_TONES[status] === "neutral");
+  return (
+    <div class="statuses stack">
+      <div class="shares" aria-hidden="true">
+        {counts.map(([status, number]) => (
+          <i key={status} class={`tone-${STATUS_TONES[status]}`} style={{ flexGrow: number }} />
+        ))}
+      </div>
+      <div class="row">
+        {counts.map(([status, number]) => (
+          <Button
+            key={status}
+            kind="quiet"
+            aria-pressed={props.chosen === status}
+            onClick={() => props.onChoose(status)}
+          >
+            <StatusBadge status={status} /> <b class="num">{count(number)}</b>
+          </Button>
+        ))}
+        {unscored && <span class="small muted">○ has no score, and is not in the accuracy</span>}
+      </div>
+    </div>
+  );
+}
+
+function Groups({ data, onChoose }: { data: Data; onChoose: (group: Filter["group"]) => void }) {
+  const [index, setIndex] = useState("0");
+  const [page, setPage] = useState(0);
+  const { column = "", groups = [] } = data.groupings[Number(index)] ?? {};
+  return (
+    <div class="stack">
+      <div class="spread">
+        <Select
+          label="Group by"
+          value={index}
+          options={data.groupings.map((one, at) => [String(at), one.column] as const)}
+          onChange={(to) => {
+            setIndex(to);
+            setPage(0);
+          }}
+        />
+        <span class="small muted">Lowest first. The upright line is the overall accuracy.</span>
+      </div>
+      <table class="groups" aria-label={`Accuracy by ${column}`}>
+        <tbody>
+          {groups.slice(page * GROUPS_PER_PAGE, (page + 1) * GROUPS_PER_PAGE).map((group) => (
+            <tr key={group.name}>
+              <th scope="row">
+                <Button kind="quiet" onClick={() => onChoose([column, group.name])}>
+                  {group.name || "(empty)"}
+                </Button>
+              </th>
+              <td>
+                <RateBar rate={group.rate} baseline={data.rate.value} />
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      <Pager page={page} size={GROUPS_PER_PAGE} total={groups.length} onChange={setPage} />
+    </div>
+  );
+}
+
+function Overrules({ data, onChoose }: { data: Data; onChoose: (id: string) => void }) {
+  const verdict = (score: number | null) => (score === null ? "no score" : `score ${score}`);
+  return (
+    <ul class="overrules stack">
+      {data.overrules.toReversed().map(({ edit, id, repeat, score, lapsed }) => (
+        <li key={edit} class="row">
+          <span class="muted num">Edit {edit}</span>
+          <Button kind="quiet" onClick={() => onChoose(id)}>
+            {id}
+          </Button>
+          {repeat > 0 && `repeat ${repeat} `}
+          was given {verdict(score)}
+          {lapsed && <Badge tone="warn">no longer applies: the response has changed</Badge>}
+          <ActionButton action="undo" args={{ edit }} aria-label={`Undo edit ${edit}`}>
+            Undo
+          </ActionButton>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function Headline({ data }: { data: Data }) {
+  const { rate } = data;
+  const among = data.asked < data.size ? `, of ${count(data.size)} in the data` : "";
+  const note = `95% interval ${intervalText(rate)} · ${count(rate.size, "scored case")}${among}`;
+  return (
+    <Stat label={data.model} note={rate.size ? note : "no scored cases"}>
+      {percent(rate.value, 1)}
+    </Stat>
+  );
+}
+
+function Notices({ data }: { data: Data }) {
+  const { kernel } = useHost();
+  return (
+    <>
+      {data.stopped && <Notice tone="warn">Stopped early. {data.stopped}</Notice>}
+      {data.helper_is_model && (
+        <Notice tone="warn">
+          The tested model is also the helper, so it may judge its own answers too kindly.
+        </Notice>
+      )}
+      {!data.saved && data.overrules.length > 0 && kernel !== "none" && (
+        <Notice tone="warn">
+          This study lives in memory, so edits are not saved. <code>study.save(path)</code> keeps
+          them.
+        </Notice>
+      )}
+    </>
+  );
+}
+
+export function Evaluation({ data }: { data: Data }) {
+  const [filter, setFilter] = useState(NO_FILTER);
+  const [wantedTab, setTab] = useState("cases");
+  const tabs = [
+    ["cases", "Cases", true],
+    ["groups", "By group", data.groupings.length > 0],
+    ["overrules", `Overruled (${data.overrules.length})`, data.overrules.length > 0],
+    ["spending", "Spending", data.spending.length > 0],
+  ] as const;
+  const offered = tabs.filter((tab) => tab[2]).map(([name, label]) => [name, label] as const);
+  const tab = offered.some(([name]) => name === wantedTab) ? wantedTab : "cases";
+  function narrow(change: Partial<Filter>) {
+    setFilter({ ...filter, ...change });
+    setTab("cases");
+  }
+  if (!data.asked && data.planned === null) {
+    return (
+      <>
+        <Notices data={data} />
+        <Empty title="No case has been answered">
+          Run <code>study.evaluate()</code> with a model that can be called.
+        </Empty>
+      </>
+    );
+  }
+  return (
+    <>
+      <div class="headline">
+        <Headline data={data} />
+        <Statuses
+          data={data}
+          chosen={filter.status}
+          onChoose={(status) => narrow({ status: status === filter.status ? null : status })}
+        />
+      </div>
+      <Notices data={data} />
+      {data.planned !== null ? (
+        <>
+          <Progress label="Evaluating" done={data.asked} total={data.planned} />
+          {data.asked > 0 && <CaseList label="Latest attempts" cases={data.cases.rows} />}
+        </>
+      ) : (
+        <>
+          {offered.length > 1 && <Tabs label="Show" tabs={offered} value={tab} onChange={setTab} />}
+          {tab === "cases" && <Browser data={data} filter={filter} onFilter={setFilter} />}
+          {tab === "groups" && <Groups data={data} onChoose={(group) => narrow({ group })} />}
+          {tab === "overrules" && (
+            <Overrules data={data} onChoose={(words) => narrow({ ...NO_FILTER, words })} />
+          )}
+          {tab === "spending" && <SpendingTable rows={data.spending} />}
+        </>
+      )}
+    </>
+  );
+}
+
+export default defineView(Evaluation, css);

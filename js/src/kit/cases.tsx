@@ -1,0 +1,165 @@
+import { type ComponentChildren, Fragment } from "preact";
+import { useState } from "preact/hooks";
+import { Pager } from "./controls";
+import { count } from "./format";
+import { useHost } from "./host";
+import { Badge, Empty, MadeBy, StatusBadge } from "./marks";
+import type { Case, Tone } from "./types";
+
+/** Whether every word of a query occurs somewhere in a case. */
+export function matches(item: Case, query: string): boolean {
+  const wanted = query.toLowerCase().split(/\s+/).filter(Boolean);
+  if (!wanted.length) return true;
+  const { id, question, response, feedback, reference = [] } = item;
+  const text = [id, question, response, feedback, ...reference].join("\n").toLowerCase();
+  return wanted.every((word) => text.includes(word));
+}
+
+/** The last place where `part` stands on its own, or else its last place at all. */
+function locate(text: string, part: string): number {
+  const wordy = (at: number) => /[\p{L}\p{N}]/u.test(text[at] ?? "");
+  const last = text.lastIndexOf(part);
+  for (let at = last; at >= 0; at = at ? text.lastIndexOf(part, at - 1) : -1) {
+    if (!wordy(at - 1) && !wordy(at + part.length)) return at;
+  }
+  return last;
+}
+
+function MarkedResponse({ item }: { item: Case }) {
+  const text = item.response ?? "";
+  const span = (part: string, start: number) => ({ start, end: start + part.length });
+  const found = ({ start, end }: { start: number; end: number }) => start >= 0 && end > start;
+  const evidence = (item.marks ?? []).map((part) => span(part, text.indexOf(part))).filter(found);
+  const answer = item.extracted ? [span(item.extracted, locate(text, item.extracted))] : [];
+  const spans = [...evidence, ...answer.filter(found)];
+  const cuts = [...new Set([0, ...spans.flatMap(({ start, end }) => [start, end])])];
+  return cuts
+    .sort((a, b) => a - b)
+    .map((at, index) => {
+      const piece = text.slice(at, cuts[index + 1]);
+      const over = spans.findLast(({ start, end }) => start <= at && at < end);
+      if (!over) return piece;
+      const kind = over === answer[0] ? "answer" : "evidence";
+      return (
+        <mark key={at} class={kind} title={kind === "answer" ? "The extracted answer" : "Evidence"}>
+          {piece}
+        </mark>
+      );
+    });
+}
+
+const VERIFICATION_TONES: Record<string, Tone> = { verified: "good", disputed: "warn" };
+
+function Facts({ item }: { item: Case }) {
+  const partial = item.score != null && item.score > 0 && item.score < 1;
+  return (
+    <div class="row small muted">
+      <StatusBadge status={item.status} />
+      <MadeBy maker={item.graded_by} />
+      {partial && <span>score {item.score?.toFixed(2)}</span>}
+      {item.origin && item.origin !== "data" && <Badge tone="info">{item.origin} probe</Badge>}
+      {item.verification && (
+        <Badge tone={VERIFICATION_TONES[item.verification]}>{item.verification}</Badge>
+      )}
+      <code class="clip">{item.id}</code>
+      {!!item.repeat && <span>repeat {item.repeat}</span>}
+    </div>
+  );
+}
+
+/** A case in full. `question` replaces the plain question, for instance by a diff. */
+export function CaseDetail(props: {
+  item: Case;
+  question?: ComponentChildren;
+  children?: ComponentChildren;
+}) {
+  const { item } = props;
+  const { texts } = useHost();
+  const folded = (label: string, body: ComponentChildren) => (
+    <details>
+      <summary class="muted">{label}</summary>
+      {body}
+    </details>
+  );
+  const turns = item.context?.map(([role, content]) => `${role}: ${content}`);
+  const extra = Object.entries(item.extra ?? {}).map(([name, value]) => `${name}: ${value}`);
+  const unmarked = item.extracted && !item.response?.includes(item.extracted);
+  const fields: [string, ComponentChildren][] = [
+    ["Context", turns && folded(count(turns.length, "earlier turn"), turns.join("\n\n"))],
+    ["Question", props.question ?? item.question],
+    ["Reference", item.reference?.join("  or  ")],
+    ["Reasoning", item.reasoning && folded("Show the reasoning", item.reasoning)],
+    [
+      "Response",
+      item.response === "" ? <i>empty</i> : item.response && <MarkedResponse item={item} />,
+    ],
+    ["Extracted", unmarked && item.extracted],
+    ["Reason", item.feedback],
+    ["Evidence", item.evidence],
+    ["Columns", extra.length > 0 && folded(count(extra.length, "other value"), extra.join("\n"))],
+  ];
+  return (
+    <div class="case stack">
+      <Facts item={item} />
+      {texts || <div class="muted">Texts were left out of this report.</div>}
+      <dl>
+        {fields
+          .filter(([, body]) => body)
+          .map(([name, body]) => (
+            <Fragment key={name}>
+              <dt>{name}</dt>
+              <dd class="text">{body}</dd>
+            </Fragment>
+          ))}
+      </dl>
+      {props.children}
+    </div>
+  );
+}
+
+const keyOf = (item: Case) => `${item.repeat ?? 0}:${item.id}`;
+
+/** Pages of cases that open in place. `total` also counts those left out for size. */
+export function CaseList<Item extends Case>(props: {
+  cases: Item[];
+  total?: number;
+  label?: string;
+  pageSize?: number;
+  /** Shown under an open case. */
+  actions?: (item: Item) => ComponentChildren;
+}) {
+  const { cases, pageSize = 8 } = props;
+  const [wantedPage, setPage] = useState(0);
+  const [open, setOpen] = useState<string>();
+  const page = Math.max(0, Math.min(wantedPage, Math.ceil(cases.length / pageSize) - 1));
+  const missing = (props.total ?? 0) - cases.length;
+  const note =
+    missing > 0 && `${count(missing, "case")} left out for size; to_frame() has them all.`;
+  if (!cases.length) return <Empty title="No cases to show">{note}</Empty>;
+  return (
+    <div class="stack">
+      <ul class="cases" aria-label={props.label ?? "Cases"}>
+        {cases.slice(page * pageSize, (page + 1) * pageSize).map((item) => {
+          const key = keyOf(item);
+          return (
+            <li key={key}>
+              <button
+                type="button"
+                aria-expanded={open === key}
+                onClick={() => setOpen(open === key ? undefined : key)}
+              >
+                <StatusBadge status={item.status} />
+                <span class="clip">{item.question?.slice(0, 300) || item.id}</span>
+                <span class="clip small muted num">{item.extracted?.slice(0, 60)}</span>
+              </button>
+              {open === key && <CaseDetail item={item}>{props.actions?.(item)}</CaseDetail>}
+            </li>
+          );
+        })}
+      </ul>
+      <Pager page={page} size={pageSize} total={cases.length} onChange={setPage}>
+        {note}
+      </Pager>
+    </div>
+  );
+}

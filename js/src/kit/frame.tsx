@@ -1,0 +1,47 @@
+import type { ComponentType } from "preact";
+import { useErrorBoundary, useMemo } from "preact/hooks";
+import { Button } from "./controls";
+import { HostContext } from "./host";
+import { Notice } from "./marks";
+import type { Packet, Session } from "./session";
+
+export type ViewComponent<Data> = ComponentType<{ data: Data }>;
+
+/** What surrounds every view: its title, and notices about the link to Python. */
+export function Frame<Data>(props: {
+  View: ViewComponent<Data>;
+  session: Session;
+  packet: Packet;
+}) {
+  const { View, session, packet } = props;
+  const { kernel, act, select } = session;
+  const { texts, data } = packet;
+  const [crash] = useErrorBoundary(reportError);
+  const host = useMemo(() => ({ kernel, texts, act, select }), [kernel, texts, act, select]);
+  const view = useMemo(() => <View data={data as Data} />, [View, data]);
+  return (
+    <section class="frame stack" data-kernel={kernel} data-saving={session.saving}>
+      <h2>{packet.title}</h2>
+      <HostContext.Provider value={host}>
+        {crash ? <Notice tone="bad">This view could not be drawn: {String(crash)}</Notice> : view}
+      </HostContext.Provider>
+      <div class="notices stack no-print">
+        {session.error && (
+          <Notice tone="bad">
+            <span class="text">{session.error}</span>{" "}
+            <Button kind="quiet" onClick={session.dismiss}>
+              Dismiss
+            </Button>
+          </Notice>
+        )}
+        {session.slow && <Notice>Waiting for the kernel, which may be running a cell.</Notice>}
+        {session.stale && (
+          <Notice tone="warn">
+            The copy of this view in the notebook could not be refreshed. Your edits are in the
+            study; run the cell again before you share the notebook.
+          </Notice>
+        )}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,108 @@
+import type { ComponentChildren } from "preact";
+import { count, intervalText, percent } from "./format";
+import type { Maker, Rate, Status, Tone } from "./types";
+
+const SHAPES: Record<Tone, string> = { good: "✓", bad: "✕", warn: "▲", neutral: "○", info: "◆" };
+
+export const STATUS_TONES: Record<Status, Tone> = {
+  correct: "good",
+  wrong: "bad",
+  truncated: "warn",
+  refused: "warn",
+  unanswered: "warn",
+  unsure: "neutral",
+  error: "neutral",
+  unscored: "neutral",
+};
+
+export function Badge(props: { tone?: Tone; title?: string; children: ComponentChildren }) {
+  const tone = props.tone ?? "neutral";
+  return (
+    <span class={`badge tone-${tone}`} title={props.title}>
+      <span aria-hidden="true" data-shape={SHAPES[tone]} />
+      {props.children}
+    </span>
+  );
+}
+
+export function StatusBadge({ status = "unscored" }: { status?: Status }) {
+  return <Badge tone={STATUS_TONES[status]}>{status}</Badge>;
+}
+
+const MAKERS: Record<Maker, string> = {
+  rule: "by rule",
+  model: "by a model",
+  person: "by a person",
+  source: "from the data",
+};
+
+/** Says what made a name, label or verdict. */
+export function MadeBy({ maker }: { maker?: Maker | null }) {
+  return maker ? <span class="made-by">{MAKERS[maker]}</span> : null;
+}
+
+/** A rate with its 95% interval and denominator. `baseline` is marked for comparison. */
+export function RateBar(props: { rate: Rate; baseline?: number | null; tone?: Tone }) {
+  const { rate, baseline } = props;
+  if (!rate.size || rate.value === null) return <span class="muted">no scored cases</span>;
+  const at = (share: number) => `${share * 100}%`;
+  return (
+    <span class={`rate tone-${props.tone ?? "info"}`}>
+      <b class="num">{percent(rate.value)}</b>
+      <span class="track" aria-hidden="true">
+        {baseline != null && <i class="baseline" style={{ left: at(baseline) }} />}
+        <i class="band" style={{ left: at(rate.low), width: at(rate.high - rate.low) }} />
+        <i class="point" style={{ left: at(rate.value) }} />
+      </span>
+      <span class="num small muted" title="95% interval, and the number of cases">
+        {intervalText(rate)} of {count(rate.size)}
+      </span>
+    </span>
+  );
+}
+
+/** A headline figure. */
+export function Stat(props: {
+  label: string;
+  note?: ComponentChildren;
+  children: ComponentChildren;
+}) {
+  return (
+    <div class="stat">
+      <div class="small muted">{props.label}</div>
+      <div class="figure num">{props.children}</div>
+      {props.note && <div class="small muted">{props.note}</div>}
+    </div>
+  );
+}
+
+export function Progress(props: { done: number; total: number; label: string }) {
+  return (
+    <span class="row small muted">
+      <progress aria-label={props.label} value={props.done} max={Math.max(1, props.total)} />
+      <span class="num">
+        {props.label}: {count(props.done)} of {count(props.total)}
+      </span>
+    </span>
+  );
+}
+
+/** An empty state. Its children say what to do next. */
+export function Empty(props: { title: string; children?: ComponentChildren }) {
+  return (
+    <div class="empty">
+      <b>{props.title}</b>
+      <div class="muted">{props.children}</div>
+    </div>
+  );
+}
+
+export function Notice(props: { tone?: Tone; children: ComponentChildren }) {
+  const tone = props.tone ?? "info";
+  return (
+    <div class={`notice tone-${tone}`} role={tone === "bad" ? "alert" : "status"}>
+      <span aria-hidden="true" data-shape={SHAPES[tone]} />
+      <div>{props.children}</div>
+    </div>
+  );
+}

@@ -1,0 +1,154 @@
+// The browser's end of the conversation with probewidgets/widgets/channel.py.
+import type { Kernel } from "./host";
+
+/** The part of anywidget's model that a view uses. */
+export interface Model {
+  get(name: string): unknown;
+  send(message: object): void;
+  on(event: string, listener: (message: Message, buffers?: DataView[]) => void): void;
+}
+
+export interface Packet {
+  title: string;
+  texts: boolean;
+  data: unknown;
+}
+
+type Message =
+  | { type: "state"; version: number; busy: boolean; saved: number }
+  | { type: "reply"; id: string; value?: unknown; error?: string }
+  | { type: "beneath"; html: string };
+
+/** How long a refreshed output may take to arrive, and a request before it is called slow. */
+const PATIENCE_MS = 2500;
+
+async function unpack(bytes: BufferSource): Promise<Packet> {
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+  return new Response(stream).json();
+}
+
+export class Session {
+  packet?: Packet;
+  kernel: Kernel = "none";
+  error?: string;
+  /** The notebook's saved output is older than what is shown, and cannot be refreshed. */
+  stale = false;
+  slow = false;
+  onChange = () => {};
+  onBeneath = (_html: string) => {};
+
+  #model?: Model;
+  #version = -1;
+  #embedded = Number.POSITIVE_INFINITY;
+  #requests = new Map<string, (value: unknown) => void>();
+  // Updates and replies are handled in order, so an action resolves after its effect is shown.
+  #queue = Promise.resolve();
+
+  /** Whether the notebook's saved output has yet to catch up with what is shown. */
+  get saving(): boolean {
+    return this.kernel !== "none" && !this.stale && this.#embedded < this.#version;
+  }
+
+  #inTurn(step: () => void | Promise<void>) {
+    this.#queue = this.#queue
+      .then(step)
+      .catch((error) => {
+        this.error = `The view's data could not be read: ${error}`;
+      })
+      .then(() => this.onChange());
+  }
+
+  /** Takes a gzipped packet, unless a newer one is already shown. */
+  load(version: number, bytes: () => BufferSource) {
+    if (version <= this.#version) return;
+    this.#version = version;
+    this.#inTurn(async () => {
+      if (version === this.#version || !this.packet) this.packet = await unpack(bytes());
+    });
+  }
+
+  /** Notes which version the notebook's output holds. */
+  embedded(version: number) {
+    this.#embedded = version;
+    this.stale = false;
+    this.onChange();
+  }
+
+  connect(model: Model) {
+    if (this.#model === model) return;
+    this.#model = model;
+    model.on("msg:custom", (message, buffers) => this.#receive(message, buffers?.[0]));
+    for (const event of ["comm:close", "destroy", "comm_live_update"]) {
+      model.on(event, () => this.#greet());
+    }
+    this.#greet();
+  }
+
+  /** Assumes no kernel until one answers, which it does with a snapshot if ours is old. */
+  #greet() {
+    this.kernel = "none";
+    if (this.#requests.size) {
+      this.error = "The kernel went away before it answered. Run the cell again.";
+    }
+    for (const id of this.#requests.keys()) this.#settle(id, undefined);
+    this.onChange();
+    try {
+      this.#model?.send({ type: "hello", version: this.#version });
+    } catch {
+      // The comm is closed, so there is indeed no kernel.
+    }
+  }
+
+  #receive(message: Message, buffer?: DataView) {
+    if (message.type === "beneath") this.onBeneath(message.html);
+    else if (message.type === "reply") {
+      this.#inTurn(() => {
+        if (!this.#requests.has(message.id)) return;
+        this.error = message.error ?? this.error;
+        this.#settle(message.id, message.error ? undefined : (message.value ?? null));
+      });
+    } else {
+      if (buffer) this.load(message.version, () => buffer as BufferSource);
+      this.#inTurn(() => {
+        this.kernel = message.busy ? "busy" : "ready";
+      });
+      if (message.saved > this.#embedded) {
+        setTimeout(() => {
+          this.stale = message.saved > this.#embedded;
+          this.onChange();
+        }, PATIENCE_MS);
+      }
+    }
+  }
+
+  #settle(id: string, value: unknown) {
+    this.#requests.get(id)?.(value);
+    this.#requests.delete(id);
+    if (!this.#requests.size) this.slow = false;
+  }
+
+  act = <Value>(action: string, args: object = {}): Promise<Value | undefined> => {
+    if (this.kernel === "none") return Promise.resolve(undefined);
+    const id = Math.random().toString(36).slice(2);
+    this.dismiss();
+    setTimeout(() => {
+      if (!this.#requests.has(id)) return;
+      this.slow = true;
+      this.onChange();
+    }, PATIENCE_MS);
+    return new Promise((resolve) => {
+      this.#requests.set(id, (value) => resolve(value as Value));
+      this.#model?.send({ type: "act", id, action, args });
+    });
+  };
+
+  select = (value: unknown) => {
+    if (this.kernel !== "none") this.#model?.send({ type: "select", value });
+  };
+
+  dismiss = () => {
+    if (!this.error) return;
+    this.error = undefined;
+    this.onChange();
+  };
+}

@@ -1,0 +1,1 @@
+export default { test: { environment: "happy-dom", include: ["src/**/*.test.{ts,tsx}"] } };

@@ -1,0 +1,1 @@
+"""What each result shows: its view-model, static summary and actions."""

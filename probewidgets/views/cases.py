@@ -1,0 +1,75 @@
+"""Cases and rates, in the form that every view's component takes."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+import pandas as pd
+
+from probewidgets.frames import COLUMNS, OPTIONAL_COLUMNS, references, rows_of
+from probewidgets.records import Json
+from probewidgets.statistics import Rate
+
+MAX_TEXT = 6_000
+"""A longer text is shown by its start and its end, where the answer usually is."""
+MAX_EXTRA = 400
+
+_TEXTS = ("question", "response", "reasoning", "extracted", "feedback", "evidence")
+_FACTS = (
+    *("id", "repeat", "status", "score", "origin", "verification"),
+    *("graded_by", "capability", "parent", "task"),
+)
+_STANDARD = frozenset((*COLUMNS, *OPTIONAL_COLUMNS))
+_ROW_OVERHEAD = 60
+
+
+def shorten(text: str, limit: int = MAX_TEXT) -> str:
+    """A text with its middle left out, if it is longer than `limit`."""
+    if len(text) <= limit:
+        return text
+    half = limit // 2
+    return f"{text[:half]}\n[… {len(text) - 2 * half:,} characters left out …]\n{text[-half:]}"
+
+
+def case_json(row: Mapping[str, Any], keep: Collection[str] = ()) -> dict[str, Json]:
+    """One of `rows_of` for the browser. Other columns go under `extra`, unless in `keep`."""
+    item = {name: row[name] for name in (*_FACTS, *keep) if name in row}
+    item |= {name: shorten(str(row[name])) for name in _TEXTS if name in row}
+    if "reference" in row:
+        item["reference"] = [shorten(answer) for answer in references(row["reference"])]
+    if "context" in row:
+        item["context"] = [[turn["role"], shorten(turn["content"])] for turn in row["context"]]
+    others = {name: row[name] for name in row if name not in _STANDARD and name not in keep}
+    if extra := {**row.get("parameters", {}), **others}:
+        item["extra"] = {str(name): _cell_text(value) for name, value in extra.items()}
+    return item
+
+
+def _cell_text(value: object) -> str:
+    return shorten("; ".join(references(value)), MAX_EXTRA)
+
+
+def _rows_lazily(frame: pd.DataFrame, step: int = 500) -> Iterator[dict[str, Any]]:
+    for start in range(0, len(frame), step):
+        yield from rows_of(frame.iloc[start : start + step])
+
+
+def cases_json(frame: pd.DataFrame, room: int, keep: Collection[str] = ()) -> dict[str, Json]:
+    """The first rows of a frame that fit in `room` characters, and how many there are in all."""
+    rows = []
+    for row in _rows_lazily(frame):
+        if room <= 0:
+            break
+        rows.append(case_json(row, keep))
+        room -= _ROW_OVERHEAD + sum(len(str(value)) for value in rows[-1].values())
+    return {"rows": rows, "total": len(frame)}
+
+
+def rate_json(rate: Rate) -> dict[str, Json]:
+    """A rate for the browser. Its value is None when it rests on no cases."""
+    value = round(rate.value, 5) if rate.size else None
+    return {
+        "value": value,
+        "low": round(rate.low, 5),
+        "high": round(rate.high, 5),
+        "size": rate.size,
+    }

@@ -1,0 +1,194 @@
+"""Accuracy, the count of each status, and a browser of cases."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+import pandas as pd
+from markupsafe import Markup
+
+from probewidgets import frames
+from probewidgets.edits import in_force
+from probewidgets.evaluation import Evaluation
+from probewidgets.evaluation.result import status_counts
+from probewidgets.records import Json
+from probewidgets.statistics import Rate
+from probewidgets.views import static
+from probewidgets.views.cases import cases_json, rate_json
+from probewidgets.views.view import Options, View
+
+MAX_GROUPINGS = 8
+MAX_GROUPS = 120
+MAX_GROUP_NAME = 120
+LATEST = 8
+"""How many attempts are shown while the run goes on."""
+FOUND_ROOM = 300_000
+
+_APART = {
+    "truncated": "cut off at the token limit",
+    "refused": "refused",
+    "unanswered": "without an answer",
+}
+_UNSCORED = {
+    "error": "whose call failed",
+    "unsure": "that the grader was unsure of",
+    "unscored": "with nothing to grade by",
+}
+
+
+def _data(evaluation: Evaluation, options: Options) -> Json:
+    source, arriving = evaluation._source, evaluation._arriving
+    verdicts = evaluation._verdicts()
+    asked = verdicts["id"].nunique()
+    figures = {
+        "model": source.model,
+        "size": source.size,
+        "asked": asked,
+        "rate": rate_json(Rate.of(frames.case_scores(verdicts))),
+        "counts": status_counts(verdicts),
+        "stopped": evaluation.stopped,
+        "helper_is_model": source.helper_is_model,
+        "saved": source.log.saved,
+        # The report lists the spending once, at its end.
+        "spending": [] if options.report else [asdict(row) for row in source.spending()],
+    }
+    if arriving is not None:
+        latest = frames.from_attempts(arriving[: -LATEST - 1 : -1])
+        return figures | {
+            "planned": evaluation._planned,
+            "cases": cases_json(latest, options.room),
+            "groupings": [],
+            "overrules": [],
+        }
+    return figures | {
+        "planned": None,
+        "cases": _spread_of_cases(verdicts, options.room),
+        "groupings": _groupings(verdicts, options),
+        "overrules": _overrules(evaluation),
+    }
+
+
+def _spread_of_cases(attempts: pd.DataFrame, room: int) -> Json:
+    """When not all fit: those overruled, then some of every status, with fewer of the passes."""
+    turn = attempts.groupby("status").cumcount()
+    turn = turn.mask(attempts["status"] == "correct", turn * 3)
+    if "graded_by" in attempts:
+        turn = turn.mask(attempts["graded_by"] == "person", -1)
+    order = turn.to_numpy().argsort(kind="stable")
+    cases = cases_json(attempts.iloc[order], room)
+    rows = cases["rows"]
+    return cases | {"rows": [rows[index] for index in order[: len(rows)].argsort()]}
+
+
+def _group_columns(attempts: pd.DataFrame, options: Options) -> Iterator[tuple[str, pd.Series]]:  # type: ignore[type-arg]
+    """The columns whose values name groups of cases, as text."""
+    # A user's own column may hold a question's text, or its answer.
+    own = frames.extra_columns(attempts) if options.texts else []
+    for name in ("task", "capability", *own):
+        column = attempts.get(name)
+        if column is None or not pd.api.types.is_scalar(next(iter(column.dropna()), [])):
+            continue
+        names = column.astype("str")
+        few = 2 <= names.nunique() <= min(MAX_GROUPS, len(attempts) / 2)
+        if few and names.str.len().max() <= MAX_GROUP_NAME:
+            yield name, names
+
+
+def _groupings(attempts: pd.DataFrame, options: Options) -> list[Json]:
+    groupings = []
+    for column, names in _group_columns(attempts, options):
+        scores = attempts["score"].groupby([names.rename("group"), attempts["id"]]).mean()
+        rates = {str(name): Rate.of(group) for name, group in scores.groupby(level=0)}
+        ranked = sorted(rates, key=lambda name: rates[name].value if rates[name].size else 2)
+        groups = [{"name": name, "rate": rate_json(rates[name])} for name in ranked]
+        groupings.append({"column": column, "groups": groups})
+        if len(groupings) == MAX_GROUPINGS:
+            break
+    return groupings
+
+
+def _overrules(evaluation: Evaluation) -> list[Json]:
+    source = evaluation._source
+    standing = [edit for edit in in_force(source.log.entries()) if edit.kind == "overrule"]
+    lapsed = {edit.number for edit in source.lapsed()} if standing else set()
+    return [{"edit": e.number, **e.call, "lapsed": e.number in lapsed} for e in standing]
+
+
+def _find(
+    evaluation: Evaluation, words: str, status: str | None, group: tuple[str, str] | None
+) -> Json:
+    """Search all the attempts, for a browser that was given only some."""
+    found = evaluation.to_frame()
+    if status:
+        found = found[found["status"] == status]
+    if group:
+        found = found[found[group[0]].astype("str") == group[1]]
+    for word in words.split():
+        columns = found[["id", "question", "response", "feedback", "reference"]].astype("str")
+        hits = [columns[name].str.contains(word, case=False, regex=False) for name in columns]
+        found = found[pd.concat(hits, axis=1).any(axis=1)]
+    return cases_json(found, FOUND_ROOM)
+
+
+def _tally(counts: dict[str, int], phrases: dict[str, str]) -> tuple[int, str]:
+    present = {phrases[status]: counts[status] for status in phrases if status in counts}
+    return sum(present.values()), ", ".join(f"{n:,} {phrase}" for phrase, n in present.items())
+
+
+def _findings(data: Json) -> list[str]:
+    if not data["asked"]:
+        return []
+    drawn = f", out of {data['size']:,} in the data" if data["asked"] < data["size"] else ""
+    headline = f"{data['model']} scores {static.percent(data['rate']['value'])} "
+    headline += f"({static.interval(data['rate'])}) on "
+    headline += f"{static.count(data['rate']['size'], 'case')}{drawn}."
+    findings = [headline if data["rate"]["size"] else f"No attempt of {data['model']} has a score."]
+    apart, which = _tally(data["counts"], _APART)
+    if apart:
+        findings.append(f"Not every failure is a wrong answer. Counted as failures: {which}.")
+    unscored, why = _tally(data["counts"], _UNSCORED)
+    if unscored:
+        findings.append(
+            f"The accuracy leaves out {static.count(unscored, 'attempt')} with no score: {why}."
+        )
+    if data["helper_is_model"]:
+        findings.append("The tested model is also the helper, so it may share its own blind spots.")
+    return findings
+
+
+def _summary(data: Json) -> Markup:
+    failures = [row for row in data["cases"]["rows"] if row["status"] in {"wrong", *_APART}]
+    groupings = [
+        static.details(
+            f"Accuracy by {grouping['column']}",
+            static.table(
+                [grouping["column"], "Accuracy"],
+                [(group["name"], static.rate(group["rate"])) for group in grouping["groups"]],
+            ),
+        )
+        for grouping in data["groupings"][:2]
+    ]
+    return static.join(
+        *map(static.paragraph, _findings(data) or ["No case has been answered yet."]),
+        data["stopped"] and static.paragraph(f"Stopped early. {data['stopped']}"),
+        static.table(["Status", "Attempts"], [(s, f"{n:,}") for s, n in data["counts"].items()]),
+        *groupings,
+        failures and static.heading("Some failures"),
+        static.cases(failures[:5]),
+    )
+
+
+VIEW = View(
+    name="evaluation",
+    title="Accuracy",
+    result=Evaluation,
+    data=_data,
+    summary=_summary,
+    findings=_findings,
+    actions={
+        "overrule": lambda evaluation, id, score, repeat: evaluation.overrule(
+            id, score, repeat=repeat, again=True
+        ),
+        "undo": lambda evaluation, edit: evaluation.undo(edit, again=True),
+    },
+    queries={"find": _find},
+)

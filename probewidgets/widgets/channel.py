@@ -1,0 +1,161 @@
+"""Keeps the browser's copy of a view in step with its result, and carries out its requests."""
+
+import json
+import logging
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+import pandas as pd
+
+from probewidgets.edits import Edit
+from probewidgets.errors import InputError, ProbeError
+from probewidgets.records import Json
+from probewidgets.results import Result
+from probewidgets.views.view import Options, encode
+from probewidgets.widgets.markup import Snapshot, require_view
+
+INTERVAL = 0.1
+"""Seconds between updates. A browser falls behind when they come much faster."""
+REST = 4
+"""After making an update, wait this many times as long, so the work itself keeps the CPU."""
+QUIET = 1.0
+QUIET_WHILE_GROWING = 5.0
+"""Seconds without a change before the saved output is refreshed."""
+
+_GROWING = Options(room=150_000, growing=True)
+_log = logging.getLogger(__name__)
+
+acting: ContextVar["Channel | None"] = ContextVar("acting", default=None)
+"""The channel whose action is running. What the action displays belongs beneath that view."""
+
+
+class Channel:
+    """One displayed result. Changes only set a flag; a thread of its own does the sending."""
+
+    def __init__(self, result: Result, *, growing: bool = False) -> None:
+        self.result = result
+        self.view = require_view(result)
+        self.key = uuid.uuid4().hex
+        self.send: Callable[[Json, list[bytes]], None] = lambda message, buffers: None
+        self.save: Callable[[], None] = lambda: None
+        """Refreshes the copy in the notebook's file."""
+        self.is_busy: Callable[[], bool] = lambda: False
+        self.on_select: Callable[[pd.DataFrame], None] = lambda frame: None
+        self.version = 0
+        self.growing = growing
+        self._saved = 0
+        self._changed_at = 0.0
+        self._dirty = False
+        self._pump: threading.Thread | None = None
+        self._flag_lock = threading.Lock()
+        self._send_lock = threading.RLock()
+        self.snapshot = self._take()
+        result._listeners.append(self.touch)
+
+    def close(self) -> None:
+        if self.touch in self.result._listeners:
+            self.result._listeners.remove(self.touch)
+
+    def touch(self) -> None:
+        """Note that the result changed. Returns at once."""
+        with self._flag_lock:
+            self._dirty = True
+            self._changed_at = time.monotonic()
+            if self._pump is None:
+                self._pump = threading.Thread(target=self._run, name="view", daemon=True)
+                self._pump.start()
+
+    def flush(self) -> None:
+        """Bring the browser and the saved output up to date now."""
+        with self._send_lock:
+            self._push()
+            if self._saved < self.version:
+                self._saved = self.version
+                self.save()
+                self._announce()
+
+    def receive(self, message: Mapping[str, Json]) -> None:
+        """Handle a message from the browser."""
+        if message["type"] == "hello":
+            with self._send_lock:
+                self._announce(with_data=message["version"] < self.version, answering=True)
+        elif message["type"] == "select" and self.view.select:
+            self.on_select(self.view.select(self.result, message["value"]))
+        elif message["type"] == "act":
+            self.send({"type": "reply", "id": message["id"], **self._act(message)}, [])
+
+    def _take(self) -> Snapshot:
+        return Snapshot.of(self.result, _GROWING if self.growing else Options())
+
+    def _announce(self, *, with_data: bool = False, answering: bool = False) -> None:
+        busy = not answering and self.is_busy()
+        state = {"type": "state", "version": self.version, "saved": self._saved, "busy": busy}
+        self.send(state, [self.snapshot.packed] if with_data else [])
+
+    def _push(self, *, answering: bool = False) -> None:
+        with self._send_lock:
+            with self._flag_lock:
+                dirty, self._dirty = self._dirty, False
+            if not dirty:
+                return
+            snapshot = self._take()
+            differs = snapshot.packed != self.snapshot.packed
+            self.snapshot = snapshot
+            self.version += differs
+            self._announce(with_data=differs, answering=answering)
+
+    def _run(self) -> None:
+        while True:
+            time.sleep(INTERVAL)
+            quiet = QUIET_WHILE_GROWING if self.growing else QUIET
+            settled = time.monotonic() - self._changed_at > quiet
+            started = time.thread_time()
+            try:
+                self.flush() if settled else self._push()
+            except Exception:
+                # The work goes on, and the last update, made in its own thread, raises in the open.
+                _log.debug("A view could not be updated.", exc_info=True)
+            with self._flag_lock:
+                if settled and not self._dirty:
+                    self._pump = None
+                    return
+            time.sleep(REST * (time.thread_time() - started))
+
+    def _act(self, request: Mapping[str, Json]) -> dict[str, Json]:
+        name = request["action"]
+        try:
+            action = self.view.actions.get(name) or self.view.queries.get(name)
+            if action is None:
+                raise InputError(f"The {self.view.name} view has no action {name!r}.")
+            with self._acting():
+                value = _reply_value(action(self.result, **request["args"]))
+            if name in self.view.actions:
+                self.touch()
+                self._push(answering=True)
+        except ProbeError as error:
+            return {"error": str(error)}
+        except Exception as error:
+            return {"error": f"{type(error).__name__}: {error}"}
+        return {"value": value}
+
+    @contextmanager
+    def _acting(self) -> Iterator[None]:
+        token = acting.set(self)
+        try:
+            yield
+        finally:
+            acting.reset(token)
+
+
+def _reply_value(value: object) -> Json:
+    if isinstance(value, Edit):
+        return {"edit": value.number}
+    if show := getattr(value, "_ipython_display_", None):
+        if (channel := acting.get()) and value is not channel.result:
+            show()
+        return None
+    return json.loads(encode(value))
