@@ -7,12 +7,12 @@ from probewidgets import results as _results
 from probewidgets.errors import ProbeError
 
 if _TYPE_CHECKING:
-    from probewidgets.estimation import Sampler
     from probewidgets.grading import Judge, grade
     from probewidgets.magics import load_ipython_extension as load_ipython_extension
     from probewidgets.models import Endpoint, Function
     from probewidgets.readers import load
     from probewidgets.study import Study, compare, example
+    from probewidgets.study.sampler import Sampler
     from probewidgets.tasks import builtin_tasks, task
     from probewidgets.widgets import view
 
@@ -38,7 +38,7 @@ _HOMES = {
     "Endpoint": "models",
     "Function": "models",
     "Judge": "grading",
-    "Sampler": "estimation",
+    "Sampler": "study.sampler",
     "Study": "study",
     "builtin_tasks": "tasks",
     "compare": "study",

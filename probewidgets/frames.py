@@ -27,6 +27,9 @@ COLUMNS = (
 OPTIONAL_COLUMNS = ("graded_by", "reasoning", "context", "evidence", "parent", "task", "parameters")
 """Present only when some row has one. `context` lists `{"role", "content"}` dicts."""
 
+CUT_OFF = ("length", "max_tokens", "max_output_tokens", "model_length")
+"""Values of `finish_reason` for a reply that hit a limit."""
+
 _KNOWN = frozenset((*COLUMNS, *OPTIONAL_COLUMNS))
 _TYPES = dict.fromkeys(_KNOWN, "str") | {
     "repeat": "int64",

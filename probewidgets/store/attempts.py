@@ -5,6 +5,7 @@ from dataclasses import astuple, dataclass
 
 import pandas as pd
 
+from probewidgets.frames import CUT_OFF
 from probewidgets.records import Reply, Verdict
 from probewidgets.store.cells import from_cells, to_cells
 from probewidgets.store.database import AMONG, Database, encode
@@ -21,7 +22,7 @@ _SHOWN = (
     "graded_by",
     "feedback",
 )
-_IMPORTED = (*_SHOWN, "ending", "drawn")
+_IMPORTED = (*_SHOWN, "ending", "imported", "drawn")
 _IMPORT = f"INSERT INTO attempts ({', '.join(_IMPORTED)}, extra) VALUES (?{', ?' * len(_IMPORTED)})"
 _FEEDBACK = "coalesce(feedback, reason)"
 
@@ -58,23 +59,32 @@ class Attempts:
         frame = pd.DataFrame(self._database.query(sql, [model]), columns=["id", "repeat", "score"])
         return frame.astype({"id": "str", "score": float})
 
+    def has_answered(self, model: str) -> bool:
+        """Whether any call to a model has ever succeeded."""
+        sql = "SELECT 1 FROM attempts WHERE model = ? AND status != 'error' LIMIT 1"
+        return bool(self._database.query(sql, [model]))
+
     def answers(self, model: str, ids: Sequence[str]) -> list[Answer]:
         """A model's attempts at these cases."""
         return self._answers(f"model = ? AND id {AMONG}", model, encode(ids))
 
-    def ungraded(self, model: str, grader: str | None) -> list[Answer]:
+    def ungraded(
+        self, model: str, grader: str | None, ids: Sequence[str] | None = None
+    ) -> list[Answer]:
         """Responses with no imported score that no grader has seen, or else another than `grader`."""
         return self._answers(
             "model = ? AND response IS NOT NULL AND status != 'error'"
-            " AND graded_by IS NOT 'source' AND (grader IS NULL OR grader != ?)",
+            " AND NOT imported AND (grader IS NULL OR grader != ?)"
+            + ("" if ids is None else f" AND id {AMONG}"),
             model,
             grader,
+            *([] if ids is None else [encode(ids)]),
         )
 
     def unextracted(self, model: str, pass_mark: float) -> list[Answer]:
         """Imported failures whose responses have not yet been searched for an answer."""
         return self._answers(
-            "model = ? AND graded_by = 'source' AND score < ? AND response IS NOT NULL"
+            "model = ? AND imported AND score < ? AND response IS NOT NULL"
             " AND extracted IS NULL AND grader IS NULL",
             model,
             pass_mark,
@@ -98,8 +108,8 @@ class Attempts:
             connection.executemany(
                 """
                 INSERT INTO attempts (model, id, repeat, response, reasoning, ending,
-                    status, score, extracted, reason, graded_by, grader, drawn)
-                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+                    status, score, extracted, reason, graded_by, grader, drawn, imported)
+                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)
                 ON CONFLICT (model, id, repeat) DO UPDATE SET
                     response = excluded.response, reasoning = excluded.reasoning,
                     ending = excluded.ending, status = excluded.status, score = excluded.score,
@@ -108,6 +118,15 @@ class Attempts:
                     drawn = max(drawn, excluded.drawn)
                 """,
                 rows,
+            )
+
+    def set_extracted(self, model: str, answers: Iterable[Answer]) -> None:
+        """Note what a grader found in imported attempts, whose scores stay as they came."""
+        with self._database.transaction() as connection:
+            connection.executemany(
+                "UPDATE attempts SET extracted = ?, grader = ?"
+                " WHERE model = ? AND id = ? AND repeat = ?",
+                ((a.verdict.extracted, a.grader, model, a.id, a.repeat) for a in answers),
             )
 
     def mark_drawn(self, model: str, ids: Sequence[str]) -> None:
@@ -121,9 +140,12 @@ class Attempts:
     def replace_recorded(self, attempts: pd.DataFrame, extra: Sequence[str]) -> None:
         """Make these the only attempts of the models that they name."""
         status = attempts["status"]
+        if "finish_reason" in attempts:
+            status = status.mask(attempts["finish_reason"].isin(CUT_OFF), "truncated")
         rows = attempts.assign(
             ending=status.where(status.isin(["truncated", "refused"])),
             graded_by=pd.Series("source", attempts.index).where(attempts["score"].notna()),
+            imported=attempts["score"].notna(),
             drawn=attempts["origin"] == "data",
         )
         with self._database.transaction() as connection:

@@ -38,8 +38,12 @@ class Cases:
         return self._read("position IS NOT NULL ORDER BY position")
 
     def shown(self, ids: Sequence[str]) -> pd.DataFrame:
-        """Those of these cases that are probes or in the current data."""
-        return self._read(f"id {AMONG} AND (position IS NOT NULL OR origin != 'data')", encode(ids))
+        """Those of these cases that are in the current data, then those that are probes."""
+        return self._read(
+            f"id {AMONG} AND (position IS NOT NULL OR origin != 'data')"
+            " ORDER BY position NULLS LAST, rowid",
+            encode(ids),
+        )
 
     def ids(self) -> list[str]:
         """The ids of the current data, in its order."""

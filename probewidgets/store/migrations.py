@@ -42,6 +42,7 @@ MIGRATIONS: tuple[str, ...] = (
         feedback TEXT,  -- given with the data
         graded_by TEXT,
         grader TEXT,  -- the grader that last looked: NULL until one has
+        imported INTEGER NOT NULL,  -- 1 if the score came with the data, and so is kept
         drawn INTEGER NOT NULL,  -- 1 if recorded in the data or drawn at random
         extra TEXT,  -- JSON object of the user's columns that vary within a case
         PRIMARY KEY (model, id, repeat)

@@ -1,0 +1,74 @@
+"""JSON and JSON Lines, however they are laid out."""
+
+import json
+import re
+from typing import Any
+
+from probewidgets.errors import InputError
+from probewidgets.readers import limits
+from probewidgets.readers.table import Table
+
+_GAP = re.compile(r"[\s,\ufeff]*")
+_HOLDERS = ("data", "rows", "records", "examples", "questions", "items", "cases", "samples")
+
+
+def parse(text: str, source: str) -> dict[int, Any]:
+    """Each top-level value, by the line that it starts on. Values may span lines."""
+    decoder, values = json.JSONDecoder(strict=False), {}
+    line, counted, at = 1, 0, 0
+    while (at := _GAP.match(text, at).end()) < len(text):  # type: ignore[union-attr]
+        line, counted = line + text.count("\n", counted, at), at
+        if line in values:
+            raise InputError(
+                f"{source}, line {line}: it holds two records. Give each its own line."
+            )
+        try:
+            values[line], at = decoder.raw_decode(text, at)
+        except json.JSONDecodeError as error:
+            raise InputError(
+                f"{source}, line {line}: the JSON that starts here is broken or cut off "
+                f"({error.msg}, at line {error.lineno}, column {error.colno}). Mend or remove it."
+            ) from error
+        except RecursionError as error:
+            raise InputError(f"{source}, line {line}: {limits.TOO_DEEP}") from error
+    return values
+
+
+def records(values: dict[int, Any], source: str) -> Table:
+    """The rows in a file: one per line, a list of them, a list under a key, or columns."""
+    unit, numbered = "line", values
+    if len(values) == 1 and (listed := _listed(*values.values())) is not None:
+        unit, numbered = "record", dict(enumerate(listed, 1))
+    rows = [{"question": row} if isinstance(row, str) else row for row in numbered.values()]
+    for number, row in zip(numbered, rows, strict=True):
+        if not isinstance(row, dict):
+            raise InputError(
+                f'{source}, {unit} {number}: expected {{"question": ...}}, not {row!r:.40}.'
+            )
+    names = {name for row in rows for name in row}
+    limits.require_size(source, "the number of columns", len(names), limits.MAX_COLUMNS)
+    table = Table.of(rows, source, unit)
+    table.frame = table.frame.set_axis(list(numbered))
+    return table
+
+
+def _listed(value: Any) -> list[Any] | None:
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else None
+    held = next((value[key] for key in _HOLDERS if isinstance(value.get(key), list)), None)
+    if held and isinstance(value.get("columns"), list):  # pandas' orient="split"
+        return [dict(zip(value["columns"], row, strict=True)) for row in held]
+    if held and isinstance(held[0], dict):
+        return list(held)
+    columns = list(value.values())
+    if "messages" in value or not columns:
+        return None
+    if all(isinstance(column, dict) and column.keys() == columns[0].keys() for column in columns):
+        if not all(map(str.isdigit, value)) and all(
+            map(str.isdigit, columns[0])
+        ):  # pandas' default
+            return [{name: value[name][row] for name in value} for row in columns[0]]
+        return [{"id": key} | row for key, row in value.items()]
+    if all(isinstance(column, list) and len(column) == len(columns[0]) for column in columns):
+        return [dict(zip(value, row, strict=True)) for row in zip(*columns, strict=True)]
+    return None

@@ -1,0 +1,31 @@
+"""How much `load` accepts. Each limit is far above real evaluations, and refused at once."""
+
+from probewidgets.errors import InputError
+
+MAX_FILE_BYTES = 2 * 2**30
+MAX_UNPACKED_BYTES = 4 * 2**30
+MAX_MEMBER_BYTES = 2**29
+MAX_FIELD_CHARACTERS = 4_000_000
+MAX_NESTING = 64
+MAX_ROWS = 50_000_000
+MAX_COLUMNS = 5_000
+MAX_FILES = 10_000
+
+TOO_DEEP = f"values are nested more than {MAX_NESTING} deep. Flatten them."
+
+
+def require_size(source: str, what: str, size: int, limit: int) -> None:
+    """Refuse a file, or a part of one, that is too large."""
+    if size > limit:
+        raise InputError(
+            f"{source}: {what} is {size:,}, and the limit is {limit:,}. "
+            "Split it, or read it yourself and pass a frame."
+        )
+
+
+def too_deep(value: object, room: int = MAX_NESTING) -> bool:
+    """Whether lists and dicts nest past the limit."""
+    if not isinstance(value, list | tuple | dict):
+        return False
+    inner = value.values() if isinstance(value, dict) else value
+    return not room or any(too_deep(item, room - 1) for item in inner)

@@ -1,0 +1,48 @@
+"""What the log readers share."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from probewidgets.readers import chat, roles
+
+_BLANK = dict.fromkeys(["id", "question", "reference", "model", "response", "score"])
+
+
+def dig(value: Any, *path: str | int) -> Any:
+    """The value at a path of keys and positions, or None where the path ends early."""
+    for step in path:
+        if isinstance(value, dict):
+            value = value.get(str(step))
+        elif isinstance(value, list) and isinstance(step, int) and -len(value) <= step < len(value):
+            value = value[step]
+        else:
+            return None
+    return value
+
+
+def row(metadata: Mapping[str, Any] | None = None, /, **fields: Any) -> dict[str, Any]:
+    """A row with every main column, so that no column of the metadata is taken for one."""
+    carried = {
+        name: value
+        for name, value in (metadata or {}).items()
+        if isinstance(value, str | int | float) and not roles.is_known(name, {})
+    }
+    return _BLANK | {name: value for name, value in fields.items() if value is not None} | carried
+
+
+def asked(prompt: Any) -> Any:
+    """A prompt without a closing assistant turn, which here is a prefill and not an answer."""
+    messages = chat.messages_in(prompt)
+    if messages and len(messages) > 1 and chat.turn_of(messages[-1])["role"] == "assistant":
+        return messages[:-1]
+    return messages or prompt
+
+
+def companion(path: Path) -> Any:
+    """A results file that only names the model. A broken one must not block its samples."""
+    try:
+        return json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return None

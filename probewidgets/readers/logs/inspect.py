@@ -1,0 +1,140 @@
+"""Inspect's logs: `.eval` archives and `.json`."""
+
+import copy
+import json
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import zstandard
+
+from probewidgets.readers import chat, limits
+from probewidgets.readers.logs.fields import asked, dig, row
+from probewidgets.readers.table import Options, Table
+
+HEADERS = ("header.json", "_journal/start.json")
+"""An unfinished log has only the second."""
+_ZSTD = 93
+_GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
+
+
+def recognises(document: Any) -> bool:
+    """Whether a JSON document is an Inspect log."""
+    return bool(dig(document, "eval", "model") and dig(document, "eval", "task"))
+
+
+def read_archive(archive: zipfile.ZipFile, source: str, options: Options) -> Table:
+    """Samples are unpacked one at a time, since their transcripts can be large."""
+    members = {member.filename: member for member in archive.infolist()}  # A retry's comes last.
+    header = next(members[name] for name in HEADERS if name in members)
+    samples = (
+        _unpacked(archive, member, source)
+        for name, member in members.items()
+        if name.startswith("samples/") and name.endswith(".json")
+    )
+    return read(_unpacked(archive, header, source), samples, source, options)
+
+
+def read(header: Any, samples: Iterable[Any], source: str, options: Options) -> Table:
+    """A row per sample and epoch, scored by one scorer."""
+    table = Table.of([], source, "sample")
+    found = [(_row(header, sample), dict(_scores(sample))) for sample in samples]
+    found.sort(key=lambda pair: (len(str(pair[0]["id"])), str(pair[0]["id"]), pair[0]["repeat"]))
+    scorer = table.choose(
+        "scorer", options.scorer, (name for _, scores in found for name in scores)
+    )
+    if (status := header.get("status", "started")) != "success":
+        table.hazards.append(f"the run's status is {status!r}, so it may lack samples")
+    return table.with_rows(
+        fields if fields.get("status") == "error" else fields | scores.get(scorer or "", {})
+        for fields, scores in found
+    )
+
+
+def _unpacked(archive: zipfile.ZipFile, member: zipfile.ZipInfo, source: str) -> Any:
+    limits.require_size(
+        source, f"the size of {member.filename}", member.file_size, limits.MAX_MEMBER_BYTES
+    )
+    if member.compress_type != _ZSTD:
+        return json.loads(archive.read(member))
+    # zipfile has no zstd before Python 3.14, and then reads only a member's first frame.
+    packed = copy.copy(member)
+    packed.compress_type, packed.file_size = zipfile.ZIP_STORED, member.compress_size
+    del packed.CRC
+    with archive.open(packed) as stream:
+        reader = zstandard.ZstdDecompressor().stream_reader(stream, read_across_frames=True)
+        data = reader.read(member.file_size)
+    if zlib.crc32(data) != member.CRC:
+        raise zipfile.BadZipFile(f"{member.filename} fails its checksum")
+    return json.loads(data)
+
+
+def _row(header: Any, sample: dict[str, Any]) -> dict[str, Any]:
+    attachments = sample.get("attachments") or dig(sample, "transcript", "content") or {}
+    choice = _attached(dig(sample, "output", "choices", 0), attachments)
+    message = dig(choice, "message")
+    parts = dig(message, "content")
+    thoughts = [
+        part.get("summary") if part.get("redacted") else part.get("reasoning")
+        for part in (parts if isinstance(parts, list) else [])
+        if part.get("type") == "reasoning"
+    ]
+    error = dig(sample, "error", "message") or dig(sample, "output", "error")
+    return row(
+        sample.get("metadata"),
+        id=sample["id"],
+        repeat=sample.get("epoch", 1) - 1,
+        question=asked(_attached(sample["input"], attachments)),
+        choices=sample.get("choices"),
+        reference=sample.get("target"),
+        model=dig(header, "eval", "model"),
+        task=dig(header, "eval", "task"),
+        response=chat.content_of(message) if message and not error else None,
+        reasoning="\n".join(filter(None, thoughts)) or None,
+        finish_reason=dig(choice, "stop_reason"),
+        status="error"
+        if error
+        else "refused"
+        if dig(choice, "stop_reason") == "content_filter"
+        else None,
+        feedback=error,
+    )
+
+
+def _attached(value: Any, attachments: dict[str, str]) -> Any:
+    if isinstance(value, dict):
+        return {name: _attached(inner, attachments) for name, inner in value.items()}
+    if isinstance(value, list):
+        return [_attached(inner, attachments) for inner in value]
+    if isinstance(value, str) and value.startswith(("attachment://", "tc://")):
+        return attachments.get(value.partition("://")[2], value)
+    return value
+
+
+def _scores(sample: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each scorer's fields. One whose value is a dict or a list counts as several."""
+    response = dig(sample, "output", "completion") or dig(
+        sample, "output", "choices", 0, "message", "content"
+    )
+    scores = sample.get("scores") or ({"score": sample["score"]} if sample.get("score") else {})
+    for name, score in scores.items():
+        value, answer, explanation = (score.get(key) for key in ("value", "answer", "explanation"))
+        # Several scorers give the whole response as their answer or their explanation.
+        fields = {
+            "extracted": answer if answer and answer != response else None,
+            "feedback": explanation if explanation and explanation != response else None,
+        }
+        if str(explanation).startswith("Grade not found in model output"):
+            # Older versions store an unreadable judge as incorrect, which blames the model.
+            yield name, fields | {"status": "unsure"}
+            continue
+        parts = dict(enumerate(value)) if isinstance(value, list) else value
+        named = (
+            {f"{name}/{k}": v for k, v in parts.items()}
+            if isinstance(parts, dict)
+            else {name: value}
+        )
+        for label, part in named.items():
+            unanswered = {"status": "unanswered"} if part == "N" else {}
+            yield label, fields | {"score": _GRADES.get(str(part), part)} | unanswered

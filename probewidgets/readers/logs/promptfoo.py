@@ -1,0 +1,69 @@
+"""What promptfoo writes with `-o results.json`. Its `config` can hold keys, and is never read."""
+
+from typing import Any
+
+from probewidgets.readers.logs.fields import asked, dig, row
+from probewidgets.readers.table import Options, Table
+from probewidgets.records import digest
+
+_ANSWER_ASSERTIONS = ("equals", "contains", "icontains", "contains-any", "icontains-any")
+_CALL_FAILED = 2
+
+
+def results_in(document: Any) -> list[Any] | None:
+    """The result rows, in any of its three layouts, or None for another kind of document."""
+    results = dig(document, "results", "results") or dig(document, "results")
+    first = dig(results, 0)
+    return results if isinstance(first, dict) and {"prompt", "success"} <= first.keys() else None
+
+
+def read(results: list[Any], source: str, options: Options) -> Table:
+    """A case is a test under one prompt. By default it scores 1 when all its assertions pass."""
+    table = Table.of([], source, "result")
+    named = [name for result in results for name in result.get("namedScores") or {}]
+    graded = any(result.get("score") not in (None, 0, 1) for result in results)
+    offered = ["success", *["score"] * (graded or options.scorer == "score"), *named]
+    scorer = table.choose("scorer", options.scorer, offered)
+    if bare := sum(bool(result["success"]) and not _assertions(result) for result in results):
+        table.hazards.append(
+            f"{bare:,} of {len(results):,} results passed with no assertion on record"
+        )
+    ordered = sorted(results, key=lambda r: (r.get("testIdx", 0), r.get("promptIdx", 0)))
+    return table.with_rows(_row(result, scorer or "success") for result in ordered)
+
+
+def _assertions(result: dict[str, Any]) -> list[Any]:
+    grading = result.get("gradingResult") or {}
+    checked = [part.get("assertion") for part in grading.get("componentResults") or [grading]]
+    return list(filter(None, checked)) or dig(result, "testCase", "assert") or []
+
+
+def _row(result: dict[str, Any], scorer: str) -> dict[str, Any]:
+    prompt, output = dig(result, "prompt", "raw"), dig(result, "response", "output")
+    # `error` is also filled for an ordinary failed assertion.
+    failed_call = result.get("failureReason") == _CALL_FAILED or (
+        "failureReason" not in result and output is None and not result.get("gradingResult")
+    )
+    parts = dig(result, "gradingResult", "componentResults") or []
+    judge_failed = any(dig(part, "metadata", "graderError") for part in parts)
+    score = (
+        result.get(scorer) if scorer in ("success", "score") else dig(result, "namedScores", scorer)
+    )
+    answers = [a.get("value") for a in _assertions(result) if a.get("type") in _ANSWER_ASSERTIONS]
+    reference = answers[0] if len(answers) == 1 else None
+    return row(
+        (dig(result, "testCase", "metadata") or {}) | (result.get("vars") or {}),
+        # testIdx differs between repeats and between runs, so it would not tell which rows are one case.
+        id="t" + digest(prompt, result.get("vars"), reference)[:14],
+        question=asked(prompt),
+        reference=reference,
+        model=dig(result, "provider", "label") or dig(result, "provider", "id"),
+        response=None if failed_call else output,
+        score=None if failed_call or judge_failed else score,
+        status="error" if failed_call else "unsure" if judge_failed else None,
+        feedback=None
+        if result["success"]
+        else dig(result, "gradingResult", "reason") or result.get("error"),
+        finish_reason=dig(result, "response", "finishReason"),
+        prompt_label=dig(result, "prompt", "label") or dig(result, "prompt", "display"),
+    )

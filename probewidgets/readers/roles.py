@@ -1,0 +1,120 @@
+"""Which of a table's columns is the question, the reference, and so on."""
+
+import re
+from collections.abc import Mapping
+
+from probewidgets.errors import InputError
+from probewidgets.frames import COLUMNS, OPTIONAL_COLUMNS
+from probewidgets.readers.scores import holds_scores
+from probewidgets.readers.table import Table
+
+WIDE = "score:"
+
+# After a role's own name come tiers of other names. A tier counts only if those before it are absent.
+_OTHER_NAMES: dict[str, tuple[str, ...]] = {
+    "id": (
+        "case_id question_id sample_id example_id item_id custom_id doc_id unique_id uid qid",
+        "task_id",
+    ),
+    "question": (
+        "prompt input query problem instruction messages user_input input_text question_text",
+        "questions prompts inputs text",
+    ),
+    "reference": (
+        "answer answers target gold expected ideal references ground_truth correct_answer gold_answer "
+        "expected_answer expected_output reference_answer accepted_answers answer_key final_answer",
+        "label solution",
+    ),
+    "response": (
+        "output completion prediction generation reply model_answer model_output model_response "
+        "actual_output predicted_answer generated_text",
+    ),
+    "score": (
+        "correct is_correct passed pass success exact_match acc",
+        "result grade verdict outcome",
+    ),
+    "model": ("model_name model_id llm",),
+    "choices": ("options",),
+    "repeat": ("epoch",),
+}
+ROLES = tuple(dict.fromkeys((*_OTHER_NAMES, *COLUMNS, *OPTIONAL_COLUMNS, "finish_reason")))
+_KNOWN = {*ROLES, *(name for tiers in _OTHER_NAMES.values() for t in tiers for name in t.split())}
+
+
+def folded(name: object) -> str:
+    """`Ground Truth`, `ground-truth` and `groundTruth` are one name."""
+    words = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z]|ID$)", "_", str(name))
+    return "_".join(re.findall(r"[^\W_]+", words.lower()))
+
+
+def is_wide(name: object) -> bool:
+    """Whether a column holds one model's scores."""
+    return str(name).strip().lower().startswith(WIDE)
+
+
+def is_known(name: object, given: Mapping[str, str | None]) -> bool:
+    """Whether a cell could be the name of a column with a role."""
+    return is_wide(name) or folded(name) in _KNOWN or folded(name) in map(folded, given.values())
+
+
+def checked(columns: Mapping[str, str | None] | None) -> dict[str, str | None]:
+    """The `columns=` keyword as role to column. pandas' order, column to role, is taken too."""
+    if not isinstance(columns := columns or {}, Mapping):
+        raise InputError(f"columns={columns!r} is not usable. Pass a dict: {{'question': 'Text'}}.")
+    if set(columns) <= set(ROLES):
+        return dict(columns)
+    if set(columns.values()) <= set(ROLES):
+        return {str(role): name for name, role in columns.items()}
+    stray = next(role for role in columns if role not in ROLES)
+    raise InputError(f"columns= names {stray!r}, which is not one of: {', '.join(ROLES)}.")
+
+
+def assign(table: Table, given: Mapping[str, str | None]) -> None:
+    """Rename the table's columns to their roles, and note each guess."""
+    names = list(table.frame.columns)
+    chosen = {role: _named(table, role, name) for role, name in given.items() if name is not None}
+
+    def take(role: str, candidates: list[str]) -> None:
+        free = [name for name in candidates if name not in chosen.values()]
+        if role in chosen or role in given or not free:
+            return
+        if len(free) > 1:
+            raise InputError(
+                f"{table.source}: {' and '.join(map(repr, free))} could each be the {role}. "
+                f"Say which: pw.load(source, columns={{{role!r}: {free[0]!r}}})."
+            )
+        chosen[role] = free[0]
+
+    def called(options: str) -> list[str]:
+        return [name for name in names if folded(name) in options.split() and not is_wide(name)]
+
+    for role in ROLES:
+        take(role, called(role))
+    for role, tiers in _OTHER_NAMES.items():
+        for tier in tiers:
+            found = called(tier)
+            take(role, [n for n in found if role != "score" or holds_scores(table.frame[n])])
+    # Two names mean either of two things, and the other columns tell which.
+    take("response", called("answer") if "reference" in chosen else [])
+    take("reference", called("correct") if "response" not in chosen else [])
+
+    guesses = [
+        f"{role} from {name!r}"
+        for role, name in chosen.items()
+        if folded(name) != role and role not in given
+    ]
+    if guesses:
+        table.notes.append(f"took {', '.join(guesses)}; columns= changes that")
+    displaced = {name: f"source_{name}" for name in names if name in ROLES}
+    table.frame = table.frame.rename(columns=displaced | {n: role for role, n in chosen.items()})
+
+
+def _named(table: Table, role: str, name: str) -> str:
+    names: list[str] = list(table.frame.columns)
+    found = [n for n in names if n == name] or [n for n in names if folded(n) == folded(name)]
+    if len(found) != 1:
+        raise InputError(
+            f"{table.source} has no column {name!r} to take the {role} from. "
+            f"Its columns are: {', '.join(map(repr, names))}."
+        )
+    return found[0]

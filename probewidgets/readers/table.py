@@ -1,0 +1,67 @@
+"""A table as it was found, which knows where each of its rows came from."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import pandas as pd
+
+from probewidgets.errors import InputError
+
+
+class NotATable(InputError):
+    """A file with no questions in it. In a folder it is noted and passed over."""
+
+
+@dataclass(frozen=True)
+class Options:
+    """The keywords of `load`."""
+
+    columns: Mapping[str, str | None] = field(default_factory=dict)
+    filter: str | None = None
+    scorer: str | None = None
+    sheet: str | int | None = None
+    last_turn: str = "reference"
+
+
+@dataclass
+class Table:
+    """Rows under their source's own column names. The index holds each row's number there."""
+
+    frame: pd.DataFrame
+    source: str
+    unit: str = "row"
+    notes: list[str] = field(default_factory=list)
+    """Choices that were made for the user."""
+    hazards: list[str] = field(default_factory=list)
+    """What may make the table's figures mislead."""
+
+    @classmethod
+    def of(cls, rows: Iterable[Mapping[str, Any]], source: str, unit: str = "row") -> "Table":
+        """Number the rows from 1. Values keep their own types: an id of 7 does not become 7.0."""
+        frame = pd.DataFrame(list(rows), dtype=object)
+        return cls(frame.set_axis(range(1, len(frame) + 1)), source, unit)
+
+    def with_rows(self, rows: Iterable[Mapping[str, Any]]) -> "Table":
+        """These rows, with the notes that were taken while reading them."""
+        return replace(self, frame=Table.of(rows, self.source).frame)
+
+    def error(self, row: Hashable, cause: str) -> InputError:
+        """An error that names the file and the row."""
+        return InputError(f"{self.source}, {self.unit} {row}: {cause}")
+
+    def choose(self, keyword: str, wanted: str | None, offered: Iterable[str]) -> str | None:
+        """The user's choice among filters or scorers, or else the first, which is then noted."""
+        names = list(dict.fromkeys(offered))
+        listed = ", ".join(map(repr, names)) or "none"
+        if wanted is not None and wanted not in names:
+            raise InputError(f"{self.source} has no {keyword} {wanted!r}. It has: {listed}.")
+        if wanted is None and len(names) > 1:
+            self.notes.append(f"used the first {keyword} of {listed}; {keyword}= picks another")
+        return wanted or next(iter(names), None)
+
+
+def unindexed(frame: pd.DataFrame) -> pd.DataFrame:
+    """A frame numbered from 0, with a named index kept as a column."""
+    named = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    return (frame.reset_index(named) if named else frame).reset_index(drop=True)

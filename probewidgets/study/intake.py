@@ -1,0 +1,70 @@
+"""Putting the user's data into the study file."""
+
+import hashlib
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from probewidgets import frames, readers, tasks
+from probewidgets.errors import InputError
+from probewidgets.ports import Task
+from probewidgets.store import Store, StoredShelf
+
+CASES_PER_TASK = 50
+UNNAMED = "model"
+_KEY = "data"
+_OF_ATTEMPTS = {"opponent", "finish_reason", "error"}
+
+
+def tasks_in(data: Any) -> Sequence[Task]:
+    """The tasks, if that is what the data is."""
+    listed = list(data) if isinstance(data, list | tuple) else [data]
+    found = [item for item in listed if tasks.is_task(item)]
+    if len(found) < len(listed) and (found or any(callable(item) for item in listed)):
+        stray = next(item for item in listed if not tasks.is_task(item))
+        raise InputError(f"{stray!r:.80} is not a task. Decorate its function with @pw.task(...).")
+    return found
+
+
+def table_of(data: Any, seed: int, model_name: str | None) -> pd.DataFrame:
+    """The data as a frame in which each row that is an attempt names its model."""
+    if found := tasks_in(data):
+        return frames.from_cases(tasks.draw(found, CASES_PER_TASK, seed))
+    table = readers.load(data)
+    answered = table["response"].notna() | table["score"].notna() | (table["status"] == "error")
+    if (answered & table["model"].isna()).any():
+        table["model"] = table["model"].fillna(model_name or UNNAMED)
+    return table
+
+
+def take_in(store: Store, table: pd.DataFrame) -> None:
+    """Store the cases and recorded attempts, unless the file already has these very ones."""
+    shelf, mark = StoredShelf(store.database), {"version": 1, "digest": _digest(table)}
+    if shelf.get(_KEY) == mark:
+        return
+    varying = [name for name in frames.extra_columns(table) if _varies(table, name)]
+    constant = [name for name in frames.extra_columns(table) if name not in varying]
+    attempts = table[table["model"].notna()]
+    with store.database.transaction():
+        store.roster.record(attempts["model"].unique())
+        store.cases.replace_data(_cases(table), constant)
+        store.attempts.replace_recorded(attempts, varying)
+        shelf.put(_KEY, mark)
+
+
+def _cases(table: pd.DataFrame) -> pd.DataFrame:
+    """A row per id. A cell that one row leaves empty is taken from another."""
+    return table.groupby("id", sort=False, as_index=False).first().fillna({"question": ""})
+
+
+def _varies(table: pd.DataFrame, name: str) -> bool:
+    pairs = table[["id"]].assign(value=table[name].astype("str")).drop_duplicates()
+    return name in _OF_ATTEMPTS or bool(pairs["id"].duplicated().any())
+
+
+def _digest(table: pd.DataFrame) -> str:
+    state = hashlib.blake2b(digest_size=16)
+    for name in table.columns:
+        state.update(ascii((name, frames.values_of(table[name]))).encode())
+    return state.hexdigest()

@@ -1,0 +1,75 @@
+"""Grading a model's stored and new responses, so that no paid answer is lost on the way."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from probewidgets import frames, grading
+from probewidgets.errors import CapReached, ModelError, ProbeError
+from probewidgets.grading.graders import is_provisional
+from probewidgets.records import Case, Reply, Verdict
+from probewidgets.store.attempts import Answer
+from probewidgets.study.setup import Setup
+
+_UNTRUSTED = ("unverified", "disputed")
+
+
+@dataclass(frozen=True)
+class Marker:
+    """Applies a study's grader."""
+
+    setup: Setup
+    grader: grading.Grader
+
+    def mark(
+        self, answers: Sequence[Answer], cases: Mapping[str, Case]
+    ) -> tuple[list[Answer], ProbeError | None]:
+        """The answers with new verdicts, and the error that kept a judge from some of them."""
+        trusted = [a for a in answers if cases[a.id].verification not in _UNTRUSTED]
+        pairs = [(cases[answer.id], answer.reply or Reply()) for answer in trusted]
+        halt = None
+        try:
+            verdicts = self.grader(pairs)
+        except (CapReached, ModelError) as error:
+            verdicts, halt = self.grader.without_judge(pairs), error
+        given = {(a.id, a.repeat): v for a, v in zip(trusted, verdicts, strict=True)}
+        marked = []
+        for answer in answers:
+            verdict = given.get((answer.id, answer.repeat)) or _withheld(answer, cases[answer.id])
+            grader = None if is_provisional(verdict) else self.grader.identity
+            marked.append(replace(answer, verdict=verdict, grader=grader))
+        return marked, halt
+
+    def catch_up(self, model: str, ids: Sequence[str] | None = None) -> ProbeError | None:
+        """Grade the stored responses that this grader has not seen."""
+        if self.setup.lacks_grader:
+            return None
+        store = self.setup.store
+        identity = None if self.setup.keeps_verdicts else self.grader.identity
+        waiting, cases = self._with_cases(store.attempts.ungraded(model, identity, ids))
+        if not waiting:
+            return None
+        marked, halt = self.mark(waiting, cases)
+        if changed := [new for new, old in zip(marked, waiting, strict=True) if new != old]:
+            store.attempts.put(model, changed)
+        return halt
+
+    def extract(self, model: str) -> None:
+        """Find the answer in each imported failure's response, by rules alone."""
+        attempts = self.setup.store.attempts
+        waiting, cases = self._with_cases(attempts.unextracted(model, self.setup.pass_mark))
+        if waiting:
+            rules = replace(self, grader=grading.resolve(None, helper=None))
+            attempts.set_extracted(model, rules.mark(waiting, cases)[0])
+
+    def _with_cases(self, answers: list[Answer]) -> tuple[list[Answer], dict[str, Case]]:
+        if not answers:
+            return [], {}
+        shown = self.setup.store.cases.shown([answer.id for answer in answers])
+        cases = {case.id: case for case in frames.to_cases(shown)}
+        return [answer for answer in answers if answer.id in cases], cases
+
+
+def _withheld(answer: Answer, case: Case) -> Verdict:
+    if answer.reply is not None and answer.reply.error is not None:
+        return Verdict("error", feedback=answer.reply.error)
+    return Verdict("unscored", feedback=f"Not scored: the reference is {case.verification}.")

@@ -1,0 +1,83 @@
+"""Verdicts that a person has replaced. They apply below every method, so all figures follow."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from probewidgets.edits import Edit, EditLog, in_force
+from probewidgets.errors import InputError
+from probewidgets.records import Status, Verdict, digest
+from probewidgets.store.attempts import Answer, Attempts
+
+OVERRULE = "overrule"
+
+
+def _response_key(answer: Answer) -> str:
+    return digest(answer.reply and answer.reply.text)
+
+
+class Overrules:
+    """One model's overruled verdicts. Each holds only for the response that the person saw."""
+
+    def __init__(self, log: EditLog, attempts: Attempts, model: str, pass_mark: float) -> None:
+        self._log, self._attempts, self._model, self._pass_mark = log, attempts, model, pass_mark
+
+    def add(self, id: str, score: float | None, repeat: int, *, again: bool) -> Edit:
+        """Record a new score, or None to leave the attempt out of every rate."""
+        if score is not None and not (pd.api.types.is_number(score) and 0 <= score <= 1):
+            raise InputError(f"score={score!r} is not usable. Pass a number from 0 to 1, or None.")
+        call = {
+            "id": str(id),
+            "repeat": int(repeat),
+            "score": score if score is None else float(score),
+        }
+        if not again and (known := self._log.find(OVERRULE, call)):
+            return known
+        found = [a for a in self._attempts.answers(self._model, [str(id)]) if a.repeat == repeat]
+        if not found:
+            raise InputError(
+                f"{self._model} has no attempt with id {id!r} and repeat {repeat}. "
+                "Take both from a row of study.to_frame()."
+            )
+        return self._log.record(OVERRULE, call, {"response": _response_key(found[0])}, again=again)
+
+    def verdicts(self) -> dict[tuple[str, int], Verdict]:
+        """The verdicts that stand, by id and repeat."""
+        return {
+            (answer.id, answer.repeat): self._verdict(answer.verdict, edit.call["score"])
+            for edit, answer in self._matched()
+            if answer is not None
+        }
+
+    def lapsed(self) -> list[Edit]:
+        """The overrules whose response is gone or has changed."""
+        return [edit for edit, answer in self._matched() if answer is None]
+
+    def apply(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """A frame of the model's attempts, with these verdicts in whichever columns it has."""
+        if not (verdicts := self.verdicts()):
+            return frame
+        rows = frame.loc[frame["id"].isin({case for case, _ in verdicts}), ["id", "repeat"]]
+        hits = {row: verdicts[c, r] for row, c, r in rows.itertuples() if (c, r) in verdicts}
+        changed = {}
+        for name in {"score", "status", "feedback", "graded_by"} & set(frame.columns):
+            new = pd.Series({row: getattr(v, name) for row, v in hits.items()}, dtype=object)
+            kept = frame[name].astype(object)
+            changed[name] = kept.mask(frame.index.isin(list(hits)), new)
+        return frame.assign(**changed).astype({"score": float})
+
+    def _matched(self) -> Sequence[tuple[Edit, Answer | None]]:
+        edits = [edit for edit in in_force(self._log.entries()) if edit.kind == OVERRULE]
+        answers = self._attempts.answers(self._model, [edit.call["id"] for edit in edits])
+        seen = {(answer.id, answer.repeat, _response_key(answer)): answer for answer in answers}
+        return [
+            (e, seen.get((e.call["id"], e.call["repeat"], e.effect["response"]))) for e in edits
+        ]
+
+    def _verdict(self, before: Verdict, score: float | None) -> Verdict:
+        status: Status = "unscored"
+        if score is not None:
+            status = "correct" if score >= self._pass_mark else "wrong"
+        feedback = before.feedback if status == "wrong" and before.status != "correct" else None
+        return replace(before, status=status, score=score, feedback=feedback, graded_by="person")

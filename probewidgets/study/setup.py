@@ -1,0 +1,124 @@
+"""A study's configuration, which all of its models share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from probewidgets import grading, models
+from probewidgets.errors import InputError, require_count
+from probewidgets.ports import Helper, Task
+from probewidgets.records import PASS_MARK, Json
+from probewidgets.store import Store, StoredShelf
+from probewidgets.tools.resolving import look_ups
+
+_KEY = "settings"
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What the user passed to `Study`, and the effects that are made from it."""
+
+    store: Store
+    tasks: Sequence[Task] = ()
+    helper_spec: Any = None
+    grader_spec: Any = None
+    embedder_spec: Any = None
+    tools: Sequence[object] = ()
+    seed: int = 0
+    pass_mark: float = PASS_MARK
+    max_calls: int | None = None
+    max_cost: float | None = None
+    reopened: dict[str, Json] = field(default_factory=dict)
+    """The stored settings, for a study that was opened from its file."""
+
+    def __post_init__(self) -> None:
+        require_count("seed", self.seed, at_least=0)
+        if self.max_calls is not None:
+            require_count("max_calls", self.max_calls, at_least=0)
+        if self.max_cost is not None and not _within(self.max_cost, 0, float("inf")):
+            raise InputError(f"max_cost={self.max_cost!r} is not usable. Pass dollars, like 2.50.")
+        if not _within(self.pass_mark, 0, 1) or not self.pass_mark:
+            raise InputError(f"pass_mark={self.pass_mark!r} is not usable. Pass a score in (0, 1].")
+        # A mistake in any of these should show now, and not in the middle of a paid run.
+        look_ups(self.tools)
+        self.grader(offline=True)
+        if self.helper_model is not None:
+            self.runner.check(self.helper_model)
+
+    @classmethod
+    def of_file(cls, store: Store, **given: Any) -> "Setup":
+        """The settings that the file holds, and over them those that are given and not None."""
+        stored = StoredShelf(store.database).get(_KEY) or {}
+        kept = {k: stored[k] for k in ("seed", "pass_mark", "max_calls", "max_cost") if k in stored}
+        if stored.get("grader") == "tests":
+            kept["grader_spec"] = "tests"
+        given = {name: value for name, value in given.items() if value is not None}
+        return replace(cls(store, reopened=stored, **kept), **given)
+
+    def remember(self, model: str | None) -> None:
+        """Store what a reopened study needs. Keys, functions and tools stay out of the file."""
+        StoredShelf(self.store.database).put(_KEY, {"version": 1, "model": model} | self.settings())
+
+    def settings(self) -> dict[str, Json]:
+        """How the study was made, as plain values."""
+        return {
+            "helper": self.helper_name,
+            "grader": self._grader_name(),
+            "embedder": self.reopened.get("embedder") or self.embedder(offline=True).name,
+            "tasks": [task.name for task in self.tasks] or self.reopened.get("tasks", []),
+            "seed": self.seed,
+            "pass_mark": self.pass_mark,
+            "max_calls": self.max_calls,
+            "max_cost": self.max_cost,
+        }
+
+    @cached_property
+    def runner(self) -> models.Runner:
+        return models.Runner(self.store.ledger, max_calls=self.max_calls, max_cost=self.max_cost)
+
+    @cached_property
+    def helper_model(self) -> "models.Model | None":
+        return None if self.helper_spec is None else models.resolve(self.helper_spec)
+
+    @property
+    def helper_name(self) -> str | None:
+        return self.helper_model.name if self.helper_model else self.reopened.get("helper")
+
+    def helper(self, *, offline: bool) -> Helper | None:
+        if self.helper_model is None:
+            return None
+        return models.HelperModel(self.runner, self.helper_model, offline=offline)
+
+    def grader(self, *, offline: bool) -> grading.Grader:
+        def make_helper(spec: Any) -> Helper:
+            return models.HelperModel(self.runner, models.resolve(spec), offline=offline)
+
+        helper = self.helper(offline=offline)
+        return grading.resolve(self.grader_spec, helper=helper, make_helper=make_helper)
+
+    def embedder(self, *, offline: bool) -> models.Embedder:
+        return models.embedder(self.embedder_spec, self.runner, offline=offline)
+
+    @property
+    def keeps_verdicts(self) -> bool:
+        """Whether stored verdicts stand, because the grader that made them is not at hand."""
+        return bool(self.reopened) and self.grader_spec is None
+
+    @property
+    def lacks_grader(self) -> bool:
+        """Whether new answers would be graded by other means than the stored ones were."""
+        return self.keeps_verdicts and self.reopened.get("grader", "rules") != "rules"
+
+    def _grader_name(self) -> str:
+        if self.grader_spec is None:
+            return str(self.reopened.get("grader", "rules"))
+        if isinstance(self.grader_spec, grading.Judge):
+            return "a judge with a rubric"
+        if isinstance(self.grader_spec, str):
+            return self.grader_spec
+        return f"the function {getattr(self.grader_spec, '__name__', 'given')}"
+
+
+def _within(value: object, low: float, high: float) -> bool:
+    return isinstance(value, int | float) and low <= value <= high

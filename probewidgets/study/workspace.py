@@ -1,0 +1,352 @@
+"""Everything that a study's verbs compose: its data, its model and the ports."""
+
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from probewidgets import frames, models
+from probewidgets.edits import Edit, EditLog
+from probewidgets.errors import InputError, ModelError, require_count
+from probewidgets.ports import Embed, Helper, Shelf, Steps, Task
+from probewidgets.records import Attempt, Case, Json, Spending, Verdict, digest
+from probewidgets.store import Store, StoredEdits, StoredShelf, StoredSteps
+from probewidgets.store.attempts import Answer
+from probewidgets.store.roster import Kind
+from probewidgets.study.marking import Marker
+from probewidgets.study.overruling import Overrules
+from probewidgets.study.setup import Setup
+
+_RECORDED_BATCH = 16
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """One model of a study. It holds configuration only: all else is read from the store."""
+
+    setup: Setup
+    tested: "models.Model | None"
+    """None for a recording, a reopened study and a study with no model."""
+    recording: str = ""
+    """The name of the stored model, when there is none to call."""
+    taken: frozenset[str] = frozenset()
+    """The names of the studies that this one was derived from, which it must not succeed."""
+    is_offline: bool = False
+
+    @classmethod
+    def of(cls, setup: Setup, model: Any, name: str | None = None) -> "Workspace":
+        """A stored name means its recording, unless the data didn't record it and it can be called."""
+        kinds = setup.store.roster.kinds()
+        if isinstance(model, str) and (kinds.get(model) == "recorded" or "/" not in model):
+            if model in kinds:
+                return cls(setup, None, model)
+            raise InputError(
+                f"model={model!r} is not known. Pass a function, a pw.Endpoint, or a name like "
+                f"'openai/gpt-5-mini'{listing(', or a recorded model:', kinds)}."
+            )
+        tested = models.resolve(model, name)
+        setup.runner.check(tested)
+        return cls(setup, tested)
+
+    def with_model(self, model: object, name: str | None = None) -> "Workspace":
+        """The same file, data, helper and caps, for another model."""
+        other = Workspace.of(self.setup, model, name)
+        if self.tested and other.tested and self.tested.identity == other.tested.identity:
+            return self
+        return replace(other, taken=self.taken | {self.model})
+
+    def offline(self) -> "Workspace":
+        """The same, but it calls no model: stored requests replay, and new ones raise `ModelError`."""
+        return replace(self, is_offline=True)
+
+    # Configuration
+
+    @property
+    def seed(self) -> int:
+        return self.setup.seed
+
+    @property
+    def pass_mark(self) -> float:
+        return self.setup.pass_mark
+
+    @property
+    def tasks(self) -> Sequence[Task]:
+        """Empty unless the data is a list of tasks. Then `cases()` is a seeded draw from them."""
+        return self.setup.tasks
+
+    @property
+    def tools(self) -> Sequence[object]:
+        """`Study(tools=...)` as the user gave it."""
+        return self.setup.tools
+
+    @property
+    def runner(self) -> models.Runner:
+        return self.setup.runner
+
+    @cached_property
+    def helper(self) -> Helper | None:
+        return self.setup.helper(offline=self.is_offline)
+
+    @property
+    def helper_is_model(self) -> bool:
+        return self.setup.helper_name == (self.tested.name if self.tested else self.model)
+
+    @cached_property
+    def embed(self) -> Embed:
+        return self.setup.embedder(offline=self.is_offline)
+
+    @property
+    def embedder_name(self) -> str:
+        """Tells one embedding space from another."""
+        return self.setup.embedder(offline=True).name
+
+    @property
+    def rubric(self) -> str | None:
+        """Set when a judge grades everything by a rubric."""
+        return self._marker.grader.rubric
+
+    @property
+    def model(self) -> str:
+        """The name under which the tested model's attempts are filed. Empty if there is no model."""
+        if self.tested is None:
+            return self.recording
+        roster = self._store.roster
+        return roster.name_of(self.tested.identity) or roster.free_name(
+            self.tested.name, _kind(self.tested), self.taken
+        )
+
+    @property
+    def live(self) -> bool:
+        """Whether the model can be called."""
+        return self.tested is not None and not self.is_offline
+
+    @property
+    def batch_size(self) -> int:
+        """How many requests keep the model busy."""
+        return self.tested.batch_size if self.tested else _RECORDED_BATCH
+
+    def describe(self) -> dict[str, Json]:
+        """How the study was made: `model`, `models` (their settings by name), `path`, and settings."""
+        path = self._store.database.path
+        return {
+            "model": self.model,
+            "models": {name: self._store.roster.description(name) for name in self.models()},
+            "path": path and path.name,
+            **self.setup.settings(),
+        }
+
+    # What is stored
+
+    @property
+    def log(self) -> EditLog:
+        return StoredEdits(self._store.database, self.model)
+
+    @property
+    def shared_log(self) -> EditLog:
+        """Edits that hold for every model of the file."""
+        return StoredEdits(self._store.database)
+
+    @property
+    def shelf(self) -> Shelf:
+        """Documents of this model."""
+        return StoredShelf(self._store.database, self.model)
+
+    @property
+    def shared_shelf(self) -> Shelf:
+        """Documents of the whole file, which no model's scores shaped."""
+        return StoredShelf(self._store.database)
+
+    def steps(self, verb: str, **options: Json) -> Steps:
+        """The steps stored for this model, verb, options (start included) and the study's seed."""
+        return StoredSteps.of(self._store.database, self._claim(), verb, options, self.seed)
+
+    def runs(self, verb: str) -> list[tuple[dict[str, Json], Steps]]:
+        """(options, steps) of each stored run of a verb for this model, oldest first."""
+        begun = StoredSteps.begun(self._store.database, self.model, verb)
+        return [(dict(steps.options), steps) for steps in begun]
+
+    def spending(self) -> list[Spending]:
+        """All real calls in the file, by role and model."""
+        return self._store.ledger.spending()
+
+    def models(self) -> list[str]:
+        """This model, then the others in the file, but for functions that have been replaced."""
+        kinds, own = self._store.roster.kinds(), self.model
+        others = [name for name, kind in kinds.items() if kind != "earlier" and name != own]
+        return [own, *others] if own else others
+
+    def cases(self) -> pd.DataFrame:
+        """The data: a row per case, no probes, in the user's order, with the standard columns."""
+        return frames.conform(self._store.cases.data().assign(repeat=0, status="unscored"))
+
+    def attempts(self, model: str | None = None) -> pd.DataFrame:
+        """All attempts of a model, of any origin, graded, with overruled verdicts applied."""
+        return self._frame(model or self.model, drawn_only=False)
+
+    def sample(self, model: str | None = None) -> pd.DataFrame:
+        """The attempts that may enter a rate: those recorded in the data or drawn at random."""
+        return self._frame(model or self.model, drawn_only=True)
+
+    def scores(self) -> pd.DataFrame:
+        """Case ids by models (this one first): each model's `sample`, repeats averaged, else NaN."""
+        columns = {}
+        for model in self.models():
+            self._marker.catch_up(model)
+            drawn = self._overrules(model).apply(self._store.attempts.drawn_scores(model))
+            columns[model] = frames.case_scores(drawn)
+        ids = pd.Index(self._store.cases.ids(), dtype="str", name="id")
+        return pd.DataFrame({name: scores.reindex(ids) for name, scores in columns.items()}, ids)
+
+    def overrule(
+        self, id: str, score: float | None, *, repeat: int = 0, again: bool = False
+    ) -> Edit:
+        """The `Overrule` port: an edit of kind `overrule` in `log`, so `edits.undo` reverts it."""
+        return self._overrules(self.model).add(id, score, repeat, again=again)
+
+    def lapsed_overrules(self) -> list[Edit]:
+        """The overrules that no longer apply, because their response is gone or has changed."""
+        return self._overrules(self.model).lapsed()
+
+    # Asking the model
+
+    def drawn_cases(self, budget: int | None) -> list[Case]:
+        """All the data, or the start of one seeded shuffle of it that every model shares."""
+        data = self._store.cases.data()
+        if self._store.roster.kinds().get(self.model) == "recorded":
+            data = data[data["id"].isin(self._store.attempts.drawn_scores(self.model)["id"])]
+        # Also with no budget: a run that stops early must leave a random sample behind.
+        order = data["id"].map(lambda case: digest(self.seed, case)).sort_values().index
+        return frames.to_cases(data.loc[order[: budget and require_count("budget", budget)]])
+
+    def draw(self, budget: int | None) -> Generator[Attempt, None, None]:
+        """Like `evaluate`, on `drawn_cases`. The attempts join `sample`."""
+        if budget is not None:
+            require_count("budget", budget)
+        return self._answer(self.drawn_cases(budget), drawn=True)
+
+    def evaluate(self, cases: Sequence[Case]) -> Generator[Attempt, None, None]:
+        """The `Evaluate` port. Stores new cases; leaves unverified and disputed ones unscored."""
+        return self._answer(cases, drawn=False)
+
+    def _answer(self, cases: Sequence[Case], *, drawn: bool) -> Generator[Attempt, None, None]:
+        model, store, by_id = self._claim(), self._store, {case.id: case for case in cases}
+        if self.live:
+            store.cases.add_probes(cases)
+        halt = self._marker.catch_up(model, list(by_id))
+        stored = store.attempts.answers(model, list(by_id))
+        if self.live:
+            stored = [answer for answer in stored if answer.verdict.status != "error"]
+        answered = {answer.id for answer in stored}
+        missing = [case for case in by_id.values() if case.id not in answered]
+        overruled = self._overrules(model).verdicts()
+
+        def attempts(answers: Iterable[Answer]) -> Iterable[Attempt]:
+            for a in answers:
+                verdict = overruled.get((a.id, a.repeat), a.verdict)
+                text = a.reply.text if a.reply and a.reply.error is None else None
+                yield Attempt(
+                    by_id[a.id], model, text, verdict, a.repeat, a.reply and a.reply.reasoning
+                )
+
+        yield from attempts(stored)
+        try:
+            if missing and not halt:
+                with closing(self._ask(model, missing, drawn=drawn)) as batches:
+                    for batch in batches:
+                        answered.update(answer.id for answer in batch)
+                        yield from attempts(batch)
+        finally:
+            if drawn:
+                store.attempts.mark_drawn(model, _reached(cases, missing, answered))
+        if halt:
+            raise halt
+
+    def _ask(
+        self, model: str, cases: Sequence[Case], *, drawn: bool
+    ) -> Generator[list[Answer], None, None]:
+        if self.tested is None or self.is_offline:
+            raise ModelError(_uncallable(model, len(cases)))
+        if self.setup.lacks_grader:
+            raise InputError(
+                f"This study was graded by {self.setup.reopened['grader']}, which its file does not "
+                "hold. Pass it again: pw.Study.open(path, grader=...)."
+            )
+        requests, by_id = [self.tested.request(c) for c in cases], {c.id: c for c in cases}
+        proven = self._store.attempts.has_answered(model)
+        with closing(
+            self.runner.run(self.tested, requests, role="model", proven=proven)
+        ) as batches:
+            for batch in batches:
+                new = [Answer(cases[i].id, 0, r, Verdict("unscored"), None) for i, r in batch]
+                marked, halt = self._marker.mark(new, by_id)
+                self._store.attempts.put(model, marked, drawn=drawn)
+                yield marked
+                if halt:
+                    raise halt
+
+    def _claim(self) -> str:
+        """The model's name, filed for good if it may be called."""
+        if self.tested is None or self.is_offline:
+            return self.model
+        tested = self.tested
+        return self._store.roster.claim(
+            tested.name, _kind(tested), tested.identity, tested.description, self.taken
+        )
+
+    def _frame(self, model: str, *, drawn_only: bool) -> pd.DataFrame:
+        self._marker.catch_up(model)
+        self._marker.extract(model)
+        attempts = self._store.attempts.frame(model, drawn_only=drawn_only)
+        cases = self._store.cases.shown(list(attempts["id"].unique()))
+        own = [name for name in cases if name == "id" or name not in attempts]
+        joined = self._overrules(model).apply(attempts).merge(cases[own], on="id")
+        order = pd.Index(cases["id"]).get_indexer(pd.Index(joined["id"]))
+        return frames.conform(joined.iloc[order.argsort(kind="stable")].reset_index(drop=True))
+
+    def _overrules(self, model: str) -> Overrules:
+        log = StoredEdits(self._store.database, model)
+        return Overrules(log, self._store.attempts, model, self.pass_mark)
+
+    @cached_property
+    def _marker(self) -> Marker:
+        return Marker(self.setup, self.setup.grader(offline=self.is_offline))
+
+    @property
+    def _store(self) -> Store:
+        return self.setup.store
+
+
+class Verbs:
+    """A group of a study's verbs."""
+
+    _workspace: Workspace
+
+
+def listing(lead: str, names: Iterable[str]) -> str:
+    """Names for an error message, or nothing if there are none."""
+    listed = ", ".join(map(repr, names))
+    return f"{lead} {listed}" if listed else ""
+
+
+def _kind(model: "models.Model") -> Kind:
+    return "function" if model.anonymous else "called"
+
+
+def _reached(cases: Sequence[Case], asked: Sequence[Case], answered: set[str]) -> list[str]:
+    """The cases of a draw up to its first gap.
+
+    Stored answers beyond the gap were picked by something else, perhaps for being hard, and a
+    draw that stopped early never reached them.
+    """
+    gaps = {case.id for case in asked} - answered
+    ids = [case.id for case in cases]
+    return ids[: next((index for index, case in enumerate(ids) if case in gaps), len(ids))]
+
+
+def _uncallable(model: str, count: int) -> str:
+    needs = f"This needs {count:,} new answer{'s' * (count != 1)}"
+    what = f"{model!r} is a recording, which is never called" if model else "the study has no model"
+    return f"{needs}, but {what}. Use study.with_model(...) with a function, a name or an Endpoint."
