@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from fractions import Fraction
 
 from probewidgets.attribution.rules import choices, delivery, instructions, quantities, texts
 from probewidgets.attribution.rules.arithmetic import Step, steps_in
-from probewidgets.attribution.rules.numbers import quantity, same
+from probewidgets.attribution.rules.numbers import quantity
 from probewidgets.attribution.rules.symptoms import Diagnosis, Span, Symptom, quoted
 from probewidgets.records import Attempt
 
@@ -22,7 +23,7 @@ def diagnose(attempt: Attempt) -> Diagnosis:
     steps = steps_in(response)
     relations, numbers = _relations(attempt, response, steps)
     slips = list(quantities.false_steps(response, steps))
-    if numbers and len(steps) == 1 and same(steps[0].value, numbers[1]):
+    if numbers and len(steps) == 1 and steps[0].value == numbers[1]:
         # The false step is the question itself, so how the result is wrong says more.
         slips = [replace(slip, vague=True) for slip in slips]
     found = [
@@ -41,7 +42,7 @@ _MISSCORED = "Gives the reference answer, but is scored as wrong"
 
 def _relations(
     attempt: Attempt, response: str, steps: Sequence[Step]
-) -> tuple[list[Symptom], tuple[float, float] | None]:
+) -> tuple[list[Symptom], tuple[Fraction, Fraction] | None]:
     """How the answer relates to the reference, and the two as numbers if they are."""
     case, answer = attempt.case, attempt.verdict.extracted
     if not answer or not case.reference:
@@ -57,10 +58,10 @@ def _relations(
         texts.plain(answer).replace(" ", "")
         in (texts.plain(r).replace(" ", "") for r in case.reference)
         or (picked and picked == wanted)
-        or (numbers and same(*numbers))
+        or (numbers and ours == theirs)
     ):
         feedback = f"Its answer, {quoted(answer)}, matches the reference in value or wording."
-        if attempt.verdict.graded_by == "rule":
+        if attempt.verdict.graded_by in ("rule", "person"):
             name = "Has the right answer in the wrong form"
             return [Symptom(name, feedback, span=span)], None
         return [Symptom(_MISSCORED, f"{feedback} Check the scorer.", span=span)], None
@@ -75,8 +76,8 @@ def _of_numbers(
     question: str,
     response: str,
     steps: Sequence[Step],
-    answer: float,
-    right: float,
+    answer: Fraction,
+    right: Fraction,
     span: Span | None,
 ) -> list[Symptom]:
     found = [

@@ -4,18 +4,19 @@ A calculation that could be read in more than one way is skipped, never called f
 """
 
 import ast
-import math
 import operator
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import islice
 
 from probewidgets.attribution.rules.numbers import DIGITS, read
 from probewidgets.attribution.rules.symptoms import Span
 
 MAX_STEPS = 200
-_REACH = 120
+_REACH = 160
+_LARGEST = 10**120
 _CALCULATOR_NOTE = re.compile(r"<<[^<>\n]{0,120}>>")
 _EQUALS = re.compile(r"(?<![<>!=])=(?![=>])")
 _TOKEN = re.compile(
@@ -39,12 +40,24 @@ _OPERATIVE = re.compile(
 )
 _LINKING = re.compile(r"and|or|is|are|was|so|then|to|for|because|which|that", re.IGNORECASE)
 _OTHER_ARITHMETIC = re.compile(r"mod(?:ulo)?\b|\bbase[- ]\d|\bbinary\b|\bXOR\b|_\{?\d+\}?\s?[-+=]")
-_OPERATIONS: dict[type[ast.operator], tuple[str, Callable[[float, float], float]]] = {
+
+
+def _power(base: Fraction, exponent: Fraction) -> Fraction:
+    if (
+        exponent.denominator > 1
+        or abs(exponent) > 40
+        or max(abs(base.numerator), base.denominator) > 10**9
+    ):
+        raise ValueError("too large, or not exact")
+    return base ** int(exponent)
+
+
+_OPERATIONS: dict[type[ast.operator], tuple[str, Callable[[Fraction, Fraction], Fraction]]] = {
     ast.Add: ("+", operator.add),
     ast.Sub: ("-", operator.sub),
     ast.Mult: ("*", operator.mul),
     ast.Div: ("/", operator.truediv),
-    ast.Pow: ("^", math.pow),
+    ast.Pow: ("^", _power),
 }
 
 
@@ -53,11 +66,11 @@ class Step:
     """A claim that an expression equals a number."""
 
     span: Span
-    value: float
-    stated: float
+    value: Fraction
+    stated: Fraction
     holds: bool
     operations: frozenset[str]
-    operands: tuple[float, ...]
+    operands: tuple[Fraction, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +106,11 @@ def _step_at(text: str, equals: int) -> Step | None:
     stated = read(_digits(result)) * (-1 if right[0].text == "-" else 1)
     percent = any(token.text.endswith("%") for token in (*left, result))
     holds = _rounds_to(value[0], stated, result, value[1]) or (
-        percent and any(_rounds_to(value[0] * by, stated, result, value[1]) for by in (100, 0.01))
+        percent
+        and any(
+            _rounds_to(value[0] * by, stated, result, value[1])
+            for by in (Fraction(100), Fraction(1, 100))
+        )
     )
     # "100 + 20% = 120" is loose, but hardly false.
     if not holds and percent and value[1] & {"+", "-"} and not result.text.endswith("%"):
@@ -188,41 +205,38 @@ def _digits(token: _Token) -> str:
     return token.text.rstrip("\\% ")
 
 
-def _evaluate(tokens: list[_Token]) -> tuple[float, frozenset[str]] | None:
-    pieces = [
-        repr(read(_digits(t)) / (100 if t.text.endswith("%") else 1))
-        if t.kind == "number"
-        else t.text
-        for t in tokens
-    ]
+def _evaluate(tokens: list[_Token]) -> tuple[Fraction, frozenset[str]] | None:
+    """The exact value and the operations used, or None if it is not plain arithmetic."""
+    # Numbers go to the parser as names, since it would read them as floats.
+    pieces = [f"n{at}" if t.kind == "number" else t.text for at, t in enumerate(tokens)]
     used: set[str] = set()
 
-    def value_of(node: ast.expr) -> float:
-        if isinstance(node, ast.Constant) and isinstance(node.value, float):
-            return node.value
+    def value_of(node: ast.expr) -> Fraction:
+        if isinstance(node, ast.Name):
+            token = tokens[int(node.id[1:])]
+            return read(_digits(token)) / (100 if token.text.endswith("%") else 1)
         if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
             return -value_of(node.operand)
         if not isinstance(node, ast.BinOp) or type(node.op) not in _OPERATIONS:
             raise ValueError("not arithmetic")
-        # "6 / 1/2" may mean six divided by a half.
-        if isinstance(node.op, ast.Div) and " / " in ast.unparse(node.left) and "(" not in pieces:
-            raise ValueError("ambiguous")
         sign, apply = _OPERATIONS[type(node.op)]
         used.add(sign)
         return apply(value_of(node.left), value_of(node.right))
 
-    if len(pieces) < 3:
+    # "6 / 1/2" may mean six divided by a half.
+    if len(pieces) < 3 or "//" in "".join(p for p in pieces if p[0] != "n"):
         return None
     try:
         value = value_of(ast.parse(" ".join(pieces), mode="eval").body)
     except (SyntaxError, ValueError, ArithmeticError):
         return None
-    return (value, frozenset(used)) if math.isfinite(value) else None
+    return (value, frozenset(used)) if abs(value) < _LARGEST else None
 
 
-def _rounds_to(value: float, stated: float, result: _Token, operations: frozenset[str]) -> bool:
+def _rounds_to(
+    value: Fraction, stated: Fraction, result: _Token, operations: frozenset[str]
+) -> bool:
     """Whether the stated number is the value, rounded either way to the places shown."""
     places = len(_digits(result).partition(".")[2])
-    exact = value == round(value) and not places
-    loose = 2e-3 * abs(value) if not exact and (places or "/" in operations) else 0
-    return abs(value - stated) < max(0.999 * 10.0**-places, loose, 1e-12 * abs(value))
+    inexact = places or (value.denominator > 1 and "/" in operations)
+    return abs(value - stated) < max(Fraction(1, 10**places), abs(value) / 500 if inexact else 0)

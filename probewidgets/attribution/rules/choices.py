@@ -106,7 +106,7 @@ def _between_options(chosen: str, wanted: str) -> Iterator[Symptom]:
             for n, text in ((ours[0], chosen), (theirs[0], wanted))
         ]
         yield from exact_relations(*signed)
-        if theirs[0] and ours[0] / theirs[0] in (2, 0.5):
+        if theirs[0] and (ours[0] == 2 * theirs[0] or theirs[0] == 2 * ours[0]):
             yield Symptom("Is out by a factor of two", "")
     elif not theirs and len(wanted.split()) > 3:
         words = SequenceMatcher(None, chosen.lower().split()[:80], wanted.lower().split()[:80])

@@ -1,28 +1,29 @@
-"""Numbers as they are written in questions and responses."""
+"""Numbers as they are written in questions and responses, read exactly."""
 
-import math
 import re
+from decimal import Decimal
+from fractions import Fraction
 
-DIGITS = r"(?:\d{1,3}(?:,\d{3}){1,9}(?!\d)|\d{1,30})(?:\.\d{1,30})?|\.\d{1,30}"
+DIGITS = r"(?:\d{1,3}(?:,\d{3}){1,19}(?!\d)|\d{1,60})(?:\.\d{1,60})?|\.\d{1,60}"
 NUMBER = re.compile(rf"(?<![\d.])(?:{DIGITS})")
 _QUANTITY = re.compile(
     rf"([-−]?)\\?[$€£]?\s?([-−]?)({DIGITS})(?:\s?/\s?({DIGITS}))?\s?(?:\\?%|[^\W\d_][^\d]{{0,24}})?\.?"
 )
-_FRACTION = re.compile(r"\\{1,2}[dt]?frac\{(\d{1,30})\}\{(\d{1,30})\}")
+_FRACTION = re.compile(r"\\{1,2}[dt]?frac\{(\d{1,60})\}\{(\d{1,60})\}")
 _SYMBOLIC = re.compile(r"\\|\d(?:pi|[a-df-ln-z])\b|[π√^+]")
 
 
-def read(digits: str) -> float:
+def read(digits: str) -> Fraction:
     """The value of a match of `DIGITS`."""
-    return float(digits.replace(",", ""))
+    return Fraction(Decimal(digits.replace(",", "")))
 
 
-def numbers_in(text: str) -> list[float]:
+def numbers_in(text: str) -> list[Fraction]:
     """Every unsigned number, in order."""
     return [read(digits) for digits in NUMBER.findall(text)]
 
 
-def quantity(text: str) -> float | None:
+def quantity(text: str) -> Fraction | None:
     """The value of a text that is one number, with perhaps a sign, a currency and a unit."""
     plain = _FRACTION.sub(r"\1/\2", text[:120].strip().strip("$"))
     match = _QUANTITY.fullmatch(plain)
@@ -32,11 +33,6 @@ def quantity(text: str) -> float | None:
     return (-1 if match[1] or match[2] else 1) * read(match[3]) / divisor if divisor else None
 
 
-def same(one: float, other: float) -> bool:
-    """Equal but for the error of floating point."""
-    return math.isclose(one, other, rel_tol=1e-14, abs_tol=1e-9)
-
-
-def written(value: float) -> str:
+def written(value: Fraction) -> str:
     """A number as feedback shows it."""
-    return f"{value + 0.0:.0f}" if same(value, round(value)) else f"{value:.8g}"
+    return str(value) if value.denominator == 1 else f"{float(value):.8g}"

@@ -3,10 +3,11 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from itertools import permutations, zip_longest
 
 from probewidgets.attribution.rules.arithmetic import Step
-from probewidgets.attribution.rules.numbers import numbers_in, same, written
+from probewidgets.attribution.rules.numbers import numbers_in, written
 from probewidgets.attribution.rules.symptoms import Span, Symptom, quoted
 
 _VERBS = {"+": "Adds", "-": "Subtracts", "*": "Multiplies", "/": "Divides", "^": "Takes powers"}
@@ -27,33 +28,33 @@ def false_steps(response: str, steps: Sequence[Step]) -> Iterator[Symptom]:
             return
 
 
-def exact_relations(answer: float, right: float) -> Iterator[Symptom]:
+def exact_relations(answer: Fraction, right: Fraction) -> Iterator[Symptom]:
     """Relations that chance seldom produces."""
     if not answer or not right:
         return
     feedback = _versus(answer, right)
-    if same(answer, -right):
+    if answer == -right:
         yield Symptom("Gets the sign wrong", feedback)
     power = math.log10(abs(answer / right))
-    if round(power) and abs(power - round(power)) < 1e-9:
+    if round(power) and abs(answer / right) == Fraction(10) ** round(power):
         finer = f"Answers {10 ** abs(round(power)):,} times too {'much' if power > 0 else 'little'}"
         yield Symptom("Is out by a power of ten", feedback, finer=finer)
     if right == round(right) != answer and abs(answer - right) < 1 and abs(right) > 1:
         yield Symptom("Leaves a fraction where a whole number is needed", feedback)
     elif right != round(right) and answer in (round(right, places) for places in range(4)):
         yield Symptom("Rounds an answer that should be exact", feedback)
-    if abs(right) != 1 and same(answer * right, 1):
+    if abs(right) != 1 and answer * right == 1:
         yield Symptom("Inverts a ratio", feedback)
 
 
 def from_working(
-    question: str, response: str, steps: Sequence[Step], answer: float, right: float
+    question: str, response: str, steps: Sequence[Step], answer: Fraction, right: Fraction
 ) -> Iterator[Symptom]:
     """What sound calculations show about a wrong result."""
     if not steps or not all(step.holds for step in steps):
         return
     given = numbers_in(question)
-    reached = next((step for step in steps if same(step.stated, right)), None)
+    reached = next((step for step in steps if step.stated == right), None)
     if reached and reached is steps[-1]:
         feedback = f"Its working ends at {written(right)}, but it answers {written(answer)}."
         name = "Works out the right answer, then states another"
@@ -69,13 +70,13 @@ def from_working(
             yield Symptom("Stops one step short", feedback, span=steps[-1].span)
             break
     mentioned = set(numbers_in(response))
-    mentioned |= {round(100 * number, 6) for number in mentioned}
+    mentioned |= {100 * number for number in mentioned}
     if unused := [number for number in given if number > 1 and number not in mentioned]:
         feedback = f"It never uses the {written(unused[0])} in the question."
         yield Symptom("Leaves out a number that the question gives", feedback)
 
 
-def from_question(question: str, answer: float, right: float) -> Iterator[Symptom]:
+def from_question(question: str, answer: Fraction, right: Fraction) -> Iterator[Symptom]:
     """Answers that are a number of the question, or the wrong operation on two of them."""
     given = numbers_in(question)[:12]
     feedback = _versus(answer, right)
@@ -94,22 +95,22 @@ def from_question(question: str, answer: float, right: float) -> Iterator[Sympto
                 return
 
 
-def loose_relations(question: str, answer: float, right: float) -> Iterator[Symptom]:
+def loose_relations(question: str, answer: Fraction, right: Fraction) -> Iterator[Symptom]:
     """Relations of size and digits, which are telling only when many failures share them."""
     feedback = _versus(answer, right)
     if abs(right) > 99 and answer == round(answer) and right == round(right):
         if _drops_carry(numbers_in(question), answer, right):
             yield Symptom("Drops a carry", feedback)
         yield from _digit_relations(written(answer), written(right), feedback)
-    if same(abs(answer - right), 1):
+    if abs(answer - right) == 1:
         finer = f"Answers one too {'many' if answer > right else 'few'}"
         yield Symptom("Is off by one", feedback, finer=finer)
-    ratio = answer / right if right else 0
-    if ratio in (2, 0.5):
+    ratio = answer / right if right else Fraction(0)
+    if ratio in (2, Fraction(1, 2)):
         finer = f"Answers {'double' if ratio > 1 else 'half'} the right value"
         yield Symptom("Is out by a factor of two", feedback, finer=finer)
     for factor, unit in _CONVERSIONS.items():
-        if ratio and (same(ratio, factor) or same(1 / ratio, factor)):
+        if ratio and (ratio == factor or ratio * factor == 1):
             name = "Is out by a factor of 7, 12, 24 or 60, as if a unit was not converted"
             yield Symptom(name, feedback, finer=f"Is out by {factor} times, as with {unit}")
     if not answer:
@@ -120,7 +121,9 @@ def loose_relations(question: str, answer: float, right: float) -> Iterator[Symp
         )
 
 
-def wrong_number(answer: float, right: float, steps: Sequence[Step], span: Span | None) -> Symptom:
+def wrong_number(
+    answer: Fraction, right: Fraction, steps: Sequence[Step], span: Span | None
+) -> Symptom:
     """The least that can be said of a wrong number."""
     ratio = abs(answer / right) if right else math.inf
     side = "high" if answer > right else "low"
@@ -136,21 +139,21 @@ def wrong_number(answer: float, right: float, steps: Sequence[Step], span: Span 
     return Symptom("Gives a wrong number", _versus(answer, right), None, span, finer, True)
 
 
-def _versus(answer: float, right: float) -> str:
+def _versus(answer: Fraction, right: Fraction) -> str:
     return f"It answers {written(answer)}, and the reference is {written(right)}."
 
 
-def _one_operation(one: float, other: float, target: float) -> str | None:
+def _one_operation(one: Fraction, other: Fraction, target: Fraction) -> str | None:
     results = [(one, "+", other, one + other), (one, "-", other, one - other)]
     results += [(other, "-", one, other - one), (one, "×", other, one * other)]
     results += [(a, "÷", b, a / b) for a, b in ((one, other), (other, one)) if b]
     for left, sign, right, value in results:
-        if same(value, target):
+        if value == target:
             return f"{written(left)} {sign} {written(right)}"
     return None
 
 
-def _drops_carry(given: Sequence[float], answer: float, right: float) -> bool:
+def _drops_carry(given: Sequence[Fraction], answer: Fraction, right: Fraction) -> bool:
     """Whether the answer is the sum of the question's two numbers, less some of its carries."""
     if len(given) != 2 or sum(given) != right or answer >= right or any(n % 1 for n in given):
         return False

@@ -1,6 +1,7 @@
 """What the rules report."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import TypeAlias
 
 Span: TypeAlias = tuple[int, int]
@@ -32,7 +33,7 @@ class Diagnosis:
     """The most telling first. Empty when there is no response."""
     relation: str | None = None
     """The name of the symptom that relates the answer to the reference."""
-    numbers: tuple[float, float] | None = None
+    numbers: tuple[Fraction, Fraction] | None = None
     """The answer and the reference, when both are numbers."""
 
     @property

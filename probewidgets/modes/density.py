@@ -1,0 +1,63 @@
+"""HDBSCAN on principal components, for any number of points."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Points: TypeAlias = NDArray[np.float64]
+Labels: TypeAlias = NDArray[np.intp]
+
+NOISE = -1
+COMPONENTS = 12
+FITTED = 3000
+"""HDBSCAN sees at most this many points. The others join the cluster of their nearest."""
+_KINSHIP = 0.45
+"""The least cosine with a cluster's centre at which an outlier joins it."""
+
+
+def principal(vectors: NDArray[np.floating], count: int) -> Points:
+    """The first `count` principal components, padded with zeros if there are fewer."""
+    centred = np.asarray(vectors, dtype=float) - vectors.mean(axis=0)
+    axes = np.linalg.svd(centred[:: len(centred) // FITTED + 1], full_matrices=False)[2][:count]
+    return np.pad(centred @ axes.T, ((0, 0), (0, count - len(axes))))
+
+
+def dense_groups(points: Points, smallest: int, *, reach: float = 0.05) -> Labels:
+    """A cluster number for each point, or NOISE. Clusters nearer than `reach` stay together."""
+    from hdbscan import HDBSCAN
+    from scipy.spatial import KDTree
+
+    if len(points) <= smallest:
+        return np.full(len(points), NOISE)
+    rng = np.random.default_rng(0)
+    fitted = np.sort(rng.permutation(len(points))[:FITTED])
+    # Equal points have infinite density, which HDBSCAN cannot rank.
+    jittered = points[fitted] + rng.normal(0, 1e-4, (len(fitted), points.shape[1]))
+    labels: Labels = HDBSCAN(
+        min_cluster_size=max(2, round(smallest * len(fitted) / len(points))),
+        min_samples=min(smallest - 1, 5) or 1,
+        # A few loose families hide the modes within them, so a large cluster yields to its parts.
+        max_cluster_size=max(4 * smallest, len(fitted) // 4),
+        cluster_selection_epsilon=reach,
+        core_dist_n_jobs=1,
+    ).fit_predict(jittered)
+    if len(fitted) < len(points):
+        labels = labels[KDTree(points[fitted]).query(points, eps=1)[1]]
+    return labels
+
+
+def adopt_outliers(points: Points, labels: Labels) -> Labels:
+    """Give each outlier to the cluster that lies in its direction from the origin, if any does."""
+    numbers = np.unique(labels[labels != NOISE])
+    if len(numbers) < 2:
+        return labels
+    centres = _unit(np.stack([points[labels == number].mean(axis=0) for number in numbers]))
+    cosines = _unit(points) @ centres.T
+    adopted = np.where(cosines.max(axis=1) >= _KINSHIP, numbers[cosines.argmax(axis=1)], NOISE)
+    return np.where(labels == NOISE, adopted, labels)
+
+
+def _unit(points: Points) -> Points:
+    scaled: Points = points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-12)
+    return scaled

@@ -1,0 +1,114 @@
+"""The verb that groups failures into modes."""
+
+from functools import partial
+from typing import Literal
+
+from probewidgets import frames
+from probewidgets.attribution.rules import diagnose
+from probewidgets.modes import Modes, clustering
+from probewidgets.modes.evidence import Clue, Evidence, Failure, Key, key_of
+from probewidgets.modes.grouping import Options
+from probewidgets.modes.state import Sources
+from probewidgets.records import Attempt
+from probewidgets.results import Result
+from probewidgets.study import probing
+from probewidgets.study.workspace import Verbs, Workspace
+
+
+class Clustering(Verbs):
+    """The verb that groups failures into modes."""
+
+    def failure_modes(
+        self,
+        *,
+        topic: float = 0.0,
+        fineness: float = 1.0,
+        method: Literal["mechanism", "paper"] = "mechanism",
+    ) -> Modes:
+        """Group the failures so far by how they went wrong. It never calls the tested model.
+
+        Parameters
+        ----------
+        topic : float
+            How much the subject of a question counts beside the error, from 0 to 1.
+        fineness : float
+            Above 1 gives more and smaller modes, and below 1 fewer. From 0.1 to 10.
+        method : {"mechanism", "paper"}
+            ``"paper"`` is ProbeLLM's recipe, which embeds each question with its mismatch.
+
+        Returns
+        -------
+        Modes
+            Shows as cards. Its edits are kept in the study, and outlast any new clustering.
+        """
+        return modes_of(self._workspace, Options(topic, fineness, method))
+
+
+def modes_of(workspace: Workspace, options: Options | None = None) -> Modes:
+    """The modes of all failures so far. Without options, those last used."""
+    if options is None:
+        last = clustering.latest(workspace.shelf)
+        options = last.options if last else Options()
+    sources = _sources(workspace)
+    evidence = sources.evidence()
+    return Modes(sources, evidence, sources.cluster(evidence, options))
+
+
+def stored(workspace: Workspace) -> list[Result]:
+    """The modes as last clustered, with their edits. Failures since then are unassigned."""
+    if (found := clustering.latest(workspace.shelf)) is None:
+        return []
+    sources = _sources(workspace)
+    return [Modes(sources, sources.evidence(), found)]
+
+
+def _sources(workspace: Workspace) -> Sources:
+    def cluster(evidence: Evidence, options: Options) -> clustering.Clustering:
+        return clustering.cluster(
+            evidence,
+            options,
+            shelf=workspace.shelf,
+            embed=lambda texts: workspace.embed(texts),  # Most studies never need the embedder.
+            helper=None if workspace.is_offline else workspace.helper,
+        )
+
+    return Sources(
+        model=workspace.model,
+        seed=workspace.seed,
+        log=workspace.log,
+        shelf=workspace.shelf,
+        overrule=workspace.overrule,
+        evidence=partial(_evidence, workspace, {}),
+        cluster=cluster,
+        tasks=workspace.tasks,
+        evaluate=workspace.evaluate if workspace.live else None,
+        write_probes=partial(probing.write_probes, workspace),
+        confirmations=partial(workspace.steps, "confirm"),
+    )
+
+
+def _evidence(workspace: Workspace, known: dict[Key, Failure]) -> Evidence:
+    """`known` keeps the diagnoses between calls, so that overruling one verdict redoes no other."""
+    attempts = workspace.attempts()
+    scored = frames.to_attempts(attempts[attempts["score"].notna()])
+    failures = {}
+    for attempt in scored:
+        if attempt.failed(workspace.pass_mark):
+            key = key_of(attempt)
+            if key not in known or known[key].attempt.verdict != attempt.verdict:
+                known[key] = _failure(attempt)
+            failures[key] = known[key]
+    passes = [attempt for attempt in scored if key_of(attempt) not in failures]
+    return Evidence(failures, passes, set(workspace.sample()["id"]))
+
+
+def _failure(attempt: Attempt) -> Failure:
+    diagnosis, verdict = diagnose(attempt), attempt.verdict
+    return Failure(
+        attempt,
+        clues=tuple(Clue(s.name, s.feedback, s.span, s.finer, s.vague) for s in diagnosis.symptoms),
+        labels=tuple(finding.label for finding in diagnosis.findings if finding.label),
+        written=None if verdict.graded_by == "rule" else verdict.feedback,
+        relation=diagnosis.relation,
+        numbers=diagnosis.numbers,
+    )
