@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import pandas as pd
 
 from probewidgets.errors import ProbeWarning
-from probewidgets.estimation.picks import Picks
+from probewidgets.estimation.picks import Picks, State
 from probewidgets.estimation.pool import Pool
 from probewidgets.estimation.surrogate import Answers, Belief, random_interval
 from probewidgets.results import Result
 
 _MOST_UNSCORED = 0.1
+_FEWEST_TO_STOP = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,10 +30,7 @@ class Estimate(Result):
     def __init__(self, pool: Pool, picks: Picks, model: str = "") -> None:
         self._pool, self._picks, self._model = pool, picks, model
         self._beliefs: dict[int, tuple[bytes, Belief]] = {}
-        self._running = False
-        self._budget: int | None = None
-        self._precision: float | None = None
-        self._stopped: str | None = None
+        self._state = State()
 
     @property
     def accuracy(self) -> float:
@@ -53,7 +51,7 @@ class Estimate(Result):
     @property
     def stopped(self) -> str | None:
         """Why the run ended short of its budget or precision, if it did."""
-        return self._stopped
+        return self._state.stopped
 
     @property
     def warnings(self) -> list[str]:
@@ -93,7 +91,7 @@ class Estimate(Result):
             )
         if unscored := len(self._picks.scores()) - size:
             line += f"; {unscored:,} more got no score"
-        return "\n".join([line, *filter(None, [self._stopped]), *self.warnings])
+        return "\n".join([line, *filter(None, [self.stopped]), *self.warnings])
 
     def _answers(self) -> Answers:
         return self._pool.answers(self._picks.scores())
@@ -120,6 +118,13 @@ class Estimate(Result):
         return Point(
             count, belief, random_interval(belief.accuracy, count, len(self._pool), dispersion)
         )
+
+    def _within(self, precision: float) -> bool:
+        """The stopping rule: both ends of the interval are near, on more than a lucky start."""
+        answers = self._answers()
+        belief = self._belief(answers)
+        reach = max(belief.high - belief.accuracy, belief.accuracy - belief.low)
+        return len(answers.rows) >= min(_FEWEST_TO_STOP, len(self._pool)) and reach <= precision
 
     def _beyond_history(self, belief: Belief) -> str | None:
         earlier = [accuracy for accuracy, _ in self._pool.prior.accuracies().values()]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import logit, softmax
 
+from probewidgets.estimation.committee import Committee
 from probewidgets.estimation.logistic import Logistic
 from probewidgets.estimation.mixture import Mixture, fit
 from probewidgets.estimation.quadrature import Quadrature
@@ -32,7 +33,7 @@ def quadrature_from_scores(scores: Floats) -> Quadrature:
     return Quadrature(mean, features)
 
 
-def logistic_from_scores(scores: Floats) -> Logistic:
+def committee_from_scores(scores: Floats) -> Committee:
     """Learn how a model's scores follow those of others, by treating each earlier one as new."""
     surprises = _surprises(scores)
     basis = _Basis.of(surprises, float(np.nanmean(scores)))
@@ -42,9 +43,10 @@ def logistic_from_scores(scores: Floats) -> Logistic:
     spread[:3] = 0, 0.35, 0.15
     prior = _kinds_of_model(_rehearse(scores, surprises, basis, typical, spread), typical, spread)
     bumps = _bumps(features[:, 1])
-    return Logistic(
+    logistic = Logistic(
         np.hstack([features, bumps]), _with_unlike(prior, spread), _CANDIDATES, _ALLOWANCE, unlike=2
     )
+    return Committee(logistic, _filled(scores, surprises))
 
 
 def _surprises(scores: Floats) -> Floats:
@@ -58,6 +60,13 @@ def _tally(surprises: Floats) -> tuple[Floats, Floats]:
 
 def _ease(sums: Floats, counts: Floats) -> Floats:
     return sums / np.maximum(counts, 1)
+
+
+def _filled(scores: Floats, surprises: Floats) -> Floats:
+    """The scores, with each gap filled from its model's mean and its case's ease."""
+    sums, counts = _tally(surprises)
+    expected = _ease(sums, counts + 1).astype(scores.dtype)[:, None] + np.nanmean(scores, axis=0)
+    return np.where(np.isnan(scores), expected.clip(0, 1), scores)
 
 
 def _difficulty(surprises: Floats, overall: float) -> Floats:

@@ -1,6 +1,7 @@
 """Surrogates from points in a space of embeddings, through a Matérn kernel."""
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from scipy.spatial.distance import cdist, pdist
@@ -12,9 +13,11 @@ from probewidgets.estimation.surrogate import Floats, evenly
 
 WIDTH = 16
 INDUCING_POINTS = 256
-_FEATURES = 40
+_FEATURES = 32
 _AMPLITUDES = (0.15, 0.6, 1.6)
 """How much the text may matter, in logits: hardly, somewhat or a great deal."""
+_LEVELS = (-3.0, 0.0, 3.0)
+"""Abilities, in logits. Laplace's method is poor on one wide prior when nearly all scores agree."""
 _CANDIDATES = 4
 _BLOCK = 10_000
 
@@ -95,11 +98,11 @@ class TextFeatures:
 
 def logistic_from_features(features: Floats, slope: float = 0.2) -> Logistic:
     """The default surrogate on `TextFeatures`. `slope` is the weight expected of the hint."""
-    size, parts = features.shape[1], len(_AMPLITUDES)
-    spreads = [np.r_[2.5, 0.2 + slope / 2, np.full(size - 2, scale)] for scale in _AMPLITUDES]
+    rest = np.ones(features.shape[1] - 2)
+    parts = list(product(_LEVELS, _AMPLITUDES))
     prior = Mixture(
-        np.full(parts, 1 / parts),
-        np.tile(np.r_[0, slope, np.zeros(size - 2)], (parts, 1)),
-        np.array([np.diag(spread**2) for spread in spreads]),
+        np.full(len(parts), 1 / len(parts)),
+        np.array([np.r_[level, slope, 0 * rest] for level, _ in parts]),
+        np.array([np.diag(np.r_[1.4, 0.2 + slope / 2, scale * rest] ** 2) for _, scale in parts]),
     )
     return Logistic(features, prior, _CANDIDATES, allowance=1.05, optimism=0.5)

@@ -7,7 +7,7 @@ from scipy.special import expit, logit, ndtr
 
 from probewidgets.estimation.mixture import Mixture
 from probewidgets.estimation.quadrature import covariance_given
-from probewidgets.estimation.surrogate import Answers, Belief, Floats, Order, Rows
+from probewidgets.estimation.surrogate import Answers, Belief, Floats, Order, Rows, highest
 
 _UNLIKE_ABOVE = 0.9
 _EDGE = 1e-9
@@ -41,7 +41,7 @@ class Logistic:
         """The scores that are known, plus the posterior of the mean of the rest."""
         posterior, dispersion = self.posterior(answers)
         doubt = None
-        if self.unlike and posterior.shares[-self.unlike :].sum() > _UNLIKE_ABOVE:
+        if self.unlike_share(posterior) > _UNLIKE_ABOVE:
             doubt = (
                 "The model does not behave like its history: it fails other cases than earlier "
                 "models did. The estimate has stopped relying on them, and saves few cases."
@@ -87,20 +87,23 @@ class Logistic:
             free[[places[best], left - 1]] = free[[left - 1, places[best]]]
         return free[::-1][: order.count]
 
-    def failure_chances(self, answers: Answers) -> Floats:
-        """Each case's chance of failing, with some benefit of the doubt for unexplored ones."""
-        posterior = self.posterior(answers)[0].likely()
-        covariance = np.tensordot(posterior.shares, posterior.covariances, 1)
-        centred = self.features - self.features.mean(axis=0)
-        doubt = np.sqrt(np.einsum("ik,ik->i", centred @ covariance, centred))
-        return np.asarray(
-            posterior.shares @ expit(self.optimism * doubt - posterior.means @ self.features.T)
-        )
-
     def failing(self, answers: Answers, order: Order) -> Rows:
-        """The likeliest failures. Cases that look alike come in the pool's order."""
-        chances = self.failure_chances(answers)[order.free].round(9)
-        return order.free[np.argsort(-chances, kind="stable")[: order.count]]
+        """The likeliest failures."""
+        return highest(self.failure_chances(self.posterior(answers)[0]), order)
+
+    def failure_chances(self, posterior: Mixture) -> Floats:
+        """Each case's chance of failing, with some benefit of the doubt for unexplored ones."""
+        posterior = posterior.likely()
+        logits = posterior.means @ self.features.T
+        if self.optimism:
+            covariance = np.tensordot(posterior.shares, posterior.covariances, 1)
+            centred = self.features - self.features.mean(axis=0)
+            logits -= self.optimism * np.sqrt(np.einsum("ik,ik->i", centred @ covariance, centred))
+        return np.asarray(posterior.shares @ expit(-logits))
+
+    def unlike_share(self, posterior: Mixture) -> float:
+        """The chance that the model does not follow its history."""
+        return float(posterior.shares[len(posterior.shares) - self.unlike :].sum())
 
 
 def _mean_score(posterior: Mixture, features: Floats) -> tuple[Floats, Floats, Floats]:

@@ -9,7 +9,7 @@ from probewidgets.estimation.surrogate import Floats
 
 _MOST_STEPS = 40
 _LONGEST_STEP = 2.0
-_SETTLED = 0.02
+_SETTLED = 0.1
 
 
 @dataclass(frozen=True, slots=True)

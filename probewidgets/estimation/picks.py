@@ -13,6 +13,16 @@ from probewidgets.estimation.pool import Scores
 from probewidgets.records import Attempt
 
 
+@dataclass(slots=True)
+class State:
+    """How far a run is."""
+
+    budget: int | None = None
+    running: bool = False
+    stopped: str | None = None
+    """Why it ended early."""
+
+
 class Picks(Protocol):
     def scores(self) -> Scores:
         """Each pick's score as it stands now."""

@@ -10,7 +10,7 @@ import pandas as pd
 
 from probewidgets.errors import InputError
 from probewidgets.estimation import kernels, tables
-from probewidgets.estimation.history import logistic_from_scores, quadrature_from_scores
+from probewidgets.estimation.history import committee_from_scores, quadrature_from_scores
 from probewidgets.estimation.sources import similar_models
 from probewidgets.estimation.surrogate import Floats, RandomSample, Surrogate, evenly
 from probewidgets.estimation.tuning import tune
@@ -48,7 +48,7 @@ class Prior:
         if self.kind == "none":
             return RandomSample(len(self.ids))
         if self.kind == "scores":
-            return (quadrature_from_scores if paper else logistic_from_scores)(self.values)
+            return (quadrature_from_scores if paper else committee_from_scores)(self.values)
         hint, points = self.values[:, 0].astype(float), self.values[:, 1:].astype(float)
         if paper:
             mean = hint if self.kind == "tuned" else np.full(len(hint), 0.5)

@@ -1,0 +1,124 @@
+"""Plans the rounds of a discovery from what a study knows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from probewidgets import frames
+from probewidgets.errors import InputError, ModelError
+from probewidgets.estimation.discovery import Strategy
+from probewidgets.estimation.generation import Generation
+from probewidgets.estimation.picks import Asked
+from probewidgets.estimation.pool import Pool
+from probewidgets.estimation.runs import Exhausted
+from probewidgets.estimation.terrain import Terrain
+from probewidgets.records import Case, Json
+from probewidgets.study import probing
+from probewidgets.study.picking import Picking
+
+_TOPIC_SAMPLE = 600
+_MOST_ANCHORS = 400
+"""Of each kind: the model's failures, its passes, and the hardest cases for earlier models."""
+
+
+@dataclass
+class Hunt:
+    """Plans a discovery. A replay plans nothing, so it needs neither embedder nor helper."""
+
+    picking: Picking
+    asked: Asked
+    own: set[str]
+    """The picks of this run from before this call."""
+    strategy: Strategy
+    column: str | None
+
+    def plan(self, steps: list[Json]) -> list[Json]:
+        return self._from_pool(steps) if self.strategy == "pool" else self._generation.plan(steps)
+
+    def _from_pool(self, steps: list[Json]) -> list[Json]:
+        picking, pool = self.picking, self._pool
+        scores = {**self._earlier_scores, **self.asked.scores()}
+        size = 1 if picking.method == "paper" else max(5, len(steps) // 10)
+        ids = pool.pick(size, {id: score for id, score in scores.items() if id in pool.row_of})
+        if not ids:
+            raise Exhausted(
+                "Stopped because every case of the data has been asked. strategy='generate' or "
+                "'topics' writes new ones."
+            )
+        if self._terrain is None:
+            return [{"id": id} for id in ids]
+        before = [step["id"] for step in self._terrain.unvisited(steps)]
+        self._terrain.visit(picking.cases([id for id in before if id in pool.row_of]))
+        return self._terrain.visit(picking.cases(ids))
+
+    @cached_property
+    def _pool(self) -> Pool:
+        picking = self.picking
+        return Pool(picking.new_prior(), picking.method, "failures", picking.workspace.seed)
+
+    @cached_property
+    def _earlier(self) -> pd.DataFrame:
+        """The attempts from outside this run. A recording's stay hidden until they are picked."""
+        attempts = self.picking.workspace.attempts()
+        return attempts[~attempts["id"].isin(self.own) & self.picking.workspace.live]
+
+    @cached_property
+    def _earlier_scores(self) -> dict[str, float]:
+        return {str(id): score for id, score in frames.case_scores(self._earlier).items()}
+
+    @cached_property
+    def _ease(self) -> "pd.Series[float]":
+        history = self.picking.earlier_models.reindex(self.picking.data.index)
+        return (history - history.mean()).mean(axis=1).dropna()
+
+    @cached_property
+    def _terrain(self) -> Terrain | None:
+        """None when the data has no question texts."""
+        workspace, data = self.picking.workspace, self.picking.data
+        data = data[data["question"].fillna("") != ""]
+        if data.empty:
+            return None
+        given = data[self.column].dropna().astype(str) if self.column else pd.Series(dtype=str)
+        shuffled = data.index[np.random.default_rng(abs(workspace.seed)).permutation(len(data))]
+        ids = [*given.drop_duplicates().index, *shuffled[:_TOPIC_SAMPLE]]
+        tried: list[Case] = []
+        if self.strategy != "pool":
+            ids += [id for id in self._ease.nsmallest(_MOST_ANCHORS).index if id in data.index]
+            scored = self._earlier.dropna(subset=["score", "question"])
+            by_outcome = scored.groupby(scored["score"] < workspace.pass_mark)
+            tried = frames.to_cases(by_outcome.tail(_MOST_ANCHORS))
+        cases = {case.id: case for case in (*tried, *self.picking.cases(ids))}
+        topics = {str(id): topic for id, topic in given.items()}
+        if self.column == "task":
+            topics |= {case.id: case.task for case in tried if case.task}
+        return Terrain(list(cases.values()), topics, workspace.embed, workspace.seed)
+
+    @cached_property
+    def _generation(self) -> Generation:
+        workspace = self.picking.workspace
+        if not workspace.live:
+            raise ModelError(
+                f"strategy={self.strategy!r} asks new questions, but {workspace.model!r} cannot be "
+                "called. Use study.with_model(...) with a function, a name or an Endpoint, or "
+                "strategy='pool'."
+            )
+        if self._terrain is None:
+            raise InputError(
+                f"strategy={self.strategy!r} needs question texts, and the data has none. Add a "
+                "question column, or pass strategy='pool'."
+            )
+        return Generation(
+            self._terrain,
+            probing.write_probes(workspace),
+            self.asked,
+            earlier=self._earlier_scores,
+            ease={str(id): ease for id, ease in self._ease.items()},
+            used=frozenset(self._earlier["question"].dropna()),
+            by_topic=self.strategy == "topics",
+            by_helper=workspace.helper is not None and not workspace.tasks,
+            paper=self.picking.method == "paper",
+            pass_mark=workspace.pass_mark,
+            seed=workspace.seed,
+        )

@@ -1,0 +1,118 @@
+"""Gathers what a study knows, for the runs that pick cases by a surrogate."""
+
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+
+import pandas as pd
+
+from probewidgets import frames, readers
+from probewidgets.errors import InputError
+from probewidgets.estimation import tables
+from probewidgets.estimation.picks import Asked, State
+from probewidgets.estimation.priors import Kind, Knowledge, Method, Prior, require_choice
+from probewidgets.estimation.runs import VERSION, Record, Run, current
+from probewidgets.ports import Steps
+from probewidgets.records import Case, Json, digest
+from probewidgets.study.workspace import Workspace, listing
+
+
+@dataclass
+class Picking:
+    """One run of `estimate` or `discover`, with the user's options."""
+
+    workspace: Workspace
+    history: object
+    prior: Kind
+    method: Method
+    elsewhere: object
+
+    def __post_init__(self) -> None:
+        require_choice("prior", self.prior, Kind)
+        require_choice("method", self.method, Method)
+        self.elsewhere = _loaded(self.elsewhere)
+
+    @cached_property
+    def data(self) -> pd.DataFrame:
+        cases = self.workspace.cases()
+        return cases.set_axis(pd.Index(cases["id"].tolist(), dtype=object))
+
+    @cached_property
+    def earlier_models(self) -> pd.DataFrame:
+        """The earlier models. The tested model's own scores would make any estimate look exact."""
+        given, own = self.history, self.workspace.model
+        if isinstance(given, str) and given in self.workspace.models():
+            given = [given]
+        if given is not None and not isinstance(given, list | tuple):
+            table = tables.history_table(_loaded(given))
+            return table.set_axis(table.index.astype(str)).drop(columns=own, errors="ignore")
+        others = self.workspace.scores().drop(columns=own, errors="ignore")
+        others = others.dropna(axis=1, how="all")
+        if unknown := [name for name in given or () if name not in list(others)]:
+            raise InputError(
+                f"history= names {unknown[0]!r}, which is no other model with scores in this "
+                f"study. Pass a table of scores{listing(', or any of', others.columns)}."
+            )
+        return tables.history_table(others if given is None else others[list(given)])
+
+    @cached_property
+    def questions(self) -> "pd.Series[str]":
+        """Questions by id. A model that cannot be called has only those that it answered."""
+        questions = self.data["question"]
+        if self.workspace.live:
+            return questions
+        answered = questions.index.isin(self.workspace.sample()["id"])
+        return questions[answered] if answered.any() else questions
+
+    def new_prior(self) -> Prior:
+        workspace, history = self.workspace, self.earlier_models
+        if self.history is None:
+            history = history.loc[:, history.reindex(self.questions.index).notna().any()]
+        known = Knowledge(self.questions, history, self.elsewhere, workspace.model)
+        return known.prior(self.prior, lambda texts: workspace.embed(texts), workspace.seed)
+
+    def pinned_prior(self, record: Record) -> Prior:
+        """The prior that chose the run's picks, for as long as the cases are the same."""
+        prior = stored_prior(record) if record.note()["reach"] else None
+        if prior and set(self.questions.index) <= set(prior.ids) <= set(self.data.index):
+            return prior
+        prior = self.new_prior()
+        record.shelf.put(f"{record.key}/prior", {"version": VERSION, **prior.to_json()})
+        return prior
+
+    def record(self, verb: str, **options: Json) -> Record:
+        options |= {"prior": self.prior, "method": self.method}
+        if self.history is not None:
+            options["history"] = _fingerprint(self.earlier_models)
+        if self.elsewhere is not None:
+            options["elsewhere"] = _fingerprint(tables.score_table(self.elsewhere, "elsewhere"))
+        # The seed is among the options, so that a reopened study finds each run's documents.
+        options["seed"] = self.workspace.seed
+        return record_of(self.workspace, verb, options, self.workspace.steps(verb, **options))
+
+    def cases(self, ids: Sequence[str]) -> list[Case]:
+        return frames.to_cases(self.data.loc[list(ids)])
+
+    def run(self, record: Record, asked: Asked, state: State, allowed: Container[str]) -> Run:
+        def data(ids: Sequence[str]) -> list[Case]:
+            return self.cases([id for id in ids if id in allowed])
+
+        return Run(record, self.workspace.evaluate, data, asked, state)
+
+
+def record_of(workspace: Workspace, verb: str, options: dict[str, Json], steps: Steps) -> Record:
+    return Record(steps, workspace.shelf, f"{verb}/{digest(options)}")
+
+
+def stored_prior(record: Record) -> Prior | None:
+    document = record.shelf.get(f"{record.key}/prior")
+    return Prior.from_json(current(document)) if document else None
+
+
+def _loaded(table: object) -> object:
+    return readers.load(table) if isinstance(table, str | PathLike) else table
+
+
+def _fingerprint(table: pd.DataFrame) -> str:
+    return digest(list(table.columns), int(pd.util.hash_pandas_object(table).sum()))
