@@ -55,7 +55,7 @@ class CaseGround:
         self.id, self.name, self.cases = id, name, cases
         self._answers, self._writes_new, self._embed = answers, writes_new, embed
         # A known-answer change of a pass that fails is the best evidence, so passes take turns.
-        self.changes_passes = not writes_new
+        self.changes_passes = bool(cases) and not writes_new
         scored = [a for c in cases if (a := answers.get(c.id)) and a.verdict.score is not None]
         self._failures = [attempt for attempt in scored if attempt.failed(pass_mark)]
         self._passes = [attempt for attempt in scored if not attempt.failed(pass_mark)]

@@ -41,7 +41,7 @@ class SearchJob:
         self._lock = threading.RLock()
         self._ended: Future[None] = Future()
         self._ended.set_result(None)
-        self._blocking = self._stopping = self._interrupted = False
+        self._working = self._blocking = self._stopping = self._interrupted = False
 
     @property
     def tree(self) -> SearchTree:
@@ -51,7 +51,7 @@ class SearchJob:
     @property
     def state(self) -> str:
         """`running`, `pausing` or `stopping` (requests are still in flight), `paused` or `done`."""
-        if self._ended.done():
+        if not self._working:
             return "done"
         if self._stopping:
             return "stopping"
@@ -61,7 +61,7 @@ class SearchJob:
 
     def pause(self) -> None:
         """Choose no new probes. Those already chosen are still answered."""
-        self._run.paused = not self._ended.done()
+        self._run.paused = self._working
         self._tree._changed()
 
     def resume(self) -> None:
@@ -163,10 +163,13 @@ class SearchJob:
     def __repr__(self) -> str:
         return f"<search job, {self.state}: {self._tree!r}>"
 
+    def _ipython_display_(self) -> None:
+        self._tree._ipython_display_()
+
     def _start(self, *, blocking: bool = False, shown: bool = True) -> None:
         """Begin work. The display opens here, so that it lands in the calling cell."""
         self._ended, self._blocking, self._interrupted = Future(), blocking, False
-        self._run.halted = False
+        self._working = True
         stack = ExitStack()
         report: results.Progress = lambda done: self._tree._changed()  # noqa: E731
         if shown:
@@ -191,13 +194,12 @@ class SearchJob:
                 # Steering may have come in just as the loop ran out of work.
                 if self._run.commands and error is None and not self._interrupted:
                     continue
-                self._run.paused = self._blocking = self._stopping = False
+                self._run.paused = self._working = self._blocking = self._stopping = False
                 try:
                     with stack:
                         self._tree._changed()
                 finally:
                     ended.set_exception(error) if error else ended.set_result(None)
-            self._tree._changed()
             return
 
     def _interrupt(self) -> None:
@@ -207,7 +209,7 @@ class SearchJob:
             wait([self._ended], 5)
 
     def _reason(self) -> str | None:
-        if not self._ended.done():
+        if self._working:
             return None
         if self._interrupted:
             return "Interrupted. Every answer so far is kept, and running it again carries on."
@@ -249,18 +251,12 @@ class SearchJob:
 
     def _ask(self, question: str, reference: str) -> None:
         run = self._run
-        case = Case(probe_id(question), question, origin="user", verification="unverified")
+        case = Case(probe_id(question), question, (reference,) if reference else (), origin="user")
         if case.id in run.tree.nodes:
             return
-        if reference:
-            evidence = "You gave the reference."
-            case = Case(case.id, question, (reference,), (), "user", "verified", evidence)
-        elif run.means.helper:
-            [proposal] = run.planner.propose()([Brief("user", (case,), 0)], ())
-            case = proposal.case if proposal.case and not proposal.rejected else case
+        [proposal] = run.planner.propose()([Brief("user", (case,), 0)], ())
         if OWN not in run.tree.nodes:
             run.record.write(branches={OWN: "Your questions"})
         self._log("ask", "", **self._room(1))
-        run.add(
-            [Choice(run.tree.nodes[OWN], "macro").move(case=case.to_json(), change="your question")]
-        )
+        choice = Choice(run.tree.nodes[OWN], "macro")
+        run.add([choice.move(case=(proposal.case or case).to_json(), change=proposal.change)])

@@ -8,7 +8,7 @@ import pandas as pd
 from probewidgets import frames
 from probewidgets.edits import EditLog
 from probewidgets.ports import Steps
-from probewidgets.records import Attempt, Json
+from probewidgets.records import Attempt, Json, digest
 from probewidgets.search.tree import VERSION, Node, Tree
 
 
@@ -50,9 +50,10 @@ class Record:
         mine = {"version": VERSION, **step}
         [standing] = self._steps.write(self.tree.steps, [mine])[:1]
         self.tree.apply(standing)
-        return all(
-            standing.get(name) == mine[name] for name in ("steering", "spending") if name in mine
-        )
+        if digest(standing) == digest(mine):
+            return True
+        self._edits = -1  # The other kernel's answers are in the study, so read it again.
+        return False
 
     def insist(self, **step: Json) -> None:
         """Store a step that no other kernel would make, after theirs if need be."""

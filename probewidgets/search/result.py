@@ -1,7 +1,7 @@
 """The result of a search."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -25,10 +25,16 @@ class SearchTree(Result):
     """
 
     def __init__(
-        self, record: Record, *, model: str, overrule: Overrule, notes: Iterable[str] = ()
+        self,
+        record: Record,
+        *,
+        model: str,
+        overrule: Overrule,
+        search_from: "Callable[[pd.DataFrame, int], SearchJob] | None",
+        notes: Iterable[str] = (),
     ) -> None:
         self._record, self._model, self._notes = record, model, tuple(notes)
-        self._overrule = overrule
+        self._overrule, self._search_from = overrule, search_from
         self._selected: list[str] = []
         self._job: SearchJob | None = None
 
@@ -68,6 +74,8 @@ class SearchTree(Result):
                 f"You stopped this search after {record.budget:,} answers. "
                 f"A budget above {record.asked:,} carries on."
             )
+        if self._job is None and len(record.attempts_at(record.probes())) < record.budget:
+            return "This search has probes that were never answered. Running it again carries on."
         return None
 
     def summary(self) -> dict[str, Json]:
@@ -77,8 +85,9 @@ class SearchTree(Result):
         -------
         dict
             `proposed`: probes written. `rejected`: those never asked, counted by reason.
-            `verified`: those whose reference was checked. `answered`, `failed`, `unscored`: of the
-            model's answers. `yield`: failed over scored. `calls`, `tokens`, `cost` (dollars; None
+            `verified`: those whose reference was checked. `judged`: those with none, graded by a
+            rubric. `answered`, `failed`, `unscored`: of the model's answers.
+            `yield`: failed over scored. `calls`, `tokens`, `cost` (dollars; None
             with no known price): over all roles, for all that is stored of this search, and then
             `tokens_per_failure` and `cost_per_failure`.
         """
@@ -96,6 +105,7 @@ class SearchTree(Result):
             "proposed": len(written) + rejected.total(),
             "rejected": dict(rejected.most_common()),
             "verified": sum(case.verification == "verified" for case in written),
+            "judged": sum(case.verification == "judged" for case in written),
             "answered": len(attempts),
             "failed": failed,
             "unscored": len(attempts) - scored,

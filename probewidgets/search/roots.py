@@ -35,7 +35,7 @@ class Soil:
 
     def grounds(self, roots: Sequence[Root] | None) -> dict[str, Ground]:
         """By branch id. With no roots, there is a branch for the whole of each task."""
-        grounds: dict[str, Ground] = {OWN: self._of_cases(OWN, "", ())}
+        grounds: dict[str, Ground] = {OWN: self._of_cases(OWN, "", ())} if self.reword else {}
         if roots is None:
             for task in self.tasks:
                 id = _branch_id("", task.name)
@@ -59,13 +59,12 @@ class Soil:
 
     def _of_task(self, id: str, name: str, task: Task, within: Sequence[Case]) -> Ground:
         # Sorted, because the order in which answers arrived must not shape the search.
-        ids = sorted(case.id for case in within) or sorted(self.answers)
-        answered = [a for id in ids if (a := self.answers.get(id)) and a.case.task == task.name]
+        answered = [self.answers[id] for id in sorted(self.answers)]
         return TaskGround(
             id,
             name,
             task,
-            answered=answered,
+            answered=[attempt for attempt in answered if attempt.case.task == task.name],
             within=within,
             reword=self.reword,
             pass_mark=self.pass_mark,

@@ -36,6 +36,8 @@ class Means:
     evaluate: Evaluate
     spending: Callable[[], list[Spending]]
     batch_size: int
+    concurrent: bool
+    """If the model takes one batch at a time, further waves would only be chosen knowing less."""
     helper: str | None
     live: bool
 
@@ -55,6 +57,8 @@ class Run:
         self.wake = threading.Event()
         self._flights: deque[tuple[list[Node], Future[None]]] = deque()
         self._planner: Planner | None = None
+        self._told = 0
+        self._waves = WAVES if means.concurrent else 1
         self._launched: set[str] = set()
         self._progress: Callable[[], None] = lambda: None
         self._spent, self._spent_at = self._totals(), time.monotonic()
@@ -68,6 +72,8 @@ class Run:
         if self._planner is None:
             self.record.refresh(everything=True)
             self._planner = self.means.planner()
+        self._planner.seen.update(n.case.question for n in self.tree.order[self._told :] if n.case)
+        self._told = len(self.tree.order)
         return self._planner
 
     def work(self, progress: Callable[[], None]) -> None:
@@ -100,7 +106,7 @@ class Run:
             self._launch(pool)
             if self.halted:
                 return self._raise_first_error()
-            if len(self._flights) < WAVES and not self.paused and self._expand():
+            if len(self._flights) < self._waves and not self.paused and self._expand():
                 self._progress()
             elif self._flights and self._flights[0][1].done():
                 self._backpropagate()
@@ -127,21 +133,23 @@ class Run:
             return True
         if not self._flights:
             self._follow_verdicts()
-        # Waves start small, so that a small budget also gets to build on its first answers.
-        size = min(self.means.batch_size // 2, 4 + len(self.tree.probes) // 2)
-        size = max(size, 8 if self.means.helper else 4)
-        moves = self.planner.plan(self.tree, min(size, self._left()))
+        moves = self.planner.plan(self.tree, min(self._wave_size(), self._left()))
         if moves:
             self.add(moves)
         else:
             self.reason = self._exhausted()
         return bool(moves)
 
+    def _wave_size(self) -> int:
+        """Small at first, so that a small budget also gets to build on its first answers."""
+        size = min(self.means.batch_size, 16 + len(self.tree.probes) // 2)
+        if self._waves == 1:
+            return max(8, size)
+        return max(8 if self.means.helper else 4, size // 2)
+
     def add(self, moves: list[Json]) -> None:
         """Store probes, which the loop will then ask."""
-        before = len(self.tree.order)
         self.record.write(moves=moves, writer=self.means.helper or "")
-        self.planner.seen.update(n.case.question for n in self.tree.order[before:] if n.case)
 
     def _launch(self, pool: ThreadPoolExecutor) -> None:
         for wave in self.tree.waves:

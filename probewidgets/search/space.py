@@ -25,11 +25,9 @@ class Axis:
         self.name, self.values = name, values
         self.is_noise = name == "seed"
         """It picks an instance, and near values are no more alike than far ones."""
-        if isinstance(values, range):
-            # `len` overflows past 2**63.
-            self.size, self.is_ordered = values.index(values[-1]) + 1, True
-        else:
-            self.size, self.is_ordered = len(values), all(isinstance(v, Real) for v in values)
+        self.size = len(values)
+        self.is_ordered = isinstance(values, range) or all(isinstance(v, Real) for v in values)
+        if not isinstance(values, range):
             self._indices = {_key(value): index for index, value in enumerate(values)}
 
     def index(self, value: Json) -> int | None:
@@ -48,9 +46,7 @@ class Axis:
         """The index nearest a position, which may lie beyond either end."""
         if self.size <= VAST or self.is_noise:
             return min(self.size - 1, max(0, int(position * self.size)))
-        stride = self.size // 2**60 + 1
-        indices = range(0, self.size, stride)
-        return indices[min(len(indices) - 1, bisect_left(indices, position, key=self.position))]
+        return bisect_left(range(self.size - 1), position, key=self.position)
 
 
 def _key(value: Json) -> str:

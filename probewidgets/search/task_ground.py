@@ -48,8 +48,10 @@ class TaskGround:
         self.id, self.name, self.task = id, name, task
         self.space = Space(task.space)
         self.wordings = task.wordings if reword else 1
-        self._earlier = [(a.case, a.failed(pass_mark)) for a in answered]
-        self._seeds = Seeds(a for a in answered if a.failed(pass_mark))
+        scored = [attempt for attempt in answered if attempt.verdict.score is not None]
+        self._earlier = [(attempt.case, attempt.failed(pass_mark)) for attempt in scored]
+        starts = {case.id for case in within or [attempt.case for attempt in scored]}
+        self._seeds = Seeds(a for a in scored if a.failed(pass_mark) and a.case.id in starts)
         self._positions: dict[str, list[float] | None] = {}
         self._low, self._high = self._region(within)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import pandas as pd
 
@@ -79,9 +79,9 @@ class Searching(Verbs):
 
 
 def search_from(workspace: Workspace, start: object, budget: int) -> SearchJob:
-    """Start a search for another view's button. Show `job.tree` to follow it."""
+    """Start a search for a view's button. Its tree grows beneath that view."""
     job = _job(workspace, start, budget, True, "balanced")
-    job._start(shown=False)
+    job._start()
     return job
 
 
@@ -101,7 +101,13 @@ def _tree(workspace: Workspace, steps: Steps, budget: int | None) -> SearchTree:
     )
     own_helper = "The model under test is also the helper, so it checked its own references."
     notes = [own_helper] if workspace.helper_is_model and not workspace.tasks else []
-    return SearchTree(record, model=workspace.model, overrule=workspace.overrule, notes=notes)
+    return SearchTree(
+        record,
+        model=workspace.model,
+        overrule=workspace.overrule,
+        search_from=partial(search_from, workspace) if workspace.live else None,
+        notes=notes,
+    )
 
 
 def _job(
@@ -121,14 +127,14 @@ def _job(
     def planner() -> Planner:
         return _planner(workspace, tree._record, roots, bool(reword), strategy, digest(options))
 
-    helper = workspace.helper.name if workspace.helper else None
     means = Means(
         planner,
         workspace.evaluate,
         workspace.spending,
-        workspace.batch_size,
-        helper,
-        workspace.live,
+        batch_size=workspace.batch_size,
+        concurrent=workspace.tested is not None and workspace.tested.concurrency > 1,
+        helper=workspace.helper.name if workspace.helper else None,
+        live=workspace.live,
     )
     return SearchJob(Run(tree._record, means), tree)
 
@@ -163,7 +169,7 @@ def _planner(
         workspace.tasks, record.answers, workspace.embed, writes_new, reword, workspace.pass_mark
     )
     grounds = soil.grounds(roots)
-    if len(grounds) == 1:
+    if not grounds:
         raise InputError(
             "reword=False varies only the parameters of tasks, and these cases come from none of "
             "this study's tasks. Leave `reword` out."

@@ -1,0 +1,89 @@
+// The names of branches, around the rim.
+import { count } from "../kit";
+import type { Sector } from "./layout";
+import type { Node } from "./model";
+import { type Frame, type Inks, project } from "./paint";
+
+const LINE = 15;
+const MARGIN = 13;
+
+export interface Label {
+  node: Node;
+  left: number;
+  right: number;
+  y: number;
+}
+
+/** Moves sorted positions as little as it takes to keep them `LINE` apart, within ±`limit`. */
+export function apart(wanted: number[], limit: number): number[] {
+  const sweep = (ys: number[]) => {
+    let last = -limit - LINE;
+    return ys.map((y) => {
+      last = Math.max(y, last + LINE);
+      return last;
+    });
+  };
+  const mirror = (ys: number[]) => ys.map((y) => -y).reverse();
+  const downward = mirror(sweep(mirror(sweep(wanted))));
+  const upward = sweep(mirror(sweep(mirror(wanted))));
+  return downward.map((y, index) => (y + (upward[index] ?? y)) / 2);
+}
+
+function fitted(pen: CanvasRenderingContext2D, text: string, room: number): string {
+  let kept = text.slice(0, 60);
+  while (kept.length > 4 && pen.measureText(kept).width > room) kept = kept.slice(0, -1);
+  return kept === text ? text : `${kept.slice(0, -1)}…`;
+}
+
+export function label(
+  pen: CanvasRenderingContext2D,
+  sectors: Sector[],
+  frame: Frame,
+  inks: Inks,
+  focus?: Node,
+): Label[] {
+  const reach = frame.size + MARGIN;
+  const limit = reach + LINE;
+  const labels: Label[] = [];
+  pen.textBaseline = "middle";
+  for (const side of [1, -1]) {
+    const rows = sectors
+      .map(({ node, start, end }) => ({ node, angle: (start + end) / 2 }))
+      .filter(({ angle }) => (angle <= Math.PI + 1e-6 ? 1 : -1) === side)
+      .sort((a, b) => b.node.failures - a.node.failures)
+      .slice(0, Math.floor((2 * limit) / LINE))
+      .sort((a, b) => side * (a.angle - b.angle));
+    const ys = apart(
+      rows.map(({ angle }) => -reach * Math.cos(angle)),
+      limit,
+    );
+    rows.forEach(({ node, angle }, index) => {
+      const rise = ys[index] ?? 0;
+      const clear = Math.sqrt(Math.max(0, reach ** 2 - rise ** 2));
+      const x = frame.x + side * Math.max(clear, reach * Math.abs(Math.sin(angle)), 8);
+      const y = frame.y + rise;
+      pen.beginPath();
+      pen.moveTo(...project(frame, angle, 1 + 3 / frame.size));
+      pen.lineTo(x - side * 3, y);
+      Object.assign(pen, { strokeStyle: inks.line, lineWidth: 1 });
+      pen.stroke();
+
+      pen.font = `${focus?.lineage().includes(node) ? 700 : 400} 11.5px system-ui, sans-serif`;
+      const tally = node.dropped ? " dropped" : ` ${count(node.failures)}/${count(node.scored)}`;
+      const tail = pen.measureText(tally).width;
+      const name = fitted(
+        pen,
+        node.name,
+        Math.max(50, (side > 0 ? frame.width - x : x) - tail - 3),
+      );
+      const width = pen.measureText(name).width + tail;
+      const left = side > 0 ? x : x - width;
+      pen.fillStyle = node.dropped ? inks.muted : inks.fg;
+      pen.fillText(name, left, y);
+      pen.fillStyle = node.failures && !node.dropped ? inks.bad : inks.muted;
+      pen.fillText(tally, left + width - tail, y);
+      labels.push({ node, left, right: left + width, y });
+    });
+  }
+  return labels;
+}

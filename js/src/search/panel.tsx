@@ -1,0 +1,213 @@
+// The side of the picture: the list of branches, or the node in focus.
+import { useEffect, useState } from "preact/hooks";
+import { ActionButton, Button, CaseDetail, count, percent, useHost, WordDiff } from "../kit";
+import type { Explorer } from "./explore";
+import { type Data, flips, type Node, type Probe, type Tree } from "./model";
+
+const LISTED = 40;
+const NEXT_BUDGET = 50;
+
+interface Props {
+  data: Data;
+  tree: Tree;
+  explorer: Explorer;
+}
+
+export function Panel(props: Props) {
+  const { focus, selected } = props.explorer;
+  const { kernel } = useHost();
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a region that scrolls must take the keyboard.
+    <div class="panel stack" tabIndex={0}>
+      {focus.parent ? <Focused {...props} /> : <Branches {...props} />}
+      {selected.size > 0 && kernel === "ready" && (
+        <div class="spread small muted selection no-print">
+          <span>
+            {count(selected.size)} in <code>.selection</code>
+          </span>
+          {props.data.steerable && (
+            <ActionButton
+              kind="quiet"
+              action="search"
+              args={{ nodes: [...selected], budget: NEXT_BUDGET }}
+            >
+              New search from {selected.size > 1 ? "these" : "this"} ({NEXT_BUDGET} answers)
+            </ActionButton>
+          )}
+        </div>
+      )}
+    </div>
+  );
+}
+
+function Branches({ data, tree, explorer }: Props) {
+  const branches = tree.root.children;
+  const most = Math.max(1, ...branches.map((branch) => branch.visits));
+  // Rows that moved while the search ran could not be clicked.
+  const rows =
+    data.state === "done" ? branches.toSorted((a, b) => b.failures - a.failures) : branches;
+  const share = (part: number) => ({ width: `${(100 * part) / most}%` });
+  return (
+    <div>
+      <div class="spread small muted heading">
+        <span>Branch</span>
+        <span>failed / visits</span>
+      </div>
+      {rows.map((branch) => (
+        <button
+          key={branch.place}
+          type="button"
+          class="line branch"
+          onClick={() => explorer.pick(branch)}
+        >
+          <span class="clip">{branch.name}</span>
+          <span class="bar" aria-hidden="true">
+            <i style={share(branch.failures)} />
+            <i style={share(branch.scored - branch.failures)} />
+          </span>
+          <span class="num small">
+            {count(branch.failures)} / {count(branch.visits)}
+          </span>
+        </button>
+      ))}
+      <p class="small muted hint no-print">Click a branch here, or any node in the tree.</p>
+    </div>
+  );
+}
+
+/** The cases of some nodes. Those left out for size are fetched, if there is a kernel. */
+function useCases(data: Data, nodes: Node[]): (node?: Node) => Probe | undefined {
+  const { kernel, act } = useHost();
+  const [fetched, setFetched] = useState<Data["cases"]>({});
+  const absent = nodes.filter((n) => n.outcome && n.outcome !== "waiting" && !data.cases[n.place]);
+  const wanted = absent.map((node) => `${node.place}${node.outcome}`).join();
+  useEffect(() => {
+    if (!wanted || kernel !== "ready") return;
+    act<Data["cases"]>("cases", { nodes: absent.map((node) => node.place) }).then(
+      (cases) => cases && setFetched(cases),
+    );
+  }, [wanted, kernel]);
+  return (node) => node && (data.cases[node.place] ?? fetched[node.place]);
+}
+
+function Focused({ data, tree, explorer }: Props) {
+  const node = explorer.focus;
+  const branch = node.lineage().at(-2) ?? node;
+  const below = (node.outcome ? node.children : node.subtree().slice(1)).filter(
+    (n) => n.born < tree.moment,
+  );
+  const rank = (n: Node) => Number(n.outcome !== "failed");
+  const listed = below.toSorted((a, b) => rank(a) - rank(b)).slice(0, LISTED);
+  const caseOf = useCases(data, [node, node.parent ?? node, ...listed]);
+  return (
+    <>
+      <div class="row small crumbs">
+        <Button kind="quiet" onClick={() => explorer.pick(tree.root)}>
+          All branches
+        </Button>
+        {node !== branch && (
+          <Button kind="quiet" class="clip" onClick={() => explorer.pick(branch)}>
+            {branch.name}
+          </Button>
+        )}
+        {node.depth > 2 && (
+          <Button kind="quiet" onClick={() => explorer.pick(node.parent ?? node)}>
+            Parent
+          </Button>
+        )}
+      </div>
+      <div>
+        <h3>{node.name || (node.paid ? `Probe ${count(node.born + 1)}` : "Seed")}</h3>
+        <div class="small muted text">
+          {caseOf(node)?.change}
+          {flips(node) && <b class="flip"> Its parent {node.parent?.outcome}.</b>}
+        </div>
+      </div>
+      {node.outcome && <Test node={node} item={caseOf(node)} before={caseOf(node.parent)} />}
+      {node.children.length > 0 && (
+        <div class="small">
+          {node.outcome && "From here down: "}
+          {count(node.visits, "visit")}, {count(node.failures)} failed (
+          {percent(node.scored ? node.failures / node.scored : null)}){node.dropped && ", dropped"}
+        </div>
+      )}
+      <Actions node={node} data={data} explorer={explorer} />
+      <div>
+        {listed.map((test) => (
+          <button
+            key={test.place}
+            type="button"
+            class="line legend"
+            onClick={() => explorer.pick(test)}
+          >
+            <span class={`clip ${test.outcome}`}>
+              <span class="sr-only">{test.outcome}: </span>
+              {(node.outcome ? caseOf(test)?.change : caseOf(test)?.question?.slice(0, 120)) ??
+                `Probe ${test.born + 1}`}
+            </span>
+          </button>
+        ))}
+        {below.length > LISTED && (
+          <p class="small muted hint">and {count(below.length - LISTED)} more in the tree</p>
+        )}
+      </div>
+    </>
+  );
+}
+
+function Test({ node, item, before }: { node: Node; item?: Probe; before?: Probe }) {
+  const { kernel } = useHost();
+  if (node.outcome === "waiting") return <p class="muted">The model has not answered this yet.</p>;
+  if (!item) {
+    const why = {
+      ready: "Fetching its text…",
+      busy: "Its text arrives when the cell ends.",
+      none: "Its text was left out for size; to_frame() has it.",
+    };
+    return (
+      <p class="muted">{`This test ${node.outcome === "unscored" ? "has no score" : node.outcome}. ${why[kernel]}`}</p>
+    );
+  }
+  const diff = before?.question && <WordDiff before={before.question} after={item.question} />;
+  return <CaseDetail item={item} question={diff} />;
+}
+
+function Actions({ node, data, explorer }: { node: Node } & Omit<Props, "tree">) {
+  const args = { node: node.place };
+  const answered = node.outcome && node.outcome !== "waiting";
+  return (
+    <div class="row small no-print">
+      {data.steerable && (
+        <ActionButton
+          kind="primary"
+          action="dig"
+          args={args}
+          title="Spend the next 12 answers here"
+        >
+          Dig here
+        </ActionButton>
+      )}
+      {data.steerable && !node.dropped && (
+        <ActionButton action="drop" args={args}>
+          Drop this branch
+        </ActionButton>
+      )}
+      {answered && (
+        <ActionButton
+          action="overrule"
+          args={{ ...args, score: Number(node.outcome === "failed") }}
+        >
+          {node.outcome === "failed" ? "Not a failure" : "Mark as a failure"}
+        </ActionButton>
+      )}
+      {node.children.length > 0 && (
+        <Button onClick={() => explorer.fold(node)}>
+          {explorer.collapsed.has(node.place) ? "Expand" : "Collapse"}
+        </Button>
+      )}
+      {answered && node.children.length > 0 && (
+        <Button onClick={() => explorer.pickBelow(node)}>Select all below</Button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,102 @@
+import re
+
+import pandas as pd
+import pytest
+
+from probewidgets.errors import InputError, ModelError
+
+
+def stories(thing, count=12):
+    questions = [
+        f"Anna has {n + 3} {thing} and buys {2 * n + 5} more. How many {thing} does Anna have?"
+        for n in range(count)
+    ]
+    references = [str(3 * n + 8) for n in range(count)]
+    ids = [f"{thing}{n}" for n in range(count)]
+    return pd.DataFrame({"id": ids, "question": questions, "reference": references})
+
+
+def adds_every_number(question):
+    return str(sum(map(int, re.findall(r"\d+", question))))
+
+
+@pytest.fixture
+def study(make_study):
+    return make_study(pd.concat([stories("pears"), stories("nails")]), model=adds_every_number)
+
+
+def test_with_no_helper_passes_are_changed_until_they_fail(study):
+    frame = study.search(budget=60).to_frame().set_index("id")
+    assert frame["question"].nunique() == 60
+    assert (frame.query("origin == 'data'")["score"] == 1).all()
+    flipped = frame.query("score == 0 and parent in @frame.query('score == 1').index")
+    assert len(flipped) >= 3
+    assert flipped["evidence"].notna().all()
+    assert study._workspace.sample().empty
+
+
+def test_earlier_answers_are_free_seeds(study):
+    list(study._workspace.draw(None))
+    frame = study.search(budget=30).to_frame()
+    assert len(frame) == 30
+    assert set(frame["origin"]) == {"macro", "micro"}
+    assert frame["parent"].str.match("pears|nails").any()
+
+
+def test_a_start_may_be_ids_a_frame_or_anything_with_a_frame(study):
+    class Finding:
+        name = "Pears"
+
+        def to_frame(self):
+            return stories("pears")[["id"]]
+
+    by_ids = study.search(list(stories("pears")["id"]), budget=20).to_frame()
+    assert by_ids["question"].str.contains("pears").all()
+    for start in (stories("pears"), stories("pears")["id"], Finding()):
+        assert list(study.search(start, budget=20).to_frame()["id"]) == list(by_ids["id"])
+
+
+def test_several_roots_share_the_budget_and_may_bring_new_cases(study):
+    questions = study.search([stories("pears"), stories("bolts")], budget=40).to_frame()["question"]
+    assert 10 < questions.str.contains("bolts").sum() < 30
+    assert not questions.str.contains("nails").any()
+    assert len(study._workspace.cases()) == 24
+
+
+def test_a_dataset_column_gives_a_branch_to_each(make_study):
+    data = pd.concat([stories(name).assign(dataset=name) for name in ("pears", "nails")])
+    job = make_study(data, model=adds_every_number).start_search(budget=8)
+    job.wait(60)
+    job.dig("nails")
+    assert job.wait(60).to_frame()["question"][8:].str.contains("nails").all()
+
+
+def test_a_search_from_a_mode_is_replayed_although_the_mode_grows(make_study, model):
+    study = make_study()
+    study.search(budget=100)
+
+    def largest_mode():
+        return max(study.failure_modes(), key=lambda mode: mode.size)
+
+    first = study.search(largest_mode(), budget=30).to_frame()
+    assert list(study.search(largest_mode(), budget=30).to_frame()["id"]) == list(first["id"])
+    assert len(model.asked) == 130
+
+
+def test_cases_that_cannot_be_changed_end_with_an_explanation(make_study):
+    data = pd.DataFrame({"question": ["Spell 'cat' backwards."], "reference": ["tac"]})
+    tree = make_study(data, model=lambda question: "tac").search(budget=5000)
+    assert len(tree.to_frame()) < 5000
+    assert "helper" in tree.stopped
+    assert tree.summary()["rejected"] == tree.rejected["reason"].value_counts().to_dict()
+
+
+def test_a_recording_points_to_with_model(make_study):
+    log = stories("pears").assign(model="old", response="1")
+    with pytest.raises(ModelError, match="with_model"):
+        make_study(log, model="old", model_name=None).search(budget=5)
+
+
+def test_without_tasks_there_are_no_parameters_to_vary(study):
+    with pytest.raises(InputError, match="reword"):
+        study.search(budget=5, reword=False)
