@@ -46,9 +46,11 @@ class Books:
             role, model.name, costs, max_calls=self.max_calls, max_cost=self.max_cost
         )
 
-    def open(self, jobs: Iterable[Job]) -> None:
+    def open(self, jobs: Sequence[Job]) -> None:
+        """From here the jobs own their requests, which so stay claimed if their run ends first."""
         with self._lock:
             self._open.update(jobs)
+            self._claims.update((key, job) for job in jobs for key in job.keys)
 
     @property
     def idle(self) -> bool:
@@ -122,7 +124,7 @@ class Books:
                 return
             self._open.remove(job)
             self.closings += 1
-        self.disclaim(job.keys, job.inbox)
+        self.disclaim(job.keys, job)
         job.inbox.put((job, outcome))
 
 

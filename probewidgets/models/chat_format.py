@@ -10,7 +10,7 @@ from probewidgets.models.machine import model_file, required_file
 from probewidgets.records import Json
 
 _MARK = "\U000f0000"
-"""A private-use character, put inside a special token that a message spells while it is rendered."""
+"""A private-use character. It breaks up special tokens in messages while the template runs."""
 
 
 class ChatFormat:

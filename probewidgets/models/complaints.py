@@ -18,7 +18,8 @@ TOO_LONG = re.compile(
     re.IGNORECASE,
 )
 _SPENT = re.compile(
-    r"insufficient[_ ](quota|credit|balance|funds)|credit balance|billing_hard_limit|budget_exceeded",
+    r"insufficient[_ ](quota|credit|balance|funds)|credit balance|billing_hard_limit"
+    r"|budget_exceeded",
     re.IGNORECASE,
 )
 _BAD_KEY = re.compile(r"invalid_api_key|api[_ ]key[_ ](not valid|invalid)", re.IGNORECASE)
@@ -52,6 +53,9 @@ def triage(
 ) -> Setback | ModelError:
     """The error to raise for a status. `complaint` must already be free of secrets."""
     said = f"HTTP {status}: {complaint}"
+    wait = retry_after(headers)
+    if status == 402 and wait is not None:  # The credit is only tied up by requests in flight.
+        return Setback("busy", said, wait=wait)
     if status == 402 or _SPENT.search(complaint):
         return _stop(f"The quota or credit for {who} is spent ({said}). Top it up")
     if status == 401 or _BAD_KEY.search(complaint):
@@ -63,7 +67,6 @@ def triage(
             f"{who} is not found ({said}). Check the model's name and the server's address, "
             "which usually ends in /v1"
         )
-    wait = retry_after(headers)
     # Waiting does not shorten a request, whichever status a server gives for its length.
     if status in (429, 500) and _NEVER_FITS.search(complaint):
         return Setback("rejected", said)

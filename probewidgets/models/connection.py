@@ -5,6 +5,7 @@ import os
 import re
 import threading
 import time
+import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -80,6 +81,8 @@ class Connection:
             # A placeholder such as "x" is no secret, and hiding it would garble every message.
             self._secrets += [secret for secret in secrets if len(secret) >= 6]
             self._replicas = [_Replica(self._client(address, key)) for address in self._addresses]
+            for replica in self._replicas:
+                weakref.finalize(replica, replica.client.close).atexit = False
             self._key = key
 
     def post(self, path: str, body: Json) -> Json:

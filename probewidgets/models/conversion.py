@@ -13,7 +13,7 @@ from probewidgets.errors import ModelError
 from probewidgets.models.machine import cache_folder, model_file, required_file
 from probewidgets.records import Json, digest
 
-ARCHITECTURES = ("llama",)
+ARCHITECTURES = ("llama", "qwen2", "qwen3")
 _VERSION = 1
 """Part of the cache key, so that a change here converts again."""
 
@@ -22,13 +22,15 @@ Weights = Callable[[str], NDArray[np.float32] | None]
 
 def check_loadable(source: str, config: Json) -> None:
     """Refuse, before its weights are downloaded, a model that would be run wrongly."""
-    kind, scaling = config.get("model_type"), _rotary(config).get("rope_type", "default")
+    kind = config.get("model_type")
     if kind not in ARCHITECTURES:
         obstacle = f"its architecture is {kind!r}"
     elif "quantization_config" in config:
         obstacle = "its weights are quantised"
-    elif scaling != "default" or "type" in _rotary(config):
-        obstacle = "it uses scaled rotary positions"
+    elif _scaling(config) not in ("default", "llama3"):
+        obstacle = f"it scales its rotary positions by {_scaling(config)!r}"
+    elif config.get("use_sliding_window"):
+        obstacle = "it uses sliding-window attention"
     elif config.get("hidden_act", "silu") != "silu":
         obstacle = f"its activation is {config['hidden_act']!r}"
     else:
@@ -92,12 +94,23 @@ def _rotary(config: Json) -> Json:
     return config.get("rope_parameters") or config.get("rope_scaling") or {}
 
 
+def _scaling(config: Json) -> Json:
+    return _rotary(config).get("rope_type") or _rotary(config).get("type", "default")
+
+
+def head_shape(config: Json) -> tuple[int, int]:
+    """How many heads of keys and values a layer has, and how wide each is."""
+    heads = config["num_attention_heads"]
+    width = config.get("head_dim") or config["hidden_size"] // heads
+    return config.get("num_key_value_heads") or heads, width
+
+
 def _spec(config: Json, weights: Weights) -> Any:
-    from ctranslate2.specs import Activation, TransformerDecoderModelSpec
+    from ctranslate2.specs import Activation, RotaryScalingType, TransformerDecoderModelSpec
 
     heads = config["num_attention_heads"]
-    shared_heads = config.get("num_key_value_heads") or heads
-    width = config.get("head_dim") or config["hidden_size"] // heads
+    shared_heads, width = head_shape(config)
+    rotary, scaled = _rotary(config), _scaling(config) == "llama3"
     spec = TransformerDecoderModelSpec.from_config(
         config["num_hidden_layers"],
         heads,
@@ -106,7 +119,10 @@ def _spec(config: Json, weights: Weights) -> Any:
         rms_norm=True,
         rotary_dim=width,
         rotary_interleave=False,
-        rotary_base=_rotary(config).get("rope_theta") or config.get("rope_theta", 10_000),
+        rotary_base=rotary.get("rope_theta") or config.get("rope_theta", 10_000),
+        rotary_scaling_type=RotaryScalingType.Llama3 if scaled else None,
+        rotary_scaling_factor=rotary.get("factor", 1),
+        original_max_position_embeddings=rotary.get("original_max_position_embeddings", 0),
         num_heads_kv=None if shared_heads == heads else shared_heads,
         head_dim=width,
         qk_norm=config["model_type"] == "qwen3",
@@ -119,6 +135,9 @@ def _spec(config: Json, weights: Weights) -> Any:
     decoder.projection.weight = decoder.embeddings.weight if tied else weights("lm_head.weight")
     for number, layer in enumerate(decoder.layer):
         _fill_layer(layer, weights, f"model.layers.{number}")
+        if scaled:
+            layer.self_attention.rotary_low_freq_factor = np.float32(rotary["low_freq_factor"])
+            layer.self_attention.rotary_high_freq_factor = np.float32(rotary["high_freq_factor"])
     return spec
 
 

@@ -68,8 +68,8 @@ def embedder(spec: object, runner: Runner, *, offline: bool = False) -> Embedder
         keeper = InMemory() if function.anonymous else runner.ledger
         return _computed(function.identity, keeper, function.call, spec.batch_size)
     raise InputError(
-        f"embedder is a {type(spec).__name__}. Pass a name such as "
-        '"openai/text-embedding-3-small", an Endpoint, or a function from a list of texts to vectors.'
+        f"embedder is a {type(spec).__name__}. Pass a function from a list of texts to vectors, "
+        'an Endpoint, or a name such as "openai/text-embedding-3-small".'
     )
 
 

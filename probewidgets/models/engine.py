@@ -55,10 +55,8 @@ class Engine:
         self._generator = ctranslate2.Generator(
             str(folder), compute_type="float32", intra_threads=threads()
         )
-        heads = config["num_attention_heads"]
-        width = config.get("head_dim") or config["hidden_size"] // heads
-        per_layer = 2 * 4 * width * (config.get("num_key_value_heads") or heads)
-        self._room = _ATTENTION_BYTES // (per_layer * config["num_hidden_layers"])
+        heads, width = conversion.head_shape(config)
+        self._room = _ATTENTION_BYTES // (2 * 4 * heads * width * config["num_hidden_layers"])
 
     def generate(self, prompts: Sequence[list[str]], settings: Mapping[str, Json]) -> list[Reply]:
         """A reply to each prompt, in order."""

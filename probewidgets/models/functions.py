@@ -67,8 +67,8 @@ class Function:
             )
         if self.executor is not None and not isinstance(self.executor, Executor):
             raise InputError(
-                f"executor is a {type(self.executor).__name__}. Pass a concurrent.futures.Executor; "
-                "with Dask, that is client.get_executor(pure=False)."
+                f"executor is a {type(self.executor).__name__}. Pass a concurrent.futures "
+                "Executor; with Dask, that is client.get_executor(pure=False)."
             )
         check_pace(self.concurrency, self.batch_size, self.timeout)
         check_prompt(self.system, self.template)

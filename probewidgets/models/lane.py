@@ -37,6 +37,8 @@ class Job:
     stop: threading.Event
     """Shared by the jobs of one run. Once it is set, none of them is sent."""
     inbox: SimpleQueue[tuple["Job", Outcome]]
+    taken: bool = False
+    """Whether a worker has it, or it was withdrawn."""
 
 
 class Lane:
@@ -75,13 +77,14 @@ class Lane:
         for _ in range(room):
             self._spawn(self._work)
 
-    def withdraw(self) -> list[Job]:
-        """Take out the queued jobs of runs that have stopped."""
+    def withdraw(self, jobs: Iterable[Job]) -> list[Job]:
+        """Take back those of the jobs that no worker has, whether or not they were queued."""
         with self._lock:
-            stopped = [job for job in self._queue if job.stop.is_set()]
-            gone = set(stopped)
-            self._queue = deque(job for job in self._queue if job not in gone)
-        return stopped
+            waiting = [job for job in jobs if not job.taken]
+            for job in waiting:
+                job.taken = True
+            self._queue = deque(job for job in self._queue if not job.taken)
+        return waiting
 
     def abandon_overdue(self) -> list[Job]:
         """Free the places of jobs past their time. A thread cannot be killed, so they may land."""
@@ -121,7 +124,7 @@ class Lane:
             if not self._queue or len(self._running) >= int(self._limit) or now < self._resume_at:
                 return None
             job = self._queue.popleft()
-            self._running[job] = now
+            job.taken, self._running[job] = True, now
             return job
 
     def _speed_up(self, seconds: float) -> None:

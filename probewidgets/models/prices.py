@@ -1,6 +1,7 @@
 """What tokens cost at an endpoint."""
 
 from functools import cached_property
+from typing import Any
 
 from probewidgets.models.endpoint import (
     PROVIDERS,
@@ -23,37 +24,43 @@ class Prices:
     def __init__(self, endpoint: Endpoint) -> None:
         self._provider, self._model = provider_of(endpoint), served_name(endpoint)
         self._address = public_address(addresses_of(endpoint)[0])
-        self.stated = endpoint.price
+        self._stated = endpoint.price
         own_server = self._provider is not None and not PROVIDERS[self._provider].hosted
         # Ollama passes these models on to its paid service.
-        if self.stated is None and own_server and not self._model.endswith(("-cloud", ":cloud")):
-            self.stated = (0.0, 0.0)
+        if self._stated is None and own_server and not self._model.endswith(("-cloud", ":cloud")):
+            self._stated = (0.0, 0.0)
 
-    def cost(self, input_tokens: int, output_tokens: int, cached_tokens: int = 0) -> float | None:
-        """Dollars, or None with no known price. `cached_tokens` are among the input."""
-        if self.stated is not None:
-            return (input_tokens * self.stated[0] + output_tokens * self.stated[1]) / 1e6
-        return self._listed(input_tokens, output_tokens, cached_tokens) if self._known else None
+    def cost(
+        self, input_tokens: int, output_tokens: int, *, cached: int = 0, batch: bool = False
+    ) -> float | None:
+        """Dollars, or None with no known price. `cached` tokens are among the input."""
+        if self._stated is not None:
+            return (input_tokens * self._stated[0] + output_tokens * self._stated[1]) / 1e6
+        return self._listed(input_tokens, output_tokens, cached, batch) if self._known else None
 
     @cached_property
     def _known(self) -> bool:
         try:
             # The list has models with no price filled in, which must not pass for free.
-            return self._listed(1000, 1000, 0) > 0 or self._model.endswith(":free")
+            return self._listed(1000, 1000, 0, False) > 0 or self._model.endswith(":free")
         except LookupError:
             return False
 
-    def _listed(self, input_tokens: int, output_tokens: int, cached_tokens: int) -> float:
+    def _listed(self, input_tokens: int, output_tokens: int, cached: int, batch: bool) -> float:
         from genai_prices import Usage, calc_price
 
         usage = Usage(
             input_tokens=input_tokens,
             output_tokens=output_tokens,
-            cache_read_tokens=min(cached_tokens, input_tokens),
+            cache_read_tokens=min(cached, input_tokens),
         )
-        if self._provider is None:
-            return float(calc_price(usage, self._model, provider_api_url=self._address).total_price)
-        return float(calc_price(usage, self._model, provider_id=self._provider).total_price)
+        seller: dict[str, Any] = (
+            {"provider_id": self._provider}
+            if self._provider
+            else {"provider_api_url": self._address}
+        )
+        tier = {"processing": "batch"} if batch else None
+        return float(calc_price(usage, self._model, price_context=tier, **seller).total_price)
 
 
 def most_tokens(*texts: str) -> int:

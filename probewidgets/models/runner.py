@@ -96,6 +96,7 @@ class Runner:
                     yield placed(arrived)
         finally:
             run.stop()
+            self._books.disclaim(missing, run)
         if run.failure is not None:
             raise run.failure
 
@@ -117,7 +118,6 @@ class _Run:
         """When to take up a request again: one that failed, or that another run has under way."""
         self._tries: Counter[str] = Counter()
         self._jobs: set[Job] = set()
-        self._held: set[str] = set()
         self._arrived: dict[str, Reply] = {}
         self._inbox: SimpleQueue[tuple[Job, Outcome]] = SimpleQueue()
         self._stop = threading.Event()
@@ -150,9 +150,7 @@ class _Run:
     def stop(self) -> None:
         """Send nothing more, and give back what was booked but not sent."""
         self._stop.set()
-        self._books.disclaim(self._held, self._inbox)
-        if self._jobs:
-            self._books.write([(job, None) for job in self._lane.withdraw()])
+        self._books.write([(job, None) for job in self._lane.withdraw(self._jobs)])
 
     def _fail(self, failure: BaseException) -> None:
         self.failure = self.failure or failure
@@ -178,13 +176,12 @@ class _Run:
         keys = []
         for _ in range(min(room, len(self._todo))):
             key = self._todo.popleft()
-            self._held.add(key)
-            if self._books.claim(key, self._inbox):
+            if self._books.claim(key, self):
                 keys.append(key)
             else:
                 self._later[key] = 0.0
         stored = self._books.ledger.replies(keys) if keys else {}
-        self._books.disclaim(stored, self._inbox)
+        self._books.disclaim(stored, self)
         self._arrived |= stored
         return [key for key in keys if key not in stored]
 
@@ -202,8 +199,7 @@ class _Run:
         self._jobs.update(jobs)
         self._books.open(jobs)
         self._lane.submit(jobs)
-        self._held.clear()
-        self._books.disclaim(keys[booked:], self._inbox)
+        self._books.disclaim(keys[booked:], self)
         self._todo.extendleft(reversed(keys[booked:]))
         # Calls in flight are booked at their highest cost, so there may be room once they land.
         self._short_at = closings if booked < len(keys) else None

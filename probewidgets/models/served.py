@@ -67,14 +67,16 @@ class OnServer(Model):
                 self._dialect.adapt(wanted, body, str(setback), ceiling=ceiling) or setback
             ) from None
 
-    def _cost(self, body: Json, sent: Sequence[str], received: Sequence[str]) -> float | None:
+    def _cost(
+        self, body: Json, sent: Sequence[str], received: Sequence[str], *, batch: bool = False
+    ) -> float | None:
         """What the server says a call cost, or its tokens at the price, or else a bound on that."""
         if self._endpoint.price is None and (billed := amount(body, "usage", "cost")) is not None:
             return billed
         if not any(tokens := tokens_of(body)):
             return self._prices.cost(prices.most_tokens(*sent), prices.most_tokens(*received))
         cached = amount(body, "usage", "prompt_tokens_details", "cached_tokens")
-        return self._prices.cost(*tokens, int(cached or 0))
+        return self._prices.cost(*tokens, cached=int(cached or 0), batch=batch)
 
 
 class ServedModel(OnServer):
@@ -84,6 +86,11 @@ class ServedModel(OnServer):
         super().__init__(endpoint, name)
         self.system, self.template = endpoint.system, endpoint.template
         self._sampling = sampling_of(endpoint)
+
+    @property
+    def needs_ceiling(self) -> bool:
+        """Whether nothing that the user set bounds the cost of a reply."""
+        return "max_tokens" not in self._sampling and self._prices.cost(0, 1000) != 0
 
     def highest_cost(self, request: Request) -> float | None:
         texts = [turn.content for turn in request.messages]
@@ -96,22 +103,23 @@ class ServedModel(OnServer):
         """The request as it would be sent now."""
         return self._dialect.spell(self._wanted(request))
 
-    def answer(self, request: Request, completion: Json) -> Answer:
+    def answer(self, request: Request, completion: Json, *, batch: bool = False) -> Answer:
         """The reply in a completion, and its cost. Raises `Setback` if there is none."""
         reply = reply_of(completion)
         sent = [turn.content for turn in request.messages]
-        return Answer(reply, self._cost(completion, sent, [reply.text, reply.reasoning or ""]))
+        received = [reply.text, reply.reasoning or ""]
+        return Answer(reply, self._cost(completion, sent, received, batch=batch))
 
     def send(self, requests: Sequence[Request], *, capped: bool) -> list[Answer]:
         (request,) = requests
-        ceiling = capped and "max_tokens" not in self._sampling and self._prices.cost(0, 1000) != 0
+        ceiling = capped and self.needs_ceiling
         completion = self._post("/chat/completions", self._wanted(request), ceiling=ceiling)
         answer = self.answer(request, completion)
         if ceiling and answer.reply.truncated:
             # The limit is ours, so the model is not blamed, and the stump is not replayed.
             error = (
-                f"The reply was cut at {self._dialect.ceiling} tokens, a limit that max_cost needs. "
-                "Set your own with pw.Endpoint(..., max_tokens=...)."
+                f"The reply was cut at {self._dialect.ceiling} tokens, to keep max_cost. "
+                "Set a limit of your own with pw.Endpoint(..., max_tokens=...)."
             )
             answer = replace(answer, reply=replace(answer.reply, error=error))
         return [answer]

@@ -1,0 +1,165 @@
+"""OpenAI Batch files: writing requests, and taking the replies into the ledger."""
+
+import json
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from probewidgets.errors import InputError, ProbeWarning
+from probewidgets.models.complaints import complaint_of
+from probewidgets.models.completions import field
+from probewidgets.models.connection import MAX_BODY_BYTES
+from probewidgets.models.model import Answer, Model, Setback, without_secrets
+from probewidgets.models.runner import Runner
+from probewidgets.models.served import ServedModel
+from probewidgets.records import Json, Request
+
+MAX_REQUESTS = 50_000
+MAX_BYTES = 200_000_000
+"""OpenAI's limits on one input file."""
+
+
+def served(model: Model | None) -> ServedModel:
+    """The model, if a batch can be sent to it."""
+    if not isinstance(model, ServedModel):
+        raise InputError(
+            "A batch is for a model on a server, and this study's model is not one. Use "
+            'study.with_model("openai/<name>"), or an Endpoint.'
+        )
+    return model
+
+
+def write(runner: Runner, model: ServedModel, requests: Sequence[Request], path: Path) -> int:
+    """Write and count the requests that have no stored reply, as far as caps and limits allow."""
+    wanted = {model.key(request): request for request in requests}
+    stored = runner.ledger.replies(list(wanted))
+    missing = [key for key in wanted if key not in stored]
+    lines, size = [], 0
+    for key in missing[: _affordable(runner, model, [wanted[k] for k in missing[:MAX_REQUESTS]])]:
+        line = {"custom_id": key, "method": "POST", "url": "/v1/chat/completions"}
+        encoded = f"{json.dumps(line | {'body': model.body(wanted[key])})}\n".encode()
+        if (size := size + len(encoded)) > MAX_BYTES:
+            break
+        lines.append(encoded)
+    try:
+        path.write_bytes(b"".join(lines))
+    except OSError as error:
+        raise InputError(f"{path} cannot be written ({error.strerror}). Choose another.") from None
+    if len(lines) < len(missing):
+        warnings.warn(
+            f"{path.name} holds {len(lines):,} of the {len(missing):,} requests: a file takes "
+            f"{MAX_REQUESTS:,} or {MAX_BYTES // 10**6} MB, and must fit the study's caps. Read its "
+            "output with read_batch, and write_batch then gives the rest.",
+            ProbeWarning,
+            stacklevel=3,
+        )
+    return len(lines)
+
+
+def _affordable(runner: Runner, model: ServedModel, requests: Sequence[Request]) -> int:
+    """How many fit the caps. Nothing stays booked, since the file may never be sent."""
+    if requests and runner.max_cost is not None and model.needs_ceiling:
+        raise InputError(
+            f"max_cost cannot be kept in a batch with no limit on the replies of {model.name}. "
+            "Pass pw.Endpoint(..., max_tokens=...)."
+        )
+    if runner.max_calls is None and runner.max_cost is None:
+        return len(requests)
+    costs = [model.highest_cost(request) for request in requests]
+    tickets = runner.ledger.reserve(
+        "model", model.name, costs, max_calls=runner.max_calls, max_cost=runner.max_cost
+    )
+    runner.ledger.release(tickets)
+    return len(tickets)
+
+
+def read(
+    runner: Runner, model: ServedModel, requests: Sequence[Request], paths: Sequence[Path]
+) -> tuple[Model, int]:
+    """Store the replies in output files. They are paid for, so no cap turns them away.
+
+    Returns a stand-in for the model that calls nothing, and how many of `requests` it takes to
+    cover all that the files mention.
+    """
+    places: dict[str, int] = {}
+    for place, request in enumerate(requests):
+        places.setdefault(model.key(request), place)
+    answers: dict[str, Answer] = {}
+    errors: dict[str, str] = {}
+    strangers = 0
+    for row in (row for path in paths for row in _rows(path)):
+        if (key := row["custom_id"]) not in places:
+            strangers += 1
+            continue
+        try:
+            answers[key] = model.answer(requests[places[key]], _completion(row), batch=True)
+        except Setback as setback:
+            errors[key] = without_secrets(str(setback))
+    _check_match(model, len(answers) + len(errors), strangers)
+    stored = runner.ledger.replies(list(answers))
+    new = {key: answer for key, answer in answers.items() if key not in stored}
+    costs = [answer.cost for answer in new.values()]
+    tickets = runner.ledger.reserve("model", model.name, costs, max_calls=None, max_cost=None)
+    pairs = zip(tickets, new.items(), strict=True)
+    runner.ledger.settle((ticket, key, a.reply, a.cost) for ticket, (key, a) in pairs)
+    return _Leftovers(model, errors), 1 + max(places[key] for key in (*answers, *errors))
+
+
+def _check_match(model: Model, known: int, strangers: int) -> None:
+    same = "The study needs the questions, model and settings that the batch was written with."
+    if not known:
+        raise InputError(f"No line answers a request of this study to {model.name}. {same}")
+    if strangers:
+        message = f"{strangers:,} lines answer no request of this study, and are left out. {same}"
+        warnings.warn(message, ProbeWarning, stacklevel=4)
+
+
+def _rows(path: Path) -> Iterator[Json]:
+    try:
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            lines = iter(lambda: file.readline(MAX_BODY_BYTES), "")
+            for number, line in enumerate(lines, 1):
+                if line.strip():
+                    yield _row(line, f"{path}, line {number}")
+    except OSError as error:
+        raise InputError(f"{path} cannot be read ({error.strerror}). Check the path.") from None
+
+
+def _row(line: str, place: str) -> Json:
+    try:
+        row = json.loads(line)
+    except (ValueError, RecursionError):
+        raise InputError(f"{place} is not whole JSON. Download the output file again.") from None
+    if not isinstance(field(row, "custom_id"), str) or not {"response", "error"} & row.keys():
+        raise InputError(
+            f"{place} has no custom_id with a response or an error. Pass the batch's output file, "
+            "and its error file if there is one."
+        )
+    return row
+
+
+def _completion(row: Json) -> Json:
+    body = field(row, "response", "body")
+    if row.get("error") or field(row, "response", "status_code") not in (200, None):
+        raise Setback("rejected", f"Failed in the batch: {complaint_of(row.get('error') or body)}")
+    return body
+
+
+class _Leftovers(Model):
+    """Has the model's identity, so its replies replay, and answers all else with an error."""
+
+    def __init__(self, model: ServedModel, errors: Mapping[str, str]) -> None:
+        self.name, self.identity = model.name, model.identity
+        self.system, self.template = model.system, model.template
+        self._model, self._errors = model, errors
+
+    @property
+    def description(self) -> dict[str, Json]:
+        return self._model.description
+
+    def highest_cost(self, request: Request) -> float:
+        return 0.0
+
+    def send(self, requests: Sequence[Request], *, capped: bool) -> list[Answer]:
+        error = self._errors.get(self.key(requests[0]), "The batch's output has no line for it.")
+        raise Setback("rejected", error)

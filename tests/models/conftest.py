@@ -1,0 +1,33 @@
+from contextlib import ExitStack
+
+import pytest
+
+from probewidgets.models import Runner, lane
+from probewidgets.models.endpoint import PROVIDERS
+from probewidgets.store import Store
+from tests.models.scripted import ScriptedServer
+
+
+@pytest.fixture(autouse=True)
+def quick_retries_and_no_real_keys(monkeypatch):
+    monkeypatch.setattr(lane, "FIRST_WAIT", 0.002)
+    for provider in PROVIDERS.values():
+        monkeypatch.delenv(provider.key_variable, raising=False)
+        monkeypatch.delenv(provider.address_variable, raising=False)
+
+
+@pytest.fixture
+def ledger():
+    return Store(None).ledger
+
+
+@pytest.fixture
+def runner(ledger):
+    return Runner(ledger)
+
+
+@pytest.fixture
+def serve():
+    """Starts a scripted server, which stops with the test."""
+    with ExitStack() as servers:
+        yield lambda script: servers.enter_context(ScriptedServer(script))
