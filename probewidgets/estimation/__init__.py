@@ -1,1 +1,1 @@
-"""Estimate accuracy from few cases, and find failures, with one surrogate of the model (ProEval)."""
+"""Estimate accuracy from few cases, and find failures, with a surrogate model (ProEval)."""

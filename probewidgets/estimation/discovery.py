@@ -51,12 +51,12 @@ class Discovery(Result):
 
     @property
     def failure_rate(self) -> float:
-        """The share of the scored cases that failed: the hunt's yield, not the model's error rate."""
+        """The share of scored cases that failed: the hunt's yield, not the model's error rate."""
         return yield_of(self._outcomes()).value
 
     @property
     def topic_entropy(self) -> float:
-        """How evenly the cases spread over topics, in bits. 0 is one topic, and 3 is eight alike."""
+        """How evenly the cases spread over topics, in bits: 0 for one topic, 3 for eight alike."""
         return entropy(outcome.topic for outcome in self._outcomes() if outcome.topic)
 
     @property

@@ -127,7 +127,7 @@ class Estimate(Result):
         return len(answers.rows) >= min(_FEWEST_TO_STOP, len(self._pool)) and reach <= precision
 
     def _beyond_history(self, belief: Belief) -> str | None:
-        earlier = [accuracy for accuracy, _ in self._pool.prior.accuracies().values()]
+        earlier = [accuracy for accuracy, _ in self._pool.prior.accuracies.values()]
         if not earlier or (belief.low <= max(earlier) and belief.high >= min(earlier)):
             return None
         side = "better" if belief.low > max(earlier) else "worse"

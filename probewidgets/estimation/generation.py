@@ -1,5 +1,6 @@
 """Plans new cases from hard anchors, in topics that a bandit may choose."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -22,6 +23,8 @@ _ANCHORS = 5
 _ROUND = 4
 _SHORTLIST = 30
 """Anchors are the best of this many random cases, so that they differ from round to round."""
+_SATED = 6
+"""Without diminishing returns, the first topic that fails would take most of the budget."""
 _FREE_TRIES = 12
 _PAID_TRIES = 2
 
@@ -92,7 +95,7 @@ class Generation:
             for step in steps
         ]
         for _ in range(size):
-            pulls.append((upper_confidence_arm(arms, pulls), None))
+            pulls.append((upper_confidence_arm(arms, pulls, math.inf if self.paper else _SATED), None))
         return Counter[str | None](arm for arm, _ in pulls[len(steps) :])
 
     def _write(

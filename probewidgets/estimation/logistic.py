@@ -9,7 +9,7 @@ from probewidgets.estimation.mixture import Mixture
 from probewidgets.estimation.quadrature import covariance_given
 from probewidgets.estimation.surrogate import Answers, Belief, Floats, Order, Rows, highest
 
-_UNLIKE_ABOVE = 0.9
+_UNLIKE_ABOVE = 0.8
 _EDGE = 1e-9
 
 

@@ -46,7 +46,7 @@ class Told:
 
 
 class Asked:
-    """A study's attempts at the picks. They are read again when a verdict may have been overruled."""
+    """A study's attempts at the picks. They are read again after each edit, as of a verdict."""
 
     def __init__(self, stored: Callable[[], pd.DataFrame], log: EditLog) -> None:
         self._stored, self._log = stored, log

@@ -3,6 +3,7 @@
 import base64
 import io
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
@@ -32,7 +33,7 @@ def require_choice(name: str, value: object, choices: object) -> None:
         raise InputError(f"{name}={value!r:.60} is not known. Pass one of {listed}.")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Prior:
     """All that a surrogate is built from. It is stored with a run, which then needs no embedder."""
 
@@ -57,6 +58,7 @@ class Prior:
             points = kernels.Components.of(points)(points)
         return kernels.logistic_from_features(kernels.TextFeatures.of(points, hint)(points, hint))
 
+    @cached_property
     def accuracies(self) -> dict[str, tuple[float, int]]:
         """Each earlier model's mean score, and the number of cases behind it."""
         known = (column[~np.isnan(column)] for column in self.values.T)

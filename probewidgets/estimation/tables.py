@@ -70,7 +70,7 @@ def question_table(questions: object) -> "pd.Series[Any]":
         )
     if len(texts) > MOST_CASES:
         raise InputError(
-            f"questions= has {len(texts):,} cases. The limit is {MOST_CASES:,}: pass a random sample."
+            f"questions= has {len(texts):,} cases. The limit is {MOST_CASES:,}: pass a sample."
         )
     _require_unique(texts.index, "questions= has the case")
     return texts

@@ -90,8 +90,13 @@ def _cluster(texts: Sequence[str], vectors: Floats, seed: int) -> list[str]:
     return [names[cluster] for cluster in clusters]
 
 
-def upper_confidence_arm(arms: Collection[str], pulls: Iterable[tuple[str, bool | None]]) -> str:
-    """UCB1 on the failure rate. A pull with no outcome yet counts as a try, and leaves the rate."""
+def upper_confidence_arm(
+    arms: Collection[str], pulls: Iterable[tuple[str, bool | None]], sated: float = math.inf
+) -> str:
+    """UCB1 on the failure rate. A pull with no outcome yet counts as a try, and leaves the rate.
+
+    An arm's rate counts half once it has given `sated` failures.
+    """
     outcomes: dict[str, list[bool | None]] = {}
     for arm, failed in pulls:
         outcomes.setdefault(arm, []).append(failed)
@@ -101,7 +106,8 @@ def upper_confidence_arm(arms: Collection[str], pulls: Iterable[tuple[str, bool 
         if arm not in outcomes:
             return math.inf
         known = [failed for failed in outcomes[arm] if failed is not None]
-        return sum(known) / max(1, len(known)) + math.sqrt(math.log(total) / len(outcomes[arm]))
+        worth = sum(known) / max(1, len(known)) / (1 + sum(known) / sated)
+        return worth + math.sqrt(math.log(total) / len(outcomes[arm]))
 
     return max(arms, key=bound)
 

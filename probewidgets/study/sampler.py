@@ -22,7 +22,7 @@ class Sampler(AskAndTell):
         Earlier models' scores, from 0 to 1: a row per case, indexed by id, and a column per model.
         It may have gaps. What `pw.load` gives works too. None if there is no history.
     questions
-        The cases to pick from: a Series from id to text, or a list of ids. By default, the history's.
+        The cases to pick from: a Series from id to text, or a list of ids. Else the history's.
     goal
         `"accuracy"` picks the most telling cases, and `"failures"` the likeliest to fail.
     seed

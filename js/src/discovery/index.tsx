@@ -1,0 +1,224 @@
+import { useState } from "preact/hooks";
+import { Axes, line, scale } from "../estimate/axes";
+import {
+  Button,
+  type Case,
+  CaseList,
+  type Cases,
+  count,
+  defineView,
+  Empty,
+  intervalText,
+  MadeBy,
+  type Maker,
+  matches,
+  Notice,
+  Pager,
+  Progress,
+  percent,
+  type Rate,
+  RateBar,
+  SearchBox,
+  Select,
+  Stat,
+  useHost,
+  useWidth,
+} from "../kit";
+import css from "./style.css";
+
+export interface Data {
+  model: string;
+  source: string;
+  budget: number | null;
+  running: boolean;
+  stopped: string | null;
+  rate: Rate;
+  /** The number of failures after each case. */
+  found: number[];
+  entropy: number | null;
+  coverage: number | null;
+  judged: number;
+  helper_is_model: boolean;
+  topics_by: Maker;
+  topics: { name: string; failures: number; rate: Rate }[];
+  /** `topic` is a place in `topics`. */
+  cases: Cases<Case & { topic: number; failed: boolean }>;
+}
+
+const HEIGHT = 210;
+const TOPICS_PER_PAGE = 7;
+
+function Headline({ data }: { data: Data }) {
+  const { rate, topics } = data;
+  const unscored = data.found.length - rate.size;
+  const failing = topics.filter((topic) => topic.failures).length;
+  return (
+    <div class="stats">
+      <Stat
+        label={`Failures of ${data.model}`}
+        note={`in ${count(rate.size, "scored case")}${unscored ? `; ${count(unscored)} more got no score` : ""}`}
+      >
+        {count(data.found.at(-1) ?? 0)}
+      </Stat>
+      <Stat label="Failure rate" note={`95% interval ${intervalText(rate)}`}>
+        {percent(rate.value)}
+      </Stat>
+      {data.entropy !== null && (
+        <Stat
+          label="Topic entropy"
+          note={`failures in ${failing} of ${count(topics.length, "topic")}`}
+        >
+          {data.entropy.toFixed(2)} bits
+        </Stat>
+      )}
+      {data.coverage !== null && (
+        <Stat label="Embedding coverage" note="0 for copies, 1 for unrelated cases">
+          {data.coverage.toFixed(2)}
+        </Stat>
+      )}
+    </div>
+  );
+}
+
+function Growth({ data }: { data: Data }) {
+  const [ref, width] = useWidth(360);
+  const { found } = data;
+  const total = found.at(-1) ?? 0;
+  const box = { left: 36, right: width - 14, bottom: HEIGHT - 36 };
+  const reach = Math.max(found.length, (data.running && data.budget) || 0);
+  const x = scale([0, reach], [box.left, box.right], width / 70, 1);
+  const y = scale([0, Math.max(total, 5)], [box.bottom, 10], 5, 1);
+  const label = `${count(total, "failure")} after ${count(found.length, "case")}`;
+  return (
+    <section ref={ref} class="growth">
+      <h3>Failures found</h3>
+      <svg width={width} height={HEIGHT} role="img" aria-label={label}>
+        <Axes x={x} y={y} box={box} xTitle="Cases asked" yText={(value) => count(value)} />
+        <path d={line([0, ...found].map((failures, at) => [x(at), y(failures)] as const))} />
+      </svg>
+    </section>
+  );
+}
+
+function Topics(props: { data: Data; chosen?: number; onChoose: (topic?: number) => void }) {
+  const { data, chosen } = props;
+  const [page, setPage] = useState(0);
+  const rows = [...data.topics.entries()].slice(page * TOPICS_PER_PAGE).slice(0, TOPICS_PER_PAGE);
+  return (
+    <section class="stack topics">
+      <table aria-label="Failures by topic">
+        <thead>
+          <tr>
+            <th>
+              Topic <MadeBy maker={data.topics_by} />
+            </th>
+            <th class="num">Failures</th>
+            <th>Failure rate</th>
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map(([place, topic]) => (
+            <tr key={topic.name}>
+              <th scope="row">
+                <Button
+                  kind="quiet"
+                  aria-pressed={place === chosen}
+                  onClick={() => props.onChoose(place === chosen ? undefined : place)}
+                >
+                  {topic.name}
+                </Button>
+              </th>
+              <td class="num">{count(topic.failures)}</td>
+              <td>
+                <RateBar rate={topic.rate} tone="bad" />
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      <Pager page={page} size={TOPICS_PER_PAGE} total={data.topics.length} onChange={setPage} />
+    </section>
+  );
+}
+
+function Found({ data, topic }: { data: Data; topic?: number }) {
+  const [query, setQuery] = useState("");
+  const [which, setWhich] = useState("all");
+  const { rows, total } = data.cases;
+  const shown = rows.filter(
+    (row) =>
+      (topic === undefined || row.topic === topic) &&
+      (which === "all" || row.failed) &&
+      matches(row, query),
+  );
+  return (
+    <>
+      <div class="row">
+        {useHost().texts && (
+          <SearchBox label="Search the cases" value={query} onChange={setQuery} />
+        )}
+        <Select
+          label="Show"
+          value={which}
+          options={[
+            ["all", "all, failures first"],
+            ["failures", "failures only"],
+          ]}
+          onChange={setWhich}
+        />
+        {topic !== undefined && <span class="muted">in {data.topics[topic]?.name}</span>}
+      </div>
+      <CaseList cases={shown} total={shown.length + total - rows.length} pageSize={6} />
+    </>
+  );
+}
+
+export function Discovery({ data }: { data: Data }) {
+  const [chosen, setChosen] = useState<string>();
+  // Topics change places as failures come in, so the choice is kept by name.
+  const place = data.topics.findIndex(({ name }) => name === chosen);
+  const topic = place < 0 ? undefined : place;
+  const asked = data.found.length;
+  return (
+    <>
+      {asked > 0 && <Headline data={data} />}
+      {data.running && <Progress label="Asking" done={asked} total={data.budget ?? asked} />}
+      {data.stopped && <Notice tone="warn">{data.stopped}</Notice>}
+      {data.judged > 0 && (
+        <Notice>
+          A judge graded {count(data.judged, "case")} by the rubric, as there is no reference.
+        </Notice>
+      )}
+      {data.helper_is_model && (
+        <Notice tone="warn">
+          The tested model is also the helper, and shares its blind spots.
+        </Notice>
+      )}
+      {asked > 0 && (
+        <>
+          <p class="small muted">
+            These cases were {data.source}, so their failure rate is not the model's error rate.
+          </p>
+          <div class="panels">
+            <Growth data={data} />
+            {data.topics.length > 0 && (
+              <Topics
+                data={data}
+                chosen={topic}
+                onChoose={(to) => setChosen(data.topics[to ?? -1]?.name)}
+              />
+            )}
+          </div>
+          <Found data={data} topic={topic} />
+        </>
+      )}
+      {!asked && !data.running && (
+        <Empty title="No case was asked">
+          Try <code>study.discover(budget=50, strategy="topics")</code>.
+        </Empty>
+      )}
+    </>
+  );
+}
+
+export default defineView(Discovery, css);

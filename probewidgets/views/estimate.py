@@ -1,0 +1,97 @@
+"""An estimate and its band as they narrowed, beside earlier models and a random sample."""
+
+from markupsafe import Markup
+
+from probewidgets.estimation.estimate import Estimate, Point
+from probewidgets.records import Json
+from probewidgets.statistics import Rate, wilson
+from probewidgets.views import static
+from probewidgets.views.cases import cases_json, rate_json
+from probewidgets.views.view import Options, View
+
+_SUMMARY_ROWS = 6
+
+
+def _data(estimate: Estimate, options: Options) -> Json:
+    pool, state = estimate._pool, estimate._state
+    trace = [_point(point) for point in estimate._trace()]
+    picks = estimate.to_frame()
+    if "status" not in picks:  # A sampler is told scores alone.
+        verdicts = picks["score"].map(lambda score: "correct" if score >= 0.5 else "wrong")
+        picks = picks.assign(status=verdicts.where(picks["score"].notna(), "error"))
+    return {
+        "model": estimate._model or None,
+        "total": len(pool),
+        "asked": picks["id"].nunique(),
+        "budget": state.budget and min(state.budget, len(pool)),
+        "running": state.running,
+        "stopped": state.stopped,
+        "guide": str(pool.prior),
+        "paper": pool.method == "paper",
+        "warnings": estimate.warnings,
+        "trace": trace,
+        "earlier": _earlier_models(estimate),
+        "cases": cases_json(picks.astype({"id": str}), options.room),
+    }
+
+
+def _point(point: Point) -> Json:
+    belief = point.belief
+    rate = rate_json(Rate(belief.accuracy, belief.low, belief.high, point.count))
+    return rate | {"random": [round(point.random.low, 5), round(point.random.high, 5)]}
+
+
+def _earlier_models(estimate: Estimate) -> list[Json]:
+    """Best first. A model that answered every case has its accuracy on them exactly."""
+    models = []
+    for name, (mean, size) in estimate._pool.prior.accuracies.items():
+        low, high = (mean, mean) if size == len(estimate._pool) else wilson(mean, size)
+        models.append({"name": name, "rate": rate_json(Rate(mean, float(low), float(high), size))})
+    return sorted(models, key=lambda model: -model["rate"]["value"])
+
+
+def _findings(data: Json) -> list[str]:
+    if not data["trace"]:
+        return []
+    last, model = data["trace"][-1], data["model"] or "The model"
+    value, cases = static.percent(last["value"]), static.count(data["total"], "case")
+    if last["size"] == data["total"]:
+        return [f"{model} scores exactly {value} on all {cases}."]
+    return [
+        f"{model} is estimated to score {value} ({static.interval(last)}) on all {cases}, from "
+        f"{last['size']:,} of them, picked by {data['guide']}.",
+        *data["warnings"][:2],
+    ]
+
+
+def _summary(data: Json) -> Markup:
+    def span(low: float, high: float) -> str:
+        return f"{static.percent(low)} to {static.percent(high)}"
+
+    stride = max(1, len(data["trace"]) // _SUMMARY_ROWS)
+    steps = [
+        (
+            f"{p['size']:,}",
+            static.percent(p["value"]),
+            span(p["low"], p["high"]),
+            span(*p["random"]),
+        )
+        for p in data["trace"][::-stride][::-1]
+    ]
+    earlier = [(model["name"], static.percent(model["rate"]["value"])) for model in data["earlier"]]
+    return static.join(
+        *map(static.paragraph, _findings(data) or ["No case has a score yet."]),
+        data["stopped"] and static.paragraph(data["stopped"]),
+        static.table(["Cases", "Estimate", "95% interval", "A random sample's"], steps),
+        earlier and static.details("Earlier models", static.table(["Model", "Accuracy"], earlier)),
+    )
+
+
+VIEW = View(
+    name="estimate",
+    title="Estimated accuracy",
+    result=Estimate,
+    data=_data,
+    summary=_summary,
+    findings=_findings,
+)
