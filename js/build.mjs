@@ -1,5 +1,7 @@
-// Bundles each src/<name>/index.tsx into the Python package. Arguments limit it to those names.
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+// Bundles each src/<name>/index.tsx and the JupyterLab extension into the Python package.
+// Arguments limit it to those names.
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
 import { build, transform } from "esbuild";
 
 const MAX_BYTES = 100_000;
@@ -36,6 +38,34 @@ async function buildView(name) {
   }
 }
 
+async function buildExtension() {
+  const folder = "../probewidgets/labextension";
+  rmSync(folder, { recursive: true, force: true });
+  const { metafile } = await build({
+    entryPoints: ["extension/index.ts"],
+    outdir: `${folder}/static`,
+    // JupyterLab lets browsers cache this file for good, so its name must follow its content.
+    entryNames: "remoteEntry.[hash]",
+    bundle: true,
+    minify: true,
+    target: "es2022",
+    metafile: true,
+  });
+  const [, version] = readFileSync("../pyproject.toml", "utf8").match(/^version = "(.+)"/m);
+  const load = `static/${basename(Object.keys(metafile.outputs)[0])}`;
+  const manifest = {
+    name: "probewidgets",
+    version,
+    description: "Starter notebooks for probewidgets.",
+    jupyterlab: { extension: true, _build: { load, extension: "./extension" } },
+  };
+  writeFileSync(`${folder}/package.json`, JSON.stringify(manifest, null, 2));
+  const install = { packageManager: "python", packageName: "probewidgets" };
+  writeFileSync(`${folder}/install.json`, JSON.stringify(install, null, 2));
+}
+
 const views = readdirSync("src").filter((name) => existsSync(`src/${name}/index.tsx`));
-const wanted = process.argv.slice(2);
-await Promise.all((wanted.length ? wanted : views).map(buildView));
+const wanted = process.argv.length > 2 ? process.argv.slice(2) : [...views, "extension"];
+await Promise.all(
+  wanted.map((name) => (name === "extension" ? buildExtension() : buildView(name))),
+);

@@ -22,10 +22,9 @@ class Source:
     model: str
     size: int
     """The number of cases in the data."""
-    pass_mark: float
     helper_is_model: bool
-    sample: Callable[[], pd.DataFrame]
-    """The attempts that may enter a rate, with overruled verdicts applied."""
+    attempts: Callable[[], pd.DataFrame]
+    """The stored attempts to choose from, with overruled verdicts applied."""
     spending: Callable[[], list[Spending]]
     log: EditLog
     overrule: Overrule
@@ -33,7 +32,51 @@ class Source:
     """The overrules that no longer apply."""
 
 
-class Evaluation(Result):
+class Reviewable(Result):
+    """Stored attempts whose verdicts a person may replace."""
+
+    def __init__(self, source: Source) -> None:
+        self.stopped: str | None = None
+        self._source = source
+        self._ids: Collection[str] | None = None
+        self._read: tuple[int, pd.DataFrame] | None = None
+
+    def overrule(
+        self, id: str, score: float | None, *, repeat: int = 0, again: bool = False
+    ) -> Edit:
+        """Replace the verdict on one attempt. Every figure of the study follows.
+
+        Parameters
+        ----------
+        id, repeat
+            The attempt, as in `to_frame`.
+        score
+            From 0 to 1, or None to leave the attempt out of every rate.
+        again
+            Apply the call even if the study's log already holds it.
+        """
+        edit = self._source.overrule(id, score, repeat=repeat, again=again)
+        self._changed()
+        return edit
+
+    def undo(self, edit: Edit | int, *, again: bool = False) -> Edit:
+        """Take back an edit, given as `overrule` returned it or by its number."""
+        undoing = edits.undo(self._source.log, edit, again=again)
+        self._changed()
+        return undoing
+
+    def _stored(self) -> pd.DataFrame:
+        """Read again after any edit, wherever it was made."""
+        edit_count = len(self._source.log.entries())
+        if self._read is None or self._read[0] != edit_count:
+            rows = self._source.attempts()
+            if self._ids is not None:
+                rows = rows[rows["id"].isin(self._ids)].reset_index(drop=True)
+            self._read = edit_count, rows
+        return self._read[1].copy(deep=False)
+
+
+class Evaluation(Reviewable):
     """A model's attempts at all of the data, or at a random sample of it.
 
     Attributes
@@ -43,12 +86,9 @@ class Evaluation(Result):
     """
 
     def __init__(self, source: Source, planned: int | None = None) -> None:
-        self.stopped: str | None = None
-        self._source = source
+        super().__init__(source)
         self._planned = planned
         self._arriving: list[Attempt] | None = None if planned is None else []
-        self._ids: Collection[str] | None = None
-        self._read: tuple[int, pd.DataFrame] | None = None
 
     @property
     def accuracy(self) -> float:
@@ -76,37 +116,7 @@ class Evaluation(Result):
         """A row per attempt, with overruled verdicts applied."""
         if (arriving := self._arriving) is not None:
             return frames.from_attempts(list(arriving))
-        edit_count = len(self._source.log.entries())
-        if self._read is None or self._read[0] != edit_count:
-            sample = self._source.sample()
-            if self._ids is not None:
-                sample = sample[sample["id"].isin(self._ids)].reset_index(drop=True)
-            self._read = edit_count, sample
-        return self._read[1].copy(deep=False)
-
-    def overrule(
-        self, id: str, score: float | None, *, repeat: int = 0, again: bool = False
-    ) -> Edit:
-        """Replace the verdict on one attempt. Every figure of the study follows.
-
-        Parameters
-        ----------
-        id, repeat
-            The attempt, as in `to_frame`.
-        score
-            From 0 to 1, or None to leave the attempt out of every rate.
-        again
-            Apply the call even if the study's log already holds it.
-        """
-        edit = self._source.overrule(id, score, repeat=repeat, again=again)
-        self._changed()
-        return edit
-
-    def undo(self, edit: Edit | int, *, again: bool = False) -> Edit:
-        """Take back an edit, given as `overrule` returned it or by its number."""
-        undoing = edits.undo(self._source.log, edit, again=again)
-        self._changed()
-        return undoing
+        return self._stored()
 
     def __repr__(self) -> str:
         counts = ", ".join(f"{number:,} {status}" for status, number in self.counts.items())

@@ -1,9 +1,12 @@
 """The verb that asks the model the data's questions."""
 
+from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 
-from probewidgets.errors import require_count
-from probewidgets.evaluation import Evaluation, Source
+from probewidgets.errors import CapReached, require_count
+from probewidgets.evaluation import Evaluation, Source, Trial
+from probewidgets.records import Brief, Case
 from probewidgets.results import Result, watch
 from probewidgets.study.workspace import Verbs, Workspace
 
@@ -34,14 +37,33 @@ class Evaluating(Verbs):
         return evaluation
 
 
+def try_cases(workspace: Workspace, cases: Sequence[Case]) -> Trial:
+    """Ask a person's own questions. Where one has no reference, the helper may derive it."""
+    from probewidgets.study.probing import proposer
+
+    stopped = None
+    try:
+        proposals = proposer(workspace)([Brief("user", (case,), 0) for case in cases], ())
+        cases = [proposal.case or case for proposal, case in zip(proposals, cases, strict=True)]
+        with (
+            closing(workspace.evaluate(cases)) as attempts,
+            watch("Asking", len(cases)) as progress,
+        ):
+            for done, _ in enumerate(attempts, 1):
+                progress(done)
+    except CapReached as cap:
+        stopped = str(cap)
+    source = replace(_source(workspace), attempts=workspace.offline().attempts)
+    return Trial(source, {case.id for case in cases}, stopped)
+
+
 def _source(workspace: Workspace) -> Source:
     return Source(
         model=workspace.model,
         size=len(workspace.setup.store.cases.ids()),
-        pass_mark=workspace.pass_mark,
         helper_is_model=workspace.helper_is_model,
         # Looking at a result must never spend, as a judge that is still owed a verdict would.
-        sample=workspace.offline().sample,
+        attempts=workspace.offline().sample,
         spending=workspace.spending,
         log=workspace.log,
         overrule=workspace.overrule,

@@ -1,6 +1,6 @@
 """Accuracy, the count of each status, and a browser of cases."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 
 import pandas as pd
@@ -31,7 +31,7 @@ _APART = {
 _UNSCORED = {
     "error": "whose call failed",
     "unsure": "that the grader was unsure of",
-    "unscored": "with nothing to grade by",
+    "unscored": "unscored",
 }
 
 
@@ -177,6 +177,13 @@ def _summary(data: Json) -> Markup:
     )
 
 
+REVIEW_ACTIONS: dict[str, Callable[..., object]] = {
+    "overrule": lambda result, id, score, repeat: result.overrule(
+        id, score, repeat=repeat, again=True
+    ),
+    "undo": lambda result, edit: result.undo(edit, again=True),
+}
+
 VIEW = View(
     name="evaluation",
     title="Accuracy",
@@ -184,11 +191,6 @@ VIEW = View(
     data=_data,
     summary=_summary,
     findings=_findings,
-    actions={
-        "overrule": lambda evaluation, id, score, repeat: evaluation.overrule(
-            id, score, repeat=repeat, again=True
-        ),
-        "undo": lambda evaluation, edit: evaluation.undo(edit, again=True),
-    },
+    actions=REVIEW_ACTIONS,
     queries={"find": _find},
 )

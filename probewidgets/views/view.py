@@ -30,7 +30,7 @@ _VIEWS_OF_PACKAGE = {
     "estimation": ("estimate", "discovery"),
     "modes": ("modes", "recheck"),
     "comparison": ("comparison", "recheck"),
-    "evaluation": ("evaluation", "overview"),
+    "evaluation": ("evaluation", "overview", "trial"),
 }
 
 

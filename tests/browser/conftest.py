@@ -32,7 +32,12 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="package")
 def chromium():
-    names = [os.environ.get("PROBEWIDGETS_CHROMIUM"), "chromium", "chromium-browser", "google-chrome"]
+    names = [
+        os.environ.get("PROBEWIDGETS_CHROMIUM"),
+        "chromium",
+        "chromium-browser",
+        "google-chrome",
+    ]
     path = next(filter(None, map(shutil.which, filter(None, names))), None)
     if path is None:
         pytest.fail("Put Chromium on PATH, or set PROBEWIDGETS_CHROMIUM to its executable.")

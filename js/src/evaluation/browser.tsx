@@ -1,6 +1,5 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
 import {
-  ActionButton,
   Button,
   type Case,
   CaseList,
@@ -12,6 +11,7 @@ import {
   useHost,
 } from "../kit";
 import type { Data, Filter } from "./types";
+import { Verdicts } from "./verdicts";
 
 export const NO_FILTER: Filter = { words: "", status: null, group: null };
 const TYPING_PAUSE_MS = 250;
@@ -33,7 +33,7 @@ function useFound(data: Data, filter: Filter): Cases & { complete: boolean } {
   const filtered = Boolean(filter.words || filter.status || filter.group);
   const ask = kernel === "ready" && filtered && rows.length < total;
   const [answer, setAnswer] = useState<{ filter: Filter; cases: Cases }>();
-  // biome-ignore lint/correctness/useExhaustiveDependencies: an edit changes `data`, and the answer.
+  // An edit changes `data`, and with it the answer.
   useEffect(() => {
     if (!ask) return;
     const timer = setTimeout(async () => {
@@ -46,28 +46,6 @@ function useFound(data: Data, filter: Filter): Cases & { complete: boolean } {
   if (ask && answer?.filter === filter) return { ...answer.cases, complete: true };
   if (!filtered) return { rows, total, complete: true };
   return { rows: local, total: local.length, complete: rows.length === total };
-}
-
-function Verdicts({ item }: { item: Case }) {
-  const choices = [
-    ["Mark correct", 1],
-    ["Mark wrong", 0],
-    ["Leave unscored", null],
-  ] as const;
-  return (
-    <div class="row">
-      {choices.map(([label, score]) => (
-        <ActionButton
-          key={label}
-          action="overrule"
-          args={{ id: item.id, repeat: item.repeat ?? 0, score }}
-          aria-pressed={item.graded_by === "person" && (item.score ?? null) === score}
-        >
-          {label}
-        </ActionButton>
-      ))}
-    </div>
-  );
 }
 
 export function Browser(props: { data: Data; filter: Filter; onFilter: (to: Filter) => void }) {

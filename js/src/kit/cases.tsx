@@ -125,12 +125,14 @@ export function CaseList<Item extends Case>(props: {
   total?: number;
   label?: string;
   pageSize?: number;
+  /** Start with the first case open. */
+  opened?: boolean;
   /** Shown under an open case. */
   actions?: (item: Item) => ComponentChildren;
 }) {
   const { cases, pageSize = 8 } = props;
   const [wantedPage, setPage] = useState(0);
-  const [open, setOpen] = useState<string>();
+  const [open, setOpen] = useState(props.opened && cases[0] ? keyOf(cases[0]) : undefined);
   const page = Math.max(0, Math.min(wantedPage, Math.ceil(cases.length / pageSize) - 1));
   const missing = (props.total ?? 0) - cases.length;
   const note =

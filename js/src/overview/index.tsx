@@ -1,0 +1,113 @@
+import { useRef } from "preact/hooks";
+import { Button, count, defineView, Empty, type Spending, SpendingTable, Stat } from "../kit";
+import css from "./style.css";
+
+export interface Data {
+  model: string;
+  size: number;
+  path: string | null;
+  attempts: number;
+  probes: number;
+  sections: { view: string; title: string; findings: string[] }[];
+  next: { code: string; purpose: string };
+  settings: [string, string][];
+  counts: { statuses: string[]; rows: [string, ...number[]][] };
+  spending: Spending[];
+}
+
+/** Each section is an output of its own, and they follow the overview's in order. */
+function goToSection(inside: Element, index: number) {
+  const { host } = inside.getRootNode() as ShadowRoot;
+  const outputs = [...document.querySelectorAll<HTMLElement>(".probewidgets")];
+  const target = outputs[outputs.findIndex((output) => output.contains(host)) + 1 + index];
+  if (!target) return;
+  target.tabIndex = -1;
+  target.focus({ preventScroll: true });
+  target.scrollIntoView({ block: "start" });
+}
+
+function Method({ data }: { data: Data }) {
+  return (
+    <details>
+      <summary>How it was made</summary>
+      <div class="method stack">
+        <table>
+          <tbody>
+            {data.settings.map(([label, text]) => (
+              <tr key={label}>
+                <th scope="row" class="muted">
+                  {label}
+                </th>
+                <td class="text">{text}</td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+        {data.counts.rows.length > 0 && (
+          <table>
+            <thead>
+              <tr>
+                <th>Attempts</th>
+                {data.counts.statuses.map((status) => (
+                  <th key={status} class="num">
+                    {status}
+                  </th>
+                ))}
+              </tr>
+            </thead>
+            <tbody>
+              {data.counts.rows.map(([origin, ...numbers]) => (
+                <tr key={origin}>
+                  <th scope="row">{origin}</th>
+                  {numbers.map((number, at) => (
+                    <td key={data.counts.statuses[at]} class="num">
+                      {count(number)}
+                    </td>
+                  ))}
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        )}
+        {data.spending.length > 0 && <SpendingTable rows={data.spending} />}
+      </div>
+    </details>
+  );
+}
+
+export function Overview({ data }: { data: Data }) {
+  const list = useRef<HTMLUListElement>(null);
+  return (
+    <>
+      <div class="stats">
+        <Stat label="Model" note={data.path ?? "in memory; study.save(path) keeps it"}>
+          {data.model || "none yet"}
+        </Stat>
+        <Stat label="Cases">{count(data.size)}</Stat>
+        <Stat label="Attempts" note={data.probes > 0 && `${count(data.probes)} on probes`}>
+          {count(data.attempts)}
+        </Stat>
+      </div>
+      {data.sections.length ? (
+        <ul class="findings" aria-label="Findings" ref={list}>
+          {data.sections.map(({ title, findings }, index) => (
+            <li key={title}>
+              <Button kind="quiet" onClick={() => list.current && goToSection(list.current, index)}>
+                {title} ↓
+              </Button>
+              <p>{findings.join(" ")}</p>
+            </li>
+          ))}
+        </ul>
+      ) : (
+        <Empty title="Nothing has been found yet">Results gather here as you run the verbs.</Empty>
+      )}
+      <p class="next">
+        <b>Next</b> <code>{data.next.code}</code> {data.next.purpose}.
+      </p>
+      <Method data={data} />
+    </>
+  );
+}
+
+export default defineView(Overview, css);

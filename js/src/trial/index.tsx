@@ -1,0 +1,20 @@
+import { Verdicts } from "../evaluation/verdicts";
+import { CaseList, type Cases, defineView, Notice } from "../kit";
+
+export function Trial({ data }: { data: { cases: Cases; stopped: string | null } }) {
+  const { rows, total } = data.cases;
+  return (
+    <>
+      {data.stopped && <Notice tone="warn">Stopped early. {data.stopped}</Notice>}
+      <CaseList opened cases={rows} total={total} actions={(item) => <Verdicts item={item} />} />
+      <p class="small muted">
+        These are in the study now. Their failures join the failure modes, and none enters an
+        accuracy.
+        {rows.some((item) => item.status === "unscored") &&
+          " To have one graded, write its answer after it: question => answer."}
+      </p>
+    </>
+  );
+}
+
+export default defineView(Trial);

@@ -1,0 +1,47 @@
+"""A study as one HTML file that needs no network."""
+
+from datetime import date
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from probewidgets import __version__
+from probewidgets.evaluation import Overview
+from probewidgets.views import static
+from probewidgets.views.overview import describe
+from probewidgets.views.view import Options
+from probewidgets.widgets.markup import Snapshot
+
+MAX_BYTES = 2_900_000
+"""Cases are left out until the page is smaller than this. Every figure still counts them."""
+ROOMS = (4_000_000, 2_000_000, 800_000, 150_000)
+"""Characters of case text to try, shared among the sections."""
+
+
+def write_report(overview: Overview, path: Path, *, texts: bool) -> None:
+    """Write the fullest page that is small enough to send."""
+    for room in ROOMS:
+        options = Options(texts=texts, room=room // max(1, len(overview.parts)), report=True)
+        page = _render(overview, options).encode()
+        if len(page) < MAX_BYTES:
+            break
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(page)
+
+
+def _render(overview: Overview, options: Options) -> str:
+    snapshots = [Snapshot.of(part, options) for part in overview.parts]
+    templates = Environment(
+        loader=PackageLoader("probewidgets.report", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+    )
+    return templates.get_template("page.html").render(
+        study=describe(overview, [(snapshot.view, snapshot.data) for snapshot in snapshots]),
+        outputs=[snapshot.html() for snapshot in snapshots],
+        texts=options.texts,
+        today=date.today(),
+        version=__version__,
+        count=static.count,
+    )

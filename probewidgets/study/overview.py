@@ -1,0 +1,95 @@
+"""A study as a whole: its overview in a cell, and its report."""
+
+from os import PathLike
+from pathlib import Path
+
+from probewidgets.errors import InputError
+from probewidgets.evaluation import Overview
+from probewidgets.results import Result, display
+from probewidgets.study import attributing, clustering, estimating, evaluating, mapping, searching
+from probewidgets.study.workspace import Verbs, Workspace
+
+MAX_RUNS = 3
+"""Of several runs of one verb, only the latest are shown."""
+
+# In reading order.
+_SHOWN = {
+    "evaluate": evaluating,
+    "estimate": estimating,
+    "capabilities": mapping,
+    "failure_modes": clustering,
+    "attribute": attributing,
+    "search": searching,
+}
+
+
+class Reporting(Verbs):
+    """Showing and sharing all that a study has found."""
+
+    def report(self, path: str | PathLike[str] | None = None, *, texts: bool = True) -> Path:
+        """Write what the study has found as one HTML file, which needs no network.
+
+        It holds the results of the verbs that have been run, with all edits. No model is called.
+
+        Parameters
+        ----------
+        path
+            By default the study file's name with ``.html``, or else ``report.html``.
+        texts
+            With False, questions, references, responses and feedback are left out. Ids, names and
+            your notes stay.
+        """
+        own = self._workspace.setup.store.database.path
+        default = own.with_suffix(".html") if own else "report.html"
+        file = Path(default if path is None else path).expanduser()
+        if file.suffix.lower() not in {".html", ".htm"}:
+            raise InputError(f"{str(file)!r} is not a name for a report. Pass one ending in .html.")
+        display().report(overview_of(self._workspace), file, texts=texts)
+        return file
+
+    def _ipython_display_(self) -> None:
+        overview_of(self._workspace)._ipython_display_()
+
+
+def overview_of(workspace: Workspace) -> Overview:
+    """What is stored about the workspace's model."""
+    offline = workspace.offline()
+    found = {verb: module.stored(offline) for verb, module in _SHOWN.items()}
+    results = [result for results in found.values() for result in results]
+    parts = _latest_of_each_kind(results)
+    facts = workspace.describe() | {
+        "size": len(workspace.setup.store.cases.ids()),
+        "runs_left_out": len(results) - len(parts),
+    }
+    return Overview(
+        parts,
+        facts=facts,
+        attempts=offline.attempts,
+        spending=workspace.spending,
+        next_step=_next_step(workspace, {verb for verb in found if found[verb]}),
+    )
+
+
+def _latest_of_each_kind(results: list[Result]) -> list[Result]:
+    kinds: dict[type, list[Result]] = {}
+    for result in results:
+        kinds.setdefault(type(result), []).append(result)
+    return [result for runs in kinds.values() for result in runs[-MAX_RUNS:]]
+
+
+def _next_step(workspace: Workspace, done: set[str]) -> tuple[str, str]:
+    if not done and not workspace.live:
+        return "study = study.with_model(...)", "names a model to ask: a function or an endpoint"
+    if "evaluate" not in done and workspace.live:
+        return "study.evaluate(budget=200)", "measures accuracy on a random sample"
+    failed = (workspace.offline().attempts()["score"] < workspace.pass_mark).any()
+    steps = [
+        (failed, "failure_modes", "", "groups the failures by how they went wrong"),
+        ("evaluate" in done, "capabilities", "", "finds the skills in which the model is weak"),
+        (workspace.live, "search", "budget=200", "looks for new failures beyond the data"),
+        (failed, "attribute", "", "labels each failure with its kind of error"),
+    ]
+    for useful, verb, arguments, purpose in steps:
+        if useful and verb not in done:
+            return f"study.{verb}({arguments})", purpose
+    return "study.report()", "writes all this as one file to send"

@@ -1,0 +1,108 @@
+"""A study's findings in plain sentences, and how they were made."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+from markupsafe import Markup
+
+from probewidgets.evaluation import Overview
+from probewidgets.evaluation.result import status_counts
+from probewidgets.records import Json
+from probewidgets.views import static
+from probewidgets.views.view import Options, View, view_of
+
+_ORIGINS = {
+    "data": "From the data",
+    "macro": "Macro probes",
+    "micro": "Micro probes",
+    "generated": "Generated cases",
+    "user": "Own questions",
+}
+_FINDINGS_ROOM = 20_000
+
+
+def describe(overview: Overview, parts: Sequence[tuple[View[Any], Json]]) -> Json:
+    """The overview's view-model, given the view and view-model of each of its parts."""
+    facts, attempts = overview.facts, overview.to_frame()
+    code, purpose = overview.next_step
+    return {
+        "model": facts["model"],
+        "size": facts["size"],
+        "path": facts["path"],
+        "attempts": len(attempts),
+        "probes": int((attempts["origin"] != "data").sum()),
+        "sections": _sections(parts),
+        "next": {"code": code, "purpose": purpose},
+        "settings": _settings(facts),
+        "counts": _counts(attempts),
+        "spending": [asdict(row) for row in overview.spending()],
+    }
+
+
+def _data(overview: Overview, options: Options) -> Json:
+    brief = Options(texts=options.texts, room=_FINDINGS_ROOM)
+    shown = [(view, part) for part in overview.parts if (view := view_of(part))]
+    return describe(overview, [(view, view.model(part, brief)) for view, part in shown])
+
+
+def _sections(parts: Sequence[tuple[View[Any], Json]]) -> list[Json]:
+    runs, seen = Counter(view.name for view, _ in parts), Counter[str]()
+    sections, said = [], set[str]()
+    for view, data in parts:
+        seen[view.name] += 1
+        title = f"{view.title} {seen[view.name]}" if runs[view.name] > 1 else view.title
+        findings = [sentence for sentence in view.findings(data) if sentence not in said]
+        said.update(findings)
+        sections.append({"view": view.name, "title": title, "findings": findings})
+    return sections
+
+
+def _settings(facts: Json) -> list[tuple[str, str]]:
+    """Each setting that is known, as a label and a text."""
+    model = facts["models"].get(facts["model"]) or {}
+    others = [name for name in facts["models"] if name != facts["model"]]
+    left_out = facts["runs_left_out"]
+    rows = {
+        "Model": facts["model"],
+        "Model's settings": "; ".join(
+            f"{name}: {value}" for name, value in model.items() if name != "name"
+        ),
+        "Helper": facts["helper"] or "none",
+        "Grader": facts["grader"] or "rules",
+        "Embedder": facts["embedder"],
+        "Tasks": ", ".join(facts["tasks"]),
+        "Pass mark": f"a score under {facts['pass_mark']:g} is a failure",
+        "Seed": str(facts["seed"]),
+        "Cap on calls": facts["max_calls"] and f"{facts['max_calls']:,}",
+        "Cap on cost": facts["max_cost"] and f"${facts['max_cost']:,.2f}",
+        "Other models in the study": ", ".join(others[:12]) + ", …" * (len(others) > 12),
+        "Not shown": left_out and static.count(left_out, "earlier run"),
+    }
+    return [(label, str(text)) for label, text in rows.items() if text]
+
+
+def _counts(attempts: pd.DataFrame) -> Json:
+    statuses = list(status_counts(attempts))
+    by_origin = {origin: status_counts(rows) for origin, rows in attempts.groupby("origin")}
+    rows = [
+        [label, *(by_origin[origin].get(status, 0) for status in statuses)]
+        for origin, label in _ORIGINS.items()
+        if origin in by_origin
+    ]
+    return {"statuses": statuses, "rows": rows}
+
+
+def _summary(data: Json) -> Markup:
+    findings = [sentence for section in data["sections"] for sentence in section["findings"]]
+    return static.join(
+        static.paragraph(f"{data['model'] or 'No model'}, {static.count(data['size'], 'case')}."),
+        static.bullets(findings),
+        static.paragraph(f"Next: {data['next']['code']} {data['next']['purpose']}."),
+        static.details("How it was made", static.table(["Setting", "Value"], data["settings"])),
+    )
+
+
+VIEW = View(name="overview", title="Study", result=Overview, data=_data, summary=_summary)

@@ -1,0 +1,29 @@
+"""A person's own questions, with the model's answers."""
+
+from markupsafe import Markup
+
+from probewidgets.evaluation import Trial
+from probewidgets.records import Json
+from probewidgets.views import static
+from probewidgets.views.cases import cases_json
+from probewidgets.views.evaluation import REVIEW_ACTIONS
+from probewidgets.views.view import Options, View
+
+
+def _data(trial: Trial, options: Options) -> Json:
+    return {"cases": cases_json(trial.to_frame(), options.room), "stopped": trial.stopped}
+
+
+def _summary(data: Json) -> Markup:
+    stopped = data["stopped"] and static.paragraph(f"Stopped early. {data['stopped']}")
+    return static.join(stopped, static.cases(data["cases"]["rows"][:20]))
+
+
+VIEW = View(
+    name="trial",
+    title="Your questions",
+    result=Trial,
+    data=_data,
+    summary=_summary,
+    actions=REVIEW_ACTIONS,
+)
