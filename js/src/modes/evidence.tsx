@@ -1,0 +1,115 @@
+import { Badge, type Case, CaseDetail, MadeBy, RateBar, type Tone, WordDiff } from "../kit";
+import type { Boundary, Mode } from "./types";
+
+const OUTCOMES: Record<string, [Tone, string]> = {
+  holds: ["good", "holds on fresh probes"],
+  "does not hold": ["bad", "does not hold on fresh probes"],
+  undecided: ["warn", "too few fresh probes to tell"],
+};
+
+const CAVEATS: Record<Boundary["basis"], string> = {
+  tested: "",
+  yield: "Yields among probes chosen to be hard, not rates. modes.confirm() tests the rule.",
+  sample: "The rule was fitted to these cases. modes.confirm() tests it on fresh ones.",
+  "this way": "The rule was fitted to these cases, and has not been tested on others.",
+};
+
+function BoundaryRates({ row, onOpen }: { row: Boundary; onOpen: () => void }) {
+  const [tone, verdict] = OUTCOMES[row.outcome ?? ""] ?? [];
+  const verb = { yield: "Yield", "this way": "Fails this way" }[row.basis as string] ?? "Fails";
+  return (
+    <div class="boundary">
+      <div class="row">
+        <b>{row.rule ?? "Questions like its failures, against ones like the nearest passes"}</b>
+        <Badge tone={tone} title={CAVEATS[row.basis]}>
+          {verdict ?? "untested"}
+        </Badge>
+      </div>
+      <button type="button" class="rates" title="Show the cases" onClick={onOpen}>
+        <span class="small muted">{verb} inside</span>
+        <RateBar rate={row.inside} tone="bad" />
+        <span class="small muted">outside</span>
+        <RateBar rate={row.outside} tone="neutral" />
+      </button>
+    </div>
+  );
+}
+
+export function Boundaries({ mode, onOpen }: { mode: Mode; onOpen: () => void }) {
+  return (
+    <>
+      {mode.boundaries.map((row) => (
+        <BoundaryRates key={`${row.basis} ${row.rule}`} row={row} onOpen={onOpen} />
+      ))}
+      {mode.evidence && (
+        <p>
+          <span class="muted">Boundary: </span>
+          {mode.evidence} <MadeBy maker="model" />
+        </p>
+      )}
+    </>
+  );
+}
+
+/** Says once, above the cards, how untested boundaries are to be read. */
+export function Caveats({ modes }: { modes: Mode[] }) {
+  const bases = new Set(modes.flatMap((mode) => mode.boundaries.map((row) => row.basis)));
+  const basis = (["yield", "sample", "this way"] as const).find((each) => bases.has(each));
+  return basis ? <p class="small muted">Untested boundaries: {CAVEATS[basis]}</p> : null;
+}
+
+/** A case in a few lines. A long response shows its end, where the answer is. */
+export function Glimpse({ item }: { item?: Case }) {
+  if (!item?.question) return null;
+  const flat = (text: string) => text.replace(/\s+/g, " ").trim();
+  const [question, response] = [flat(item.question), flat(item.response ?? "")];
+  const mark = flat(item.marks?.[0] ?? "");
+  const found = mark ? response.indexOf(mark) : -1;
+  const from = Math.max(0, Math.min(response.length - 130, found < 0 ? Infinity : found - 40));
+  const shown = response.slice(from, from + 130);
+  const [start, end] = found < 0 ? [0, 0] : [found - from, found - from + mark.length];
+  return (
+    <dl class="glimpse small">
+      <dt>Asked</dt>
+      <dd>
+        {question.length > 150 ? `${question.slice(0, 70)} … ${question.slice(-70)}` : question}
+      </dd>
+      {item.response !== undefined && (
+        <>
+          <dt>Said</dt>
+          <dd>
+            {from > 0 && "…"}
+            {shown.slice(0, start)}
+            {found >= 0 && <mark class="evidence">{shown.slice(start, end)}</mark>}
+            {shown.slice(end) || (!shown && <i>nothing</i>)}
+            {from + 130 < response.length && "…"}
+          </dd>
+        </>
+      )}
+      {item.reference && (
+        <>
+          <dt>Right</dt>
+          <dd class="clip">{item.reference.join(" or ")}</dd>
+        </>
+      )}
+    </dl>
+  );
+}
+
+export function Pairs({ mode }: { mode: Mode }) {
+  return (
+    <div class="stack">
+      {mode.pairs.map(({ failure, pass }) => {
+        const texts = { before: failure.question, after: pass.question };
+        const diff = (side: "before" | "after") =>
+          failure.question && <WordDiff {...texts} side={side} />;
+        return (
+          <div class="pair" key={`${failure.repeat} ${failure.id}`}>
+            <CaseDetail item={failure} question={diff("before")} />
+            <CaseDetail item={pass} question={diff("after")} />
+          </div>
+        );
+      })}
+    </div>
+  );
+}

@@ -1,0 +1,80 @@
+import { useState } from "preact/hooks";
+import { Button, type Case, CaseList, count, Select } from "../kit";
+import { keyOf, useBoard } from "./board";
+import type { Failure } from "./types";
+
+const NOWHERE = "none";
+
+/** Moves failures to a mode that the user chooses. */
+export function MoveTo(props: { failures: Failure[]; onDone?: () => void }) {
+  const { data, edit } = useBoard();
+  const [wanted, setWanted] = useState<string>();
+  const options = [
+    ...data.modes.map(({ id, name }) => [id, `${id} ${name}`] as const),
+    [NOWHERE, "Unassigned"] as const,
+  ].filter(([id]) => props.failures.some(({ mode }) => (mode ?? NOWHERE) !== id));
+  const to = (options.find(([id]) => id === wanted) ?? options[0])?.[0];
+  if (!to) return null;
+  async function move() {
+    const cases = props.failures.map(({ ref }) => ref);
+    if (await edit("move", { cases, to: to === NOWHERE ? null : to })) props.onDone?.();
+  }
+  return (
+    <span class="row">
+      <Select label="Move to" value={to} options={options} onChange={setWanted} />
+      <Button onClick={move}>Move</Button>
+    </span>
+  );
+}
+
+function CaseActions({ failure }: { failure: Failure }) {
+  const { editable, edit, picked, pick } = useBoard();
+  const chosen = picked.has(failure.key);
+  const others = [...picked].filter((key) => key !== failure.key);
+  return (
+    <div class="row no-print">
+      <Button
+        aria-pressed={chosen}
+        onClick={() => pick(chosen ? others : [...others, failure.key])}
+      >
+        Select
+      </Button>
+      {editable && (
+        <>
+          <Button onClick={() => edit("not_a_failure", { case: failure.ref })}>
+            Not a failure
+          </Button>
+          <MoveTo failures={[failure]} />
+        </>
+      )}
+    </div>
+  );
+}
+
+/** Failures as a list of cases. A kernel supplies those that were left out for size. */
+export function FailureList(props: { failures: Failure[]; label: string }) {
+  const { cases, load, editable } = useBoard();
+  const byKey = new Map(props.failures.map((failure) => [failure.key, failure]));
+  const missing = props.failures.filter(({ key }) => !cases.has(key));
+  const actions = (item: Case) => {
+    const failure = byKey.get(keyOf(item.id, item.repeat));
+    return failure && <CaseActions failure={failure} />;
+  };
+  return (
+    <div class="stack">
+      <CaseList
+        label={props.label}
+        cases={props.failures.flatMap(({ key }) => cases.get(key) ?? [])}
+        total={props.failures.length}
+        actions={actions}
+      />
+      {editable && missing.length > 0 && (
+        <div>
+          <Button onClick={() => load(missing)}>
+            Load {count(Math.min(100, missing.length))} more
+          </Button>
+        </div>
+      )}
+    </div>
+  );
+}

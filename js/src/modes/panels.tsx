@@ -1,0 +1,156 @@
+import { useState } from "preact/hooks";
+import { Button, count, Empty, Notice, percent, Stat, useHost } from "../kit";
+import { useBoard } from "./board";
+import { TextForm } from "./editor";
+import { FailureList, MoveTo } from "./failures";
+
+export function Figures() {
+  const { data, failures, membersOf } = useBoard();
+  const modes = data.modes.filter((mode) => mode.size && !mode.dismissed);
+  const sizes = modes.map((mode) => mode.size).sort((a, b) => a - b);
+  const loose = membersOf().length;
+  const probed = modes.filter((mode) => mode.only_probing).length;
+  const spread = `sizes ${count(sizes[0] ?? 0)} to ${count(sizes.at(-1) ?? 0)}`;
+  return (
+    <div class="stats">
+      <Stat
+        label="Modes"
+        note={sizes.length > 1 && `${spread}, median ${sizes[sizes.length >> 1]}`}
+      >
+        {count(modes.length)}
+      </Stat>
+      <Stat label="Failures" note={`of ${data.model}`}>
+        {count(failures.length)}
+      </Stat>
+      <Stat label="Unassigned" note={count(loose, "failure")}>
+        {percent(loose / failures.length)}
+      </Stat>
+      {probed > 0 && (
+        <Stat label="Only probing found" note={`of ${count(modes.length, "mode")}`}>
+          {count(probed)}
+        </Stat>
+      )}
+    </div>
+  );
+}
+
+export function Notices() {
+  const { data, editable } = useBoard();
+  const lapsed = data.history.filter(({ state }) => state !== "stands" && state !== "undone");
+  return (
+    <>
+      {data.stopped && <Notice tone="warn">{data.stopped}</Notice>}
+      {editable && !data.saved && (
+        <Notice tone="warn">
+          Edits are not saved: this study is in memory. <code>study.save(path)</code> keeps them.
+        </Notice>
+      )}
+      {data.unseen > 0 && (
+        <Notice>
+          {count(data.unseen, "failure")} came after these modes were made. Run{" "}
+          <code>study.failure_modes()</code> to place them.
+        </Notice>
+      )}
+      {lapsed.map(({ number, text, state }) => (
+        <Notice key={number} tone="warn">
+          Edit {number} ({text}) {state}.
+        </Notice>
+      ))}
+    </>
+  );
+}
+
+export function History() {
+  const { data, editable } = useBoard();
+  const { act } = useHost();
+  if (!data.history.length)
+    return <Empty title="No edits yet">Each edit will be listed here.</Empty>;
+  return (
+    <table aria-label="History of edits">
+      <tbody>
+        {data.history.toReversed().map(({ number, text, time, author, state }) => {
+          const verb = state === "undone" ? "Redo" : "Undo";
+          return (
+            <tr key={number}>
+              <td class="num muted">{number}</td>
+              <td>{state === "undone" ? <s>{text}</s> : text}</td>
+              <td class="small muted">
+                {author}, {new Date(time).toLocaleString()}
+              </td>
+              <td class="small muted">{state}</td>
+              {editable && (
+                <td>
+                  <Button kind="quiet" onClick={() => act(verb.toLowerCase(), { edit: number })}>
+                    {verb} edit {number}
+                  </Button>
+                </td>
+              )}
+            </tr>
+          );
+        })}
+      </tbody>
+    </table>
+  );
+}
+
+export function LikelyMerges() {
+  const { data, editable, edit } = useBoard();
+  const nameOf = (id: string) => `${id} “${data.modes.find((mode) => mode.id === id)?.name}”`;
+  if (!editable || !data.merges.length) return null;
+  return (
+    <details class="no-print">
+      <summary>{count(data.merges.length, "likely merge")}</summary>
+      <ul class="merges small">
+        {data.merges.map(([into, other, why]) => (
+          <li key={other}>
+            <Button onClick={() => edit("merge", { into, others: [other] })}>
+              Merge {other} into {into}
+            </Button>
+            <span>
+              {nameOf(other)} and {nameOf(into)} <span class="muted">have {why}.</span>
+            </span>
+          </li>
+        ))}
+      </ul>
+    </details>
+  );
+}
+
+/** The failures that were selected on the map or in a list, and what can be done with them. */
+export function Selection() {
+  const { failures, picked, pick, editable, edit } = useBoard();
+  const [naming, setNaming] = useState(false);
+  const chosen = failures.filter(({ key }) => picked.has(key));
+  if (!chosen.length) return null;
+  async function create(name: string) {
+    if (!(await edit("create", { cases: chosen.map(({ ref }) => ref), name: name || null })))
+      return;
+    setNaming(false);
+    pick([]);
+  }
+  return (
+    <section class="card stack selection no-print" aria-label="Selected failures">
+      <div class="row">
+        <b>{count(chosen.length, "failure")} selected</b>
+        {editable && (
+          <>
+            <Button kind="primary" aria-expanded={naming} onClick={() => setNaming(!naming)}>
+              New mode
+            </Button>
+            <MoveTo failures={chosen} onDone={() => pick([])} />
+          </>
+        )}
+        <Button onClick={() => pick([])}>Clear</Button>
+      </div>
+      {naming && (
+        <TextForm
+          label="Name (optional)"
+          value=""
+          onSave={create}
+          onCancel={() => setNaming(false)}
+        />
+      )}
+      <FailureList failures={chosen} label="Selected cases" />
+    </section>
+  );
+}

@@ -1,0 +1,71 @@
+// The shapes that probewidgets/views/modes/model.py writes.
+import type { Case, Maker, Rate } from "../kit";
+
+export const SEVERITIES = ["low", "medium", "high", "critical"] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+export interface Boundary {
+  rule: string | null;
+  basis: "tested" | "yield" | "sample" | "this way";
+  outcome?: "holds" | "does not hold" | "undecided";
+  inside: Rate;
+  outside: Rate;
+}
+
+export interface Mode {
+  id: string;
+  name: string;
+  named_by: Maker;
+  size: number;
+  note: string;
+  tags: string[];
+  severity: Severity | null;
+  /** The description. */
+  feedback?: string;
+  described_by: Maker | null;
+  /** The boundary in the helper's words. */
+  evidence?: string;
+  vague: boolean;
+  dismissed: boolean;
+  only_probing: boolean;
+  absorbed: [id: string, name: string][];
+  origins: [string, number][];
+  labels: [string, number][];
+  boundaries: Boundary[];
+  pairs: { failure: Case; pass: Case }[];
+  /** Places in `failures`. */
+  suggested: number[];
+}
+
+export interface Edit {
+  number: number;
+  time: string;
+  author: string;
+  text: string;
+  state: string;
+}
+
+export interface Data {
+  model: string;
+  saved: boolean;
+  stopped: string | null;
+  passes: number;
+  unseen: number;
+  modes: Mode[];
+  /** Each mode's members in turn, and then the unassigned. */
+  failures: [id: string, repeat: number, x?: number, y?: number][];
+  cases: Case[];
+  merges: [into: string, other: string, why: string][];
+  history: Edit[];
+  undo: number | null;
+  redo: number | null;
+}
+
+export interface Failure {
+  key: string;
+  /** As Python takes a case. */
+  ref: [id: string, repeat: number];
+  mode?: string;
+  x?: number;
+  y?: number;
+}

@@ -1,0 +1,42 @@
+"""The failure-mode cards."""
+
+from collections.abc import Callable, Sequence
+
+from probewidgets.edits import Edit
+from probewidgets.modes import Modes
+from probewidgets.records import Json
+from probewidgets.views.modes import model, prose
+from probewidgets.views.view import View
+
+_MOST_FETCHED = 100
+
+
+def _button(method: Callable[..., Edit]) -> Callable[..., Edit]:
+    """A click always counts, even if the same call is in the log."""
+    return lambda modes, **arguments: method(modes, **arguments, again=True)
+
+
+def _cases(modes: Modes, cases: Sequence[Json]) -> Json:
+    return model.failures_json(modes._now(), [(id, repeat) for id, repeat in cases[:_MOST_FETCHED]])
+
+
+_PLAIN = (
+    *(Modes.rename, Modes.annotate, Modes.set_severity, Modes.dismiss, Modes.restore, Modes.move),
+    *(Modes.accept, Modes.create, Modes.split, Modes.not_a_failure, Modes.undo, Modes.redo),
+)
+
+VIEW = View(
+    name="modes",
+    title="Failure modes",
+    result=Modes,
+    data=model.data,
+    summary=prose.summary,
+    findings=prose.findings,
+    actions={method.__name__: _button(method) for method in _PLAIN}
+    | {
+        "merge": lambda modes, into, others: modes.merge(into, *others, again=True),
+        "tag": lambda modes, mode, tags: modes.tag(mode, *tags, again=True),
+    },
+    queries={"cases": _cases},
+    select=lambda modes, cases: modes._select((id, repeat) for id, repeat in cases),
+)

@@ -1,0 +1,197 @@
+"""The cards' view-model."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, zip_longest
+
+from probewidgets import frames
+from probewidgets.edits import UNDO, Edit
+from probewidgets.modes import Mode, Modes, naming
+from probewidgets.modes.confirming import Trial
+from probewidgets.modes.curation import PREFIX
+from probewidgets.modes.evidence import Key
+from probewidgets.modes.result import history_of
+from probewidgets.modes.state import OVERRULE, State
+from probewidgets.records import Attempt, Json
+from probewidgets.views.cases import MAX_TEXT, case_json, rate_json
+from probewidgets.views.view import Options
+
+_MOST_ROOM = 600_000
+"""The view-model is sent again after each edit. A live view fetches other cases as needed."""
+_MOST_DETAILED = 60
+"""Boundaries and contrasts are worked out for this many cards."""
+
+
+def data(modes: Modes, options: Options) -> Json:
+    state = modes._now()
+    tested = modes._trials(state)
+    shown = [mode for mode in state.modes.values() if mode.size or mode._card.pinned]
+    keys = [*chain.from_iterable(mode._card.members for mode in shown), *state.curation.unassigned]
+    number = {key: at for at, key in enumerate(keys)}
+    room = min(options.room, _MOST_ROOM)
+    # At most a third of the room goes to contrasts.
+    paired = {mode.id for mode in _paired(shown[:_MOST_DETAILED], room // 3)}
+    cards = [
+        _card(mode, options.texts)
+        | {"suggested": [number[key] for key in mode._card.suggested]}
+        | _limits(mode, tested.get(mode.id, ()), detailed=rank < _MOST_DETAILED)
+        | {"pairs": _pairs(mode) if mode.id in paired else []}
+        for rank, mode in enumerate(shown)
+    ]
+    places = [state.clustering.places.get(key) for key in keys]
+    return {
+        "model": modes._sources.model,
+        "saved": modes._sources.log.saved,
+        "stopped": modes.stopped,
+        "passes": len(state.evidence.passes),
+        "unseen": state.unseen,
+        "modes": cards,
+        # Each card's members in turn, from the centre out, and then the unassigned.
+        "failures": [[*key, *(place or ())] for key, place in zip(keys, places, strict=True)],
+        "cases": failures_json(state, list(_fitting(state, shown, 2 * room // 3))),
+        "merges": [[into.id, other.id, why] for into, other, why in state.likely_merges],
+        **_history(state),
+    }
+
+
+def _card(mode: Mode, texts: bool) -> dict[str, Json]:
+    card, facts = mode._card, mode._facts
+    named_by = "person" if card.settings.name else card.heading.named_by
+    name = mode.name
+    if not texts and named_by == "rule":
+        about_questions = card.heading.vague and not card.heading.clue
+        name = "Failures on similar questions" if about_questions else re.sub("“.*”", "“…”", name)
+    return {
+        **{field: getattr(mode, field) for field in ("id", "size", "note", "tags", "severity")},
+        "name": name,
+        "named_by": named_by,
+        "feedback": mode.description,
+        "described_by": "model" if card.heading.description else None,
+        "vague": card.heading.vague and not any(f.attempt.case.task for f in facts.members[:1]),
+        "dismissed": card.settings.dismissed,
+        "absorbed": [[id, name if texts else ""] for id, name in card.absorbed.items()],
+        "origins": facts.origins.most_common(),
+        "labels": facts.labels.most_common(3),
+        "only_probing": facts.only_probing,
+        "evidence": card.heading.boundary,
+    }
+
+
+def _limits(mode: Mode, trials: Sequence[Trial], *, detailed: bool) -> dict[str, Json]:
+    """Tested boundaries, then those of other tasks that are only observed."""
+    rows: list[Json] = [
+        {"rule": trial.rule and str(trial.rule), "basis": "tested", "outcome": trial.outcome}
+        | {"inside": rate_json(trial.inside), "outside": rate_json(trial.outside)}
+        for trial in trials
+    ]
+    settled = {
+        trial.rule.task for trial in trials if trial.rule and trial.outcome != "does not hold"
+    }
+    for each in mode._facts.boundaries if detailed else ():
+        if each.rule.task not in settled and str(each.rule) not in (row["rule"] for row in rows):
+            basis = "yield" if each.is_yield else "sample" if each.rule.task else "this way"
+            rates = {"inside": rate_json(each.inside), "outside": rate_json(each.outside)}
+            rows.append({"rule": str(each.rule), "basis": basis, **rates})
+    return {"boundaries": rows}
+
+
+def _size(attempt: Attempt) -> int:
+    texts = (attempt.case.question, attempt.response, attempt.reasoning, attempt.verdict.feedback)
+    return 300 + sum(min(MAX_TEXT, len(text)) for text in texts if text)
+
+
+def _paired(modes: Sequence[Mode], room: int) -> Iterator[Mode]:
+    for mode in modes:
+        room -= sum(_size(failure.attempt) + _size(other) for failure, other in mode._facts.pairs)
+        if room < 0:
+            return
+        yield mode
+
+
+def _pairs(mode: Mode) -> Json:
+    pairs = mode._facts.pairs
+    items = iter(_attempts_json([each for f, other in pairs for each in (f.attempt, other)]))
+    return [{"failure": next(items), "pass": next(items)} for _ in pairs]
+
+
+def _fitting(state: State, modes: Sequence[Mode], room: int) -> Iterator[Key]:
+    """The cards take turns, so that each has its most central failures."""
+    queues = [*(mode._card.members for mode in modes), state.curation.unassigned]
+    for key in filter(None, chain.from_iterable(zip_longest(*queues))):
+        yield key
+        room -= _size(state.evidence.failures[key].attempt)
+        if room < 0:
+            return
+
+
+def _attempts_json(attempts: Sequence[Attempt]) -> list[dict[str, Json]]:
+    return (
+        [case_json(row) for row in frames.rows_of(frames.from_attempts(attempts))]
+        if attempts
+        else []
+    )
+
+
+def failures_json(state: State, keys: Sequence[Key]) -> list[Json]:
+    """Each failure, with the reason and the evidence that bear on its mode."""
+    failures = [state.evidence.failures[key] for key in keys if key in state.evidence.failures]
+    items = _attempts_json([failure.attempt for failure in failures])
+    for failure, item in zip(failures, items, strict=True):
+        card = state.curation.cards.get(state.curation.mode_of.get(failure.key, ""))
+        name = card.heading.clue if card else None
+        if reason := naming.reason(failure, name):
+            item["feedback"] = reason[:MAX_TEXT]
+        clue = failure.clue(name) or next(iter(failure.clues), None)
+        marked = (failure.attempt.response or "")[slice(*clue.span)] if clue and clue.span else ""
+        if marked and marked != item.get("extracted") and len(marked) < 1000:
+            item["marks"] = [marked]
+    return items
+
+
+def _history(state: State) -> dict[str, Json]:
+    history = history_of(state)
+    undone = {edit.number for edit, fate in history if fate == "undone"}
+    standing = [edit.number for edit, _ in history if edit.number not in undone]
+    # As in an editor, a new edit ends what can be redone with the button.
+    since = (e for e in reversed(state.entries) if history and e.number > history[-1][0].number)
+    redo = next(
+        (e.call["edit"] for e in since if e.kind == UNDO and e.call["edit"] in undone), None
+    )
+    rows = [
+        {
+            "number": e.number,
+            "time": e.time,
+            "author": e.author,
+            "text": _sentence(e),
+            "state": fate,
+        }
+        for e, fate in history
+    ]
+    return {"history": rows, "undo": standing[-1] if standing else None, "redo": redo}
+
+
+def _sentence(edit: Edit) -> str:
+    call, effect = edit.call, edit.effect
+    if edit.kind == OVERRULE:
+        verdict = "“not a failure”" if call["score"] == 1 else f"with score {call['score']}"
+        return f"Marked {call['id']} {verdict}"
+    mode, moved = effect.get("mode"), len(effect.get("moves", ()))
+    settings = effect.get("settings", {})
+    cases = f"{moved:,} failure{'s' * (moved != 1)}"
+    started = ", ".join(islice(effect.get("starts", ()), 5))
+    sentences = {
+        "rename": f"Renamed {mode} “{settings.get('name')}”",
+        "annotate": f"Wrote a note on {mode}"
+        if settings.get("note")
+        else f"Removed the note on {mode}",
+        "tag": f"Tagged {mode}: {', '.join(settings.get('tags', ())) or 'no tags'}",
+        "set_severity": f"Set the severity of {mode} to {settings.get('severity') or 'none'}",
+        "dismiss": f"Dismissed {mode}",
+        "restore": f"Restored {mode}",
+        "merge": f"Merged {', '.join(effect.get('absorbs', ()))} into {mode}",
+        "move": f"Moved {cases} to {mode or 'the unassigned'}",
+        "accept": f"Accepted {cases} into {mode}",
+        "create": f"Started {started}",
+        "split": f"Split {started} off {', '.join(effect.get('sources', ()))}",
+    }
+    return sentences.get(edit.kind.removeprefix(PREFIX), edit.kind)
