@@ -11,10 +11,13 @@ if _TYPE_CHECKING:
     from probewidgets.magics import load_ipython_extension as load_ipython_extension
     from probewidgets.models import Endpoint, Function
     from probewidgets.readers import load
-    from probewidgets.study import Study, compare, example
+    from probewidgets.study import Study
+    from probewidgets.study.comparing import compare
+    from probewidgets.study.example import example
     from probewidgets.study.sampler import Sampler
     from probewidgets.tasks import builtin_tasks, task
     from probewidgets.widgets import view
+    from probewidgets.writers import export
 
 __version__ = "0.1.0"
 __all__ = [
@@ -27,6 +30,7 @@ __all__ = [
     "builtin_tasks",
     "compare",
     "example",
+    "export",
     "grade",
     "load",
     "task",
@@ -41,8 +45,9 @@ _HOMES = {
     "Sampler": "study.sampler",
     "Study": "study",
     "builtin_tasks": "tasks",
-    "compare": "study",
-    "example": "study",
+    "compare": "study.comparing",
+    "example": "study.example",
+    "export": "writers",
     "grade": "grading",
     "load": "readers",
     "load_ipython_extension": "magics",

@@ -44,7 +44,9 @@ def conform(frame: pd.DataFrame) -> pd.DataFrame:
     """Give a frame the standard columns, in their order and types, ahead of any others."""
     optional = [name for name in OPTIONAL_COLUMNS if name in frame and frame[name].notna().any()]
     ordered = frame.reindex(columns=[*COLUMNS, *optional, *extra_columns(frame)])
-    return ordered.astype({name: _TYPES[name] for name in (*COLUMNS, *optional)})
+    typed = ordered.astype({name: _TYPES[name] for name in (*COLUMNS, *optional)})
+    nested = [name for name in (*COLUMNS, *optional) if _TYPES[name] == "object"]
+    return typed.assign(**{name: typed[name].where(typed[name].notna(), None) for name in nested})
 
 
 def extra_columns(frame: pd.DataFrame) -> list[str]:

@@ -164,7 +164,7 @@ class Ledger(Protocol):
         """
 
     def settle(self, calls: Iterable[tuple[int, str | None, Reply, float | None]]) -> None:
-        """Record (ticket, key, reply, real cost). The reply is kept if it has a key and no error."""
+        """Record (ticket, key, reply, real cost). A reply with a key and no error is kept."""
 
     def release(self, tickets: Iterable[int]) -> None:
         """Cancel bookings for calls that were never sent, or that the server turned away."""

@@ -30,7 +30,7 @@ def case_id(question: str) -> str:
 
 
 def probe_id(question: str) -> str:
-    """The id of a probe. It never equals that of a case in the data, whose rates it must not join."""
+    """The id of a probe. It never equals that of a case in the data, so it joins no rate."""
     return "p" + digest(question)[:14]
 
 

@@ -70,8 +70,8 @@ def _options(table: Table, row: int, cell: Any) -> list[str] | None:
     if value is not None and not (isinstance(value, list) and len(value) <= len(LETTERS)):
         raise table.error(
             row,
-            f"{text_of(cell)[:40]!r} is not a list of up to 26 choices. Write a JSON list, separate "
-            "them with |, or pass columns={'choices': None}.",
+            f"{text_of(cell)[:40]!r} is not a list of up to 26 choices. Write a JSON list, "
+            "separate them with |, or pass columns={'choices': None}.",
         )
     return [text_of(option).strip() for option in value] if value else None
 

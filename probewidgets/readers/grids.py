@@ -1,4 +1,4 @@
-"""CSV and Excel files as people save them: any separator, a title above, empty rows, comma decimals."""
+"""CSV and Excel as people save them: any separator, a title, empty rows, decimal commas."""
 
 import csv
 import io
@@ -129,8 +129,8 @@ def _table(filled: Iterable[Row], source: str, unit: str, options: Options) -> T
                 f"it has {len(cells)} cells, but the header has {len(header)}. Put a cell that "
                 "holds the separator in double quotes, or name the column.",
             )
-    frame = pd.DataFrame([cells for _, cells in body], [number for number, _ in body], dtype=object)
-    frame = frame.reindex(columns=range(len(header)))
+    padded = [cells + [None] * (len(header) - len(cells)) for _, cells in body]
+    frame = pd.DataFrame(padded, [number for number, _ in body], range(len(header)), dtype=object)
     kept = [at for at, name in enumerate(header) if name is not None or frame[at].notna().any()]
     names = [f"column {at + 1}" if header[at] is None else text_of(header[at]) for at in kept]
     table.frame = frame[kept].set_axis(names, axis=1)
@@ -139,7 +139,8 @@ def _table(filled: Iterable[Row], source: str, unit: str, options: Options) -> T
 
 def _numbers(table: Table, options: Options, *, comma_decimals: bool) -> None:
     """Undo decimal commas, and make numbers of other columns that hold nothing else."""
-    frame = table.frame.astype("str")
+    # An apostrophe is how a CSV keeps a spreadsheet from running a cell.
+    frame = table.frame.astype("str").replace(r"^'('*[=+\-@])", r"\1", regex=True)
     columns = [frame.iloc[:, at] for at in range(frame.shape[1])]
     if comma_decimals:
         commas = [column.str.fullmatch(_COMMA_DECIMAL) for column in columns]

@@ -10,7 +10,7 @@ from probewidgets.readers.table import Table
 
 WIDE = "score:"
 
-# After a role's own name come tiers of other names. A tier counts only if those before it are absent.
+# After a role's own name come tiers of other names. The first tier that is there counts.
 _OTHER_NAMES: dict[str, tuple[str, ...]] = {
     "id": (
         "case_id question_id sample_id example_id item_id custom_id doc_id unique_id uid qid",
@@ -21,8 +21,9 @@ _OTHER_NAMES: dict[str, tuple[str, ...]] = {
         "questions prompts inputs text",
     ),
     "reference": (
-        "answer answers target gold expected ideal references ground_truth correct_answer gold_answer "
-        "expected_answer expected_output reference_answer accepted_answers answer_key final_answer",
+        "answer answers target gold expected ideal references ground_truth correct_answer "
+        "gold_answer expected_answer expected_output reference_answer accepted_answers "
+        "answer_key final_answer",
         "label solution",
     ),
     "response": (

@@ -47,6 +47,6 @@ def read_scores(table: Table, name: str) -> "pd.Series[float]":
         raise table.error(
             texts.index[texts == text][0],
             f"{text[:40]!r} in column {name!r} is not a score. Scores run from 0 to 1, or read "
-            "true/false, pass/fail, 80% or 4/5. Rescale the column, or pass columns={'score': None}.",
+            "true/false, pass/fail, 80% or 4/5. Rescale it, or pass columns={'score': None}.",
         )
     return texts.map(values).astype(float)

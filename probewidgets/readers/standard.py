@@ -151,8 +151,9 @@ def _identify(table: Table) -> None:
         for row in frame.index[known[name].notna() & (known[name] != first)]:
             raise table.error(
                 row,
-                f"id {ids[row]!r} has another {name} in {table.unit} {frame.index[ids == ids[row]][0]}. "
-                "Give each case its own id, or pass columns={'id': None} to derive ids from questions.",
+                f"id {ids[row]!r} has another {name} in {table.unit} "
+                f"{frame.index[ids == ids[row]][0]}. Give each case its own id, or pass "
+                "columns={'id': None} to derive ids from questions.",
             )
     for row in frame.index[ids.isna()]:
         raise table.error(row, "it has neither an id nor a question.")

@@ -71,7 +71,7 @@ class Attempts:
     def ungraded(
         self, model: str, grader: str | None, ids: Sequence[str] | None = None
     ) -> list[Answer]:
-        """Responses with no imported score that no grader has seen, or else another than `grader`."""
+        """Responses with no imported score, last seen by no grader or by another than `grader`."""
         return self._answers(
             "model = ? AND response IS NOT NULL AND status != 'error'"
             " AND NOT imported AND (grader IS NULL OR grader != ?)"

@@ -18,8 +18,8 @@ AMONG = "IN (SELECT value FROM json_each(?))"
 """Tests a column against a list of any length, passed through `encode`."""
 
 _ADVICE = {
-    sqlite3.SQLITE_NOTADB: "is not a study file. Pass a file that probewidgets saved, or a new path",
-    sqlite3.SQLITE_CORRUPT: "is damaged. Restore it from a copy, or rescue it with sqlite3's .recover",
+    sqlite3.SQLITE_NOTADB: "is not a study file. Pass one that probewidgets saved, or a new path",
+    sqlite3.SQLITE_CORRUPT: "is damaged. Restore it from a copy, or try sqlite3's .recover",
     sqlite3.SQLITE_FULL: "cannot grow: the disk is full. What was stored is safe. Free some space "
     "and run the cell again",
     sqlite3.SQLITE_IOERR: "could not be read or written. Check that its disk is there and has "
@@ -42,6 +42,14 @@ _ENCODER = json.JSONEncoder(
     separators=(",", ":"),
     default=lambda value: value.tolist() if hasattr(value, "tolist") else str(value),
 )
+
+
+def is_database(path: Path) -> bool:
+    """Whether a path is an SQLite file, and so a study rather than a table or a log."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(15) == b"SQLite format 3"
 
 
 class Database:

@@ -65,6 +65,13 @@ class Roster:
             )
         return name
 
+    def describe(self, name: str, description: Mapping[str, Json]) -> None:
+        """Note settings that have changed, such as one that the server refused."""
+        if self.description(name) != json.loads(encode(description)):
+            with self._database.transaction() as connection:
+                sql = "UPDATE models SET description = ? WHERE name = ?"
+                connection.execute(sql, (encode(description), name))
+
     def record(self, names: Iterable[str]) -> None:
         """File the models that the data names."""
         with self._database.transaction() as connection:

@@ -10,6 +10,7 @@ from probewidgets.errors import InputError, require_count
 from probewidgets.ports import Helper, Task
 from probewidgets.records import PASS_MARK, Json
 from probewidgets.store import Store, StoredShelf
+from probewidgets.tasks import builtin_tasks
 from probewidgets.tools.resolving import look_ups
 
 _KEY = "settings"
@@ -53,12 +54,17 @@ class Setup:
         kept = {k: stored[k] for k in ("seed", "pass_mark", "max_calls", "max_cost") if k in stored}
         if stored.get("grader") == "tests":
             kept["grader_spec"] = "tests"
+        if stored.get("tasks_are_builtin"):
+            builtin = {task.name: task for task in builtin_tasks()}
+            kept["tasks"] = [builtin[name] for name in stored["tasks"] if name in builtin]
         given = {name: value for name, value in given.items() if value is not None}
         return replace(cls(store, reopened=stored, **kept), **given)
 
     def remember(self, model: str | None) -> None:
         """Store what a reopened study needs. Keys, functions and tools stay out of the file."""
-        StoredShelf(self.store.database).put(_KEY, {"version": 1, "model": model} | self.settings())
+        builtin = bool(self.tasks) and all(task in builtin_tasks() for task in self.tasks)
+        head = {"version": 1, "model": model, "tasks_are_builtin": builtin}
+        StoredShelf(self.store.database).put(_KEY, head | self.settings())
 
     def settings(self) -> dict[str, Json]:
         """How the study was made, as plain values."""

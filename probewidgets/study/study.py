@@ -13,17 +13,31 @@ from probewidgets.records import PASS_MARK
 from probewidgets.store import Store
 from probewidgets.study import intake
 from probewidgets.study.attributing import Attributing
+from probewidgets.study.batching import Batching
 from probewidgets.study.clustering import Clustering
 from probewidgets.study.estimating import Estimating
 from probewidgets.study.evaluating import Evaluating
+from probewidgets.study.exporting import Exporting
 from probewidgets.study.mapping import Mapping
+from probewidgets.study.overview import Reporting
 from probewidgets.study.probing import Probing
 from probewidgets.study.searching import Searching
 from probewidgets.study.setup import Setup
 from probewidgets.study.workspace import Workspace, listing
 
 
-class Study(Evaluating, Estimating, Mapping, Searching, Attributing, Clustering, Probing):
+class Study(
+    Evaluating,
+    Estimating,
+    Mapping,
+    Searching,
+    Attributing,
+    Clustering,
+    Probing,
+    Batching,
+    Exporting,
+    Reporting,
+):
     """One model, some questions, and all that is found out about them.
 
     Making a study calls no model. Its verbs may be used in any order, and running one again

@@ -38,7 +38,7 @@ class Workspace:
 
     @classmethod
     def of(cls, setup: Setup, model: Any, name: str | None = None) -> "Workspace":
-        """A stored name means its recording, unless the data didn't record it and it can be called."""
+        """A name that the data records, or that names no provider, means a stored model."""
         kinds = setup.store.roster.kinds()
         if isinstance(model, str) and (kinds.get(model) == "recorded" or "/" not in model):
             if model in kinds:
@@ -59,7 +59,7 @@ class Workspace:
         return replace(other, taken=self.taken | {self.model})
 
     def offline(self) -> "Workspace":
-        """The same, but it calls no model: stored requests replay, and new ones raise `ModelError`."""
+        """The same, but stored requests replay and new ones raise `ModelError`."""
         return replace(self, is_offline=True)
 
     # Configuration
@@ -110,7 +110,7 @@ class Workspace:
 
     @property
     def model(self) -> str:
-        """The name under which the tested model's attempts are filed. Empty if there is no model."""
+        """The name under which the model's attempts are filed. Empty if there is no model."""
         if self.tested is None:
             return self.recording
         roster = self._store.roster
@@ -129,7 +129,7 @@ class Workspace:
         return self.tested.batch_size if self.tested else _RECORDED_BATCH
 
     def describe(self) -> dict[str, Json]:
-        """How the study was made: `model`, `models` (their settings by name), `path`, and settings."""
+        """How the study was made: `model`, `models` (settings by name), `path` and the rest."""
         path = self._store.database.path
         return {
             "model": self.model,
@@ -191,7 +191,7 @@ class Workspace:
         return self._frame(model or self.model, drawn_only=True)
 
     def scores(self) -> pd.DataFrame:
-        """Case ids by models (this one first): each model's `sample`, repeats averaged, else NaN."""
+        """Case ids by models, this one first: each one's `sample`, repeats averaged, or NaN."""
         columns = {}
         for model in self.models():
             self._marker.catch_up(model)
@@ -271,8 +271,8 @@ class Workspace:
             raise ModelError(_uncallable(model, len(cases)))
         if self.setup.lacks_grader:
             raise InputError(
-                f"This study was graded by {self.setup.reopened['grader']}, which its file does not "
-                "hold. Pass it again: pw.Study.open(path, grader=...)."
+                f"This study was graded by {self.setup.reopened['grader']}, which its file "
+                "does not hold. Pass it again: pw.Study.open(path, grader=...)."
             )
         requests, by_id = [self.tested.request(c) for c in cases], {c.id: c for c in cases}
         proven = self._store.attempts.has_answered(model)
@@ -283,6 +283,7 @@ class Workspace:
                 new = [Answer(cases[i].id, 0, r, Verdict("unscored"), None) for i, r in batch]
                 marked, halt = self._marker.mark(new, by_id)
                 self._store.attempts.put(model, marked, drawn=drawn)
+                self._store.roster.describe(model, self.tested.description)
                 yield marked
                 if halt:
                     raise halt

@@ -70,7 +70,7 @@ def _error(reply: dict[str, Any] | None) -> str | None:
 
 def _answer(request: dict[str, Any], reply: dict[str, Any] | None) -> dict[str, Any]:
     body = dig(reply, "response", "body")
-    # The request's name, not the reply's dated one, so that failed requests count for the same model.
+    # The request's name, not the reply's dated one, so that failed requests have the same.
     model = request.get("model") or dig(body, "model")
     if error := _error(reply):
         return {"model": model, "status": "error", "feedback": error}

@@ -53,7 +53,7 @@ def _row(result: dict[str, Any], scorer: str) -> dict[str, Any]:
     reference = answers[0] if len(answers) == 1 else None
     return row(
         (dig(result, "testCase", "metadata") or {}) | (result.get("vars") or {}),
-        # testIdx differs between repeats and between runs, so it would not tell which rows are one case.
+        # testIdx differs between repeats and between runs, so it cannot name a case.
         id="t" + digest(prompt, result.get("vars"), reference)[:14],
         question=asked(prompt),
         reference=reference,

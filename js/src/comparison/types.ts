@@ -1,0 +1,45 @@
+// The shapes that probewidgets/views/comparison.py writes.
+import type { Case, Rate, Status, Tone } from "../kit";
+
+export type Fate = "new" | "persisting" | "shrunk" | "fixed" | "untested";
+
+export const FATE_TONES: Record<Fate, Tone> = {
+  new: "bad",
+  persisting: "warn",
+  shrunk: "info",
+  fixed: "good",
+  untested: "neutral",
+};
+
+export interface Difference {
+  value: number;
+  low: number;
+  high: number;
+  size: number;
+}
+
+export interface Pair extends Case {
+  change: "fixed" | "broken" | "same";
+  earlier: { status: Status; response?: string }[];
+}
+
+export interface Movement {
+  name: string;
+  fate: Fate;
+  counts: number[];
+  still_failing: number;
+  total: number;
+  ids: string[];
+}
+
+export interface Data {
+  models: { name: string; rate: Rate }[];
+  difference: Difference;
+  advice: string | null;
+  unlike: number;
+  flips: { fixed: number; broken: number };
+  nodes: { id: string; name: string; difference: Difference; flipped: number; ids: string[] }[];
+  fates: Partial<Record<Fate, number>>;
+  modes: Movement[];
+  cases: Pair[];
+}

@@ -1,0 +1,155 @@
+"""The commands, their options and their exit codes."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import probewidgets as pw
+from probewidgets.cli import demo as demonstration
+from probewidgets.cli import notebooks
+
+app = typer.Typer(
+    help="Find out how good a language model is, where it is weak, what else breaks it and why.",
+    epilog="Exit codes: 0 done, 1 could not be done, 2 wrong usage, 130 interrupted.",
+    no_args_is_help=True,
+    add_completion=False,
+    # A pretty traceback shows local variables, and one of them may be a key.
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+_INTERRUPTED = 130
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"probewidgets {pw.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def main(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Take the options that come before a command."""
+
+
+@app.command()
+def demo(
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", file_okay=False, help="The folder to write into.")
+    ] = Path("demo"),
+    budget: Annotated[
+        int, typer.Option(metavar="N", min=1, help="How many questions to ask the model.")
+    ] = demonstration.BUDGET,
+    no_open: Annotated[bool, typer.Option("--no-open", help="Don't start JupyterLab.")] = False,
+) -> None:
+    """Probe SmolLM2-360M-Instruct on the CPU, with no key.
+
+    Writes demo.study, an executed demo.ipynb and demo.html. The first run downloads 0.8 GB, and a
+    second run calls no model.
+    """
+    with _explained():
+        study = demonstration.run(out, budget)
+        _print_findings(study)
+    typer.echo(f"\nWrote demo.study, demo.ipynb and demo.html in {out}")
+    if no_open or not notebooks.open_in_lab(out / "demo.ipynb"):
+        typer.echo(f"To edit the failure modes: {notebooks.lab_command(out / 'demo.ipynb')}")
+
+
+@app.command()
+def report(
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="A study, a log or table, or a folder of logs.")
+    ],
+    out: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="Where to write. [default: <stem>.html]")
+    ] = None,
+    model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Which model, if FILE records several.")
+    ] = None,
+) -> None:
+    """Write a study or an evaluation log as one HTML file. No model is called."""
+    with _explained():
+        study = _recorded(file, model)
+        written = study.report(out or Path(f"{file.resolve().stem}.html"))
+        _print_findings(study)
+    typer.echo(f"\nWrote {written}")
+
+
+@app.command()
+def new(
+    path: Annotated[Path, typer.Argument(help="The notebook to write.")] = Path("probe.ipynb"),
+) -> None:
+    """Write a starter notebook."""
+    path = path if path.suffix == ".ipynb" else Path(f"{path}.ipynb")
+    with _explained():
+        if path.exists():
+            raise pw.ProbeError(f"{path} exists. Name another: probewidgets new other.ipynb")
+        cells = json.loads(files("probewidgets").joinpath("starter.json").read_bytes())["new"]
+        notebooks.write(notebooks.make((c["cell_type"], c["source"]) for c in cells), path)
+    typer.echo(f"Wrote {path}. Open it with: {notebooks.lab_command(path)}")
+
+
+def _recorded(file: Path, model: str | None) -> "pw.Study":
+    """A study file as it stands. A log is analysed first, since nothing is yet stored about it."""
+    from probewidgets.store import is_database
+
+    if is_database(file):
+        study = pw.Study.open(file, model)
+        _require_recorded(file, model, list(study._workspace.setup.store.roster.kinds()))
+        return study
+    table = pw.load(file)
+    _require_recorded(file, model, names := list(table["model"].dropna().unique()))
+    if model is None and len(names) > 1:
+        raise pw.ProbeError(
+            f"{file} records several models. Pass --model with one of: {', '.join(names)}"
+        )
+    study = pw.Study(table, model=model)
+    if study.to_frame()["score"].isna().all():
+        raise pw.ProbeError(
+            f"{file} has no scores, nor responses with references to grade, so there is nothing to "
+            "report. To ask a model its questions, start with: probewidgets new"
+        )
+    if table["question"].notna().all():
+        study.capabilities()
+    study.failure_modes()
+    study.attribute()
+    return study
+
+
+def _require_recorded(file: Path, model: str | None, names: list[str]) -> None:
+    if model is not None and model not in names:
+        raise pw.ProbeError(
+            f"{file} records no model {model!r}. It has: {', '.join(names) or 'no names'}"
+        )
+
+
+def _print_findings(study: "pw.Study") -> None:
+    from probewidgets.study.overview import overview_of
+    from probewidgets.views.overview import VIEW
+    from probewidgets.views.view import Options
+
+    typer.echo()
+    for section in VIEW.model(overview_of(study._workspace), Options())["sections"]:
+        for finding in section["findings"]:
+            # A name can quote a model, whose text must not steer the terminal.
+            typer.echo("- " + "".join(c if c.isprintable() else " " for c in finding))
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except (pw.ProbeError, OSError) as error:
+        typer.echo(f"Error: {error}", err=True)
+        raise typer.Exit(1) from error
+    except KeyboardInterrupt as error:
+        typer.echo("Interrupted. Answers so far are stored: run it again to carry on.", err=True)
+        raise typer.Exit(_INTERRUPTED) from error

@@ -1,0 +1,68 @@
+"""Writing, running and opening notebooks."""
+
+import os
+import shlex
+import sys
+import webbrowser
+from collections.abc import Iterable
+from pathlib import Path
+from subprocess import Popen
+from typing import Any
+
+_KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+
+
+def make(cells: Iterable[tuple[str, str]]) -> Any:
+    """A notebook from (`code` or `markdown`, source) pairs."""
+    from nbformat import v4
+
+    kinds: dict[str, Any] = {"code": v4.new_code_cell, "markdown": v4.new_markdown_cell}
+    made = [kinds[kind](source) for kind, source in cells]
+    return v4.new_notebook(cells=made, metadata={"kernelspec": _KERNEL})  # type: ignore[no-untyped-call]
+
+
+def read(path: Path) -> Any:
+    import nbformat
+
+    return nbformat.read(path, as_version=4)  # type: ignore[no-untyped-call]
+
+
+def write(notebook: Any, path: Path) -> None:
+    import nbformat
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    nbformat.write(notebook, path)  # type: ignore[no-untyped-call]
+
+
+def execute(notebook: Any, folder: Path) -> None:
+    """Run its cells, and trust it, so that JupyterLab shows the views and not just summaries."""
+    from nbclient import NotebookClient
+    from nbformat.sign import NotebookNotary
+
+    NotebookClient(notebook, store_widget_state=False, record_timing=False).execute(cwd=str(folder))
+    NotebookNotary().sign(notebook)  # type: ignore[no-untyped-call]
+
+
+def lab_command(path: Path) -> str:
+    """The command that opens a notebook in this environment's JupyterLab."""
+    return shlex.join([sys.executable, "-m", "jupyterlab", str(path)])
+
+
+def open_in_lab(path: Path) -> bool:
+    """Serve a notebook until the user quits, if there is a terminal and a graphical browser."""
+    desktop = (
+        sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & os.environ.keys()
+    )
+    if not (sys.stdin.isatty() and sys.stdout.isatty() and desktop):
+        return False
+    try:
+        webbrowser.get()
+    except webbrowser.Error:
+        return False
+    with Popen(shlex.split(lab_command(path))) as server:
+        while server.poll() is None:
+            try:
+                server.wait()
+            except KeyboardInterrupt:  # JupyterLab gets it too, and asks whether to quit.
+                continue
+    return server.returncode == 0

@@ -1,0 +1,83 @@
+"""Comparing studies."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+
+from probewidgets.comparison import Comparison, Group, Side
+from probewidgets.comparison.paired import Region
+from probewidgets.errors import InputError
+from probewidgets.study import clustering, mapping
+from probewidgets.study.workspace import Verbs, Workspace, listing
+
+
+def compare(*studies: Verbs, models: Sequence[str] | None = None) -> Comparison:
+    """Compare models on the cases that they share. This calls none of them.
+
+    Parameters
+    ----------
+    *studies
+        Two or more studies, oldest version first. Or one, to compare the models in its file.
+    models
+        With one study, which of its models to compare, and in what order.
+
+    Returns
+    -------
+    Comparison
+        The paired difference, the capability nodes and cases that changed, and how the failure
+        modes moved.
+    """
+    for study in studies:
+        if not isinstance(study, Verbs):
+            raise InputError(
+                f"compare takes studies, not a {type(study).__name__}. Make a pw.Study."
+            )
+    workspaces = [study._workspace.offline() for study in studies]
+    if len(workspaces) == 1:
+        workspaces = _models_of(workspaces[0], models)
+    elif models is not None:
+        raise InputError(
+            "models= picks among the models of one study. Pass one study, or no models=."
+        )
+    if len(workspaces) < 2:
+        raise InputError(
+            "compare needs two models. Make a second with other = study.with_model(...), run "
+            "other.evaluate(), and pass both."
+        )
+    seen: Counter[str] = Counter()
+    sides = []
+    for workspace in workspaces:
+        seen[name := workspace.model or "no model"] += 1
+        label = name if seen[name] == 1 else f"{name} #{seen[name]}"
+        groups = partial(_groups, workspace)
+        sides.append(
+            Side(label, workspace.sample(), workspace.attempts(), workspace.pass_mark, groups)
+        )
+    return Comparison(sides, partial(_regions, workspaces[0]))
+
+
+def _models_of(workspace: Workspace, names: Sequence[str] | None) -> list[Workspace]:
+    stored = workspace.setup.store.roster.kinds()
+    for name in names or ():
+        if name not in stored:
+            raise InputError(f"The study has no model {name!r}. {listing('It has:', stored)}")
+    chosen = names or [name for name in stored if name in workspace.models()]
+    return [Workspace(workspace.setup, None, name).offline() for name in chosen]
+
+
+def _groups(workspace: Workspace) -> list[Group]:
+    groups = []
+    for mode in clustering.modes_of(workspace):
+        cases, heading = [failure.attempt.case for failure in mode._members], mode._card.heading
+        task = cases[0].task
+        mechanism = (task, heading.clue) if heading.clue else None
+        groups.append(Group(mode.id, mode.name, {case.id for case in cases}, mechanism))
+    return groups
+
+
+def _regions(workspace: Workspace) -> list[Region]:
+    tree = mapping.tree_of(workspace)
+    return [
+        Region(node.id, node.name, tree.branches[node.parent].id if at else None, tree.cases(at))
+        for at, node in enumerate(tree.branches)
+    ]

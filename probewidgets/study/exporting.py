@@ -1,0 +1,32 @@
+"""The verb that turns failures into a regression set."""
+
+import os
+from pathlib import Path
+
+from probewidgets.study.choosing import chosen_cases
+from probewidgets.study.workspace import Verbs
+from probewidgets.writers.regression import write_regression_set
+
+
+class Exporting(Verbs):
+    """The verb that turns failures into a regression set."""
+
+    def regression_set(self, source: object, folder: str | os.PathLike[str]) -> Path:
+        """Write some failures as a set that `load`, Inspect and promptfoo can run.
+
+        Parameters
+        ----------
+        source
+            A failure mode or a list of them, all the modes, or any result or frame with an `id`
+            column. Failures of dismissed modes are left out of all the modes.
+        folder
+            Gets `cases.jsonl`, `inspect_task.py`, `promptfooconfig.json` and `promptfoo_grader.py`.
+
+        Returns
+        -------
+        pathlib.Path
+            The path of `cases.jsonl`.
+        """
+        return write_regression_set(
+            chosen_cases(self._workspace, source), Path(folder).expanduser()
+        )

@@ -1,0 +1,137 @@
+"""The paired difference between models, and the nodes, modes and cases that changed."""
+
+from collections import Counter
+from dataclasses import asdict
+
+import pandas as pd
+from markupsafe import Markup
+
+from probewidgets.comparison import Comparison
+from probewidgets.comparison.movement import FATES
+from probewidgets.frames import rows_of
+from probewidgets.records import Json
+from probewidgets.statistics import Rate
+from probewidgets.views import static
+from probewidgets.views.cases import cases_json, rate_json, shorten
+from probewidgets.views.view import Options, View
+
+MAX_NODES = 40
+MAX_MODES = 60
+_MODE_CASES = 12
+
+
+def _data(comparison: Comparison, options: Options) -> Json:
+    scores = comparison._scores
+    flips = comparison.to_frame().set_index("id")["change"]
+    flips = flips[flips != "same"]
+    moved, modes = comparison._moved[:MAX_NODES], comparison._movements
+    examples = [sorted(set().union(*mode.cases))[:_MODE_CASES] for mode in modes[:MAX_MODES]]
+    # Fixed and broken cases take turns, so that neither kind crowds the other out.
+    in_turn = flips.groupby(flips).cumcount().sort_values(kind="stable").index
+    shown = [*in_turn[:40], *(case for cases in examples for case in cases), *in_turn[40:]]
+    cases = _cases(comparison, list(dict.fromkeys(shown)), flips, options)
+    held = {case["id"] for case in cases}
+    return {
+        "models": [{"name": name, "rate": rate_json(Rate.of(scores[name]))} for name in scores],
+        "difference": asdict(comparison._overall),
+        "advice": None if comparison.size else comparison._advice(),
+        "unlike": comparison._unlike,
+        "flips": {kind: int((flips == kind).sum()) for kind in ("fixed", "broken")},
+        "nodes": [
+            {
+                "id": region.id,
+                "name": region.name if options.texts else region.id,
+                "difference": asdict(difference),
+                "flipped": len(flipped := flips.index.intersection(list(region.cases))),
+                "ids": sorted(held.intersection(flipped)),
+            }
+            for region, difference in moved
+        ],
+        "fates": Counter(mode.fate for mode in modes),
+        "modes": [
+            {
+                "name": mode.name,
+                "fate": mode.fate,
+                "counts": [len(failed) for failed in mode.cases],
+                "still_failing": mode.still_failing,
+                "total": len(set().union(*mode.cases)),
+                "ids": [case for case in ids if case in held],
+            }
+            for mode, ids in zip(modes, examples, strict=False)
+        ],
+        "cases": cases,
+    }
+
+
+def _cases(
+    comparison: Comparison, ids: list[str], flips: "pd.Series[str]", options: Options
+) -> list[Json]:
+    """The last model's attempt at each case, with the other models' beside it."""
+    *others, last = (
+        side.attempts.drop_duplicates("id").set_index("id", drop=False).loc[ids]
+        for side in comparison._sides
+    )
+    rows = cases_json(last, options.room // len(comparison._sides))["rows"]
+    earlier = [rows_of(other[["status", "response"]].head(len(rows))) for other in others]
+    return [
+        row
+        | {"change": flips.get(row["id"], "same")}
+        | {"earlier": [{name: shorten(text) for name, text in one.items()} for one in before]}
+        for row, *before in zip(rows, *earlier, strict=True)
+    ]
+
+
+def _points(difference: Json) -> str:
+    value, low, high = (100 * difference[name] for name in ("value", "low", "high"))
+    return f"{value:+.1f} points (95% interval {low:+.1f} to {high:+.1f})"
+
+
+def _findings(data: Json) -> list[str]:
+    if data["advice"]:
+        return [data["advice"]]
+    first, last, difference = (
+        data["models"][0]["name"],
+        data["models"][-1]["name"],
+        data["difference"],
+    )
+    verdict = "is not clearly better or worse than"
+    if difference["low"] > 0 or difference["high"] < 0:
+        verdict = "is better than" if difference["value"] > 0 else "is worse than"
+    findings = [
+        f"{last} {verdict} {first}: {_points(difference)} on "
+        f"{static.count(difference['size'], 'shared case')}, of which it fixed "
+        f"{data['flips']['fixed']:,} and broke {data['flips']['broken']:,}."
+    ]
+    if data["nodes"] and (worst := data["nodes"][0])["difference"]["value"] < 0:
+        findings.append(f"It lost most on “{worst['name']}”: {_points(worst['difference'])}.")
+    if fates := [f"{data['fates'][fate]} {fate}" for fate in FATES if fate in data["fates"]]:
+        findings.append(f"Failure modes: {', '.join(fates)}.")
+    return findings
+
+
+def _summary(data: Json) -> Markup:
+    names = [model["name"] for model in data["models"]]
+    return static.join(
+        static.table(
+            ["Model", "Accuracy"], ([m["name"], static.rate(m["rate"])] for m in data["models"])
+        ),
+        static.bullets(_findings(data)),
+        static.table(
+            ["Capability", "Change"],
+            ([n["name"], _points(n["difference"])] for n in data["nodes"][:10]),
+        ),
+        static.table(
+            ["Failure mode", "Change", *names],
+            ([m["name"], m["fate"], *m["counts"]] for m in data["modes"][:15]),
+        ),
+    )
+
+
+VIEW = View(
+    name="comparison",
+    title="Comparison",
+    result=Comparison,
+    data=_data,
+    summary=_summary,
+    findings=_findings,
+)

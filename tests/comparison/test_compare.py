@@ -1,0 +1,126 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import binomtest
+
+import probewidgets as pw
+from probewidgets.comparison.movement import Group, movements
+from probewidgets.comparison.paired import Difference, Region, moved_regions
+from probewidgets.errors import InputError
+from tests.comparison.conftest import calculator, sums_and_products
+
+
+def test_a_comparison_finds_what_changed_and_calls_no_model(versions):
+    spent = versions[0]._workspace.spending()
+    comparison = pw.compare(*versions)
+    assert (comparison.difference, comparison.size) == (0.25, 120)
+    assert comparison.interval[0] < 0.25 < comparison.interval[1]
+    assert comparison.to_frame().change.value_counts().to_dict() == {
+        "fixed": 60,
+        "broken": 30,
+        "same": 30,
+    }
+    assert comparison.nodes().difference.tolist() == [-0.5, 1]
+    modes = comparison.modes().groupby("change")[["failures:v1", "failures:v2"]].sum()
+    assert modes.T.to_dict("list") == {"fixed": [60, 0], "new": [0, 30]}
+    assert versions[0]._workspace.spending() == spent
+
+
+def test_models_of_one_study_in_a_chosen_order(versions):
+    assert pw.compare(versions[1]).difference == 0.25
+    assert pw.compare(versions[1], models=["v2", "v1"]).difference == -0.25
+    with pytest.raises(InputError, match="'v1', 'v2'"):
+        pw.compare(versions[0], models=["v1", "v3"])
+
+
+def test_with_nothing_shared_it_says_what_to_run(versions):
+    idle = versions[0].with_model(calculator(), model_name="v3")
+    comparison = pw.compare(versions[0], idle)
+    assert comparison.size == 0 and "v3 has no scored sample" in repr(comparison)
+    assert comparison.to_frame().empty and set(comparison.modes().change) == {"untested"}
+
+
+def test_one_id_for_two_questions_is_not_a_shared_case():
+    one, two = (
+        pw.Study(
+            [{"id": 1, "question": "Same?", "score": 1}, {"id": 2, "question": text, "score": 0}]
+        )
+        for text in ("This?", "That?")
+    )
+    assert pw.compare(one, two).size == 1
+
+
+@pytest.mark.parametrize(
+    ("size", "better", "worse"), [(20, 0.1, 0), (50, 0.3, 0.2), (400, 0.02, 0.01)]
+)
+def test_the_interval_holds(size, better, worse):
+    rng = np.random.default_rng(0)
+    draws = rng.choice([1, -1, 0], (1500, size), p=[better, worse, 1 - better - worse])
+    assert np.mean([d.low <= better - worse <= d.high for d in map(Difference.of, draws)]) >= 0.93
+
+
+def test_the_test_is_mcnemars():
+    assert Difference.of([1] * 9 + [-1] * 2 + [0] * 30).p == pytest.approx(binomtest(9, 11).pvalue)
+
+
+def test_nodes_stay_quiet_when_nothing_changed():
+    ids = [str(n) for n in range(1200)]
+    regions = [
+        Region("all", "", None, ids),
+        *(Region(f"n{n}", "", "all", ids[n::30]) for n in range(30)),
+    ]
+    rng = np.random.default_rng(0)
+    alarms = [
+        bool(moved_regions(regions, pd.Series(rng.integers(-1, 2, 1200), ids))) for _ in range(40)
+    ]
+    assert np.mean(alarms) <= 0.1
+
+
+def test_modes_are_matched_by_mechanism_or_cases_and_leftovers_are_no_fix():
+    def cases(start, end):
+        return set(map(str, range(start, end)))
+
+    first = [
+        Group("a", "slip", cases(0, 20), "slip"),
+        Group("b", "topic", cases(20, 30)),
+        Group("c", "rare", cases(30, 33), "rare"),
+    ]
+    last = [Group("a", "slip again", cases(40, 44), "slip"), Group("b", "renamed", cases(21, 31))]
+    found = movements([first, last], [cases(0, 33), cases(40, 44) | cases(21, 32)], cases(0, 50))
+    assert {m.name: m.fate for m in found} == {
+        "slip": "shrunk",
+        "topic": "persisting",
+        "rare": "persisting",
+    }
+
+
+@pw.task(n=range(20, 5000), sign=["+", "*"])
+def arithmetic(n, sign):
+    return f"What is {n} {sign} 3?", n + 3 if sign == "+" else n * 3
+
+
+def test_a_recheck_tells_a_fix_from_memorising_and_replays(word_embedder):
+    broken = calculator(plus=lambda x: -x)
+    study = pw.Study([arithmetic], model=broken, embedder=word_embedder)
+    study.evaluate()
+    modes, mended = study.failure_modes(), calculator()
+    known = dict(zip(modes.to_frame().question, modes.to_frame().reference, strict=True))
+    assert set(modes.recheck(mended).summary().outcome) == {"fixed"}
+    calls = mended.calls + broken.calls
+    again = modes.recheck(mended).to_frame()
+    assert again.fresh.any() and not set(again.question[again.fresh]) & set(known)
+    assert mended.calls + broken.calls == calls
+    crammed = modes.recheck(lambda question: known.get(question) or broken(question)).summary()
+    assert set(crammed.outcome) == {"persisting"} and set(crammed.replayed) == {0}
+
+
+def test_a_recheck_ends_usably_at_a_cap(word_embedder):
+    study = pw.Study(
+        sums_and_products(),
+        model=calculator(plus=lambda x: -x),
+        embedder=word_embedder,
+        max_calls=130,
+    )
+    study.evaluate()
+    recheck = study.failure_modes().recheck(calculator())
+    assert len(recheck.to_frame()) == 10 and "max_calls" in recheck.stopped

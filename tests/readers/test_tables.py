@@ -1,0 +1,245 @@
+import csv
+import gzip
+import json
+import zipfile
+from datetime import datetime
+
+import openpyxl
+import pandas as pd
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import probewidgets as pw
+from probewidgets.errors import InputError, ProbeWarning
+from probewidgets.frames import COLUMNS
+from probewidgets.readers import limits
+
+ROWS = [
+    {
+        "id": "007",
+        "question": 'Café "Zoé", €3;\nhow much?',
+        "reference": "3.5",
+        "response": "NA",
+        "score": 0.25,
+    },
+    {"id": "8", "question": "What is left?", "reference": "None", "response": "None", "score": 1.0},
+]
+CLEAN = pw.load(ROWS)
+CSV = pd.DataFrame(ROWS).to_csv(index=False)
+SEMICOLONS = pd.DataFrame(ROWS).replace("3.5", "3,5").to_csv(index=False, sep=";", decimal=",")
+LINES = "".join(json.dumps(row) + "\n" for row in ROWS)
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(content, **options):
+        path = tmp_path / "data"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return pw.load(path, **options)
+
+    return load
+
+
+def test_cells_stay_text_and_every_column_is_there():
+    assert tuple(CLEAN.columns) == COLUMNS
+    assert CLEAN[["id", "reference", "response", "status"]].values.tolist() == [
+        ["007", "3.5", "NA", "wrong"],
+        ["8", "None", "None", "correct"],
+    ]
+
+
+SAVED = {
+    "csv": CSV,
+    "tabs": pd.DataFrame(ROWS).to_csv(index=False, sep="\t"),
+    "semicolons and decimal commas": SEMICOLONS,
+    "separator hint": "sep=;\n" + SEMICOLONS,
+    "bom": CSV.encode("utf-8-sig"),
+    "utf-16": CSV.encode("utf-16"),
+    "windows": CSV.replace("\n", "\r\n").encode("cp1252"),
+    "title": "Results, March,,,\nModel,gpt\n\n" + CSV,
+    "empty rows": CSV.replace("\n8,", "\n,,,,\n\n8,") + ",,,,\n",
+    "repeated header": CSV.replace("\n8,", "\nid,question,reference,response,score\n8,"),
+    "other names": CSV.replace(
+        "id,question,reference,response,score", " ID ,Prompt,Ground Truth,modelOutput,CORRECT"
+    ),
+    "lines": LINES,
+    "lines as Windows saves them": ("\r\n" + LINES.replace("\n", "\r\n\r\n")).encode("utf-16"),
+    "indented lines": "\n".join(json.dumps(row, indent=2) for row in ROWS),
+    "json list": json.dumps(ROWS, indent=1),
+    "json under a key": json.dumps({"version": 1, "data": ROWS}),
+    "json columns": pd.DataFrame(ROWS).to_json(),
+    "parquet": pd.DataFrame(ROWS).set_index("id").to_parquet(),
+    "gzip": gzip.compress(LINES.encode()),
+}
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_a_file_as_people_save_it_reads_like_a_clean_one(load, form):
+    pd.testing.assert_frame_equal(load(SAVED[form]), CLEAN)
+
+
+def test_other_frames_read_alike_and_loading_twice_changes_nothing():
+    for source in (pl.DataFrame(ROWS), pd.DataFrame(ROWS, index=[5, 5]), CLEAN):
+        pd.testing.assert_frame_equal(pw.load(source), CLEAN)
+
+
+def test_excel_with_a_title_typed_cells_and_several_sheets(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Read me first"])
+    sheet = book.create_sheet("March")
+    for row in (["Results"], [], [None, "Question", "Answer"], [None, "Sum?", 0.1 + 0.2], []):
+        sheet.append(row)
+    sheet.append([None, "When?", datetime(2024, 3, 1)])
+    sheet.append([None, "Count?", 18.0])
+    book.save(path := tmp_path / "book.xlsx")
+    assert pw.load(path).reference.tolist() == ["0.3", "2024-03-01", "18"]
+    book.copy_worksheet(sheet).title = "April"
+    book.save(path)
+    with pytest.raises(InputError, match=r"sheet=.*'March', 'April'"):
+        pw.load(path)
+    assert len(pw.load(path, sheet="April")) == 3
+
+
+TEXT = st.text(
+    st.characters(exclude_categories=["Cs", "Cc"], include_characters="\n\t"), min_size=1
+)
+
+
+@given(
+    rows=st.lists(st.tuples(TEXT, TEXT), min_size=1, max_size=6),
+    separator=st.sampled_from(",;\t|"),
+)
+def test_any_text_survives_a_csv(tmp_path, rows, separator):
+    rows = [(str(n), f"Q {question}?", f"A {answer}.") for n, (question, answer) in enumerate(rows)]
+    with (path := tmp_path / "a.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, delimiter=separator).writerows([("id", "question", "reference"), *rows])
+    assert pw.load(path)[["id", "question", "reference"]].values.tolist() == list(map(list, rows))
+
+
+def test_a_guess_is_shown_and_an_ambiguous_one_names_the_keyword(caplog):
+    frame = pw.load([{"Input": "1 + 1?", "target": 2}])
+    assert (
+        "question from 'Input'" in caplog.text
+        and "question from 'Input'" in frame.attrs["notes"][0]
+    )
+    rows = [{"prompt": "Be brief.", "input": "1 + 1?"}]
+    with pytest.raises(InputError, match=r"'prompt' and 'input'.*columns=\{'question'"):
+        pw.load(rows)
+    assert pw.load(rows, columns={"question": "INPUT"}).question[0] == "1 + 1?"
+
+
+def test_names_with_two_meanings_follow_the_other_columns():
+    assert pw.load([{"question": "q", "correct": "B"}]).reference[0] == "B"
+    assert pw.load([{"question": "q", "reference": "1", "answer": "2"}]).response[0] == "2"
+    assert pw.load([{"question": "q", "answer": "2", "solution": "1 + 1 = 2"}]).reference[0] == "2"
+    kept = pw.load([{"question": "q", "status": "draft", "context": "A passage."}]).iloc[0]
+    assert (kept.status, kept.source_status, kept.source_context) == (
+        "unscored",
+        "draft",
+        "A passage.",
+    )
+
+
+def test_scores_in_any_spelling():
+    spellings = {"PASS": 1, "Fail": 0, "true": 1, "0,5": 0.5, "80 %": 0.8, "3/4": 0.75, "n/a": -1}
+    frame = pw.load([{"question": text, "score": text} for text in spellings])
+    assert frame.score.fillna(-1).tolist() == list(spellings.values())
+
+
+def test_a_wide_table_gets_a_row_per_model(load):
+    frame = load("id,score:a,Score: b\n1,1,0\n2,,1\n")
+    assert frame[["id", "model", "status"]].values.tolist() == [
+        ["1", "a", "correct"],
+        ["2", "a", "unscored"],
+        ["1", "b", "wrong"],
+        ["2", "b", "correct"],
+    ]
+
+
+def test_ids_are_never_merged_and_repeats_keep_their_rows():
+    assert pw.load([{"id": n, "question": "Same?"} for n in (1, 2)]).id.tolist() == ["1", "2"]
+    frame = pw.load([{"question": "Same?", "reference": answer} for answer in "aab"])
+    assert frame.id.nunique() == 2 and frame.repeat.tolist() == [0, 1, 0]
+
+
+def test_choices_join_the_question_and_an_index_becomes_a_letter(load):
+    listed = pw.load(
+        [{"question": "Red?", "choices": ["sky", "rose"], "answer": n} for n in (1, 0)]
+    )
+    lettered = load("question,A,B,answer\nRed?,sky,rose,2\nRed?,sky,rose,1\n")
+    for frame in (listed, lettered, pw.load(listed)):
+        assert frame.question[0] == "Red?\nA. sky\nB. rose" and frame.reference.tolist() == [
+            "B",
+            "A",
+        ]
+    with pytest.warns(ProbeWarning, match="counting from 0"):
+        pw.load([{"question": "Red?", "choices": ["sky", "rose", "sea"], "answer": 1}])
+
+
+def test_chats_give_question_context_and_last_turn():
+    picture = [{"type": "text", "text": "And this?"}, {"type": "image_url", "image_url": {}}]
+    turns = [("system", "Be brief."), ("user", picture), ("assistant", "A cat.")]
+    rows = [{"messages": [{"role": role, "content": content} for role, content in turns]}]
+    for role in ("reference", "response"):
+        with pytest.warns(ProbeWarning, match="1 image"):
+            row = pw.load(rows, last_turn=role).iloc[0]
+        assert (row.question, row[role], row.images) == ("And this?", "A cat.", 1)
+        assert row.context == [{"role": "system", "content": "Be brief."}]
+
+
+def test_a_doubtful_comma_is_named(load):
+    with pytest.warns(ProbeWarning, match="'1,250' in line 2"):
+        assert load("question;answer\nHow many?;1,250\n").reference[0] == "1,250"
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("question,score\na,1\n\nb,7\n", r"data, line 4: '7' in column 'score' is not a score"),
+        ("question,answer\na,1\nb, c,2\n", r"line 3: it has 3 cells"),
+        ('question,answer\na,1\n"b,2\nc,3\n', r"line 3: unexpected end"),
+        ("question,answer\na,1\n,2\n", r"line 3: the question is empty"),
+        ("id,question\n1,a\n1,b\n", r"line 3: id '1' has another question in line 2"),
+        ("question,question\na,b\n", "two columns are called"),
+        ("x,y\n1,2\n", r"none of 'x', 'y' looks like the question"),
+        ('{"question": "a"}\n{"question": "b\n', "line 2: the JSON that starts here is broken"),
+        ('{"question": "a"}\n3\n', "line 2: expected"),
+        ('{"question": "a", "x": ' + "[" * 100 + "]" * 100 + "}", "nested more than 64"),
+        ('{"question": ' + "[" * 100_000, "nested more than 64"),
+        ("", "is empty"),
+        ("question\n", "has no rows"),
+        (b"PAR1 and no more", "damaged"),
+        (b"\x89PNG\0\0\0", "not text"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_an_error_names_the_place_and_the_cause(load, content, message):
+    with pytest.raises(InputError, match=message):
+        load(content)
+
+
+def test_input_past_a_limit_is_refused(load, tmp_path, monkeypatch):
+    with pytest.raises(InputError, match=r"line 1.*longer than"):
+        load(json.dumps({"question": "x" * (limits.MAX_FIELD_CHARACTERS + 1)}))
+    with (huge := tmp_path / "huge.csv").open("wb") as file:
+        file.truncate(limits.MAX_FILE_BYTES + 1)
+    with pytest.raises(InputError, match="size in bytes"):
+        pw.load(huge)
+    monkeypatch.setattr(limits, "MAX_FILE_BYTES", 10**5)
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 10**5)
+    with zipfile.ZipFile(bomb := tmp_path / "bomb.eval", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("header.json", " " * 10**6)
+    for packed in (bomb.read_bytes(), gzip.compress(b" " * 10**6)):
+        with pytest.raises(InputError, match="unpacked size"):
+            load(packed)
+
+
+def test_a_folder_keeps_every_row_and_says_what_it_passed_over(tmp_path):
+    (tmp_path / "maths.csv").write_text("id,question\n1,Sum?\n")
+    (tmp_path / "words.jsonl").write_text('{"id": 1, "question": "Spell?"}\n')
+    (tmp_path / "README.md").write_text("# Question\nNotes")
+    frame = pw.load(tmp_path)
+    assert frame.id.tolist() == ["maths.csv/1", "words.jsonl/1"]
+    assert any("README.md" in note for note in frame.attrs["notes"])

@@ -1,0 +1,91 @@
+import csv
+import json
+import shutil
+import subprocess
+
+import openpyxl
+import pandas as pd
+import pytest
+
+import probewidgets as pw
+from probewidgets.errors import InputError
+from tests.models.scripted import ScriptedServer
+
+TRICKY = [
+    "=1+1",
+    "@SUM(A1)",
+    "-2+3?",
+    "'=quoted",
+    "{{ 7 * 7 }} or {% raw %}?",
+    "file://cases.jsonl",
+    "Zoé?",
+]
+ROWS = [
+    {"id": f"c{n}", "question": text, "reference": "-5", "response": "=7"}
+    for n, text in enumerate(TRICKY)
+]
+ROWS[0]["reference"] = ["8", "eight"]
+ROWS[1]["context"] = [{"role": "system", "content": "Be brief."}]
+
+
+@pytest.fixture
+def study(word_embedder):
+    return pw.Study(ROWS, embedder=word_embedder)
+
+
+@pytest.mark.parametrize("kind", ["csv", "xlsx", "parquet"])
+def test_a_table_loads_back_as_it_was(study, tmp_path, kind):
+    frame = study.to_frame()
+    loaded = pw.load(pw.export(study, tmp_path / f"a.{kind}"))
+    pd.testing.assert_frame_equal(loaded[frame.columns], frame)
+
+
+def test_no_cell_is_a_formula(study, tmp_path):
+    sheet = openpyxl.load_workbook(pw.export(study, tmp_path / "a.xlsx")).active
+    assert {cell.data_type for row in sheet for cell in row if str(cell.value).startswith("=")} == {
+        "s"
+    }
+    with pw.export(pd.DataFrame({"=a": [*TRICKY[:3], "\t=1", "-5"]}), tmp_path / "a.csv").open(
+        encoding="utf-8-sig"
+    ) as file:
+        assert [cell[0] for [cell] in csv.reader(file)] == [*"'''''", "-"]
+
+
+def test_what_cannot_be_written_whole_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"\.csv or \.parquet"):
+        pw.export(pd.DataFrame({"a": ["x" * 40_000]}), tmp_path / "a.xlsx")
+    with pytest.raises(InputError, match="must end in"):
+        pw.export(pd.DataFrame(), tmp_path / "a.doc")
+
+
+def test_a_regression_set_loads_back(study, tmp_path):
+    loaded = pw.load(study.regression_set(study.failure_modes(), tmp_path))
+    columns = ["id", "question", "reference", "context"]
+    pd.testing.assert_frame_equal(loaded[columns], study.to_frame()[columns])
+    config = json.loads((tmp_path / "promptfooconfig.json").read_text())
+    sent = [test["vars"]["messages"] for test in config["tests"]]
+    assert [json.loads(messages)[-1]["content"] for messages in sent] == TRICKY
+    assert not any("{{" in messages or "{%" in messages for messages in sent)
+
+
+@pytest.mark.optin
+@pytest.mark.parametrize(
+    "command",
+    [
+        "inspect eval inspect_task.py --model openai-api/openai/toy --log-dir out --display none",
+        "promptfoo eval --providers openai:chat:toy -o out/results.json --no-cache",
+    ],
+)
+def test_other_tools_run_a_regression_set(study, tmp_path, command, monkeypatch):
+    """Needs the tools on PATH, and probewidgets in the Python that they use."""
+    assert shutil.which(command.split()[0])
+    study.regression_set(study.to_frame(), tmp_path)
+    (tmp_path / "out").mkdir()
+    with ScriptedServer(lambda call: "The answer is -5.") as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        for name in ("OPENAI_API_KEY", "PROMPTFOO_DISABLE_TELEMETRY", "PROMPTFOO_DISABLE_UPDATE"):
+            monkeypatch.setenv(name, "1")
+        subprocess.run(command.split(), cwd=tmp_path)
+    log = pw.load(tmp_path / "out")
+    assert log.question.tolist() == TRICKY
+    assert log.score.tolist() == [0, 1, 1, 1, 1, 1, 1]
