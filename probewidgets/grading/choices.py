@@ -48,7 +48,6 @@ def checker(target: Target) -> Check | None:
     lettered = options_in(target.question)
     options = lettered or dict(zip(ascii_uppercase, target.choices, strict=False))
     reference = target.reference
-    by_text = {letter for letter, text in options.items() if same_answer(text, reference)}
     letters = _letters(reference.upper() if len(reference) == 1 else reference)
     if not options:
         # With no options in sight, a capital letter may as well be an answer about spelling.
@@ -57,7 +56,8 @@ def checker(target: Target) -> Check | None:
         if not re.fullmatch(r"\(?[A-J]\)?", reference):
             return None
         options = dict.fromkeys("ABCDEFGHIJ", "")
-    if by_text and not (lettered and len(reference) == 1 and letters and letters[0] in options):
+    is_label = lettered and len(reference) == 1 and letters and letters[0] in options
+    if not is_label and (by_text := _named(options, reference)):
         return partial(_check, target, options, by_text, False)
     if re.fullmatch("[A-Z]{2,9}", reference):
         letters = list(reference)
@@ -70,6 +70,13 @@ def checker(target: Target) -> Check | None:
     text = options[letters[0]]
     twins = {letter for letter, other in options.items() if text and other == text}
     return partial(_check, target, options, twins | set(letters), False)
+
+
+def _named(options: dict[str, str], text: str) -> set[str]:
+    """The options that the whole text is. The same spelling outranks the same value."""
+    alike = {k: option for k, option in options.items() if len(text) < 2 * len(option) + 40}
+    spelled = {letter for letter, option in alike.items() if bare(option) == text}
+    return spelled or {letter for letter, option in alike.items() if same_answer(option, text)}
 
 
 def _leading(text: str) -> list[re.Match[str]]:
@@ -100,12 +107,11 @@ def _check(
     if re.fullmatch(r"[a-z][.)]?", text) and text[0].upper() in options:
         return Finding(outcome(text[0].upper()), text)
     letters = [letter for letter in _letters(text) if letter in options]
-    if len(text) > 1 and (
-        named := [k for k, option in options.items() if same_answer(option, text)]
-    ):
-        return Finding("correct" if right.intersection(named) else "wrong", text)
+    is_label = letters and (len(text) == 1 or text.startswith("("))
+    if not is_label and (named := _named(options, text)):
+        return Finding("correct" if right & named else "wrong", text)
     reviews_each = len(options_in(text)) > 1 and len(sentences(text)) > 1
-    if not letters or reviews_each:
+    if not letters or reviews_each or re.match(r".{1,12} is (?:not|wrong|incorrect)", text):
         return choose(text, target, partial(_mentions, options, right))
     end = _leading(text)[-1].end()
     written = text[:end].strip(" \n*$:\"'{")

@@ -12,7 +12,7 @@ from probewidgets.grading.prose import plain, sentences
 _MARKS = r"""[\s*_"'“”‘’`$(\\]{0,6}"""
 _EQUALS = re.compile(rf"(?:=|≈|\\approx|>>){_MARKS}$")
 _PREDICATE = re.compile(
-    r"(?:\b(?:is|are|was|were|be|equals?|equal to|gives|get|total of|becomes)|:)"
+    r"(?:\b(?:is|are|was|were|be|equals?|equal to|gives|get|becomes)|:)"
     rf"(?: (?:about|approximately|around|exactly|on|at|a|in|therefore|just|only))?{_MARKS}$",
     re.I,
 )

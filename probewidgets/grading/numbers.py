@@ -26,7 +26,7 @@ _LIST_NUMBER = re.compile(r"(?:^|\n)[ *#]{0,6}(?:step )?$", re.I)
 
 def whole(text: str) -> Numeral | None:
     """The number that a text is, if it is nothing more than a number and perhaps a unit."""
-    if len(text) > 2_000 or len(found := numerals(text)) != 1:
+    if len(text) > 2_000 or text.count(" ") > 24 or len(found := numerals(text)) != 1:
         return None
     number = found[0]
     after = _AFTER.fullmatch(text, number.end)
@@ -49,7 +49,8 @@ def compare(answer: Numeral, reference: Numeral, target: Target) -> Outcome:
             return target.near_miss if abs(value - wanted) <= abs(wanted) / 200 else "wrong"
     elif answer.unit and (asked := _asked_unit(target)) and asked.measures == answer.unit.measures:
         if value * answer.unit.size / asked.size == wanted:
-            return "correct" if asked == answer.unit else target.near_miss
+            restated = any(given.value == value for given in numerals(target.question))
+            return "correct" if asked == answer.unit else "wrong" if restated else target.near_miss
     elif _is_share(answer) != _is_share(reference):
         if (value / 100 if _is_share(answer) else value * 100) == wanted:
             return "correct"

@@ -100,7 +100,7 @@ _NUMBER = re.compile(
     re.I | re.X,
 )
 _UNIT = re.compile(
-    r"\$?\\?[ ,]?(?:\\text\{ ?|degrees )?\\?(%|¢|€|°[CF]|[a-zA-Z]{1,12})(?![\w/^²³'’])"
+    r"\$?\\?[ ,\xa0]?(?:\\text\{ ?|degrees )?\\?(%|¢|€|°[CF]|[a-zA-Z]{1,12})(?![\w/^²³'’])"
 )
 _PRONOUN = re.compile(r"\b(?:the|this|that|no|each|which|any|every|\w{1,9}e(?:r|st)) $", re.I)
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from probewidgets.grading.prose import bare, plain, sentences
 
 MAX_STATEMENT = 2_000
-MAX_STATEMENTS = 6
-"""A response that loops states its answer endlessly, so only the last few are read."""
+MAX_STATEMENTS = 8
+"""A response that loops states its answer endlessly, so only the first and last few are read."""
 
 _FIELD = re.compile(
     r"""["'](?:(?:final[_ ]?)?answer|(result|choice|prediction|output|value))["']\s{0,9}:\s{0,20}""",
@@ -33,6 +33,7 @@ _ITEM_LINES = re.compile(r"(?:\s{0,9}(?:[-*•]|\d{1,3}[.)]) [^\n]{1,200}\n?){2,
 _DISPLAY = re.compile(r"\\\[.{1,500}?\\\]|\$\$.{1,500}?\$\$|```.{1,2000}?```", re.S)
 _NEW_QUESTION = re.compile(
     r"^[ \t#*\[]{0,6}(?:Q|Question|Problem|User|Human)(?: ?\d{1,3})?\]?\*{0,2}:"
+    r"|^Now,? [^\n]{0,40}\b(?:all the (?:answers|questions)|next question)"
     r"|^The following are multiple.choice questions|<\|(?:im_start|im_end|endoftext|eot_id|user)\|>",
     re.M,
 )
@@ -68,13 +69,17 @@ def stated(text: str) -> list[Stated]:
         Stated([Statement(bare(s.text), s.start) for s in found if s.text.strip(" *.")], marked)
         for found, marked in kinds
     ]
-    return [Stated(found[-MAX_STATEMENTS:], marked) for found, marked in tidy if found]
+    return [kind for kind in tidy if kind.statements]
+
+
+def _first_and_last(matches: list[re.Match[str]]) -> list[re.Match[str]]:
+    return matches[:1] + matches[1:][1 - MAX_STATEMENTS :]
 
 
 def boxes(text: str) -> list[Statement]:
     """The contents of each `\\boxed{...}` that is closed."""
     found = []
-    for box in list(_BOX.finditer(text))[-MAX_STATEMENTS:]:
+    for box in _first_and_last(list(_BOX.finditer(text))):
         depth = 1
         for at in range(box.end(), min(len(text), box.end() + MAX_STATEMENT)):
             depth += {"{": 1, "}": -1}.get(text[at], 0)
@@ -87,7 +92,7 @@ def boxes(text: str) -> list[Statement]:
 def _fields(text: str, *, loosely: bool) -> list[Statement]:
     """Read by pattern, because JSON that holds LaTeX or line breaks is seldom valid."""
     keys = [key for key in _FIELD.finditer(text) if bool(key[1]) == loosely]
-    values = (_FIELD_VALUE.match(text, key.end()) for key in keys[-MAX_STATEMENTS:])
+    values = (_FIELD_VALUE.match(text, key.end()) for key in _first_and_last(keys))
     return [
         Statement(_ESCAPE.sub(_unescape, value[value.lastindex or 0]).rstrip(", "), value.start())
         for value in values
@@ -102,7 +107,7 @@ def _unescape(escape: re.Match[str]) -> str:
 
 def _after(lead: re.Pattern[str], text: str) -> list[Statement]:
     found = []
-    for match in list(lead.finditer(text))[-MAX_STATEMENTS:]:
+    for match in _first_and_last(list(lead.finditer(text))):
         rest = text[match.end() : match.end() + MAX_STATEMENT]
         rest = re.sub(r"^\*{0,2}:?(?:\*{0,2}\s+)?", "", rest) if rest[:3] != " **" else rest[1:]
         if block := _ITEM_LINES.match(rest) or _DISPLAY.match(rest):
@@ -135,4 +140,4 @@ def final_reference(reference: str) -> str:
         said := _after(_FINAL, reference) or _after(_SAID, reference)
     ):
         return bare(said[-1].text)
-    return bare(reference) or reference.strip()
+    return re.sub(r"\xa0(?!\d)", " ", bare(reference)) or reference.strip()

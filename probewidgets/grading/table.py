@@ -7,6 +7,7 @@ import pandas as pd
 from probewidgets.errors import InputError
 from probewidgets.frames import case_of, rows_of
 from probewidgets.grading.graders import resolve
+from probewidgets.ports import Helper
 from probewidgets.records import Case, Reply, Verdict
 
 _VERDICT_COLUMNS = {
@@ -48,7 +49,7 @@ def grade(frame: pd.DataFrame, grader: object = None) -> pd.DataFrame:
         )
     rows = list(rows_of(frame))
     answered = [at for at, row in enumerate(rows) if "response" in row]
-    given = resolve(grader, helper=None)([_pair(rows[at]) for at in answered])
+    given = resolve(grader, helper=None, make_helper=_helper)([_pair(rows[at]) for at in answered])
     verdicts = [_recorded(row) for row in rows]
     for at, verdict in zip(answered, given, strict=True):
         verdicts[at] = verdict
@@ -59,6 +60,14 @@ def grade(frame: pd.DataFrame, grader: object = None) -> pd.DataFrame:
     return frame.assign(
         **{name: pd.array(columns[name], dtype=kind) for name, kind in _VERDICT_COLUMNS.items()}
     )
+
+
+def _helper(model: object) -> Helper:
+    """Outside a study there is no file, so a judge's replies are kept only for this call."""
+    from probewidgets import models
+    from probewidgets.store import Store
+
+    return models.HelperModel(models.Runner(Store(None).ledger), models.resolve(model))
 
 
 def _pair(row: dict[str, Any]) -> tuple[Case, Reply]:

@@ -1,0 +1,31 @@
+import { expect, test } from "vitest";
+import { fixture, show } from "../kit/testing";
+import { Attribution } from "./index";
+import { failures, linesOf } from "./lines";
+import type { Data } from "./types";
+
+test("a category counts a failure once, however many of its labels it has", () => {
+  const data = fixture<Data>("attribution");
+  data.marks_of = data.marks_of.map((_, row) => (row < 3 ? [0, 1] : []));
+  const sizes = linesOf(data, failures(data)).map((line) => [line.name, line.rows.length]);
+  expect(sizes).toEqual([
+    ["Response Quality", 3],
+    ["Typos", 3],
+    ["Noisy", 3],
+    ["No label", 37],
+  ]);
+});
+
+test("cases left out for size are fetched from the kernel", async () => {
+  const { root, calls, click } = show(Attribution, fixture("attribution-tight"), {
+    kernel: "ready",
+  });
+  expect(root.textContent).toContain("left out for size");
+  await click("Load more cases");
+  expect(calls[0]?.[0]).toBe("fetch");
+});
+
+test("with no failures it says what to do", () => {
+  const { root } = show(Attribution, fixture("attribution-empty"));
+  expect(root.textContent).toContain("study.evaluate()");
+});

@@ -1,0 +1,196 @@
+"""A chart of error labels that can be crossed with a column, and the cases behind it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import zip_longest
+
+import pandas as pd
+from markupsafe import Markup
+
+from probewidgets import frames
+from probewidgets.attribution.learning import MIN_CORRECTIONS
+from probewidgets.attribution.notes import RIGHT
+from probewidgets.attribution.result import Attribution
+from probewidgets.attribution.sheet import Sheet
+from probewidgets.records import Json
+from probewidgets.views import static
+from probewidgets.views.cases import cases_json, rate_json
+from probewidgets.views.view import Options, View
+
+MAX_VALUES = 8
+"""A column with more values is crossed by its commonest, or by quartiles if it holds numbers."""
+MAX_CROSSINGS = 24
+MAX_FETCHED = 300_000
+
+_FACTS = ("task", "capability", "status", "origin", "verification")
+
+
+def _data(attribution: Attribution, options: Options) -> Json:
+    sheet, source = attribution._sheet(), attribution._source
+    number = {label.name: at for at, label in enumerate(sheet.taxonomy.labels)}
+    lesson = sheet.lesson
+    return {
+        "labels": [
+            {"name": label.name, "category": label.category, "meaning": label.meaning}
+            for label in sheet.taxonomy.labels
+        ],
+        # Every response is counted, also those whose texts do not fit.
+        "marks_of": [[number[label] for label in note.labels] for note in sheet.notes],
+        "grades": [note.grade for note in sheet.notes],
+        "unscored": sheet.draft.table.index[sheet.draft.table["score"].isna()].tolist(),
+        "makers": Counter(note.by for note in sheet.notes),
+        "unread": sheet.draft.unread,
+        "crossings": _crossings(sheet, options),
+        "cases": _cases(sheet, _some_of_each(sheet), options.room),
+        "lesson": lesson
+        and {
+            "accuracy": rate_json(lesson.accuracy),
+            "baseline": rate_json(lesson.baseline),
+            "rows": sorted(
+                (
+                    row
+                    for row, (label, _) in lesson.suggestions.items()
+                    if label not in sheet.notes[row].labels
+                ),
+                key=lambda row: -lesson.suggestions[row][1],
+            ),
+        },
+        "needed": MIN_CORRECTIONS,
+        "lapsed": [{"edit": e.number, "id": e.call["id"], "why": why} for e, why in sheet.lapsed],
+        "stopped": attribution.stopped,
+        "saved": source.log.saved,
+        "helper_is_model": source.helper_is_model,
+    }
+
+
+def _some_of_each(sheet: Sheet) -> list[int]:
+    """The corrected rows, then each set of labels in turn, so that no bar opens on nothing."""
+    groups: dict[tuple[str, ...], list[int]] = {}
+    for row, note in enumerate(sheet.notes):
+        groups.setdefault(tuple(note.labels), []).append(row)
+    turns = (row for turn in zip_longest(*groups.values()) for row in turn if row is not None)
+    return list(dict.fromkeys([*sheet.corrected, *turns]))
+
+
+def _cases(sheet: Sheet, rows: Sequence[int], room: int) -> list[Json]:
+    table = sheet.draft.table.assign(feedback=[note.feedback for note in sheet.notes])
+    items: list[Json] = cases_json(table.iloc[list(rows)], room)["rows"]
+    suggestions = sheet.lesson.suggestions if sheet.lesson else {}
+    for row, item in zip(rows, items, strict=False):
+        note = sheet.notes[row]
+        item |= {
+            "row": row,
+            "by": note.by,
+            "label_makers": [mark.by for mark in note.marks],
+            "marks": [mark.quote[:500] for mark in note.marks if mark.quote],
+            "edit": sheet.corrected[row].number if row in sheet.corrected else None,
+            "suggestion": suggestions.get(row),
+        }
+    return items
+
+
+def _crossings(sheet: Sheet, options: Options) -> list[Json]:
+    table = sheet.draft.table
+    columns = {name: table[name] for name in _FACTS if name in table}
+    columns["grade"] = pd.Series([note.grade for note in sheet.notes])
+    # A user's own column may hold a question's text, or its answer.
+    if options.texts:
+        own = {name: table[name] for name in frames.extra_columns(table)}
+        parameters = [row if isinstance(row, dict) else {} for row in table.get("parameters", ())]
+        own = {str(name): values for name, values in pd.DataFrame(parameters).items()} | own
+        columns |= {f"{name} (data)" if name in columns else str(name): own[name] for name in own}
+    crossings = (_crossing(name, values) for name, values in columns.items())
+    return [crossing for crossing in crossings if crossing][:MAX_CROSSINGS]
+
+
+def _crossing(name: str, values: "pd.Series[Json]") -> Json:
+    is_numeric = pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values)
+    if is_numeric and values.nunique() > MAX_VALUES:
+        spans = values.groupby(
+            pd.qcut(values.rank(method="min"), 4, labels=False, duplicates="drop")
+        )
+        low, high = spans.transform("min"), spans.transform("max")
+        texts = low.map("{:.6g} to ".format, na_action="ignore") + high.map(
+            "{:.6g}".format, na_action="ignore"
+        )
+    else:
+        texts = values.map("{:.12g}".format if is_numeric else str, na_action="ignore")
+    counts = texts.value_counts()
+    if len(counts) > MAX_VALUES and counts.iloc[0] < 3:
+        return None
+    names = list(
+        texts[values.sort_values().index].dropna().unique() if is_numeric else counts.index
+    )
+    names = names if len(names) <= MAX_VALUES else names[: MAX_VALUES - 1]
+    codes = pd.Index(names, dtype=object).get_indexer(pd.Index(texts, dtype=object))
+    if (codes < 0).any():
+        codes[codes < 0] = len(names)
+        names.append("(other)" if len(names) < len(counts) else "(missing)")
+    if len(names) < 2:
+        return None
+    return {"column": name, "values": [str(value)[:60] for value in names], "codes": codes}
+
+
+def _faulty(data: Json) -> list[list[int]]:
+    """The labels of each response that counts as a failure here."""
+    unscored = set(data["unscored"])
+    notes = enumerate(zip(data["marks_of"], data["grades"], strict=True))
+    return [marks for row, (marks, grade) in notes if grade != RIGHT or row not in unscored]
+
+
+def _counts(data: Json) -> list[tuple[Json, int]]:
+    counts = Counter(at for marks in _faulty(data) for at in marks)
+    return [(data["labels"][at], count) for at, count in counts.most_common()]
+
+
+def _findings(data: Json) -> list[str]:
+    faulty, counts = _faulty(data), _counts(data)
+    if not counts:
+        return []
+    top = ", ".join(f"{label['name']} ({count:,})" for label, count in counts[:3])
+    finding = (
+        f"Among {static.count(len(faulty), 'failure')}, the commonest error labels are: {top}."
+    )
+    if unlabelled := sum(not marks for marks in faulty):
+        finding += f" No label was given to {unlabelled:,}."
+    return [finding]
+
+
+def _summary(data: Json) -> Markup:
+    total = len(_faulty(data))
+    nothing = (
+        f"None of the {static.count(total, 'failure')} has a label." if total else "No failures."
+    )
+    rows = [
+        (label["category"], label["name"], f"{count:,}", static.percent(count / total))
+        for label, count in _counts(data)
+    ]
+    makers = ", ".join(f"{count:,} by {maker}" for maker, count in data["makers"].items())
+    return static.join(
+        *map(static.paragraph, _findings(data) or [nothing]),
+        data["stopped"] and static.paragraph(data["stopped"]),
+        static.table(["Category", "Label", "Failures", "Share"], rows),
+        makers and static.paragraph(f"Assessed: {makers}."),
+        static.cases(data["cases"][:4]),
+    )
+
+
+def _fetch(attribution: Attribution, rows: list[int]) -> list[Json]:
+    sheet = attribution._sheet()
+    return _cases(sheet, [row for row in rows if 0 <= row < len(sheet.notes)], MAX_FETCHED)
+
+
+VIEW = View(
+    name="attribution",
+    title="Error attribution",
+    result=Attribution,
+    data=_data,
+    summary=_summary,
+    findings=_findings,
+    actions={
+        "correct": lambda attribution, **call: attribution.correct(**call, again=True),
+        "not_a_failure": Attribution._not_a_failure,
+        "undo": lambda attribution, edit: attribution.undo(edit, again=True),
+    },
+    queries={"fetch": _fetch},
+)
