@@ -6,7 +6,6 @@ export interface Context {
 }
 
 export interface Document {
-  context: Context & { ready: Promise<void> };
   dispose(): void;
 }
 

@@ -39,9 +39,11 @@ export async function makePlugin(load: Load) {
     class StudyOpener extends ABCWidgetFactory {
       createNewWidget(context: Context) {
         const document = new DocumentWidget({ context, content: new Widget() });
-        document.context.ready
-          .then(() => open(studyNotebook(app, context.path)))
-          .then(() => document.dispose());
+        // Closing it before it has loaded stops JupyterLab from copying the file as a checkpoint.
+        setTimeout(() => {
+          open(studyNotebook(app, context.path));
+          document.dispose();
+        });
         return document;
       }
     }
@@ -52,7 +54,8 @@ export async function makePlugin(load: Load) {
       icon: ({ isPalette }: { isPalette?: boolean }) => (isPalette ? undefined : icon),
       execute: ({ cwd = "" }: { cwd?: string }) => open(starterNotebook(app, cwd)),
     });
-    launcher?.add?.({ command: NEW, category: "Notebook", rank: 10 });
+    const kernelIconUrl = `data:image/svg+xml,${encodeURIComponent(ICON)}`;
+    launcher?.add?.({ command: NEW, category: "Notebook", rank: 10, kernelIconUrl });
     palette?.addItem?.({ command: NEW, category: "probewidgets", args: { isPalette: true } });
     app.docRegistry.addFileType({
       name: STUDY,

@@ -5,8 +5,7 @@ import logging
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 
 import pandas as pd
@@ -25,6 +24,8 @@ REST = 4
 QUIET = 1.0
 QUIET_WHILE_GROWING = 5.0
 """Seconds without a change before the saved output is refreshed."""
+UNLINKED_INTERVAL = 10.0
+"""A front end that isolates outputs never links up, and sees progress only by these refreshes."""
 
 _GROWING = Options(room=150_000, growing=True)
 _log = logging.getLogger(__name__)
@@ -48,6 +49,8 @@ class Channel:
         self.version = 0
         self.growing = growing
         self._saved = 0
+        self._saved_at = time.monotonic()
+        self._linked = False
         self._changed_at = 0.0
         self._dirty = False
         self._pump: threading.Thread | None = None
@@ -74,19 +77,25 @@ class Channel:
         with self._send_lock:
             self._push()
             if self._saved < self.version:
-                self._saved = self.version
+                self._saved, self._saved_at = self.version, time.monotonic()
                 self.save()
                 self._announce()
 
     def receive(self, message: Mapping[str, Json]) -> None:
         """Handle a message from the browser."""
         if message["type"] == "hello":
+            self._linked = True
             with self._send_lock:
                 self._announce(with_data=message["version"] < self.version, answering=True)
-        elif message["type"] == "select" and self.view.select:
-            self.on_select(self.view.select(self.result, message["value"]))
-        elif message["type"] == "act":
-            self.send({"type": "reply", "id": message["id"], **self._act(message)}, [])
+            return
+        try:
+            handle = self._select if message["type"] == "select" else self._act
+            outcome = {"value": handle(message)}
+        except ProbeError as error:
+            outcome = {"error": str(error)}
+        except Exception as error:
+            outcome = {"error": f"{type(error).__name__}: {error}"}
+        self.send({"type": "reply", "id": message["id"], **outcome}, [])
 
     def _take(self) -> Snapshot:
         return Snapshot.of(self.result, _GROWING if self.growing else Options())
@@ -113,9 +122,10 @@ class Channel:
             time.sleep(INTERVAL)
             quiet = QUIET_WHILE_GROWING if self.growing else QUIET
             settled = time.monotonic() - self._changed_at > quiet
+            overdue = not self._linked and time.monotonic() - self._saved_at > UNLINKED_INTERVAL
             started = time.thread_time()
             try:
-                self.flush() if settled else self._push()
+                self.flush() if settled or overdue else self._push()
             except Exception:
                 # The work goes on, and the last update, made in its own thread, raises in the open.
                 _log.debug("A view could not be updated.", exc_info=True)
@@ -125,37 +135,30 @@ class Channel:
                     return
             time.sleep(REST * (time.thread_time() - started))
 
-    def _act(self, request: Mapping[str, Json]) -> dict[str, Json]:
-        name = request["action"]
-        try:
-            action = self.view.actions.get(name) or self.view.queries.get(name)
-            if action is None:
-                raise InputError(f"The {self.view.name} view has no action {name!r}.")
-            with self._acting():
-                value = _reply_value(action(self.result, **request["args"]))
-            if name in self.view.actions:
-                self.touch()
-                self._push(answering=True)
-        except ProbeError as error:
-            return {"error": str(error)}
-        except Exception as error:
-            return {"error": f"{type(error).__name__}: {error}"}
-        return {"value": value}
+    def _select(self, request: Mapping[str, Json]) -> None:
+        if self.view.select:
+            self.on_select(self.view.select(self.result, request["value"]))
 
-    @contextmanager
-    def _acting(self) -> Iterator[None]:
+    def _act(self, request: Mapping[str, Json]) -> Json:
+        name = request["action"]
+        action = self.view.actions.get(name) or self.view.queries.get(name)
+        if action is None:
+            raise InputError(f"The {self.view.name} view has no action {name!r}.")
         token = acting.set(self)
         try:
-            yield
+            value = self._for_browser(action(self.result, **request["args"]))
         finally:
             acting.reset(token)
+        if name in self.view.actions:
+            self.touch()
+            self._push(answering=True)
+        return value
 
-
-def _reply_value(value: object) -> Json:
-    if isinstance(value, Edit):
-        return {"edit": value.number}
-    if show := getattr(value, "_ipython_display_", None):
-        if (channel := acting.get()) and value is not channel.result:
-            show()
-        return None
-    return json.loads(encode(value))
+    def _for_browser(self, value: object) -> Json:
+        if isinstance(value, Edit):
+            return {"edit": value.number}
+        if show := getattr(value, "_ipython_display_", None):
+            if value is not self.result:
+                show()
+            return None
+        return json.loads(encode(value))

@@ -57,12 +57,12 @@ class Display:
     """Rich output in a notebook, and plain text anywhere else."""
 
     def show(self, result: Result) -> None:
-        from IPython.display import publish_display_data
+        from IPython.display import display
 
         if (notebook := _notebook()) and _has_view(result):
             notebook.show(result)
         else:
-            publish_display_data({"text/plain": repr(result)})
+            display({"text/plain": repr(result)}, raw=True)
 
     def watch(
         self, label: str, total: int, result: Result | None

@@ -19,7 +19,8 @@ from probewidgets.views.view import Options, View, encode, view_of
 # stop Jupyter from typesetting the text between two dollar signs.
 _OUTPUT = Markup(
     '<div class="probewidgets" data-view="{name}">'
-    '<div class="probewidgets-summary tex2jax_ignore mathjax_ignore"><h2>{title}</h2>{summary}</div>'
+    '<div class="probewidgets-summary tex2jax_ignore mathjax_ignore">'
+    "<h2>{title}</h2>{summary}</div>"
     "<script>(()=>{{{bundle}\nprobewidgetsView.default.embed("
     'document.currentScript.parentElement,"{key}",{version},"{packed}")}})()</script></div>'
 )

@@ -18,8 +18,9 @@ def parrot(question):
     time.sleep(0.1)
     return {HOSTILE!r} + " The answer is 1."
 
-cases = pd.DataFrame({{"id": f"c{{n}}", "question": f"Say {{n}}.", "reference": str(n)}} for n in range(1, 21))
-study = pw.Study(cases, model=pw.Function(parrot, concurrency=1), model_name="parrot", path="s.study")
+rows = [(f"c{{n}}", f"Say {{n}}.", str(n)) for n in range(1, 21)]
+cases = pd.DataFrame(rows, columns=["id", "question", "reference"])
+study = pw.Study(cases, model=parrot, model_name="parrot", path="s.study")
 """
 
 

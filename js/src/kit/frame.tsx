@@ -34,7 +34,7 @@ export function Frame<Data>(props: {
             </Button>
           </Notice>
         )}
-        {session.slow && <Notice>Waiting for the kernel, which may be running a cell.</Notice>}
+        {session.slow && <Notice>Waiting for the kernel to answer…</Notice>}
         {session.stale && (
           <Notice tone="warn">
             The copy of this view in the notebook could not be refreshed. Your edits are in the

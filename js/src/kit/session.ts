@@ -127,24 +127,28 @@ export class Session {
     if (!this.#requests.size) this.slow = false;
   }
 
-  act = <Value>(action: string, args: object = {}): Promise<Value | undefined> => {
+  #request(message: object): Promise<unknown> {
     if (this.kernel === "none") return Promise.resolve(undefined);
+    // Several pages may share one kernel, so a counter would not do.
     const id = Math.random().toString(36).slice(2);
+    return new Promise((resolve) => {
+      this.#requests.set(id, resolve);
+      this.#model?.send({ ...message, id });
+    });
+  }
+
+  act = async <Value>(action: string, args: object = {}): Promise<Value | undefined> => {
     this.dismiss();
-    setTimeout(() => {
-      if (!this.#requests.has(id)) return;
+    const timer = setTimeout(() => {
       this.slow = true;
       this.onChange();
     }, PATIENCE_MS);
-    return new Promise((resolve) => {
-      this.#requests.set(id, (value) => resolve(value as Value));
-      this.#model?.send({ type: "act", id, action, args });
-    });
+    const value = await this.#request({ type: "act", action, args });
+    clearTimeout(timer);
+    return value as Value | undefined;
   };
 
-  select = (value: unknown) => {
-    if (this.kernel !== "none") this.#model?.send({ type: "select", value });
-  };
+  select = (value: unknown) => void this.#request({ type: "select", value });
 
   dismiss = () => {
     if (!this.error) return;

@@ -1,0 +1,37 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.report.studies import HOSTILE, full_study
+
+SECTIONS = 7
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory, word_embedder):
+    return full_study(tmp_path_factory.mktemp("report") / "toy.study", word_embedder)[0]
+
+
+@pytest.mark.parametrize(("dark", "width", "texts"), [(False, 1100, True), (True, 700, False)])
+def test_every_section_works_offline(study, pages, axe, screenshot, tmp_path, dark, width, texts):
+    page = pages.offline(study.report(tmp_path / "r.html", texts=texts), dark=dark, width=width)
+    expect(page.locator(".frame")).to_have_count(SECTIONS)
+    expect(page.get_by_role("alert")).to_have_count(0)
+    expect(page.get_by_role("heading", level=1)).to_have_text("<b>toy</b>")
+    expect(page.locator(".findings")).to_contain_text(HOSTILE)
+    screenshot(page, f"report-{width}")
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert page.evaluate("window.ran") is None
+
+    page.get_by_role("link", name="Search").click()
+    expect(page.locator("[data-view=search]")).to_be_in_viewport()
+    axe(page, "html")
+
+    page.emulate_media(media="print")
+    expect(page.get_by_role("searchbox")).to_have_count(0)
+    expect(page.locator(".frame").first).to_have_css("background-color", "rgb(255, 255, 255)")
+
+
+def test_it_can_be_read_without_scripts(study, pages, tmp_path):
+    page = pages.offline(study.report(tmp_path / "r.html"), java_script_enabled=False)
+    expect(page.locator(".probewidgets-summary:visible")).to_have_count(SECTIONS)
+    expect(page.locator("[data-view=modes]")).to_contain_text("Seen in production too.")

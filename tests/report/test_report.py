@@ -1,0 +1,82 @@
+import base64
+import gzip
+import random
+import re
+
+import pandas as pd
+import pytest
+
+import probewidgets as pw
+from probewidgets.errors import InputError
+from tests.report.studies import PRIVATE, full_study
+
+VIEWS = ["evaluation", "estimate", "discovery", "capabilities", "modes", "attribution", "search"]
+
+
+@pytest.fixture(scope="module")
+def made(tmp_path_factory, word_embedder):
+    path = tmp_path_factory.mktemp("report") / "toy.study"
+    return *full_study(path, word_embedder), path
+
+
+def readable(report):
+    """All that a reader could get out of a report: its markup, and its data unpacked."""
+    page = report.read_text(encoding="utf-8")
+    packets = re.findall(r'"(H4sI[\w+/=]+)"', page)
+    assert len(packets) == page.count("data-view=")
+    return page + "".join(gzip.decompress(base64.b64decode(data)).decode() for data in packets)
+
+
+def views_in(report):
+    return re.findall(r'data-view="(\w+)"', report.read_text(encoding="utf-8"))
+
+
+def test_it_holds_every_result_in_order_and_calls_no_model(made):
+    study, asked, path = made
+    before = len(asked)
+    report = study.report()
+    assert report == path.with_suffix(".html")
+    assert views_in(report) == VIEWS
+    assert len(asked) == before
+    page = report.read_text(encoding="utf-8")
+    assert page.index("&lt;b&gt;toy&lt;/b&gt; scores") < page.index("data-view")
+    assert "<script>window.ran" not in page
+    assert all(words in readable(report) for words in (*PRIVATE, "Seen in production too."))
+
+
+def test_a_reopened_study_gives_the_same_findings(made, tmp_path):
+    study, _, path = made
+
+    def findings(one):
+        page = one.report(tmp_path / "r.html").read_text(encoding="utf-8")
+        return re.findall(r"<dd>(.*)</dd>", page)
+
+    assert findings(pw.Study.open(path)) == findings(study)
+    assert len(findings(study)) == len(VIEWS)
+
+
+def test_texts_can_be_left_out_of_every_section(made, tmp_path):
+    report = made[0].report(tmp_path / "new" / "r.html", texts=False)
+    assert views_in(report) == VIEWS
+    everything = readable(report)
+    assert not re.findall(f".{{0,60}}(?:{'|'.join(PRIVATE)})", everything, re.IGNORECASE)
+    assert "Seen in production too." in everything
+
+
+def test_ten_thousand_long_cases_fit_in_three_megabytes(tmp_path):
+    noise = random.Random(0)
+    texts = [base64.b64encode(noise.randbytes(600)).decode() for _ in range(10_000)]
+    report = pw.Study(pd.DataFrame({"question": texts, "score": 1})).report(tmp_path / "r.html")
+    assert 1_000_000 < report.stat().st_size < 3_000_000
+    assert "on 10,000 cases" in readable(report)
+
+
+def test_a_study_with_no_results_says_what_to_do(tmp_path):
+    study = pw.Study(pd.DataFrame({"question": ["Why?"]}), model=lambda question: "")
+    assert "study.evaluate(" in study.report(tmp_path / "r.html").read_text(encoding="utf-8")
+
+
+def test_it_never_overwrites_the_study(made):
+    study, _, path = made
+    with pytest.raises(InputError, match=r"ending in \.html"):
+        study.report(path)
