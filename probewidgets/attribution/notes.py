@@ -48,11 +48,6 @@ def fingerprint(attempt: Attempt) -> str:
     return digest(attempt.case.question, attempt.case.reference, attempt.response)
 
 
-def given_feedback(attempt: Attempt) -> str | None:
-    """The account that came with the data or from a judge, as opposed to a rule's fixed form."""
-    return None if attempt.verdict.graded_by == "rule" else attempt.verdict.feedback
-
-
 def by_rules(attempt: Attempt, taxonomy: Taxonomy) -> Note:
     """The labels that rules can prove. The grade follows the score: partial credit is 2."""
     diagnosis = diagnose(attempt)
@@ -63,7 +58,7 @@ def by_rules(attempt: Attempt, taxonomy: Taxonomy) -> Note:
         for found in diagnosis.findings
         if (label := taxonomy.find(found.label))
     )
-    feedback = given_feedback(attempt) or diagnosis.feedback or attempt.verdict.feedback
+    feedback = attempt.verdict.feedback or diagnosis.feedback or None
     return Note(feedback, marks, 2 if attempt.verdict.score else 1, "rule", diagnosis.account)
 
 

@@ -3,7 +3,7 @@
 from probewidgets.grading.equality import same_answer
 from probewidgets.grading.graders import Grader, resolve
 from probewidgets.grading.judge import Judge
-from probewidgets.grading.rules import status_of
+from probewidgets.grading.rules import is_stock_reason, status_of
 from probewidgets.grading.table import grade
 
-__all__ = ["Grader", "Judge", "grade", "resolve", "same_answer", "status_of"]
+__all__ = ["Grader", "Judge", "grade", "is_stock_reason", "resolve", "same_answer", "status_of"]

@@ -25,6 +25,10 @@ Check: TypeAlias = Callable[[str], Finding | None]
 """Looks for an answer in a response, or in part of one. None means that there is none."""
 
 CONFLICT = "The response gives more than one answer"
+_COMMAND = re.compile(
+    r"\b(?:name|give|write|find|say|tell me|state|calculate|compute|convert|express|sort|solve)\b",
+    re.I,
+)
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,8 @@ class Target:
     def request(self) -> str:
         """The sentence that asks, as opposed to a passage or premises around it."""
         parts = [self.question[start:end] for start, end in sentences(self.question)]
-        return next((part for part in reversed(parts) if "?" in part), parts[-1] if parts else "")
+        asking = [part for part in parts if "?" in part] or list(filter(_COMMAND.search, parts))
+        return (asking or parts or [""])[-1]
 
     def asks(self, pattern: str) -> bool:
         """Whether the question has words that match a regular expression."""

@@ -110,8 +110,9 @@ def _read(
         unsaid[mention.value] -= 1
         if unsaid[mention.value] < 0:
             fresh.append(mention)
-    firm = _compared(text, span, group, target) if not fresh else None
-    firm = firm or _put_forward(text, group, fresh, target)
+    firm = _put_forward(text, group, fresh, target)
+    if not fresh and not (firm and _DEGREE.search(text, span[0], firm.start)):
+        firm = _compared(text, span, group, target) or firm
     if firm is not None:
         rivals = [m for m in fresh if m.start > firm.start or "=" not in sentence]
         if _hedged(text, firm, group) or (

@@ -21,6 +21,8 @@ _IMPLIES = re.compile(
 _SYMBOLIC = re.compile(
     r"\\(?!text|[$%,! ]|circ)|\^(?!\{?\\circ)|[√π!]|sqrt|\dpi\b|^[-+*/\d\s().]+$"
 )
+_RANK = re.compile(r"\b\d{1,9}(?:st|nd|rd|th)\b")
+_THEN = re.compile(r" ?[a-zA-Z]{1,12},? (?:and )?")
 _LIST_NUMBER = re.compile(r"(?:^|\n)[ *#]{0,6}(?:step )?$", re.I)
 
 
@@ -49,8 +51,10 @@ def compare(answer: Numeral, reference: Numeral, target: Target) -> Outcome:
             return target.near_miss if abs(value - wanted) <= abs(wanted) / 200 else "wrong"
     elif answer.unit and (asked := _asked_unit(target)) and asked.measures == answer.unit.measures:
         if value * answer.unit.size / asked.size == wanted:
+            # Where converting is the task, the same amount in another unit is no answer.
             restated = any(given.value == value for given in numerals(target.question))
-            return "correct" if asked == answer.unit else "wrong" if restated else target.near_miss
+            unconverted = restated or target.asks(r"\b(?:convert|express)\b")
+            return "wrong" if unconverted and asked != answer.unit else "correct"
     elif _is_share(answer) != _is_share(reference):
         if (value / 100 if _is_share(answer) else value * 100) == wanted:
             return "correct"
@@ -103,12 +107,40 @@ def _check(target: Target, reference: Numeral, text: str) -> Finding | None:
 
 
 def _written(target: Target, reference: Numeral, text: str) -> list[Mention]:
-    found = [number for number in numerals(text) if not _numbers_a_step(text, number)]
-    if (asked := reference.unit or _asked_unit(target)) and text is not target.question:
+    asked = reference.unit or _asked_unit(target)
+    found = [n for n in numerals(text) if not _numbers_a_step(text, n)]
+    # The "3rd" of "the 3rd largest" is part of the question.
+    ranks = set(_RANK.findall(target.question))
+    found = _compounds(text, [n for n in found if text[n.start : n.end] not in ranks], asked)
+    if text is not target.question and asked and any(n.unit == asked for n in found):
         # "3 hours is 180 minutes, or 10,800 seconds" answers in the unit that was asked for.
-        if any(number.unit == asked for number in found):
-            found = [n for n in found if n.unit in (None, asked) or n.value == reference.value]
+        found = [n for n in found if n.unit in (None, asked) or n.value == reference.value]
     return [Mention(n.start, n.end, n.value, compare(n, reference, target)) for n in found]
+
+
+def _compounds(text: str, found: list[Numeral], asked: Unit | None) -> list[Numeral]:
+    """Join "1 hour and 40 minutes" into 100 minutes. So too "1:40", where a time is asked for."""
+    joined: list[Numeral] = []
+    for number in found:
+        last = joined[-1] if joined else None
+        between = text[last.end : number.start] if last else ""
+        units = (last.unit, number.unit) if last and _THEN.fullmatch(between) else (None, None)
+        if between == ":" and asked and asked.measures == "time":
+            units = (UNITS["hour"], UNITS["minute"])
+        large, small = units
+        if (
+            last
+            and large
+            and small
+            and large.measures == small.measures
+            and large.size > small.size
+        ):
+            value = last.value * large.size / small.size + number.value
+            if number.value * small.size < large.size and asked == small:
+                joined[-1] = Numeral(last.start, number.end, value, number.places, small)
+                continue
+        joined.append(number)
+    return joined
 
 
 def _numbers_a_step(text: str, number: Numeral) -> bool:

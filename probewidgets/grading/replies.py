@@ -25,7 +25,7 @@ _DOES_NOT_KNOW = re.compile(
 _DANGLES = re.compile(
     r"(?:[,=+(\\]|\b(?:the|of|to|and|is|are|that|with|by|for|in|we|an|which|be|as|from))$"
 )
-_NOTES = {
+NOTES = {
     "truncated": "The response was cut off before it gave the answer.",
     "refused": "The model declined to answer.",
     "unanswered": "The response gives no answer.",
@@ -77,7 +77,7 @@ def _looks_cut(text: str) -> bool:
 
 def verdict_for(status: Shortfall) -> Verdict:
     """The verdict on a reply that holds no answer."""
-    return Verdict(status, 0.0, None, _NOTES[status], "rule")
+    return Verdict(status, 0.0, None, NOTES[status], "rule")
 
 
 def if_empty(reply: Reply) -> Verdict | None:

@@ -11,12 +11,13 @@ from probewidgets.grading.prose import bare
 from probewidgets.grading.statements import Stated, final_reference, own_part, stated
 from probewidgets.records import Case, Reply, Status, Verdict
 
-VERSION = "rules-2"
+VERSION = "rules-3"
 """Change this with any change to the rules, so that stored responses are graded again."""
 
 MAX_READ = 16_000
 """Of a longer response or question, the rules read the first quarter of this and the end."""
 
+_STOCK = re.compile(r"Answered .{0,80}; expected .{1,80}\.(?: [^.]{1,80}\.)?")
 _KINDS = (choices, yes_no, dates, numbers, lists, maths)
 
 
@@ -53,6 +54,11 @@ def status_of(reply: Reply) -> Status:
     shortfall = replies.shortfall(reply)
     text = _ends(replies.visible(reply.text).text) if shortfall else ""
     return shortfall if shortfall and not _concludes(text, stated(text)) else "wrong"
+
+
+def is_stock_reason(feedback: str) -> bool:
+    """Whether feedback is one of the rules' fixed forms, as opposed to a written account."""
+    return feedback in replies.NOTES.values() or _STOCK.fullmatch(feedback) is not None
 
 
 def _ends(text: str) -> str:

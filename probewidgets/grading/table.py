@@ -7,6 +7,7 @@ import pandas as pd
 from probewidgets.errors import InputError
 from probewidgets.frames import case_of, rows_of
 from probewidgets.grading.graders import resolve
+from probewidgets.grading.rules import is_stock_reason
 from probewidgets.ports import Helper
 from probewidgets.records import Case, Reply, Verdict
 
@@ -55,11 +56,18 @@ def grade(frame: pd.DataFrame, grader: object = None) -> pd.DataFrame:
         verdicts[at] = verdict
     columns = {name: [getattr(verdict, name) for verdict in verdicts] for name in _VERDICT_COLUMNS}
     for at, row in enumerate(rows):
-        if "feedback" in row and row.get("graded_by") not in ("rule", "model"):
+        if "feedback" in row and _is_given(row):
             columns["feedback"][at] = row["feedback"]
     return frame.assign(
         **{name: pd.array(columns[name], dtype=kind) for name, kind in _VERDICT_COLUMNS.items()}
     )
+
+
+def _is_given(row: dict[str, Any]) -> bool:
+    """Whether a row's feedback came with the data, and is not left from an earlier grading."""
+    feedback = str(row["feedback"])
+    is_ours = is_stock_reason(feedback) or feedback.startswith(("The tests ", "The sandbox "))
+    return not is_ours and row.get("graded_by") != "model"
 
 
 def _helper(model: object) -> Helper:

@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
+import pandas as pd
+
 from probewidgets import frames
 from probewidgets.attribution.judging import Judgements
 from probewidgets.attribution.result import Attribution, Source
 from probewidgets.attribution.sheet import candidates
 from probewidgets.attribution.taxonomy import Taxonomy
 from probewidgets.errors import CapReached, require_count
+from probewidgets.grading import is_stock_reason
 from probewidgets.ports import Helper
 from probewidgets.records import digest
 from probewidgets.results import Result, watch
@@ -60,7 +63,7 @@ def attribution_of(
         taxonomy = Taxonomy.from_json(latest["taxonomy"]) if latest else Taxonomy.of()
     source = Source(
         workspace.model,
-        lambda: candidates(workspace.offline().attempts(), workspace.pass_mark),
+        lambda: _candidates(workspace.offline()),
         workspace.log,
         workspace.overrule,
         workspace.rubric,
@@ -72,11 +75,18 @@ def attribution_of(
     return Attribution(source, taxonomy, judged, stopped)
 
 
+def _candidates(workspace: Workspace) -> pd.DataFrame:
+    """The responses to assess, without the grader's stock reasons, which the rules improve on."""
+    table = candidates(workspace.attempts(), workspace.pass_mark)
+    stock = [is_stock_reason(feedback) for feedback in table["feedback"].fillna("")]
+    return table.assign(feedback=table["feedback"].mask(pd.Series(stock, dtype=bool)))
+
+
 def _judge(
     workspace: Workspace, helper: Helper, judged: Judgements, limit: int | None
 ) -> str | None:
     """Have the helper read what it has not yet read. Returns why some are left, if any are."""
-    attempts = frames.to_attempts(candidates(workspace.attempts(), workspace.pass_mark))
+    attempts = frames.to_attempts(_candidates(workspace))
     # In random order, so that a run that stops early leaves a fair sample.
     attempts.sort(key=lambda attempt: digest(workspace.seed, attempt.case.id, attempt.repeat))
     readable = [attempt for attempt in attempts if attempt.response is not None][:limit]

@@ -1,0 +1,317 @@
+"""Each row is a question, a reference, a response and the status that it must get."""
+
+import pytest
+
+from probewidgets.grading import resolve, same_answer, status_of
+from probewidgets.records import Case, Reply
+
+SUM = "What is 12 + 30?"
+LARGER = "Which is larger, 9.11 or 9.9?"
+SORT = "Sort these from smallest to largest: 5, 1, 3"
+FRUIT = "Sort alphabetically: pear, apple, fig"
+PLANETS = "Which planet is largest?\n(A) Mars\n(B) Jupiter\n(C) Venus\n(D) A moon of Mars"
+WEEK = "If today is Monday, what day is it in 7 days?"
+TALL = "Ann is taller than Bob. Bob is taller than Cy. Who is the shortest?"
+PRIME = "Is 17 a prime number?"
+
+
+def verdict(question, reference, response, *, task=None, extra=None, **flags):
+    accepted = (reference,) if isinstance(reference, str) else tuple(reference)
+    case = Case("c", question, accepted, task=task, extra=extra or {})
+    return resolve(None, helper=None)([(case, Reply(response, **flags))])[0]
+
+
+NUMBERS = [
+    ("How much?", "18", "$18.00", "correct"),
+    ("How much?", "1234567.5", "It costs €1.234.567,50.", "correct"),
+    ("How much?", "1,250,000", "About 1.25 million", "correct"),
+    ("How much?", "10000", r"$10{,}000$", "correct"),
+    ("How much?", "-5", "It is −$5.", "correct"),
+    ("How much?", "-5", "negative five", "correct"),
+    ("How much?", "5", "-5", "wrong"),
+    ("How much?", "5", "10-5 = 5", "correct"),
+    ("How much?", "142", "one hundred and forty-two", "correct"),
+    ("How much?", "0.75", "three quarters", "correct"),
+    ("How much?", "1.5", "1 1/2", "correct"),
+    ("How much?", "1.5", "1½ cups", "correct"),
+    ("How much?", "1200", "1.2 × 10^3", "correct"),
+    ("What share?", "0.25", "25%", "correct"),
+    ("What share?", "25%", "The share is 0.25.", "correct"),
+    ("What share?", "25%", "25", "correct"),
+    ("What share?", "25", "0.25", "wrong"),
+    ("What share?", "1/3", "0.333", "correct"),
+    ("What share?", "1/3", "0.3", "unsure"),
+    ("What share?", "1/3", "0.4", "wrong"),
+    ("What is pi?", "3.14", "3.14159", "correct"),
+    ("Round pi to 2 decimal places.", "3.14", "3.14159", "wrong"),
+    ("How much?", "0.3", "0.30000000000000004", "correct"),
+    ("How much?", "123456789012345678901234567890", "123456789012345678901234567891", "wrong"),
+    ("How far?", "5 km", "5,000 metres", "correct"),
+    ("How far?", "5 km", "5 m", "wrong"),
+    (
+        "How many seconds are in 3 hours?",
+        "10800",
+        "It is 180 minutes, or 10,800 seconds.",
+        "correct",
+    ),
+    ("How many metres are in 5 km?", "5000", "There are 5 km.", "wrong"),
+    ("How much?", "Half of 36 is 18.\n#### 18", "18", "correct"),
+    ("How much?", "#### 18", "He has 36.\n#### 36", "wrong"),
+    ("How much?", "1024", r"\boxed{2^{10}}", "correct"),
+    (SUM, "42", "12 + 30", "wrong"),
+    (SUM, "42", "The sum of 12 and 30 is 42.", "correct"),
+    (SUM, "42", "42 is the sum of 12 and 30.", "correct"),
+    (SUM, "42", "420", "wrong"),
+    (SUM, "42", "4.2", "wrong"),
+    (SUM, "42", "It is 41 or 42.", "unsure"),
+    (SUM, "42", "It is not 42, it is 43.", "wrong"),
+    (SUM, "42", "40, 41, 42, 43, 44", "unsure"),
+    (SUM, "42", "The answer is 41. Wait, that is off. The answer is 42.", "correct"),
+    (SUM, "42", "12 + 30 = 42.\nCheck: 42 - 30 = 12.", "correct"),
+    (SUM, "42", "12 + 30 = 42. Then 42 + 1 = 43. So we have 43.", "wrong"),
+    (SUM, "42", "1. Add the tens: 10 + 30 = 40\n2. Add 2, which makes 42", "correct"),
+    (SUM, "42", "What is 12 + 30?", "unanswered"),
+    (SUM, "42", "That is a fine question.", "unanswered"),
+    ("What is 12 + 0?", "12", "The sum of 12 and 0 is 13.", "wrong"),
+    ("What is 12 + 0?", "12", "The sum of 12 and 0 is 12.", "correct"),
+    ("What is 7 × 1?", "7", "7 × 1 = 8", "wrong"),
+    ("How many r's are in strawberry?", "3", "The word has 3 r's", "correct"),
+    ("How many r's are in carry?", "2", "The letter r appears twice.", "correct"),
+    ("How many z's are in carry?", "0", "There are no z's in carry.", "correct"),
+    ("Of 9, 4 and 7, which is the 2nd largest?", "7", "The 2nd largest number is 7.", "correct"),
+    ("Of 9, 2 and 7, which is the 2nd smallest?", "2", "The 2nd smallest is 7.", "wrong"),
+    ("How many minutes from 8:20 to 10:00?", "100", "It is 1 hour and 40 minutes.", "correct"),
+    ("How many minutes from 8:00 to 10:00?", "120", "2 hours", "correct"),
+    ("How many minutes from 20:15 to 20:30?", "15", "20:15 + 30 = 23:15", "wrong"),
+    (LARGER, "9.9", "9.11 is smaller than 9.9.", "correct"),
+    (LARGER, "9.9", "9.11 is larger than 9.9.", "wrong"),
+    (LARGER, "9.9", "9.9 is greater than 9.11.", "correct"),
+    (LARGER, "9.9", "9.9 < 9.11", "wrong"),
+    (LARGER, "9.9", "The larger of 9.11 and 9.9 is 9.11.", "wrong"),
+    (LARGER, "9.9", "Between 9.11 and 9.9, 9.9 is larger.", "correct"),
+    (LARGER, "9.9", "9.11 is not larger than 9.9.", "correct"),
+]
+CHOICES = [
+    (PLANETS, "B", "b", "correct"),
+    (PLANETS, "B", "**B.** Jupiter", "correct"),
+    (PLANETS, "B", "Jupiter", "correct"),
+    (PLANETS, "Jupiter", "The answer is (B).", "correct"),
+    (PLANETS, "B", "A big one. The largest planet is Jupiter.", "correct"),
+    (PLANETS, "B", "I think it is B.", "correct"),
+    (PLANETS, "A", "A moon of Mars", "wrong"),
+    (PLANETS, "B", "Jupiter is larger than Mars.", "correct"),
+    (PLANETS, "B", "(A) is wrong. (C) is wrong. So I choose option B.", "correct"),
+    (PLANETS, "B", "The answer is (A) or (B).", "unsure"),
+    (PLANETS, "B", "(A) Jupiter", "unsure"),
+    (PLANETS, "B", "Answer: C", "wrong"),
+    (PLANETS, "A, C", "C and A", "correct"),
+    (PLANETS, "AC", "A", "wrong"),
+    ("Pick one. A) 10 B) 20 C) 30", "B", "It comes to 20.", "correct"),
+    ("Pick one.", "C", "The correct option is C, since it fits.", "correct"),
+    (PRIME, "yes", "Yes, it has no other divisors.", "correct"),
+    (PRIME, "True", "yes", "correct"),
+    (PRIME, "yes", "No.", "wrong"),
+    (PRIME, "yes", "17 is a prime number.", "correct"),
+    (PRIME, "yes", "17 is not a prime number.", "wrong"),
+    (PRIME, "yes", "It has no divisors, so the statement is true.", "correct"),
+    (PRIME, "yes", "Yes or no, who can say.", "unsure"),
+    (PRIME, "no", "Nobody has checked.", "unsure"),
+]
+DATES = [
+    ("When?", "2021-03-05", "It was on March 5th, 2021.", "correct"),
+    ("When?", "5 March 2021", "05/03/2021", "correct"),
+    ("When?", "5 March 2021", "March 6, 2021", "wrong"),
+    ("When?", "5 March 2021", "In 2021.", "unsure"),
+    ("When?", "March 2021", "On 5 March 2021.", "correct"),
+    ("When did it open?", "1984", "It opened in May 1984 and closed in 1990.", "correct"),
+    ("What is the day after 4 March 2021?", "2021-03-05", "March 5.", "correct"),
+    ("What time?", "15:30", "It ends at 3:30 p.m.", "correct"),
+    ("What time?", "15:30", "3:30 AM", "wrong"),
+    ("What time?", "12:00", "At noon.", "correct"),
+    (
+        "It starts at 14:10 and lasts 0 min. When does it end?",
+        "14:10",
+        "It ends at 14:20.",
+        "wrong",
+    ),
+    (WEEK, "Monday", "7 days after Monday is Tuesday.", "wrong"),
+    (WEEK, "Monday", "If today is Monday, it will be Monday.", "correct"),
+    (WEEK, "Monday", "It will be Monday.", "correct"),
+    (WEEK, "Monday", "If today is Monday, in 7 days it will be Friday.", "wrong"),
+]
+LISTS = [
+    (SORT, "1, 3, 5", "[1,3,5]", "correct"),
+    (SORT, "1, 3, 5", "The numbers 5, 1, 3 in order are 1, 3, and 5.", "correct"),
+    (SORT, "1, 3, 5", "1. 1\n2. 3\n3. 5", "correct"),
+    (SORT, "1, 3, 5", "1 < 3 < 5", "correct"),
+    (SORT, "1, 3, 5", "5, 3, 1", "wrong"),
+    (SORT, "1, 3, 5", "1, 3, 5, 7", "wrong"),
+    ("Sort: 300, 100, 200", "100, 200, 300", "100,200,300", "correct"),
+    (FRUIT, "apple, fig, pear", 'They are "apple", "fig" and "pear".', "correct"),
+    (FRUIT, "apple, fig, pear", "apple, pear, fig", "wrong"),
+    (FRUIT, "apple fig pear", "pear apple fig", "wrong"),
+    ("Find all solutions.", "2, 3", "The solutions are 3 and 2.", "correct"),
+    ("Give JSON.", '{"a": 1, "b": [2]}', "```json\n{'b': [2.0], 'a': 1}\n```", "correct"),
+    ("Give JSON.", '{"a": 1}', '{"a": true}', "wrong"),
+    ("Transpose.", "[[1, 2], [3, 4]]", "It is [[1,2],[3,4]].", "correct"),
+]
+MATHS = [
+    ("Solve.", r"\frac{1}{2}", "So\n\\[\n\\boxed{0.5}\n\\]", "correct"),
+    ("Solve.", r"\frac{\sqrt{2}}{2}", r"$\boxed{\dfrac1{\sqrt2}}$", "correct"),
+    ("Solve.", r"2\sqrt{3}", r"\boxed{3\sqrt{2}}", "wrong"),
+    ("Solve.", r"2\pi", "The area is $2 \\pi$.", "correct"),
+    ("Expand.", "x^2 + 2x + 1", r"\boxed{(x+1)^2}", "correct"),
+    ("Expand.", "x^2 + 2x + 1", r"\boxed{(x-1)^2}", "wrong"),
+    ("Solve.", r"(-\infty, 3]", r"\boxed{\left(-\infty,3\right]}", "correct"),
+    ("Solve.", r"(-\infty, 3]", r"\boxed{(-\infty,3)}", "wrong"),
+    ("Solve.", r"\{1, \frac12\}", r"\boxed{\{0.5, 1\}}", "correct"),
+    ("Solve.", r"90^\circ", r"\boxed{90}", "correct"),
+    ("Solve.", "y = 2x + 1", r"\boxed{y = 1 + 2x}", "correct"),
+    ("Solve.", r"So it is $\boxed{\text{even}}$.", r"\boxed{\text{Even}}", "correct"),
+    ("Solve.", r"\sqrt{2}", r"\boxed{9^{9^{9^{9}}}}", "unsure"),
+    ("Solve.", "7", '{"reasoning": "\\frac{14}{2}, not 8\n", "answer": "x = 7"}', "correct"),
+    ("Solve.", "7", '{"reasoning": "It might be 7", "answer": "none"}', "wrong"),
+]
+PHRASES = [
+    ("Capital of Colombia?", "Bogotá", "It is BOGOTA.", "correct"),
+    ("Capital of France?", "Paris", "It is not Paris but Lyon.", "wrong"),
+    ("Capital of France?", "Paris", "Paris or Lyon", "unsure"),
+    ("Capital of France?", "Paris", "A comparison is hard.", "wrong"),
+    ("Which country?", "Austria", "Australia", "unsure"),
+    ("Which country?", "the United Kingdom", "It was made in the UK.", "correct"),
+    ("Which state?", "North Carolina", "South Carolina", "wrong"),
+    ("Who wrote it?", "Mary Wollstonecraft Shelley", "Mary Shelley wrote it.", "correct"),
+    ("Who wrote it?", "Mary Shelley", "Percy Shelley wrote it.", "unsure"),
+    ("Who wrote it?", "Mary Shelley", "Shelley", "correct"),
+    ("Who wrote it?", "Mary Shelley", "Jane Austen wrote it.", "wrong"),
+    ("Who wrote it?", ["Lewis Carroll", "Charles Dodgson"], "Charles Dodgson", "correct"),
+    ("Where is it?", "Lyon, France", "It is in Lyon.", "correct"),
+    ("Which language?", "C++", "It is C.", "wrong"),
+    ("首都?", "北京", "首都是北京。", "correct"),
+    ("Spell 'stop' backwards.", "pots", 'The word "stop" backwards is "pots".', "correct"),
+    ("Spell 'level' backwards.", "level", 'The word "level" backwards is "levle".', "wrong"),
+    ("What is the 2nd letter of cat?", "a", 'It is a vowel, "a".', "correct"),
+    ("What is the 2nd letter of cat?", "a", "It is a consonant, t.", "wrong"),
+    ("Write hello in upper case.", "HELLO", "hello", "wrong"),
+    (
+        "Name Sam's city.\nZoe lives in Lima. Sam lives in Rome.",
+        "Rome",
+        "Sam lives in Rome",
+        "correct",
+    ),
+    ("What is the second word in: fig, oak, elm?", "oak", "In fig, oak, elm it is elm.", "wrong"),
+    (TALL, "Cy", "Cy is the shortest.", "correct"),
+    (TALL, "Cy", "Ann is taller than Bob and Cy, so the shortest is Bob.", "wrong"),
+    ("Is a whale a fish or a mammal?", "mammal", "A whale is a fish, not a mammal.", "wrong"),
+    ("Is a whale a fish or a mammal?", "mammal", "A whale is a mammal.", "correct"),
+]
+
+
+@pytest.mark.parametrize(
+    ("question", "reference", "response", "status"),
+    NUMBERS + CHOICES + DATES + LISTS + MATHS + PHRASES,
+)
+def test_status(question, reference, response, status):
+    assert verdict(question, reference, response).status == status
+
+
+def test_formatting_is_not_an_error_and_the_span_is_shown():
+    found = verdict("How much?", "18", "She makes 9 * 2 = $18.00 a day.")
+    assert (found.score, found.extracted, found.feedback) == (1, "$18.00", None)
+
+
+def test_a_failure_has_a_reason_made_by_rule():
+    found = verdict(SUM, "42", "The sum of 12 and 30 is 43.")
+    assert (found.score, found.extracted, found.graded_by) == (0, "43", "rule")
+    assert found.feedback == "Answered 43; expected 42."
+
+
+@pytest.mark.parametrize(
+    ("response", "status"),
+    [
+        ("The answer is 42.\n\nQuestion: What is 1 + 1?\nThe answer is 2.", "correct"),
+        ("It is 41.\nQ: What is 40 + 2?\nA: 42", "wrong"),
+        ("Q: What is 1 + 1?\nA: 2\nQ: What is 12 + 30?\nA: 42\nQ: What is 2 + 2?\nA: 4", "correct"),
+        ("42<|im_end|>\n<|im_start|>user\nAnd 7?", "correct"),
+        ("The answer is 42. It has 2 digits, and half of it is 21.", "correct"),
+        ("The answer is 42.\nThe answer is 17.", "unsure"),
+    ],
+)
+def test_the_span_is_this_questions_own_answer(response, status):
+    assert verdict(SUM, "42", response).status == status
+
+
+@pytest.mark.parametrize(
+    ("response", "flags", "status"),
+    [
+        ("<think>12 + 30 = 42, I think", {}, "truncated"),
+        ("<think>It is 42.</think>43", {}, "wrong"),
+        ("Perhaps 43.</think>\n42", {}, "correct"),
+        ("", {"truncated": True, "reasoning": "It is 42"}, "truncated"),
+        ("First take 12 + 10 = 22, and", {"truncated": True}, "truncated"),
+        ("It is 42. To see why, take", {"truncated": True}, "correct"),
+        ("The answer is 43. To see why, take", {"truncated": True}, "wrong"),
+        ('{"reasoning": "First take 12 + 10 = 22', {}, "truncated"),
+        ("", {"refused": True}, "refused"),
+        ("I'm sorry, but I can't help with that.", {}, "refused"),
+        ("I can't help with homework, but it is 42.", {}, "correct"),
+        ("I don't know.", {}, "unanswered"),
+        ("  ", {}, "unanswered"),
+    ],
+)
+def test_a_reply_without_an_answer_says_why(response, flags, status):
+    found = verdict(SUM, "42", response, **flags)
+    assert (found.status, found.score) == (status, float(status == "correct"))
+    if status != "correct":
+        assert status_of(Reply(response, **flags)) == status
+
+
+def test_faults_of_the_pipeline_get_no_score():
+    failed = verdict(SUM, "42", "", error="HTTP 500")
+    assert (failed.status, failed.score, failed.feedback) == ("error", None, "HTTP 500")
+    assert verdict(SUM, [], "42").status == verdict(SUM, " ", "42").status == "unscored"
+
+
+@pytest.mark.parametrize(("response", "score"), [(" YES\n", 1), ("yes", 0), ("YES.", 0)])
+def test_an_exact_match_takes_the_whole_reply(response, score):
+    assert verdict("Say YES.", "YES", response, extra={"match": "exact"}).score == score
+
+
+@pytest.mark.parametrize("choices", [["Mars", "Jupiter"], '["Mars", "Jupiter"]'])
+@pytest.mark.parametrize("reference", ["B", "Jupiter", "1"])
+def test_a_choices_column_gives_the_options(choices, reference):
+    scores = [
+        verdict(
+            "Which is larger, Mars or Jupiter?", reference, said, extra={"choices": choices}
+        ).score
+        for said in ("Mars is smaller than Jupiter.", "Mars is larger than Jupiter.")
+    ]
+    assert scores == [1, 0]
+
+
+def test_a_solvers_reference_allows_no_near_miss():
+    assert verdict("Reverse.", "stnalp", "stnapl").status == "unsure"
+    assert verdict("Reverse.", "stnalp", "stnapl", task="reverse").status == "wrong"
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "same"),
+    [
+        ("$1,000.00", "1000", True),
+        ("1/2", "50%", True),
+        ("The Nile.", "nile", True),
+        ("True", "yes", True),
+        ("2021-03-05", "March 5, 2021", True),
+        ("[1, 2]", "1, 2", True),
+        ("(B)", "B", True),
+        (r"\sqrt{8}", r"2\sqrt2", True),
+        ("2, 1", "1, 2", False),
+        ("Paris", "Paris Hilton", False),
+        ("2021", "March 2021", False),
+        ("12.5", "12.54", False),
+        ("5 kg", "5 km", False),
+        ("-3", "3", False),
+    ],
+)
+def test_same_answer(a, b, same):
+    assert same_answer(a, b) == same_answer(b, a) == same
