@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import logit, softmax
 
 from probewidgets.estimation.logistic import Logistic
-from probewidgets.estimation.surrogate import Answers, Belief, Floats, Order, Rows, highest
+from probewidgets.estimation.surrogate import Answers, Belief, Floats, Order, Rows
 
 _AGREEMENT = 0.4
 _DRY_SPELL = 20
@@ -40,7 +40,8 @@ class Committee:
         if len(recent) == _DRY_SPELL and recent.min() > 0.5:
             # The hard cases yield nothing, so it costs little to look where no model failed before.
             chances[order.rng.choice(order.free, order.rng.binomial(order.count, 0.5))] = np.inf
-        return highest(chances, order)
+        # Cases with the same record differ only by rounding, and keep the pool's order.
+        return order.free[np.argsort(-chances[order.free].round(9), kind="stable")[: order.count]]
 
     def _weights(self, answers: Answers) -> Floats:
         abilities = logit(self.votes.mean(axis=0, dtype=float).clip(0.01, 0.99))

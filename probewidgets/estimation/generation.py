@@ -19,6 +19,7 @@ from probewidgets.estimation.topics import upper_confidence_arm
 from probewidgets.ports import WriteProbes
 from probewidgets.records import Case, Json
 
+MOST_GENERATED = 10_000
 _ANCHORS = 5
 _ROUND = 4
 _SHORTLIST = 30
@@ -48,6 +49,7 @@ class Generation:
     paper: bool
     pass_mark: float
     seed: int
+    _in_vain: int = 0
     _dry: set[str | None] = field(default_factory=set)
     _features: dict[str, Floats] = field(default_factory=dict)
 
@@ -62,9 +64,9 @@ class Generation:
                 rng = np.random.default_rng([abs(self.seed), len(steps), turn])
                 try:
                     cases = self._write(topic, count, known, avoid, rng)
-                except CapReached:
+                except (CapReached, Exhausted):
                     if planned:
-                        return planned  # It is paid for. The next round meets the cap again.
+                        return planned  # It is paid for. The next round meets the same end.
                     raise
                 avoid.update(case.question for case in cases)
                 planned += [
@@ -75,19 +77,12 @@ class Generation:
 
     def _orders(self, steps: list[Json], known: Mapping[str, float]) -> Mapping[str | None, int]:
         """How many cases to write on which topic. None stands for any."""
-        size = 1 if self.paper else _ROUND
+        size = 1 if self.paper else max(_ROUND, len(steps) // 25)
         arms = [
             topic for topic in sorted(set(self.terrain.topics.values())) if topic not in self._dry
         ]
-        # Each dry topic has cost a helper dozens of rejected drafts, so two settle the matter.
-        if None in self._dry or not arms or (self.by_helper and not steps and len(self._dry) > 1):
-            raise Exhausted(
-                "Stopped because the helper wrote no further case that could be verified. Try a "
-                "stronger helper, or strategy='pool'."
-                if self.by_helper
-                else "Stopped because no further case with a known answer can be made from these "
-                "cases. Give the study a helper to write new ones, or try strategy='pool'."
-            )
+        if None in self._dry or not arms:
+            raise self._exhausted()
         if not self.by_topic:
             return {None: size}
         pulls = [
@@ -95,7 +90,9 @@ class Generation:
             for step in steps
         ]
         for _ in range(size):
-            pulls.append((upper_confidence_arm(arms, pulls, math.inf if self.paper else _SATED), None))
+            pulls.append(
+                (upper_confidence_arm(arms, pulls, math.inf if self.paper else _SATED), None)
+            )
         return Counter[str | None](arm for arm, _ in pulls[len(steps) :])
 
     def _write(
@@ -109,9 +106,25 @@ class Generation:
         for anchors in self._anchors(topic, known, rng):
             seed = int(rng.integers(2**31))
             if cases := self.write(anchors, count, seed=seed, topic=topic, avoid=avoid):
+                self._in_vain = 0
                 return cases
+            self._in_vain += 1
+            # Each vain try has cost a helper a whole batch of rejected drafts.
+            if self.by_helper and self._in_vain > _PAID_TRIES:
+                raise self._exhausted()
         self._dry.add(topic)
         return []
+
+    def _exhausted(self) -> Exhausted:
+        if self.by_helper:
+            return Exhausted(
+                "Stopped because the helper wrote no further case that could be verified. Try a "
+                "stronger helper, or strategy='pool'."
+            )
+        return Exhausted(
+            "Stopped because no further case with a known answer can be made from these cases. "
+            "Give the study a helper to write new ones, or try strategy='pool'."
+        )
 
     def _anchors(
         self, topic: str | None, known: Mapping[str, float], rng: np.random.Generator

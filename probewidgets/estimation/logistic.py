@@ -3,14 +3,20 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logit, ndtr
+from scipy.special import expit, logit, softmax
 
 from probewidgets.estimation.mixture import Mixture
 from probewidgets.estimation.quadrature import covariance_given
-from probewidgets.estimation.surrogate import Answers, Belief, Floats, Order, Rows, highest
+from probewidgets.estimation.surrogate import Answers, Belief, Floats, Order, Rows
+from probewidgets.statistics import Z
 
 _UNLIKE_ABOVE = 0.8
+_OPTIMISM = 1.0
+"""Standard deviations in favour of unexplored cases, when hunting failures."""
+_ANSWER_VARIANCE = 4.0
+"""That of an evenly matched answer, as a measurement of its logit."""
 _EDGE = 1e-9
+_GRID = np.linspace(-4, 4, 41)
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,8 +29,6 @@ class Logistic:
     """Each pick is the best of this many random cases. More would trust the features too far."""
     allowance: float
     """Stretches the interval, for what the features leave out."""
-    optimism: float = 0
-    """Standard deviations in favour of unexplored cases, when hunting failures."""
     unlike: int = 0
     """How many of the prior's last parts stand for a model that does not follow its history."""
 
@@ -49,14 +53,18 @@ class Logistic:
         posterior = posterior.likely()
         rest = np.delete(self.features, answers.rows, axis=0)
         means, gradients, noise = _mean_score(posterior, rest)
-        variances = np.einsum("ck,ckl,cl->c", gradients, posterior.covariances, gradients)
-        variances += dispersion * noise / len(rest)
-        middle, low, high = _quantiles(posterior.shares, means, variances, self.allowance)
+        rates, normal, exact = _distribution(
+            posterior, means, gradients, self.features[answers.rows], dispersion
+        )
+        (middle,) = _quantiles(rates, normal, [0.5])
+        ends = middle + self.allowance * (_quantiles(rates, exact, [0.025, 0.975]) - middle)
+        luck = Z * np.sqrt(dispersion * posterior.shares @ noise / len(rest))
+        low, high = expit(middle) + np.hypot(expit(ends) - expit(middle), luck) * [-1, 1]
         # Half a case on each side, as the rest score in whole cases. With no failure seen
         # there may be none, and likewise for passes.
         low = max(0, low - 0.5 / len(rest)) if answers.scores.any() else 0
         high = min(1, high + 0.5 / len(rest)) if (answers.scores < 1).any() else 1
-        totals = answers.scores.sum() + len(rest) * np.array([middle, low, high])
+        totals = answers.scores.sum() + len(rest) * np.array([expit(middle), low, high])
         accuracy, low, high = (totals / len(self.features)).tolist()
         return Belief(accuracy, low, high, doubt)
 
@@ -88,18 +96,28 @@ class Logistic:
         return free[::-1][: order.count]
 
     def failing(self, answers: Answers, order: Order) -> Rows:
-        """The likeliest failures."""
-        return highest(self.failure_chances(self.posterior(answers)[0]), order)
+        """The likeliest failures, with the benefit of the doubt for cases unlike those picked."""
+        posterior = self.posterior(answers)[0].likely()
+        merit = np.full(len(self.features), -np.inf)
+        merit[order.free] = logit(
+            self.failure_chances(posterior)[order.free].clip(_EDGE, 1 - _EDGE)
+        )
+        covariance = np.tensordot(posterior.shares, posterior.covariances, 1)
+        centred = self.features - self.features.mean(axis=0)
+        variance = np.einsum("ik,ik->i", centred @ covariance, centred)
+        # Until something fails, the prior's guesses count for less with each pass.
+        optimism = _OPTIMISM * (1 + len(answers.rows) / 2 * np.all(answers.scores > 0.5))
+        picks = np.empty(order.count, dtype=np.intp)
+        for turn in range(order.count):
+            picks[turn] = row = (merit + optimism * np.sqrt(variance.clip(0))).argmax()
+            merit[row] = -np.inf
+            learned = covariance @ centred[row] / np.sqrt(variance[row] + _ANSWER_VARIANCE)
+            covariance -= np.outer(learned, learned)
+            variance -= (centred @ learned) ** 2
+        return picks
 
     def failure_chances(self, posterior: Mixture) -> Floats:
-        """Each case's chance of failing, with some benefit of the doubt for unexplored ones."""
-        posterior = posterior.likely()
-        logits = posterior.means @ self.features.T
-        if self.optimism:
-            covariance = np.tensordot(posterior.shares, posterior.covariances, 1)
-            centred = self.features - self.features.mean(axis=0)
-            logits -= self.optimism * np.sqrt(np.einsum("ik,ik->i", centred @ covariance, centred))
-        return np.asarray(posterior.shares @ expit(-logits))
+        return np.asarray(posterior.shares @ expit(-posterior.means @ self.features.T))
 
     def unlike_share(self, posterior: Mixture) -> float:
         """The chance that the model does not follow its history."""
@@ -121,12 +139,33 @@ def _linearise(posterior: Mixture, roots: Floats, values: Floats, gradients: Flo
     return loads.swapaxes(0, 1).reshape(values.shape[1], len(loads) * loads.shape[2])
 
 
-def _quantiles(shares: Floats, means: Floats, variances: Floats, stretch: float) -> list[float]:
-    """The median and the stretched 95% interval of a mixture of logit-normal rates."""
+def _distribution(
+    posterior: Mixture, means: Floats, gradients: Floats, seen: Floats, dispersion: float
+) -> tuple[Floats, Floats, Floats]:
+    """A grid of logits of the mean score, with its weights under Laplace's method and exactly.
+
+    Each part is followed along the line on which the mean changes. When nearly all answers
+    agree, the likelihood falls away on one side of it much faster than a Gaussian does.
+    """
     means = means.clip(_EDGE, 1 - _EDGE)
-    centres = logit(means)
-    deviations = (np.sqrt(variances) / (means * (1 - means))).clip(_EDGE, 10)
-    grid = np.sort((centres + np.linspace(-4, 4, 65)[:, None] * deviations).ravel())
-    below = ndtr((grid[:, None] - centres) / deviations) @ shares
-    quantiles = np.interp([0.5, 0.025, 0.975], below, grid)
-    return list(expit(quantiles[0] + stretch * (quantiles - quantiles[0])))
+    lines = np.einsum(
+        "ckl,cl->ck", posterior.covariances, gradients / (means * (1 - means))[:, None]
+    )
+    deviations = np.sqrt((lines * gradients).sum(axis=1) / (means * (1 - means))).clip(_EDGE)
+    logits = posterior.means @ seen.T
+    moves = _GRID[:, None, None] * (lines / deviations[:, None] @ seen.T)
+    chances = expit(logits)
+    quadratic = np.logaddexp(0, logits) + chances * moves * (1 + (1 - chances) * moves / 2)
+    remainder = (quadratic - np.logaddexp(0, logits + moves)).sum(axis=2) / dispersion
+    bell = -(_GRID[:, None] ** 2) / 2
+    return (
+        logit(means) + _GRID[:, None] * deviations,
+        posterior.shares * softmax(bell, axis=0),
+        posterior.shares * softmax(bell + remainder, axis=0),
+    )
+
+
+def _quantiles(values: Floats, weights: Floats, levels: list[float]) -> Floats:
+    order = np.argsort(values, axis=None)
+    ordered = weights.ravel()[order]
+    return np.interp(levels, np.cumsum(ordered) - ordered / 2, values.ravel()[order])

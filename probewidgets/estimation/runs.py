@@ -93,11 +93,13 @@ class Run:
         ids = [step["id"] for step in batch]
         written = [Case.from_json(step["case"]) for step in batch if "case" in step]
         arrived: list[Attempt] = []
+        answered: set[str] = set()
         try:
             with closing(self.evaluate(written or self.data(ids))) as attempts:
                 for attempt in attempts:
                     arrived.append(attempt)
-                    progress(done + len({attempt.case.id for attempt in arrived}))
+                    answered.add(attempt.case.id)
+                    progress(done + len(answered))
         finally:
             self.asked.add(ids, arrived)
             if arrived:

@@ -71,11 +71,6 @@ class Surrogate(Protocol):
         """The rows to ask when hunting failures."""
 
 
-def highest(merit: Floats, order: Order) -> Rows:
-    """The free rows of highest merit. Those that differ only by rounding keep the pool's order."""
-    return order.free[np.argsort(-merit[order.free].round(9), kind="stable")[: order.count]]
-
-
 def random_interval(mean: float, count: int, size: int, dispersion: float = 1) -> Belief:
     """Wilson's interval for `count` random cases out of `size`, corrected for a finite pool."""
     if count >= size:

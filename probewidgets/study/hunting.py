@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from probewidgets import frames
-from probewidgets.errors import InputError, ModelError
+from probewidgets.errors import InputError
 from probewidgets.estimation.discovery import Strategy
 from probewidgets.estimation.generation import Generation
 from probewidgets.estimation.picks import Asked
@@ -16,7 +16,7 @@ from probewidgets.estimation.runs import Exhausted
 from probewidgets.estimation.terrain import Terrain
 from probewidgets.records import Case, Json
 from probewidgets.study import probing
-from probewidgets.study.picking import Picking
+from probewidgets.study.picking import Picking, uncallable
 
 _TOPIC_SAMPLE = 600
 _MOST_ANCHORS = 400
@@ -82,7 +82,9 @@ class Hunt:
             return None
         given = data[self.column].dropna().astype(str) if self.column else pd.Series(dtype=str)
         shuffled = data.index[np.random.default_rng(abs(workspace.seed)).permutation(len(data))]
-        ids = [*given.drop_duplicates().index, *shuffled[:_TOPIC_SAMPLE]]
+        ids = list(given.drop_duplicates().index)
+        if self.strategy != "pool" or len(given) < len(data):
+            ids += list(shuffled[:_TOPIC_SAMPLE])
         tried: list[Case] = []
         if self.strategy != "pool":
             ids += [id for id in self._ease.nsmallest(_MOST_ANCHORS).index if id in data.index]
@@ -99,11 +101,7 @@ class Hunt:
     def _generation(self) -> Generation:
         workspace = self.picking.workspace
         if not workspace.live:
-            raise ModelError(
-                f"strategy={self.strategy!r} asks new questions, but {workspace.model!r} cannot be "
-                "called. Use study.with_model(...) with a function, a name or an Endpoint, or "
-                "strategy='pool'."
-            )
+            raise uncallable(workspace, f"strategy={self.strategy!r}")
         if self._terrain is None:
             raise InputError(
                 f"strategy={self.strategy!r} needs question texts, and the data has none. Add a "

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
+from probewidgets.errors import InputError
 from probewidgets.estimation.discovery import Discovery, Setting, Strategy
 from probewidgets.estimation.estimate import Estimate
+from probewidgets.estimation.generation import MOST_GENERATED
 from probewidgets.estimation.picks import Asked
 from probewidgets.estimation.pool import Pool
 from probewidgets.estimation.priors import require_choice
@@ -35,11 +37,18 @@ def estimate(picking: Picking, budget: int | None, precision: float | None) -> E
 
     with watch("Estimating", min(budget or len(pool), len(pool)), result) as progress:
         picking.run(record, asked, result._state, pool.row_of).play(plan, progress, enough=enough)
+        if precision and not result.stopped and not enough():
+            result._state.stopped = f"The budget ran out before precision={precision} was reached."
     return result
 
 
 def discover(picking: Picking, budget: int, strategy: Strategy, topics: str | None) -> Discovery:
     require_choice("strategy", strategy, Strategy)
+    if strategy != "pool" and budget > MOST_GENERATED:
+        raise InputError(
+            f"budget={budget} is more than one run may generate. Pass at most {MOST_GENERATED}, "
+            "and use another seed for more."
+        )
     workspace, column = picking.workspace, topic_column(picking.data, topics)
     record = picking.record("discover", strategy=strategy, topics=column)
     asked = Asked(workspace.attempts, workspace.log)

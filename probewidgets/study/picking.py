@@ -8,7 +8,7 @@ from os import PathLike
 import pandas as pd
 
 from probewidgets import frames, readers
-from probewidgets.errors import InputError
+from probewidgets.errors import InputError, ModelError
 from probewidgets.estimation import tables
 from probewidgets.estimation.picks import Asked, State
 from probewidgets.estimation.priors import Kind, Knowledge, Method, Prior, require_choice
@@ -58,15 +58,17 @@ class Picking:
 
     @cached_property
     def questions(self) -> "pd.Series[str]":
-        """Questions by id. A model that cannot be called has only those that it answered."""
+        """Questions by id. A model that cannot be called has only those it has a score on."""
         questions = self.data["question"]
         if self.workspace.live:
             return questions
-        answered = questions.index.isin(self.workspace.sample()["id"])
-        return questions[answered] if answered.any() else questions
+        answered = questions.index.isin(frames.case_scores(self.workspace.sample()).index)
+        return questions[answered]
 
     def new_prior(self) -> Prior:
         workspace, history = self.workspace, self.earlier_models
+        if self.questions.empty and not workspace.live:
+            raise uncallable(workspace, "Picking cases")
         if self.history is None:
             history = history.loc[:, history.reindex(self.questions.index).notna().any()]
         known = Knowledge(self.questions, history, self.elsewhere, workspace.model)
@@ -99,6 +101,14 @@ class Picking:
             return self.cases([id for id in ids if id in allowed])
 
         return Run(record, self.workspace.evaluate, data, asked, state)
+
+
+def uncallable(workspace: Workspace, what: str) -> ModelError:
+    why = f"{workspace.model!r} cannot be called" if workspace.model else "the study has no model"
+    return ModelError(
+        f"{what} needs new answers, but {why}. Use study.with_model(...) with a function, a name "
+        "or an Endpoint."
+    )
 
 
 def record_of(workspace: Workspace, verb: str, options: dict[str, Json], steps: Steps) -> Record:

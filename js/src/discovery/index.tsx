@@ -72,7 +72,7 @@ function Headline({ data }: { data: Data }) {
         </Stat>
       )}
       {data.coverage !== null && (
-        <Stat label="Embedding coverage" note="0 for copies, 1 for unrelated cases">
+        <Stat label="Embedding coverage" note="0 copies, 1 unrelated">
           {data.coverage.toFixed(2)}
         </Stat>
       )}

@@ -83,12 +83,15 @@ function Ranking({ data, last }: { data: Data; last: Point }) {
           {models.slice(page * PER_PAGE, (page + 1) * PER_PAGE).map((model) => (
             <tr key={model.name} aria-current={model === own}>
               <th scope="row">{model === own ? <b>{model.name} (estimated)</b> : model.name}</th>
-              <td>
+              <td class={model.rate.size === data.total ? "exact" : undefined}>
                 <RateBar
                   rate={model.rate}
                   baseline={last.value}
                   tone={model === own ? "info" : "neutral"}
                 />
+                {model.rate.size === data.total && (
+                  <span class="small muted">all {count(data.total, "case")}</span>
+                )}
               </td>
             </tr>
           ))}
