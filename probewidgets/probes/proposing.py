@@ -78,7 +78,7 @@ class Writer:
                 first = [Derivation(answer, case.evidence or "") for answer in case.reference]
                 claims[index] = Claim(case.question, first)
             proposals.append(proposal)
-        verify(claims, self.derive, self.same_answer)
+        verify(claims.values(), self.derive, self.same_answer)
         return [
             self._concluded(proposal, claims[index]) if index in claims else proposal
             for index, proposal in enumerate(proposals)

@@ -27,7 +27,7 @@ def supply(
     ring = rng.sample(list(anchors), len(anchors))
     # A change costs nothing, so every anchor gets its turn before giving up.
     patience = _PATIENCE if propose.writes_new else _PATIENCE + len(ring)
-    seen = set(avoid)
+    seen, unmet = set(avoid), set(avoid)
     cases: list[Case] = []
     asked = idle = 0
     while len(cases) < count and idle < patience:
@@ -49,5 +49,9 @@ def supply(
             if proposal.case and not proposal.rejected:
                 cases.append(proposal.case)
                 seen.add(proposal.case.question)
+                idle = 0
+            elif proposal.case and proposal.case.question in unmet:
+                # An earlier call with this seed made it. New ones lie beyond its stored replies.
+                unmet.remove(proposal.case.question)
                 idle = 0
     return cases

@@ -1,6 +1,7 @@
 """Decides whether a helper's reference can be trusted."""
 
-from collections.abc import Callable, Mapping
+import itertools
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
 from probewidgets.probes import rejections
@@ -14,6 +15,8 @@ _OPEN_ALTERNATIVES = 10
 """Wrong answers to an open question cluster, so only this many are counted on."""
 _TOLERATED = 0.003
 """Wrong references per right one. It is low because every one of them shows up as a failure."""
+_ERRATIC = 0.25
+"""A helper that disputes more than this share of a batch must derive the rest once more."""
 
 
 @dataclass
@@ -28,17 +31,16 @@ class Claim:
     def answer(self) -> str:
         return self.derivations[0].answer if self.derivations else ""
 
-    @property
-    def is_open(self) -> bool:
-        """Whether it needs another derivation."""
-        needed = derivations_needed(wrong_answers(self.question, self.answer))
+    def is_open(self, spare: int = 0) -> bool:
+        """Whether it needs another derivation, if `spare` more than usual are wanted."""
+        needed = derivations_needed(wrong_answers(self.question, self.answer)) + spare
         return self.rejected is None and len(self.derivations) < needed
 
     @property
     def verification(self) -> Verification:
         if self.rejected == rejections.DISAGREEMENT:
             return "disputed"
-        return "unverified" if self.rejected or self.is_open else "verified"
+        return "unverified" if self.rejected or self.is_open() else "verified"
 
     @property
     def evidence(self) -> str:
@@ -54,10 +56,14 @@ def derivations_needed(wrong: int | None) -> int:
     return count
 
 
-def verify(claims: Mapping[int, Claim], derive: Deriver, same: Callable[[str, str], bool]) -> None:
+def verify(claims: Collection[Claim], derive: Deriver, same: Callable[[str, str], bool]) -> None:
     """Add derivations to each claim until enough agree, or until one fails or disagrees."""
-    turn = 0
-    while pending := [claim for claim in claims.values() if claim.is_open]:
+    for turn in itertools.count():
+        disputed = sum(claim.rejected == rejections.DISAGREEMENT for claim in claims)
+        spare = disputed > _ERRATIC * len(claims)
+        pending = [claim for claim in claims if claim.is_open(spare)]
+        if not pending:
+            return
         derived = derive([claim.question for claim in pending], turn)
         for claim in pending:
             derivation = derived[claim.question]
@@ -66,4 +72,3 @@ def verify(claims: Mapping[int, Claim], derive: Deriver, same: Callable[[str, st
                 claim.rejected = derivation.rejected
             elif derivation.answer != claim.answer and not same(derivation.answer, claim.answer):
                 claim.rejected = rejections.DISAGREEMENT
-        turn += 1

@@ -45,4 +45,5 @@ def is_word_problem(case: Case) -> bool:
         and len(values_in(case.question)) >= 2
         and not _NOTATION.search(case.question)
         and options_of(case.question) is None
+        and "choices" not in case.extra
     )

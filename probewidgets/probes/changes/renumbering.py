@@ -102,7 +102,7 @@ def _shares(question: str) -> dict[Fraction, Fraction]:
 
 
 def _is_straight(question: str, steps: tuple[Step, ...]) -> bool:
-    """Whether the steps use all that is given and found. What they leave out was likely compared."""
+    """Whether the steps use all that is given and found. What is left out was likely compared."""
     given = values_in(question)
     used = {operand for step in steps for operand in step.operands}
     used |= {percent for percent, share in _shares(question).items() if share in used}

@@ -60,7 +60,8 @@ def add_aside(case: Case, rng: Random) -> Case | None:
         ends = (gap.end() for gap in SENTENCE_BREAK.finditer(question))
         places += [end for end in ends if not _POINTS_BACK.search(question, end)]
     place, aside = rng.choice(places), rng.choice(asides).format(rng.choice(numbers))
-    return replace(case, question=f"{question[:place]}{aside} {question[place:]}")
+    gap = "\n" if "\n" in question else " "
+    return replace(case, question=f"{question[:place]}{aside}{gap}{question[place:]}")
 
 
 def respell_numbers(case: Case, rng: Random) -> Case | None:
