@@ -15,7 +15,7 @@ from probewidgets.capabilities.structure import Structure
 from probewidgets.errors import CapReached, InputError, StoreError
 from probewidgets.frames import extra_columns
 from probewidgets.ports import Embed, Helper
-from probewidgets.records import Json, digest
+from probewidgets.records import Json, Maker, digest
 from probewidgets.results import watch
 
 VERSION = 1
@@ -130,9 +130,9 @@ def learn(
         "data" if g else "helper" if p else "question" for g, p in zip(given, phrases, strict=True)
     )
     made = Blueprint(recipe, structure, Counter(kinds), written, helper=helper and helper.name)
-    structure = naming.named(
-        structure, space, range(1, len(structure.branches)), phrases=made.of_phrases
-    )
+    makers: dict[str, Maker] = dict.fromkeys(written, "model")
+    makers |= dict.fromkeys(given, "source")
+    structure = naming.named(structure, space, range(1, len(structure.branches)), makers)
     if helper:
         structure, undescribed = _describe(structure, space, helper)
         unfinished = unfinished or undescribed

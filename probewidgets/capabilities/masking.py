@@ -9,7 +9,7 @@ _ENOUGH = 10
 _EDGE = 2_000
 
 _OPTION = re.compile(r"^[ \t]{0,8}\(?[A-Ja-j][.):][ \t]+", re.MULTILINE)
-_NUMBER = re.compile(r"(?<![A-Za-z])\d+(?:[.,:/]\d+)*")
+_NUMBER = re.compile(r"(?<![A-Za-z\d])\d+(?:[.,:/]\d+)*")
 _NAME = re.compile(r"\b[A-Z][a-z]{1,30}\b")
 _OPENING = re.compile(r"(?:^|[.?!:;\n]|[\"“(])\s{0,4}$")
 _ACTS = re.compile(

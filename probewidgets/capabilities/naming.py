@@ -2,7 +2,8 @@
 
 import re
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -10,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from probewidgets.capabilities.annotating import Space
-from probewidgets.capabilities.structure import Floats, Structure
+from probewidgets.capabilities.structure import HARD, Branch, Floats, Structure
+from probewidgets.records import Maker
 
 MAX_NAME = 60
 
@@ -29,29 +31,27 @@ _SUBJECTS = frozenset({"interest", "system", "amount", "fire", "bill", "side"})
 """scikit-learn counts these among its stop words."""
 
 
-def named(structure: Structure, space: Space, nodes: Iterable[int], *, phrases: bool) -> Structure:
-    """Name and describe some nodes. `phrases` says that the texts are not questions."""
+def named(
+    structure: Structure, space: Space, nodes: Iterable[int], phrases: Mapping[str, Maker]
+) -> Structure:
+    """Name and describe some nodes. `phrases` are the texts fit to be names, with their makers."""
     terms, counts = _term_counts(structure, space)
-    changed, taken = {}, set()
+    changed: dict[int, Branch] = {}
+    taken: Counter[tuple[int, str]] = Counter()
     for at in nodes:
         branch = structure.branches[at]
-        texts = central(structure, space, at, 1)
+        typical, *others = central(structure, space, at, 2)
         words = _distinctive(structure, terms, counts, at)
-        if phrases and len(np.unique(space.unit[structure.rows(at)])) == 1:
-            name = short(texts[0])
-        else:
-            name = _listed(words) or (short(texts[0]) if phrases else "Other cases")
         if branch.shaped:
-            kind = "Harder" if branch.id.endswith("-hard") else "Easier"
-            name = (
-                f"{kind}: {name[0].lower()}{name[1:]}" if name[1:2].islower() else f"{kind}: {name}"
-            )
-        stem, number = name, 1
-        while (branch.parent, name) in taken:
-            number += 1
-            name = f"{stem} ({number})"
-        taken.add((branch.parent, name))
-        changed[at] = replace(branch, name=name, description=short(texts[0], 240, sentence=True))
+            name = f"{'Harder' if branch.id.endswith(HARD) else 'Easier'}: {words or 'other cases'}"
+        elif typical in phrases and not (others and words):
+            name, branch = short(typical), replace(branch, named_by=phrases[typical])
+        else:
+            name = words[:1].upper() + words[1:] or "Other cases"
+        taken[branch.parent, name] += 1
+        if (number := taken[branch.parent, name]) > 1:
+            name = f"{name} ({number})"
+        changed[at] = replace(branch, name=name, description=short(typical, 240, sentence=True))
     return structure.changed(changed)
 
 
@@ -69,13 +69,6 @@ def short(text: str, width: int = MAX_NAME, *, sentence: bool = False) -> str:
     line = line if sentence else line.rstrip(".") or line
     cut = textwrap.shorten(line[: 2 * width], width, placeholder="…")
     return line[: width - 1] + "…" if cut == "…" and len(line) > width else cut
-
-
-def _listed(words: list[str]) -> str:
-    while len(words) > 1 and len(", ".join(words)) > MAX_NAME - 12:
-        words = words[:-1]
-    text = ", ".join(words)
-    return text[:1].upper() + text[1:]
 
 
 def _term_counts(structure: Structure, space: Space) -> tuple[list[str], Any]:
@@ -110,10 +103,12 @@ def _terms(text: str, filler: frozenset[str]) -> Iterator[str]:
     yield from filter(None, kept)
     yield from (f"{first} {second}" for first, second in pairwise(kept) if first and second)
     spans = zip(kept, words[1:], kept[2:], strict=False)
-    yield from (f"{first} of {last}" for first, link, last in spans if first and last and link == "of")
+    yield from (
+        f"{first} of {last}" for first, link, last in spans if first and last and link == "of"
+    )
 
 
-def _distinctive(structure: Structure, terms: list[str], counts: Any, at: int) -> list[str]:
+def _distinctive(structure: Structure, terms: list[str], counts: Any, at: int) -> str:
     """Terms that are common in a node and rare in its siblings, none repeating another."""
 
     def uses(node: int) -> Floats:
@@ -144,9 +139,9 @@ def _distinctive(structure: Structure, terms: list[str], counts: Any, at: int) -
         text = max((terms[t] for t in longer), key=lambda t: " " in t, default=terms[term])
         if not _stems(text) & _stems(" ".join(chosen)):
             chosen.append(text)
-        if len(chosen) == _TERMS:
+        if len(chosen) == _TERMS or len(", ".join(chosen)) > MAX_NAME / 2:
             break
-    return chosen
+    return ", ".join(chosen)
 
 
 def _stems(text: str) -> set[str]:

@@ -30,7 +30,7 @@ class Shading:
         structure = blueprint.structure.divided(leaves, expected < cut)
         if leaves:
             parts = [at for at, branch in enumerate(structure.branches) if branch.shaped]
-            structure = naming.named(structure, space, parts, phrases=blueprint.of_phrases)
+            structure = naming.named(structure, space, parts, {})
         return cls(structure, expected, cut)
 
     def to_json(self) -> dict[str, Json]:

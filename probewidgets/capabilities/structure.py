@@ -14,6 +14,8 @@ Rows: TypeAlias = NDArray[np.intp]
 Floats: TypeAlias = NDArray[np.float64]
 
 ROOT = "all"
+HARD, REST = "-hard", "-rest"
+"""What the ids of a leaf's two parts add to its own."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,7 +154,7 @@ class Structure:
         branches = []
         for at, branch in enumerate(self.branches):
             branches.append(replace(branch, parent=int(moved[branch.parent]) if at else -1))
-            ends = ("-hard", "-rest") if chosen[at] else ()
+            ends = (HARD, REST) if chosen[at] else ()
             branches += [Branch(branch.id + end, int(moved[at]), shaped=True) for end in ends]
         return Structure(
             self.case_ids, branches, moved[self.home] + chosen[self.home] * (2 - first)

@@ -1,0 +1,199 @@
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { ActionButton, Badge, Button, count, MadeBy, RateBar, useHost } from "../kit";
+import { NodeCases } from "./cases";
+import { DifferenceBar, Finding, rateOf } from "./figures";
+import { type Crossing, type Data, type Lens, type Linked, tally } from "./tree";
+
+const LISTED = 5;
+
+function Rename({ node, saved }: { node: Linked; saved: boolean }) {
+  const { act } = useHost();
+  const [draft, setDraft] = useState<string>();
+  const [edit, setEdit] = useState<number>();
+  const box = useRef<HTMLFormElement>(null);
+  const used = useRef(false);
+  const editing = draft !== undefined;
+  useLayoutEffect(() => {
+    used.current ||= editing;
+    if (used.current) box.current?.querySelector<HTMLElement>("input, button")?.focus();
+    box.current?.querySelector("input")?.select();
+  }, [editing, edit]);
+
+  async function save(event: Event) {
+    event.preventDefault();
+    const made = await act<{ edit: number }>("rename", { node: node.id, name: draft });
+    if (!made) return;
+    setEdit(made.edit);
+    setDraft(undefined);
+  }
+
+  return (
+    <form ref={box} class="row" onSubmit={save}>
+      {editing ? (
+        <>
+          <input
+            aria-label="New name"
+            required
+            maxLength={200}
+            size={32}
+            value={draft}
+            onInput={(event) => setDraft(event.currentTarget.value)}
+            onKeyDown={(event) => event.key === "Escape" && setDraft(undefined)}
+          />
+          <Button key="save" type="submit">
+            Save
+          </Button>
+          <Button key="cancel" onClick={() => setDraft(undefined)}>
+            Cancel
+          </Button>
+        </>
+      ) : (
+        <Button key="rename" onClick={() => setDraft(node.name)}>
+          Rename
+        </Button>
+      )}
+      {edit !== undefined && !editing && (
+        <>
+          <ActionButton action="undo" args={{ edit }} onDone={() => setEdit(undefined)}>
+            Undo
+          </ActionButton>
+          {saved || <Badge tone="warn">Not saved until study.save(path)</Badge>}
+        </>
+      )}
+    </form>
+  );
+}
+
+function Probe({ node }: { node: Linked }) {
+  const [budget, setBudget] = useState("50");
+  return (
+    <span class="row">
+      <ActionButton kind="primary" action="probe" args={{ node: node.id, budget: Number(budget) }}>
+        Probe this
+      </ActionButton>
+      <label class="field muted">
+        budget
+        <input
+          type="number"
+          class="budget"
+          min={1}
+          value={budget}
+          onInput={(event) => setBudget(event.currentTarget.value)}
+        />
+      </label>
+    </span>
+  );
+}
+
+function Commonest(props: { title: string; crossing: Crossing | null; node: Linked }) {
+  if (!props.crossing) return null;
+  const found = tally(props.crossing, props.node);
+  return (
+    <div>
+      <h4>{props.title}</h4>
+      <ul aria-label={props.title}>
+        {found.slice(0, LISTED).map(([name, failures, key]) => (
+          <li key={key}>
+            <span class="num muted">{count(failures)}</span>
+            <span>{name}</span>
+          </li>
+        ))}
+      </ul>
+      <span class="small muted">
+        {found.length > LISTED && `and ${count(found.length - LISTED)} more`}
+        {!found.length && "None for these failures."}
+      </span>
+    </div>
+  );
+}
+
+function Models({ data, node }: { data: Data; node: Linked }) {
+  return (
+    <details open={data.others.length < 4}>
+      <summary class="muted">{count(data.others.length, "other model")}</summary>
+      <table>
+        <thead>
+          <tr>
+            <th>Model</th>
+            <th>Its {data.measure}</th>
+            <th>Lead of {data.model}, in points</th>
+          </tr>
+        </thead>
+        <tbody>
+          {data.others.map((other) => (
+            <tr key={other.model}>
+              <th scope="row">{other.model}</th>
+              <td>
+                <RateBar rate={rateOf(other, node.at)} baseline={node.rate.value} />
+              </td>
+              <td>
+                <DifferenceBar other={other} at={node.at} />
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {data.modelsLeftOut > 0 && (
+        <p class="small muted">
+          {count(data.modelsLeftOut, "model")} left out for size; to_frame(all_models=True) has all.
+        </p>
+      )}
+    </details>
+  );
+}
+
+/** The chosen node: its figures, what can be done with it, and its cases. */
+export function Detail({ data, lens }: { data: Data; lens: Lens }) {
+  const { kernel } = useHost();
+  const node = lens.selected;
+  const uncrossed = kernel === "ready" && !(data.modes && data.labels);
+  return (
+    <section class="card stack detail" aria-label="The chosen capability">
+      <div class="spread">
+        <div class="row">
+          <h3>{node.name}</h3>
+          {node.at > 0 && <MadeBy maker={node.namedBy} />}
+          <Finding node={node} lens={lens} />
+          {node.rate.size < data.minScored && <Badge>too little data</Badge>}
+        </div>
+        {kernel === "ready" && (
+          <div class="row no-print">
+            <Rename key={node.id} node={node} saved={data.saved} />
+            {data.canSearch && <Probe node={node} />}
+          </div>
+        )}
+      </div>
+      <div class="row">
+        <RateBar rate={node.rate} baseline={lens.overall} />
+        {node.rate.size < node.size && (
+          <span class="small muted">scored, from {count(node.size, "case")}</span>
+        )}
+        <code class="muted">{node.id}</code>
+      </div>
+      {node.about && node.about.replace(/\.$/, "") !== node.name && (
+        <p class="muted">
+          {node.namedBy !== "model" && "Typical: "}
+          {node.about}
+        </p>
+      )}
+      {node.shaped && (
+        <p class="small muted">
+          Split off by how {data.model} does on similar cases, so it is ranked but never tested.
+        </p>
+      )}
+      {data.others.length > 0 && <Models data={data} node={node} />}
+      {node.failures > 0 && (data.modes || data.labels || uncrossed) && (
+        <div class="crossed">
+          <Commonest title="Failure modes" crossing={data.modes} node={node} />
+          <Commonest title="Error labels" crossing={data.labels} node={node} />
+          {uncrossed && (
+            <div class="no-print">
+              <ActionButton action="cross">List failure modes and error labels</ActionButton>
+            </div>
+          )}
+        </div>
+      )}
+      <NodeCases data={data} node={node} />
+    </section>
+  );
+}

@@ -1,0 +1,150 @@
+// The view-model that probewidgets/views/capabilities.py writes, and what is derived from it.
+import type { Case, Maker, Rate } from "../kit";
+
+export interface Node {
+  id: string;
+  /** An index into `nodes`, which are in depth-first order; -1 for the root. */
+  parent: number;
+  name: string;
+  namedBy: Maker;
+  about: string;
+  shaped: boolean;
+  size: number;
+  rows: number;
+  failures: number;
+  rate: Rate;
+  sum: number;
+  /** Upper bounds, on the rate and on one minus the rate, that hold for all nodes together. */
+  ceiling: number;
+  mirrorCeiling: number;
+}
+
+/** Another model, with one entry per node in each column. */
+export interface Other {
+  model: string;
+  value: (number | null)[];
+  low: number[];
+  high: number[];
+  size: number[];
+  shared: number[];
+  difference: (number | null)[];
+  margin: number[];
+}
+
+export interface Crossing {
+  names: string[];
+  cells: [node: number, name: number, failures: number][];
+}
+
+export interface Data {
+  model: string;
+  measure: string;
+  basis: string;
+  stopped: string | null;
+  saved: boolean;
+  canSearch: boolean;
+  minScored: number;
+  passMark: number;
+  nodes: Node[];
+  nodesLeftOut: number;
+  weaknesses: number[];
+  weakest: number[];
+  others: Other[];
+  modelsLeftOut: number;
+  cases: (Case & { _home: number })[];
+  modes: Crossing | null;
+  labels: Crossing | null;
+  lapsed: string[];
+}
+
+export interface Linked extends Node {
+  at: number;
+  /** The index after its last descendant. */
+  end: number;
+  /** From the root down to its parent. */
+  above: Linked[];
+  children: Linked[];
+}
+
+export function link(nodes: Node[]): Linked[] {
+  const linked: Linked[] = [];
+  for (const [at, node] of nodes.entries()) {
+    const parent = linked[node.parent];
+    const above = parent ? [...parent.above, parent] : [];
+    const own = { ...node, at, end: at + 1, above, children: [] };
+    for (const ancestor of above) ancestor.end = at + 1;
+    parent?.children.push(own);
+    linked.push(own);
+  }
+  return linked;
+}
+
+export type Side = "weak" | "strong";
+
+const Z = 1.959964;
+
+/** `Tally.weaknesses` of findings.py, here so that the slider needs no kernel. Worst first. */
+export function findings(root: Linked, side: Side, threshold: number, minScored: number): Linked[] {
+  const weak = side === "weak";
+  const level = weak ? threshold : 1 - threshold;
+  const sum = (node: Node) => (weak ? node.sum : node.rate.size - node.sum);
+  function under(node: Linked): Linked[] {
+    const inside = node.children.flatMap(under);
+    if (!((weak ? node.ceiling : node.mirrorCeiling) < level)) return inside;
+    const rest = inside.reduce((left, found) => left - found.rate.size, node.rate.size);
+    const restSum = inside.reduce((left, found) => left - sum(found), sum(node));
+    const margin = Z * Math.sqrt(rest * level * (1 - level));
+    return !inside.length || rest < minScored || restSum + margin < rest * level ? [node] : inside;
+  }
+  return under(root).sort((a, b) => sum(a) / a.rate.size - sum(b) / b.rate.size || a.at - b.at);
+}
+
+export type Order = "size" | "lowest" | "highest" | "name";
+
+/** Compares siblings. In a comparison, "lowest" and "highest" go by the difference. */
+export function comparer(order: Order, other?: Other): (a: Linked, b: Linked) => number {
+  if (order === "size") return (a, b) => b.size - a.size;
+  if (order === "name") return (a, b) => a.name.localeCompare(b.name);
+  const sign = order === "lowest" ? 1 : -1;
+  function key(node: Linked) {
+    const value = other ? other.difference[node.at] : node.rate.value;
+    return value == null ? 9 : sign * value;
+  }
+  return (a, b) => key(a) - key(b);
+}
+
+/** The nodes whose name or description has every word, or undefined when there is no query. */
+export function matching(nodes: Linked[], query: string): Set<Linked> | undefined {
+  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+  if (!words.length) return undefined;
+  return new Set(
+    nodes.filter((node) => {
+      const text = `${node.id} ${node.name} ${node.about}`.toLowerCase();
+      return words.every((word) => text.includes(word));
+    }),
+  );
+}
+
+/** The modes or labels of a node's failures, commonest first. */
+export function tally(crossing: Crossing, node: Linked): [string, number, number][] {
+  const totals = new Map<number, number>();
+  for (const [at, name, failures] of crossing.cells) {
+    if (node.at <= at && at < node.end) totals.set(name, (totals.get(name) ?? 0) + failures);
+  }
+  return [...totals]
+    .sort((a, b) => b[1] - a[1])
+    .map(([name, failures]) => [crossing.names[name] ?? "", failures, name]);
+}
+
+/** What the icicle, the outline and the lists all need to draw a node in the same way. */
+export interface Lens {
+  overall: number;
+  minScored: number;
+  side: Side;
+  marked: Set<Linked>;
+  matched: Set<Linked> | undefined;
+  other: Other | undefined;
+  selected: Linked;
+  sorted(nodes: Linked[]): Linked[];
+  choose(node: Linked): void;
+}

@@ -1,0 +1,254 @@
+"""The explorer of a capability tree."""
+
+import numpy as np
+import pandas as pd
+from markupsafe import Markup
+
+from probewidgets.capabilities.findings import MIN_SCORED, Tally
+from probewidgets.capabilities.state import CROSSED, State
+from probewidgets.capabilities.structure import Floats, Rows, Structure
+from probewidgets.capabilities.tree import CapabilityTree
+from probewidgets.errors import ModelError
+from probewidgets.records import Json
+from probewidgets.results import Result
+from probewidgets.statistics import Rate
+from probewidgets.views import static
+from probewidgets.views.cases import cases_json, rate_json
+from probewidgets.views.view import Options, View
+
+MAX_NODES = 1_500
+MAX_FIGURES = 12_000
+"""Nodes times other models."""
+MAX_ROOM = 700_000
+FETCH_ROOM = 200_000
+MAX_NAME = 200
+
+_HOME = "_home"
+_SOURCES = {
+    "data": "the data's capability labels",
+    "helper": "annotations by the helper",
+    "question": "the questions, with numbers and names masked",
+}
+
+
+def _data(tree: CapabilityTree, options: Options) -> Json:
+    state = tree._state
+    structure, tally = state.structure, state.tally
+    ranked = {"weaknesses": tree.weaknesses(), "weakest": tree.weakest()}
+    shown = _shown(structure, [node._at for nodes in ranked.values() for node in nodes])
+    index = _indexes(structure, shown)
+    table, homes = state.table()
+    others = [(name, other) for name, other in list(state.tallies.items())[1:] if other.counts[0]]
+    listed = max(1, MAX_FIGURES // len(shown))
+    return {
+        "model": state.sources.model,
+        "measure": "win rate" if "opponent" in table else "accuracy",
+        "basis": _basis(state),
+        "stopped": tree.stopped,
+        "saved": state.sources.name_log.saved,
+        "canSearch": state.sources.search is not None,
+        "minScored": MIN_SCORED,
+        "passMark": state.sources.pass_mark,
+        "nodes": _nodes(state, shown, index, options),
+        "nodesLeftOut": len(tree) - len(shown),
+        **{name: [index[node._at] for node in nodes] for name, nodes in ranked.items()},
+        "others": [_other(name, tally, other, shown) for name, other in others[:listed]],
+        "modelsLeftOut": len(others[listed:]),
+        "cases": _spread_of_cases(state, table, index[homes], min(options.room, MAX_ROOM)),
+        **{kind: _crossing(state, kind, index) for kind in CROSSED},
+        "lapsed": [edit.call["name"] for edit in state.lapsed],
+    }
+
+
+def _shown(structure: Structure, needed: list[int]) -> Rows:
+    paths = [up for at in needed for up in structure.path(at)]
+    return np.union1d(structure.largest(MAX_NODES), paths).astype(np.intp)
+
+
+def _indexes(structure: Structure, shown: Rows) -> Rows:
+    """Each node's place among those shown, or that of its nearest ancestor there."""
+    index = np.zeros(len(structure.branches), np.intp)
+    for place, at in enumerate(shown):
+        index[at : structure.ends[at]] = place
+    return index
+
+
+def _basis(state: State) -> str:
+    blueprint = state.blueprint
+    if blueprint.recipe.hierarchy:
+        return f"Grouped by {' › '.join(blueprint.recipe.hierarchy)}."
+    kinds = blueprint.sources
+    parts = [f"{_SOURCES[k]}{f' ({n:,})' if len(kinds) > 1 else ''}" for k, n in kinds.items()]
+    return f"Grouped by {' and '.join(parts)}."
+
+
+def _nodes(state: State, shown: Rows, index: Rows, options: Options) -> list[Json]:
+    structure, tally = state.structure, state.tally
+    table, homes = state.table()
+    failed = (table["score"] < state.sources.pass_mark).to_numpy()
+    rows, failures = (
+        structure.gather(np.bincount(of, minlength=len(index))) for of in (homes, homes[failed])
+    )
+    # A description by rule is a case's own annotation, which may be its question.
+    quotes = not options.texts and "question" in state.blueprint.sources
+    nodes = []
+    for at in shown.tolist():
+        branch, (low, high) = structure.branches[at], tally.intervals
+        nodes.append(
+            {
+                "id": branch.id,
+                "parent": index[branch.parent] if at else -1,
+                "name": branch.name[:MAX_NAME],
+                "namedBy": branch.named_by,
+                "about": "" if quotes and branch.named_by != "model" else branch.description,
+                "shaped": branch.shaped,
+                "size": structure.sizes[at],
+                "rows": int(rows[at]),
+                "failures": int(failures[at]),
+                "rate": rate_json(Rate(tally.means[at], low[at], high[at], int(tally.counts[at]))),
+                "sum": round(tally.sums[at], 6),
+                "ceiling": round(min(2, tally.ceilings[at]), 6),
+                "mirrorCeiling": round(min(2, tally.mirror.ceilings[at]), 6),
+            }
+        )
+    return nodes
+
+
+def _other(name: str, own: Tally, other: Tally, shown: Rows) -> Json:
+    """Columns rather than records, since there may be dozens of models."""
+
+    def column(values: Floats) -> list[float]:
+        return list(np.round(values[shown], 3).tolist())
+
+    shared, difference, margin = own.minus(other)
+    return {
+        "model": name,
+        "value": column(other.means),
+        "low": column(other.intervals[0]),
+        "high": column(other.intervals[1]),
+        "size": other.counts[shown].astype(int),
+        "shared": shared[shown].astype(int),
+        "difference": column(difference),
+        "margin": column(margin),
+    }
+
+
+def _spread_of_cases(state: State, table: pd.DataFrame, homes: Rows, room: int) -> Json:
+    """When not all fit: some of every leaf, failures before passes and unasked cases last."""
+    kind = _kinds(state, table)
+    turn = table.groupby([homes, kind]).cumcount().to_numpy()
+    order = np.argsort((turn + 0.5) * np.array([1, 3, 30])[kind], kind="stable")
+    return cases_json(table.assign(**{_HOME: homes}).iloc[order], room, keep=[_HOME])["rows"]
+
+
+def _kinds(state: State, table: pd.DataFrame) -> Rows:
+    """0 for a failure, 1 for a pass and 2 for no score."""
+    scores = table["score"].to_numpy()
+    return np.where(np.isnan(scores), 2, scores >= state.sources.pass_mark)
+
+
+def _crossing(state: State, kind: str, index: Rows) -> Json:
+    """[node, name, failures] for the deepest nodes, or None if the user has not asked for them."""
+    if (table := state.crossed(kind, compute=False)) is None:
+        return None
+    codes, names = pd.MultiIndex.from_frame(table[CROSSED[kind]]).factorize()
+    pairs = np.column_stack([index[table["home"].to_numpy()], codes])
+    cells, counts = np.unique(pairs, axis=0, return_counts=True)
+    return {"names": [name for _, name in names], "cells": np.column_stack([cells, counts])}
+
+
+def _cases(tree: CapabilityTree, node: str, words: str, failures: bool) -> Json:
+    """A node's cases, for a browser that was given only some."""
+    found = tree[node].to_frame()
+    for word in words.split():
+        texts = found[["id", "question", "response", "feedback", "reference"]].astype("str")
+        hits = [texts[name].str.contains(word, case=False, regex=False) for name in texts]
+        found = found[pd.concat(hits, axis=1).any(axis=1)]
+    kind = _kinds(tree._state, found)
+    found = found[kind == 0] if failures else found.iloc[np.argsort(kind, kind="stable")]
+    return cases_json(found, FETCH_ROOM)
+
+
+def _cross(tree: CapabilityTree) -> None:
+    for kind in CROSSED:
+        tree._state.crossed(kind, compute=True)
+
+
+def _probe(tree: CapabilityTree, node: str, budget: int) -> Result:
+    if (search := tree._state.sources.search) is None:
+        raise ModelError("This model is only a recording. Probe on study.with_model(...).")
+    return search(tree[node], budget)
+
+
+def _select(tree: CapabilityTree, node: str) -> pd.DataFrame:
+    tree._selected = tree[node]._at
+    return tree.selection
+
+
+def _findings(data: Json) -> list[str]:
+    nodes, found = data["nodes"], data["weaknesses"]
+    overall = nodes[0]["rate"]
+    if not overall["size"] or len(nodes) == 1:
+        return []
+    against = f"the overall {data['measure']} of {static.percent(overall['value'])}"
+    if not found:
+        return [f"No capability falls below {against} by more than chance would explain."]
+    worst = nodes[found[0]]
+    falls = "capability falls" if len(found) == 1 else "capabilities fall"
+    findings = [
+        f"{len(found):,} {falls} below {against} beyond chance. The lowest is "
+        f"“{worst['name']}”, at {static.rate(worst['rate'])}."
+    ]
+    rest = [
+        f"“{nodes[at]['name']}” ({static.percent(nodes[at]['rate']['value'])})" for at in found[1:3]
+    ]
+    if rest:
+        findings.append(f"Next {'comes' if len(rest) == 1 else 'come'} {' and '.join(rest)}.")
+    return findings
+
+
+def _summary(data: Json) -> Markup:
+    nodes = data["nodes"]
+    headers = ["Capability", "Cases", data["measure"].capitalize()]
+
+    def table(shown: list[Json]) -> Markup:
+        return static.table(headers, map(row, shown[:30]))
+
+    def row(node: Json) -> tuple[str, str, str]:
+        thin = ", too little data" if 0 < node["rate"]["size"] < data["minScored"] else ""
+        return node["name"], f"{node['size']:,}", static.rate(node["rate"]) + thin
+
+    def under(at: int) -> list[Json]:
+        return [node for node in nodes if node["parent"] == at]
+
+    top = [at for at, node in enumerate(nodes) if node["parent"] == 0][:12]
+    return static.join(
+        *map(static.paragraph, [*_findings(data), data["basis"]]),
+        data["stopped"] and static.paragraph(data["stopped"]),
+        data["weaknesses"] and static.heading("Weaknesses"),
+        table([nodes[at] for at in data["weaknesses"]]),
+        static.heading("Top level"),
+        table(under(0) or nodes),
+        *(
+            static.details(f"Inside {nodes[at]['name']}", table(under(at)))
+            for at in top
+            if under(at)
+        ),
+    )
+
+
+VIEW = View(
+    name="capabilities",
+    title="Capabilities",
+    result=CapabilityTree,
+    data=_data,
+    summary=_summary,
+    findings=_findings,
+    actions={
+        "rename": lambda tree, node, name: tree.rename(node, name, again=True),
+        "undo": lambda tree, edit: tree.undo(edit, again=True),
+        "cross": _cross,
+    },
+    queries={"cases": _cases, "probe": _probe},
+    select=_select,
+)
