@@ -7,6 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from probewidgets import __version__
 from probewidgets.evaluation import Overview
+from probewidgets.report.chart import group_chart
 from probewidgets.views import static
 from probewidgets.views.overview import describe
 from probewidgets.views.view import Options
@@ -14,7 +15,7 @@ from probewidgets.widgets.markup import Snapshot
 
 MAX_BYTES = 2_900_000
 """Cases are left out until the page is smaller than this. Every figure still counts them."""
-ROOMS = (4_000_000, 2_000_000, 800_000, 150_000)
+ROOMS = (7_000_000, 3_500_000, 1_500_000, 200_000)
 """Characters of case text to try, shared among the sections."""
 
 
@@ -40,6 +41,7 @@ def _render(overview: Overview, options: Options) -> str:
     return templates.get_template("page.html").render(
         study=describe(overview, [(snapshot.view, snapshot.data) for snapshot in snapshots]),
         outputs=[snapshot.html() for snapshot in snapshots],
+        chart=next((group_chart(s.data) for s in snapshots if s.view.name == "evaluation"), None),
         texts=options.texts,
         today=date.today(),
         version=__version__,

@@ -71,10 +71,14 @@ def overview_of(workspace: Workspace) -> Overview:
 
 
 def _latest_of_each_kind(results: list[Result]) -> list[Result]:
+    from probewidgets.estimation.discovery import Discovery
+
     kinds: dict[type, list[Result]] = {}
     for result in results:
         kinds.setdefault(type(result), []).append(result)
-    return [result for runs in kinds.values() for result in runs[-MAX_RUNS:]]
+    latest = [result for runs in kinds.values() for result in runs[-MAX_RUNS:]]
+    # Estimation's hunts for failures are read with the search, after the rates.
+    return sorted(latest, key=lambda result: isinstance(result, Discovery))
 
 
 def _next_step(workspace: Workspace, done: set[str]) -> tuple[str, str]:

@@ -144,7 +144,7 @@ def _findings(data: Json) -> list[str]:
     findings = [headline if data["rate"]["size"] else f"No attempt of {data['model']} has a score."]
     apart, which = _tally(data["counts"], _APART)
     if apart:
-        findings.append(f"Not every failure is a wrong answer. Counted as failures: {which}.")
+        findings.append(f"Besides wrong answers, the failures include {which}.")
     unscored, why = _tally(data["counts"], _UNSCORED)
     if unscored:
         findings.append(

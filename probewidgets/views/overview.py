@@ -51,11 +51,15 @@ def _data(overview: Overview, options: Options) -> Json:
 def _sections(parts: Sequence[tuple[View[Any], Json]]) -> list[Json]:
     runs, seen = Counter(view.name for view, _ in parts), Counter[str]()
     sections, said = [], set[str]()
+    measured = any(view.name == "evaluation" and d["asked"] == d["size"] for view, d in parts)
     for view, data in parts:
         seen[view.name] += 1
         title = f"{view.title} {seen[view.name]}" if runs[view.name] > 1 else view.title
         findings = [sentence for sentence in view.findings(data) if sentence not in said]
         said.update(findings)
+        if view.name == "estimate" and measured:
+            findings.append("The measured accuracy above supersedes this: it uses every case.")
+        findings = findings or ["Nothing to add."]
         sections.append({"view": view.name, "title": title, "findings": findings})
     return sections
 

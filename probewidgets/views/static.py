@@ -100,8 +100,17 @@ def chart(figure: "alt.Chart | alt.LayerChart", description: str) -> Markup:
     """An Altair chart as an SVG image, which needs neither scripts nor a network."""
     import vl_convert
 
-    styled = figure.configure(background="white", font="sans-serif")
-    styled = styled.configure_range(category=list(PALETTE)).configure_view(stroke=None)
+    # An image cannot see the page's theme, so it is drawn in a grey that reads on light and dark.
+    grey = PALETTE[-1]
+    text = {"labelColor": grey, "titleColor": grey, "labelFontSize": 12}
+    styled = figure.configure(
+        background="transparent",
+        font="sans-serif",
+        range={"category": list(PALETTE)},
+        view={"stroke": None},
+        axis={**text, "domain": False, "ticks": False, "gridColor": grey, "gridOpacity": 0.2},
+        legend=text,
+    )
     svg = vl_convert.vegalite_to_svg(styled.to_dict(), allowed_base_urls=[])
     image = Markup('<img alt="{}" style="max-width:100%" src="data:image/svg+xml;base64,{}">')
     return image.format(description, base64.b64encode(svg.encode()).decode())

@@ -10,7 +10,7 @@ from contextvars import ContextVar
 
 import pandas as pd
 
-from probewidgets.edits import Edit
+from probewidgets.edits import UNDO, Edit
 from probewidgets.errors import InputError, ProbeError
 from probewidgets.records import Json
 from probewidgets.results import Result
@@ -46,6 +46,8 @@ class Channel:
         """Refreshes the copy in the notebook's file."""
         self.is_busy: Callable[[], bool] = lambda: False
         self.on_select: Callable[[pd.DataFrame], None] = lambda frame: None
+        self.on_verdict: Callable[[], None] = lambda: None
+        """Called after an edit that may move the figures of other results."""
         self.version = 0
         self.growing = growing
         self._saved = 0
@@ -156,6 +158,8 @@ class Channel:
 
     def _for_browser(self, value: object) -> Json:
         if isinstance(value, Edit):
+            if value.kind in {"overrule", UNDO}:
+                self.on_verdict()
             return {"edit": value.number}
         if show := getattr(value, "_ipython_display_", None):
             if value is not self.result:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import copy_context
 
-from IPython.core.interactiveshell import InteractiveShell
+from IPython.core.interactiveshell import ExecutionInfo, InteractiveShell
 from markupsafe import Markup
 
 from probewidgets.results import Progress, Result
@@ -28,10 +28,10 @@ class Output:
         self.link = Link(self.channel)
         self.awaits_return = growing
         """It was shown for watching, so showing the result again in this cell would double it."""
+        self.cell: str | None = None
         self._shell = shell
-        self._host = acting.get()
-        if self._host:
-            self._host.send({"type": "beneath", "html": self._html()}, [])
+        if host := acting.get():
+            host.send({"type": "beneath", "html": self._html()}, [])
         else:
             self._publish(update=False)
             self.channel.save = lambda: self._publish(update=True)
@@ -51,6 +51,8 @@ class Notebook:
     def __init__(self, shell: InteractiveShell) -> None:
         self._shell = shell
         self._outputs: list[Output] = []
+        self._cell: str | None = None
+        shell.events.register("pre_run_cell", self._cell_starts)
         shell.events.register("post_run_cell", self._cell_ended)
 
     def show(self, result: Result) -> None:
@@ -111,12 +113,27 @@ class Notebook:
 
     def _add(self, result: Result, *, growing: bool) -> Output:
         output = Output(self._shell, result, growing=growing)
+        output.cell = None if acting.get() else self._cell
+        output.channel.on_verdict = self._touch_all
         self._outputs.append(output)
         while len(self._outputs) > MAX_LIVE:
             self._outputs.pop(0).link.close()
         return output
 
+    def _touch_all(self) -> None:
+        for output in tuple(self._outputs):
+            output.channel.touch()
+
+    def _cell_starts(self, run: ExecutionInfo) -> None:
+        """Running a cell again clears its outputs, so their results can be let go."""
+        self._cell = run.cell_id
+        for output in tuple(self._outputs):
+            if output.cell and output.cell == self._cell:
+                self._outputs.remove(output)
+                output.link.close()
+
     def _cell_ended(self, _outcome: object) -> None:
+        self._cell = None
         # A program that executes notebooks only hears of updates made before the cell ends.
         for output in tuple(self._outputs):
             output.awaits_return = False

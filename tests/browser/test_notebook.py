@@ -101,11 +101,25 @@ def test_an_executed_notebook_holds_the_final_state_once_and_reads_untrusted(lab
     assert_explorable(nb.export(), "10.0%")
 
 
-def test_notebook_7_shows_the_output_and_the_plain_widget_in_step(lab, axe, screenshot):
-    nb = lab.notebook([SETUP, "result = study.evaluate()", "pw.view(result)"], app="notebook")
+def test_notebook_7_keeps_outputs_and_the_plain_widget_in_step(lab, axe, screenshot):
+    cells = [
+        f"%load_ext probewidgets\n{SETUP}",
+        "result = study.evaluate()",
+        "pw.view(result)",
+        "%%probe\nSay seven. => 7",
+        "study.evaluate()",
+    ]
+    nb = lab.notebook(cells, app="notebook", height=2600)
     nb.run_all()
-    expect(nb.page.locator(".frame[data-kernel=ready]")).to_have_count(2)
-    overrule(nb.page.locator(".frame").last, "Say 2.")
-    expect(nb.page.locator(".figure")).to_have_text(["10.0%", "10.0%"])
+    frames = nb.page.locator(".frame[data-kernel=ready]")
+    expect(frames).to_have_count(4)
+    overrule(frames.first, "Say 2.")
+    expect(nb.page.locator(".figure")).to_have_text(["10.0%"] * 3)
+    overrule(frames.nth(1), "Say 3.")
+    expect(nb.page.locator(".figure").first).to_have_text("15.0%")
+
+    expect(frames.nth(2).locator(".case")).to_contain_text(HOSTILE)
+    frames.nth(2).get_by_role("button", name="Mark correct").click()
+    expect(frames.nth(2)).to_contain_text("by a person")
     axe(nb.page)
     screenshot(nb.page, "notebook-7")

@@ -10,7 +10,7 @@ import probewidgets as pw
 from probewidgets.errors import InputError
 from tests.report.studies import PRIVATE, full_study
 
-VIEWS = ["evaluation", "estimate", "discovery", "capabilities", "modes", "attribution", "search"]
+VIEWS = ["evaluation", "estimate", "capabilities", "modes", "attribution", "search", "discovery"]
 
 
 @pytest.fixture(scope="module")
@@ -41,6 +41,9 @@ def test_it_holds_every_result_in_order_and_calls_no_model(made):
     page = report.read_text(encoding="utf-8")
     assert page.index("&lt;b&gt;toy&lt;/b&gt; scores") < page.index("data-view")
     assert "<script>window.ran" not in page
+    assert "The measured accuracy above supersedes this" in page
+    [image] = re.findall(r'alt="Accuracy by task[^>]+base64,([^"]+)', page)
+    assert ">addition (50)<" in base64.b64decode(image).decode()
     assert all(words in readable(report) for words in (*PRIVATE, "Seen in production too."))
 
 

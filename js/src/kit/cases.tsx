@@ -117,6 +117,17 @@ export function CaseDetail(props: {
   );
 }
 
+const SHORT_ANSWER = 16;
+
+/** The answer given, beside the right one when both are short. */
+function outcome({ extracted = "", reference = [], status }: Case): string {
+  const [right] = reference;
+  const short = right && Math.max(right.length, extracted.length) <= SHORT_ANSWER;
+  return status === "wrong" && extracted && short && extracted !== right
+    ? `${extracted}, not ${right}`
+    : extracted.slice(0, 60);
+}
+
 const keyOf = (item: Case) => `${item.repeat ?? 0}:${item.id}`;
 
 /** Pages of cases that open in place. `total` also counts those left out for size. */
@@ -131,6 +142,7 @@ export function CaseList<Item extends Case>(props: {
   actions?: (item: Item) => ComponentChildren;
 }) {
   const { cases, pageSize = 8 } = props;
+  const { texts } = useHost();
   const [wantedPage, setPage] = useState(0);
   const [open, setOpen] = useState(props.opened && cases[0] ? keyOf(cases[0]) : undefined);
   const page = Math.max(0, Math.min(wantedPage, Math.ceil(cases.length / pageSize) - 1));
@@ -138,7 +150,7 @@ export function CaseList<Item extends Case>(props: {
   const note =
     missing > 0 && `${count(missing, "case")} left out for size; to_frame() has them all.`;
   if (!cases.length) return <Empty title="No cases to show">{note}</Empty>;
-  return (
+  const list = (
     <div class="stack">
       <ul class="cases" aria-label={props.label ?? "Cases"}>
         {cases.slice(page * pageSize, (page + 1) * pageSize).map((item) => {
@@ -152,7 +164,7 @@ export function CaseList<Item extends Case>(props: {
               >
                 <StatusBadge status={item.status} />
                 <span class="clip">{item.question?.slice(0, 300) || item.id}</span>
-                <span class="clip small muted num">{item.extracted?.slice(0, 60)}</span>
+                <span class="clip small muted num">{outcome(item)}</span>
               </button>
               {open === key && <CaseDetail item={item}>{props.actions?.(item)}</CaseDetail>}
             </li>
@@ -163,5 +175,12 @@ export function CaseList<Item extends Case>(props: {
         {note}
       </Pager>
     </div>
+  );
+  if (texts) return list;
+  return (
+    <details class="no-print">
+      <summary class="muted">Ids and verdicts ({count(props.total ?? cases.length)})</summary>
+      {list}
+    </details>
   );
 }

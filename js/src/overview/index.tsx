@@ -95,7 +95,11 @@ export function Overview({ data }: { data: Data }) {
               <Button kind="quiet" onClick={() => list.current && goToSection(list.current, index)}>
                 {title} ↓
               </Button>
-              <p>{findings.join(" ")}</p>
+              <div>
+                {findings.map((sentence) => (
+                  <p key={sentence}>{sentence}</p>
+                ))}
+              </div>
             </li>
           ))}
         </ul>
