@@ -1,6 +1,7 @@
 """Batched generation on the CPU, with CTranslate2."""
 
 import json
+import os
 import threading
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
@@ -10,6 +11,7 @@ from weakref import WeakValueDictionary
 from probewidgets.errors import ModelError
 from probewidgets.models import conversion
 from probewidgets.models.chat_format import ChatFormat
+from probewidgets.models.grouping import batches
 from probewidgets.models.machine import cache_folder, required_file, threads
 from probewidgets.records import Json, Reply
 
@@ -45,6 +47,9 @@ class Engine:
     """One loaded model."""
 
     def __init__(self, source: str) -> None:
+        # Each step copies the keys and values. Without a cache of blocks to copy them into, a large
+        # batch spends half its time in page faults.
+        os.environ.setdefault("CT2_CPU_ALLOCATOR_CACHE_MB", "768")
         import ctranslate2
 
         config = json.loads(required_file(source, "config.json").read_bytes())
@@ -60,11 +65,10 @@ class Engine:
 
     def generate(self, prompts: Sequence[list[str]], settings: Mapping[str, Json]) -> list[Reply]:
         """A reply to each prompt, in order."""
-        order = sorted(range(len(prompts)), key=lambda row: -len(prompts[row]))
         replies: dict[int, Reply] = {}
-        while order:
-            size = max(1, self._room // (len(prompts[order[0]]) + settings["max_tokens"]))
-            rows, order = order[:size], order[size:]
+        for rows in batches(
+            [len(prompt) for prompt in prompts], settings["max_tokens"], self._room
+        ):
             answered = self._batch([prompts[row] for row in rows], settings)
             replies.update(zip(rows, answered, strict=True))
         return [replies[row] for row in range(len(prompts))]
