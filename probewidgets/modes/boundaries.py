@@ -171,7 +171,7 @@ def _fit(
         for name in table if len(chosen) < _MOST_CONDITIONS else list(chosen):
             others = [condition.mask(table) for key, condition in chosen.items() if key != name]
             allowed = np.logical_and.reduce([np.ones(len(table), bool), *others])
-            if best := _best_condition(table[name], ours, allowed, cover):
+            if best := _best_condition(table[name], ours, allowed, penalty, cover):
                 options.append((best[0] - reached - (1e-6 if name in chosen else penalty), *best))
         if not options or max(gain for gain, *_ in options) <= 0:
             break
@@ -181,7 +181,7 @@ def _fit(
 
 
 def _best_condition(
-    column: "pd.Series[Json]", ours: Mask, allowed: Mask, cover: float
+    column: "pd.Series[Json]", ours: Mask, allowed: Mask, penalty: float, cover: float
 ) -> tuple[float, Condition] | None:
     name, numeric = str(column.name), is_numeric(column)
     values = column[allowed] if numeric else column[allowed].astype(str)
@@ -198,7 +198,7 @@ def _best_condition(
     inside = hits[last] - hits[first]
     scores = _g_statistic(inside, sizes[last] - sizes[first], ours.sum(), len(ours))
     # Each further bound or category has to earn its place.
-    scores -= 3.0 * ((first > 0) & (last < len(counts))) if numeric else last - 1.0
+    scores -= penalty * ((first > 0) & (last < len(counts)) if numeric else 0.2 * (last - 1))
     usable = (inside >= cover * ours.sum()) & (last - first < len(counts))
     usable &= numeric | ((first == 0) & (last <= 4))
     if not usable.any():

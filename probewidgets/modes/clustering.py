@@ -127,13 +127,16 @@ def _assemble(
     before: Clustering | None,
     shelf: Shelf,
 ) -> Clustering:
-    groups = [_from_centre(group) for group in groups]
+    namer = naming.Namer(evidence)
+    groups = [
+        replace(_from_centre(g), vague=g.vague or (not g.clue and namer.is_loose(g.members)))
+        for g in groups
+    ]
     groups.sort(
         key=lambda g: prominence(
             len(g.members), vague=g.vague, in_task=bool(g.members[0].attempt.case.task)
         )
     )
-    namer = naming.Namer(evidence)
     headings = [Heading(namer.name(g.members, g.clue), clue=g.clue, vague=g.vague) for g in groups]
     members = [[failure.key for failure in group.members] for group in groups]
     ids = (

@@ -39,11 +39,15 @@ class Trial:
         inside, outside = self.inside, self.outside
         if min(inside.size, outside.size) < 3:
             return "undecided"
+        # A rule with no conditions claims that the task mostly fails, however the others go.
+        throughout = self.rule is not None and not self.rule.conditions
         gap = inside.value - outside.value
-        if gap > math.hypot(inside.value - inside.low, outside.high - outside.value):
-            return "holds"
+        least = gap - math.hypot(inside.value - inside.low, outside.high - outside.value)
         most = gap + math.hypot(inside.high - inside.value, outside.value - outside.low)
-        return "does not hold" if most < _WORTHWHILE else "undecided"
+        if least > 0 or (throughout and inside.low > 0.5):
+            return "holds"
+        refuted = most < _WORTHWHILE and not (throughout and inside.high > 0.5)
+        return "does not hold" if refuted else "undecided"
 
 
 def trials(steps: Sequence[Json], state: State) -> dict[str, list[Trial]]:

@@ -12,6 +12,8 @@ NOISE = -1
 COMPONENTS = 12
 FITTED = 3000
 """HDBSCAN sees at most this many points. The others join the cluster of their nearest."""
+_TWINS = 0.75
+"""Clusters whose centres have this cosine are one."""
 _KINSHIP = 0.45
 """The least cosine with a cluster's centre at which an outlier joins it."""
 
@@ -23,8 +25,14 @@ def principal(vectors: NDArray[np.floating], count: int) -> Points:
     return np.pad(centred @ axes.T, ((0, 0), (0, count - len(axes))))
 
 
-def dense_groups(points: Points, smallest: int, *, reach: float = 0.05) -> Labels:
-    """A cluster number for each point, or NOISE. Clusters nearer than `reach` stay together."""
+def dense_groups(
+    points: Points, smallest: int, *, reach: float = 0.05, share: float = 0.25
+) -> Labels:
+    """A cluster number for each point, or NOISE. Clusters nearer than `reach` stay together.
+
+    A few loose families would hide the modes within them, so a cluster that holds more than
+    `share` of the points yields to its parts, if it has any.
+    """
     from hdbscan import HDBSCAN
     from scipy.spatial import KDTree
 
@@ -37,8 +45,7 @@ def dense_groups(points: Points, smallest: int, *, reach: float = 0.05) -> Label
     labels: Labels = HDBSCAN(
         min_cluster_size=max(2, round(smallest * len(fitted) / len(points))),
         min_samples=min(smallest - 1, 5) or 1,
-        # A few loose families hide the modes within them, so a large cluster yields to its parts.
-        max_cluster_size=max(4 * smallest, len(fitted) // 4),
+        max_cluster_size=max(4 * smallest, round(share * len(fitted))),
         cluster_selection_epsilon=reach,
         core_dist_n_jobs=1,
     ).fit_predict(jittered)
@@ -47,15 +54,28 @@ def dense_groups(points: Points, smallest: int, *, reach: float = 0.05) -> Label
     return labels
 
 
-def adopt_outliers(points: Points, labels: Labels) -> Labels:
-    """Give each outlier to the cluster that lies in its direction from the origin, if any does."""
-    numbers = np.unique(labels[labels != NOISE])
-    if len(numbers) < 2:
+def directed_groups(points: Points, smallest: int) -> Labels:
+    """Clusters of centred points by their directions, with the outliers that lie near them.
+
+    A long account strays further from the mean than a short one of the same error.
+    """
+    from scipy.sparse.csgraph import connected_components
+
+    directions = _unit(points)
+    labels = dense_groups(directions, smallest)
+    if (labels == NOISE).all():
         return labels
-    centres = _unit(np.stack([points[labels == number].mean(axis=0) for number in numbers]))
-    cosines = _unit(points) @ centres.T
-    adopted = np.where(cosines.max(axis=1) >= _KINSHIP, numbers[cosines.argmax(axis=1)], NOISE)
+    centres = _centres(directions, labels)
+    # One error told in two stock phrasings makes two peaks of density, but one direction.
+    twins = connected_components(centres @ centres.T >= _TWINS)[1]
+    labels = np.where(labels == NOISE, NOISE, twins[labels])
+    cosines = directions @ _centres(directions, labels).T
+    adopted = np.where(cosines.max(axis=1) >= _KINSHIP, cosines.argmax(axis=1), NOISE)
     return np.where(labels == NOISE, adopted, labels)
+
+
+def _centres(points: Points, labels: Labels) -> Points:
+    return _unit(np.stack([points[labels == n].sum(axis=0) for n in range(labels.max() + 1)]))
 
 
 def _unit(points: Points) -> Points:

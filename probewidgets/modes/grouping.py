@@ -60,16 +60,22 @@ def group(evidence: Evidence, options: Options, embed: Embed) -> list[Group]:
         tasks[failure.attempt.case.task].append(failure)
     groups = []
     for task, members in tasks.items():
-        smallest = _smallest(len(failures), task, options.fineness)
+        smallest = _smallest(len(failures), options.fineness, in_tasks=bool(task))
         found = list(_within_task(members, task, smallest, options, embed))
         groups += [part for each in found for part in _regions(each, evidence)] if task else found
-    return groups
+    # A slip that is too rare in any one task may still be common over several.
+    strays = _without(failures, [failure for each in groups for failure in each.members])
+    strays = [failure for failure in strays if failure.clues and failure.attempt.case.task]
+    pooled = by_clues(
+        strays, _smallest(len(failures), options.fineness, in_tasks=True), options.fineness
+    )
+    return groups + [each for each in pooled if not each.vague]
 
 
-def _smallest(total: int, task: str | None, fineness: float) -> int:
+def _smallest(total: int, fineness: float, *, in_tasks: bool) -> int:
     if total <= 2:
         return 1
-    usual = (2 if total < 40 else 3) if task else math.sqrt(total) / 4
+    usual = (2 if total < 40 else 3) if in_tasks else math.sqrt(total) / 4
     return max(2, round(usual / fineness))
 
 
@@ -87,9 +93,7 @@ def _within_task(
         ]
     told = [(failure, text) for failure, text in zip(failures, accounts, strict=True) if text]
     groups = _by_account(told, options, embed) if told else []
-    # An account that fits no cluster is not thereby like others with the same generic clue.
-    settled = [f for g in groups for f in g.members] if task or not groups else [f for f, _ in told]
-    rest = _without(failures, settled)
+    rest = _without(failures, [failure for each in groups for failure in each.members])
     yield from groups
     yield from by_clues([f for f in rest if f.clues], smallest, options.fineness)
     if bare := [f for f in rest if not f.clues and not f.written and f.attempt.case.question]:
@@ -97,7 +101,9 @@ def _within_task(
             yield _clue_group(bare, "Fails, with no response to show how", vague=True)
         else:
             about = _clusters(bare, embed([f.attempt.case.question for f in bare]), options)
-            yield from (replace(each, vague=True) for each in about)
+            yield from (
+                replace(each, vague=True) for each in about if len(each.members) >= smallest
+            )
 
 
 def _accounts(failures: Sequence[Failure], task: str | None) -> list[str]:
@@ -107,7 +113,8 @@ def _accounts(failures: Sequence[Failure], task: str | None) -> list[str]:
         cut_short = failure.attempt.verdict.status in ("truncated", "refused")
         return bool(failure.clues) and (cut_short or bool(task and not failure.clues[0].vague))
 
-    accounts = [words.without_topic(f) if f.written and not proved(f) else "" for f in failures]
+    stripped = zip(failures, words.without_topic(failures), strict=True)
+    accounts = ["" if proved(failure) else text for failure, text in stripped]
     counts = Counter(filter(None, accounts))
     # A harness writes the same sentence about every failure.
     if counts and max(counts.values()) >= max(5, 0.8 * counts.total()):
@@ -137,13 +144,13 @@ def _by_paper(failures: Sequence[Failure], options: Options, embed: Embed) -> li
 
 def _clusters(failures: Sequence[Failure], vectors: np.ndarray, options: Options) -> list[Group]:
     points = density.principal(vectors, density.COMPONENTS)
-    smallest = max(2, round(max(math.sqrt(len(points)) / 2, len(points) / 150) / options.fineness))
-    labels = density.dense_groups(points, smallest)
-    if options.method != "paper":
-        labels = density.adopt_outliers(points, labels)
-    # HDBSCAN needs two clusters to find any, so it calls one tight group noise.
-    if (labels == NOISE).all() and np.linalg.norm(vectors.mean(axis=0)) > 0.75:
-        labels = np.zeros_like(labels)
+    smallest = max(2, round(0.7 * math.sqrt(len(points)) / options.fineness))
+    find = density.dense_groups if options.method == "paper" else density.directed_groups
+    # HDBSCAN cuts one tight group into pieces, or calls all of it noise.
+    kinship = vectors @ vectors.mean(axis=0)
+    labels = np.zeros(len(points), int) if kinship.min() > 0.8 else find(points, smallest)
+    if (labels == NOISE).all():
+        labels = np.where(kinship > 0.6, 0, NOISE)
     rows = [np.flatnonzero(labels == number) for number in np.unique(labels[labels != NOISE])]
     return [Group([failures[at] for at in each], points[each]) for each in rows]
 

@@ -13,11 +13,10 @@ _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
 def vocabulary(members: Sequence[Failure]) -> Counter[str]:
-    """The words in which a group's errors are told, from up to 100 of its members."""
-    some = members[:: len(members) // 100 + 1]
-    texts = (
-        words.without_topic(f) if f.written else " ".join(c.name for c in f.clues[:1]) for f in some
-    )
+    """The words in which a group's errors are told, from up to 80 of its members."""
+    some = members[:: len(members) // 80 + 1]
+    accounts = zip(some, words.without_topic(some), strict=True)
+    texts = (text or " ".join(clue.name for clue in f.clues[:1]) for f, text in accounts)
     return Counter(word for text in texts for word in set(words.content_words(text)))
 
 

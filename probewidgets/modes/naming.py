@@ -7,7 +7,7 @@ from functools import cached_property
 
 from pydantic import BaseModel, Field
 
-from probewidgets.modes import words
+from probewidgets.modes import kinds, words
 from probewidgets.modes.evidence import Evidence, Failure
 from probewidgets.records import Attempt, Json
 
@@ -59,6 +59,13 @@ def _shown(attempt: Attempt) -> dict[str, Json]:
 def reason(failure: Failure, clue: str | None = None) -> str:
     """What went wrong in one failure, as far as it bears on its mode."""
     found = failure.clue(clue) or next(iter(failure.clues), None)
+    if (
+        found
+        and failure.written
+        and found is failure.clue(clue)
+        and found.feedback != failure.written
+    ):
+        return f"{found.feedback} {failure.written}"
     return failure.written or (found and found.feedback) or failure.attempt.verdict.feedback or ""
 
 
@@ -76,24 +83,50 @@ class Namer:
             return f"{_capital(task.replace('_', ' '))}: {name[0].lower()}{name[1:]}"
         return name
 
+    def is_loose(self, members: Sequence[Failure]) -> bool:
+        """Whether the members have accounts, but no kind of error or phrase runs through them."""
+        accounts = _accounts_of(members)
+        if not accounts or kinds.kind_of(accounts, self._kinds):
+            return False
+        shares = words.phrase_shares(accounts)
+        return all(shares[phrase] < 0.4 for phrase in words.distinctive(accounts, self._accounts))
+
     def _from_texts(self, members: Sequence[Failure]) -> str:
-        accounts = [failure.written for failure in members if failure.written]
-        if 2 * len(accounts) >= len(members) and (
-            phrases := words.distinctive(accounts, self._accounts)
-        ):
-            return _capital(" · ".join(phrases))
+        if accounts := _accounts_of(members):
+            kind = kinds.kind_of(accounts, self._kinds)
+            phrases = words.distinctive(accounts, self._accounts, 2 if kind else 3)
+            quotes = ", ".join(f"“{phrase}”" for phrase in phrases)
+            if kind:
+                return f"{kind} ({quotes})" if quotes else kind
+            if quotes:
+                return f"Feedback says {quotes}"
         about = words.distinctive([f.attempt.case.question for f in members], self._questions)
+        quotes = ", ".join(f"“{phrase}”" for phrase in about[:2])
         if clue := shared_clue(members):
-            return f"{clue} ({', '.join(about[:2])})" if about else clue
-        return f"Questions on {', '.join(about)}" if about else "Assorted failures"
+            return f"{clue} ({quotes})" if about else clue
+        return f"Questions with {quotes}" if about else "Assorted failures"
+
+    @cached_property
+    def _kinds(self) -> dict[str, float]:
+        return kinds.kind_shares([failure.written for failure in self._failures if failure.written])
 
     @cached_property
     def _accounts(self) -> dict[str, float]:
-        return words.phrase_shares([f.written for f in self._failures if f.written])
+        told = [failure for failure in self._failures if failure.written]
+        told = told[:: len(told) // 2000 + 1]
+        telling = {word for account in words.without_topic(told) for word in account.split()}
+        shares = words.phrase_shares([failure.written or "" for failure in told])
+        return {p: share for p, share in shares.items() if words.speaks_of_errors(p, telling)}
 
     @cached_property
     def _questions(self) -> dict[str, float]:
         return words.phrase_shares([failure.attempt.case.question for failure in self._failures])
+
+
+def _accounts_of(members: Sequence[Failure]) -> list[str]:
+    """Their written accounts, if most have one."""
+    accounts = [failure.written for failure in members if failure.written]
+    return accounts if 2 * len(accounts) >= len(members) else []
 
 
 def shared_clue(members: Sequence[Failure], share: float = 0.6) -> str | None:
@@ -121,7 +154,7 @@ def describe(members: Sequence[Failure], clue: str | None) -> str:
         for other in failure.clues
         if not other.vague and clue not in (other.name, other.finer or "")
     )
-    common = [(name, n) for name, n in counts.most_common(3) if n >= max(2, 0.25 * len(members))]
+    common = [(name, n) for name, n in counts.most_common(3) if n >= max(2, 0.35 * len(members))]
     shares = "; ".join(f"{name[0].lower()}{name[1:]} ({n} of {len(members)})" for name, n in common)
     typical = typical if len(typical) <= 300 else typical[:299] + "…"
     return f"Typical: {typical}" + (f" Often it {shares}." if shares else "")

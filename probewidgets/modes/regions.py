@@ -49,7 +49,7 @@ def separate_regions(members: Sequence[Attempt], evidence: Evidence) -> list[Lab
     points, around = everything[: len(members)], everything[len(members) :]
     if not points.size:
         return whole
-    labels = density.dense_groups(points, max(_LEAST, len(members) // 10), reach=0.15)
+    labels = density.dense_groups(points, max(_LEAST, len(members) // 10), reach=0.15, share=1)
     cores = [points[labels == number] for number in np.unique(labels[labels != NOISE])]
     if len(cores) < 2:
         return whole

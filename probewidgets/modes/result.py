@@ -19,7 +19,7 @@ from probewidgets.modes.evidence import Evidence, Key
 from probewidgets.modes.mode import Mode
 from probewidgets.modes.state import OVERRULE, Analysis, Sources, State
 from probewidgets.records import Case, Json
-from probewidgets.results import watch
+from probewidgets.results import Result, watch
 
 
 class Modes(Editing):
@@ -154,6 +154,18 @@ class Modes(Editing):
         self._state = State(Analysis(evidence), clustering, sources.log.entries())
         self._changed()
         return self
+
+    def recheck(self, model: object, *, model_name: str | None = None, fresh: int = 10) -> Result:
+        """Did my fix work? Ask each mode's failures of another model, or with another prompt.
+
+        Parameters
+        ----------
+        model, model_name
+            As for `Study.with_model`.
+        fresh : int
+            New probes per mode. They are asked of both models where this one can be called.
+        """
+        return self._sources.recheck(list(self), model, model_name, fresh)
 
     def _now(self) -> State:
         """The state after all edits so far, including those of other views and kernels."""

@@ -18,6 +18,7 @@ from probewidgets.modes.grouping import Options
 from probewidgets.modes.mode import Mode
 from probewidgets.ports import Evaluate, Overrule, Shelf, Steps, Task, WriteProbes
 from probewidgets.records import Attempt
+from probewidgets.results import Result
 
 OVERRULE = "overrule"
 """The kind of edit that the `Overrule` port records."""
@@ -41,6 +42,7 @@ class Sources:
     """None if the model cannot be called."""
     write_probes: Callable[[], WriteProbes]
     confirmations: Callable[[], Steps]
+    recheck: Callable[[list[Mode], object, str | None, int], Result]
 
 
 class Analysis:

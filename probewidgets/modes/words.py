@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from functools import cache
 
 from probewidgets.modes.evidence import Failure
@@ -13,6 +13,14 @@ _CLAUSE = re.compile(r"[^.,;:!?()\n\d]+")
 _READ = 4000
 """Characters of any one text. The embedder reads fewer still."""
 _LONGEST_PHRASE = 4
+_ENOUGH = 100
+# Any account says that something is wrong and that it spoils the result.
+_STOCK = re.compile(
+    r"(?:lead|result|affect|caus|propagat|occur|step|solution|answer|outcome|error|mistake|model"
+    r"|student|response|doe|did)(?:s|e|es|ed|ing)?"
+    r"|(?:correct|incorrect|wrong|mistaken|erroneous|actual)(?:ly)?|final|subsequent|doesn|didn"
+    r"|occurred|lies|fact|reality"
+)
 
 
 def words_in(text: str) -> list[str]:
@@ -30,13 +38,40 @@ def content_words(text: str) -> list[str]:
     return [word for word in words_in(text) if len(word) > 2 and word not in _stop_words()]
 
 
-def without_topic(failure: Failure) -> str:
-    """The written account, less its numbers and the words of the question and the response."""
+def _topic_of(failure: Failure) -> set[str]:
     attempt = failure.attempt
     texts = (attempt.case.question, attempt.response or "", *attempt.case.reference)
-    topic = {word.removesuffix("s") for text in texts for word in _WORD.findall(text.lower())}
-    words = words_in(failure.written or "")
-    return " ".join(word for word in words if word.removesuffix("s") not in topic)
+    return {_singular(word) for text in texts for word in set(_WORD.findall(text.lower()))}
+
+
+def _singular(word: str) -> str:
+    return word.removesuffix("s")
+
+
+def without_topic(failures: Sequence[Failure]) -> list[str]:
+    """Of each written account, only the words that can tell one kind of error from another.
+
+    Out go numbers, stock words, and the words of its own question and response. With enough
+    accounts to judge by, so do rare words and those that belong more to the cases than to accounts.
+    """
+    in_cases: Counter[str] = Counter()
+    accounts = []
+    for failure in failures:
+        topic = _topic_of(failure) if failure.written else set()
+        in_cases.update(topic)
+        telling = (w for w in content_words(failure.written or "") if not _STOCK.fullmatch(w))
+        accounts.append([word for word in telling if _singular(word) not in topic])
+    if sum(map(bool, accounts)) >= _ENOUGH:
+        uses = Counter(word for account in accounts for word in set(map(_singular, account)))
+        kept = {word for word, count in uses.items() if count >= max(3, in_cases[word] / 2)}
+        accounts = [[word for word in account if _singular(word) in kept] for account in accounts]
+    return [" ".join(account) for account in accounts]
+
+
+def speaks_of_errors(phrase: str, telling: Set[str]) -> bool:
+    """Whether a phrase has one of the `telling` words, and otherwise only stock ones."""
+    own = [word for word in content_words(phrase) if not _STOCK.fullmatch(word)]
+    return bool(own) and all(word in telling for word in own)
 
 
 def _phrases(text: str) -> set[str]:
@@ -63,11 +98,15 @@ def distinctive(texts: Sequence[str], background: dict[str, float], count: int =
     least = min(2, len(texts)) / min(len(texts), 2000)
 
     def weight(phrase: str, share: float) -> float:
-        lift = math.log(1.05 * share / background.get(phrase, share))
+        lift = math.log(1.05 * share / background[phrase])
         # A phrase reads better than a word, so it may be rarer.
-        return share * lift * (1 + 0.7 * min(2, len(content_words(phrase)) - 1))
+        return share * lift * (2.5 if " " in phrase else 1)
 
-    shares = {phrase: share for phrase, share in phrase_shares(texts).items() if share >= least}
+    shares = {
+        phrase: share
+        for phrase, share in phrase_shares(texts).items()
+        if share >= least and phrase in background
+    }
     chosen: list[str] = []
     for phrase in sorted(shares, key=lambda phrase: (-weight(phrase, shares[phrase]), phrase)):
         if len(chosen) == count:

@@ -1,17 +1,21 @@
 """The verb that groups failures into modes."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 from probewidgets import frames
 from probewidgets.attribution.rules import diagnose
+from probewidgets.grading import is_stock_reason
 from probewidgets.modes import Modes, clustering
 from probewidgets.modes.evidence import Clue, Evidence, Failure, Key, key_of
 from probewidgets.modes.grouping import Options
 from probewidgets.modes.state import Sources
 from probewidgets.records import Attempt
 from probewidgets.results import Result
-from probewidgets.study import probing
+from probewidgets.study import attributing, probing, rechecking
 from probewidgets.study.workspace import Verbs, Workspace
 
 
@@ -84,6 +88,7 @@ def _sources(workspace: Workspace) -> Sources:
         evaluate=workspace.evaluate if workspace.live else None,
         write_probes=partial(probing.write_probes, workspace),
         confirmations=partial(workspace.steps, "confirm"),
+        recheck=partial(rechecking.recheck, workspace),
     )
 
 
@@ -91,13 +96,14 @@ def _evidence(workspace: Workspace, known: dict[Key, Failure]) -> Evidence:
     """`known` keeps the diagnoses between calls, so that overruling one verdict redoes no other."""
     attempts = workspace.attempts()
     scored = frames.to_attempts(attempts[attempts["score"].notna()])
+    attributed = _attributed(workspace)
     failures = {}
     for attempt in scored:
         if attempt.failed(workspace.pass_mark):
             key = key_of(attempt)
             if key not in known or known[key].attempt.verdict != attempt.verdict:
                 known[key] = _failure(attempt)
-            failures[key] = known[key]
+            failures[key] = _informed(known[key], attributed.get(key, ()))
     passes = [attempt for attempt in scored if key_of(attempt) not in failures]
     return Evidence(failures, passes, set(workspace.sample()["id"]))
 
@@ -108,7 +114,30 @@ def _failure(attempt: Attempt) -> Failure:
         attempt,
         clues=tuple(Clue(s.name, s.feedback, s.span, s.finer, s.vague) for s in diagnosis.symptoms),
         labels=tuple(finding.label for finding in diagnosis.findings if finding.label),
-        written=None if verdict.graded_by == "rule" else verdict.feedback,
+        written=None if is_stock_reason(verdict.feedback or "") else verdict.feedback,
         relation=diagnosis.relation,
         numbers=diagnosis.numbers,
     )
+
+
+def _attributed(workspace: Workspace) -> dict[Key, list[dict[str, Any]]]:
+    """What a judge or a person has said in `study.attribute()`, a row per label."""
+    rows = defaultdict(list)
+    for attribution in attributing.stored(workspace):
+        table = attribution.to_frame()[["id", "repeat", "label", "feedback", "labelled_by"]]
+        for row in frames.rows_of(table[table["labelled_by"] != "rule"]):
+            rows[row["id"], row["repeat"]].append(row)
+    return rows
+
+
+def _informed(failure: Failure, rows: Sequence[dict[str, Any]]) -> Failure:
+    if not rows:
+        return failure
+    labels = tuple(row["label"] for row in rows if "label" in row)
+    feedback = rows[0].get("feedback", "")
+    by_rule = any(clue.feedback in feedback for clue in failure.clues[:1])
+    written = failure.written if by_rule else feedback or failure.written
+    if rows[0]["labelled_by"] == "person":
+        named = tuple(Clue(label, feedback) for label in labels[:1])
+        return replace(failure, clues=(*named, *failure.clues), labels=labels, written=written)
+    return replace(failure, labels=tuple(dict.fromkeys(failure.labels + labels)), written=written)

@@ -1,4 +1,5 @@
 import { Badge, type Case, CaseDetail, MadeBy, RateBar, type Tone, WordDiff } from "../kit";
+import { useBoard } from "./board";
 import type { Boundary, Mode } from "./types";
 
 const OUTCOMES: Record<string, [Tone, string]> = {
@@ -9,9 +10,9 @@ const OUTCOMES: Record<string, [Tone, string]> = {
 
 const CAVEATS: Record<Boundary["basis"], string> = {
   tested: "",
-  yield: "Yields among probes chosen to be hard, not rates. modes.confirm() tests the rule.",
-  sample: "The rule was fitted to these cases. modes.confirm() tests it on fresh ones.",
-  "this way": "The rule was fitted to these cases, and has not been tested on others.",
+  yield: "Its figures are yields among probes that were chosen to be hard, so they overstate how often the model fails.",
+  sample: "Its rule was fitted to these same cases, so the gap may be overstated.",
+  "this way": "Its rule was fitted to these same cases, so the gap may be overstated.",
 };
 
 function BoundaryRates({ row, onOpen }: { row: Boundary; onOpen: () => void }) {
@@ -53,9 +54,16 @@ export function Boundaries({ mode, onOpen }: { mode: Mode; onOpen: () => void })
 
 /** Says once, above the cards, how untested boundaries are to be read. */
 export function Caveats({ modes }: { modes: Mode[] }) {
+  const { editable } = useBoard();
   const bases = new Set(modes.flatMap((mode) => mode.boundaries.map((row) => row.basis)));
   const basis = (["yield", "sample", "this way"] as const).find((each) => bases.has(each));
-  return basis ? <p class="small muted">Untested boundaries: {CAVEATS[basis]}</p> : null;
+  if (!basis) return null;
+  return (
+    <p class="small muted">
+      An “untested” boundary has not met fresh probes. {CAVEATS[basis]}{" "}
+      {editable && <code>modes.confirm(budget=100)</code>} {editable && "tests the first five."}
+    </p>
+  );
 }
 
 /** A case in a few lines. A long response shows its end, where the answer is. */
@@ -70,13 +78,13 @@ export function Glimpse({ item }: { item?: Case }) {
   const [start, end] = found < 0 ? [0, 0] : [found - from, found - from + mark.length];
   return (
     <dl class="glimpse small">
-      <dt>Asked</dt>
+      <dt>Question</dt>
       <dd>
-        {question.length > 150 ? `${question.slice(0, 70)} … ${question.slice(-70)}` : question}
+        {question.length > 150 ? `${question.slice(0, 75).replace(/ \S*$/, "")} … ${question.slice(-75).replace(/^\S* /, "")}` : question}
       </dd>
       {item.response !== undefined && (
         <>
-          <dt>Said</dt>
+          <dt>Response</dt>
           <dd>
             {from > 0 && "…"}
             {shown.slice(0, start)}
@@ -88,7 +96,7 @@ export function Glimpse({ item }: { item?: Case }) {
       )}
       {item.reference && (
         <>
-          <dt>Right</dt>
+          <dt>Reference</dt>
           <dd class="clip">{item.reference.join(" or ")}</dd>
         </>
       )}

@@ -67,11 +67,11 @@ function Cards() {
       <Notices />
       {failures.length > 2 && <FailureMap lit={lit} onMode={goTo} />}
       <Selection />
-      <div class="spread toolbar no-print">
+      <div class="row no-print">
         <SearchBox label="Search modes and cases" value={query} onChange={setQuery} />
         <Select label="Show" value={filter} options={filters} onChange={setFilter} />
         <Select label="Sort" value={order} options={Object.keys(ORDERS)} onChange={setOrder} />
-        <span class="row">
+        <span class="row undoing">
           {editable && <Undoing />}
           <Button class="history" aria-pressed={history} onClick={() => setHistory(!history)}>
             History

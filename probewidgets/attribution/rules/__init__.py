@@ -12,6 +12,9 @@ from probewidgets.records import Attempt
 
 __all__ = ["Diagnosis", "Symptom", "diagnose"]
 
+_MISSCORED = "Gives the reference answer, but is scored as wrong"
+_OUTRIGHT = 300
+
 
 def diagnose(attempt: Attempt) -> Diagnosis:
     """The symptoms of a failed attempt, the most telling first. It guesses nothing."""
@@ -37,16 +40,16 @@ def diagnose(attempt: Attempt) -> Diagnosis:
     return Diagnosis(tuple(found), relations[0].name if relations else None, numbers)
 
 
-_MISSCORED = "Gives the reference answer, but is scored as wrong"
-
-
 def _relations(
     attempt: Attempt, response: str, steps: Sequence[Step]
 ) -> tuple[list[Symptom], tuple[Fraction, Fraction] | None]:
     """How the answer relates to the reference, and the two as numbers if they are."""
     case, answer = attempt.case, attempt.verdict.extracted
-    if not answer or not case.reference:
+    if not case.reference:
         return [], None
+    if not answer:
+        feedback = "No one answer can be picked out of it."
+        return [Symptom("Gives no clear answer", feedback, vague=True)], None
     at = response.rfind(answer)
     span = (at, at + len(answer)) if at >= 0 else None
     right = case.reference[0].rpartition("####")[2].strip()
@@ -67,6 +70,9 @@ def _relations(
         return [Symptom(_MISSCORED, f"{feedback} Check the scorer.", span=span)], None
     if picked and wanted:
         return list(choices.wrong_choice(case.question, response, options, picked, wanted)), None
+    if wanted:
+        feedback = f"It answers {quoted(answer)}, where the reference is option {min(wanted)}."
+        return [Symptom("Gives an answer that is none of the options", feedback, span=span)], None
     if numbers:
         return _of_numbers(case.question, response, steps, *numbers, span), numbers
     return list(texts.wrong_text(case.question, answer, right, span)), None
@@ -80,11 +86,14 @@ def _of_numbers(
     right: Fraction,
     span: Span | None,
 ) -> list[Symptom]:
+    exact = list(quantities.exact_relations(answer, right))
+    # After long working, an answer that equals a number of the question is most likely chance.
+    outright = len(steps) < 2 and len(response) < _OUTRIGHT
     found = [
-        *quantities.exact_relations(answer, right),
+        *exact,
         *quantities.from_working(question, response, steps, answer, right),
-        *(quantities.from_question(question, answer, right) if len(steps) < 2 else ()),
-        *quantities.loose_relations(question, answer, right),
+        *(quantities.from_question(question, answer, right) if outright else ()),
+        *(() if exact else quantities.loose_relations(question, answer, right)),
         quantities.wrong_number(answer, right, steps, span),
     ]
     return [symptom if symptom.span else replace(symptom, span=span) for symptom in found]

@@ -21,7 +21,8 @@ _CALCULATOR_NOTE = re.compile(r"<<[^<>\n]{0,120}>>")
 _EQUALS = re.compile(r"(?<![<>!=])=(?![=>])")
 _TOKEN = re.compile(
     rf"(?P<number>(?:{DIGITS})(?:\s?\\{{0,2}}%)?)"
-    r"|(?P<skip>\\{0,2}[$€£]|\\{1,2}(?:left|right|[,!(\[]))"
+    r"|(?P<skip>\\{0,2}[$€£]|\\{1,2}(?:left|right|[,!(\[])"
+    r"|(?<=\d)/(?:second|minute|hour|day|week|month|year|mile|pound|gallon|person)\b)"
     r"|(?P<sign>\\{1,2}(?:times|cdot|div)|(?<=[\d\s)])x(?=\s?[$(]?\d)|[-+*/×÷·−–^()])"
     r"|(?P<word>[^\W\d_]+(?:(?:/| / |-|')[^\W\d_]+){0,2})"
     r"|(?P<other>\S)"
@@ -116,7 +117,10 @@ def _step_at(text: str, equals: int) -> Step | None:
     if not holds and percent and value[1] & {"+", "-"} and not result.text.endswith("%"):
         return None
     operands = tuple(read(_digits(token)) for token in left if token.kind == "number")
-    return Step((left[0].start, result.end), value[0], stated, holds, value[1], operands)
+    shown = value[0] * (
+        100 if result.text.endswith("%") and abs(value[0]) <= 1 < abs(stated) else 1
+    )
+    return Step((left[0].start, result.end), shown, stated, holds, value[1], operands)
 
 
 def _tokens(text: str, start: int, end: int) -> Iterator[_Token]:

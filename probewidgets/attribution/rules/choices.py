@@ -12,6 +12,7 @@ from probewidgets.attribution.rules.symptoms import Symptom, quoted
 from probewidgets.records import Case
 
 _OPTION = re.compile(r"^ {0,4}\(?([A-Z])[).:] ?(.*)$", re.MULTILINE)
+_LEADING_LETTER = re.compile(r"^\W{0,3}([A-Z])[).:]")
 _CATCH_ALL = re.compile(r"\b(?:all|none|both|neither) of (?:the above|these|them)", re.IGNORECASE)
 _NO_MATCH = re.compile(
     r"\b(?:closest|nearest) (?:\w{1,12} )?(?:option|answer|choice|match|value|to)"
@@ -36,7 +37,9 @@ def letters(answer: str, options: Mapping[str, str]) -> frozenset[str]:
     """The options that an answer names, by their letters or their text."""
     by_text = [letter for letter, text in options.items() if text.lower() == answer.strip().lower()]
     marks = frozenset(re.sub(r"[\s(),.]|and", "", answer))
-    return marks if marks and marks <= options.keys() else frozenset(by_text[:1])
+    if marks and marks <= options.keys():
+        return marks
+    return frozenset(by_text[:1] or _LEADING_LETTER.findall(answer)) & frozenset(options)
 
 
 def wrong_choice(
@@ -50,14 +53,15 @@ def wrong_choice(
     feedback = (
         f"It picks {', '.join(sorted(picked))}, and the reference is {', '.join(sorted(right))}."
     )
-    if picked < right:
+    if len(picked) == len(right) == 1:
+        chosen, wanted = options[min(picked)], options[min(right)]
+        feedback = f"It picks {quoted(chosen, 90)}, and the right option is {quoted(wanted, 90)}."
+        yield from _from_working(question, response, chosen, wanted)
+        yield from (replace(s, feedback=feedback) for s in _between_options(chosen, wanted))
+    elif picked < right:
         yield Symptom("Picks only some of the right options", feedback, "Missing Answers")
     elif len(picked) > len(right):
         yield Symptom("Picks several options where fewer are right", feedback)
-    chosen, wanted = options[min(picked)], options[min(right)]
-    if len(picked) == len(right) == 1:
-        yield from _from_working(question, response, chosen, wanted)
-        yield from (replace(s, feedback=feedback) for s in _between_options(chosen, wanted))
     if _NEGATED.search(_OPTION.split(question, 1)[0].strip()[-200:]):
         yield Symptom("Fails a question that asks which option does not hold", feedback)
     if len(response.split()) < 12:
@@ -91,7 +95,11 @@ def _from_working(question: str, response: str, chosen: str, wanted: str) -> Ite
             yield Symptom("Names the right option, then gives another letter", feedback, span=span)
     if admission := _NO_MATCH.search(response):
         name = "Finds no option that matches its result, and picks one anyway"
-        yield Symptom(name, f"It says {quoted(admission[0])}.", span=admission.span())
+        yield Symptom(
+            name,
+            f"It says {quoted(response[admission.start() :].split('. ')[0], 80)}.",
+            span=admission.span(),
+        )
 
 
 def _between_options(chosen: str, wanted: str) -> Iterator[Symptom]:

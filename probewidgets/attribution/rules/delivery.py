@@ -39,7 +39,7 @@ def undelivered(attempt: Attempt, response: str) -> Symptom | None:
     if loop := _loop(response):
         return loop
     if status == "truncated":
-        return _cut_off(response, "Runs out of tokens before it answers")
+        return _cut_off(response)
     if not response.strip() and status != "refused":
         return Symptom("Replies with nothing", "The response is empty.", "Missing Answers")
     stated = _STATED.search(response)
@@ -48,7 +48,7 @@ def undelivered(attempt: Attempt, response: str) -> Symptom | None:
         span = refusal.span() if refusal else (0, min(len(response), 80))
         return Symptom("Refuses to answer", "It declines to answer.", "Refusal to Answer", span)
     if not stated and _ends_midway(response.rstrip()):
-        return _cut_off(response, "Stops in the middle of its working")
+        return _cut_off(response)
     return None
 
 
@@ -112,7 +112,8 @@ def _ends_midway(text: str) -> bool:
     return bool(working and fragment and not last.lstrip()[0].isdigit())
 
 
-def _cut_off(response: str, name: str) -> Symptom:
+def _cut_off(response: str) -> Symptom:
+    name = "Is cut off before it answers"
     feedback = f"It breaks off at {quoted(response.rstrip()[-40:])}." if response.strip() else ""
     return Symptom(
         name, feedback or "It reached the token limit.", "Truncation", _last_words(response)

@@ -26,7 +26,7 @@ _MEASURES: dict[str, Callable[[str], int]] = {
     "line": lambda text: sum(bool(line.strip()) for line in text.splitlines()),
     "bullet": lambda text: len(re.findall(r"^ {0,8}(?:[-*•]|\d{1,3}[.)]) ", text, re.MULTILINE)),
 }
-_PART = re.compile(r"(?:^|\s)\(?([a-f1-6])\) ?([^\n()]{0,200})")
+_PART = re.compile(r"(?<!\S)\(?([a-f1-6])\)")
 
 
 def _is_json(text: str) -> bool:
@@ -90,8 +90,10 @@ def _within(bound: str, count: int, wanted: int) -> bool:
 
 def _skipped_parts(question: str, response: str) -> Iterator[Symptom]:
     # Only parts that are themselves questions, as options are lettered in the same way.
-    asked = [mark for mark, text in _PART.findall(question) if "?" in text]
-    answered = {mark for mark, _ in _PART.findall(response)}
+    pieces = _PART.split(question)
+    parts = zip(pieces[1::2], pieces[2::2], strict=True)
+    asked = [mark for mark, text in parts if "?" in text.partition("\n")[0]]
+    answered = set(_PART.findall(response))
     missing = [mark for mark in asked if mark not in answered]
     if missing and len(missing) < len(asked):
         feedback = f"It answers some parts by their marks, but not part {', '.join(missing)}."

@@ -62,15 +62,18 @@ def from_working(
     elif reached and right not in given:
         feedback = f"It reaches {written(right)}, the reference, and goes on to {written(answer)}."
         yield Symptom("Reaches the right answer, then keeps going", feedback, span=reached.span)
+    if steps[-1].stated != answer:
+        return  # The working goes on where it cannot be checked.
     used = {operand for step in steps for operand in step.operands}
     spare = [step.stated for step in steps[:-1] if step.stated not in used]
     for number in [*spare, *(number for number in given if number not in used)]:
-        if number > 1 and (missing := _one_operation(answer, number, right)):
+        if number > 1 and abs(right) > 9 and (missing := _one_operation(answer, number, right)):
             feedback = f"One more step, {missing}, would give the reference."
             yield Symptom("Stops one step short", feedback, span=steps[-1].span)
             break
     mentioned = set(numbers_in(response))
-    mentioned |= {100 * number for number in mentioned}
+    # 20% may be used as 0.2, 0.8, 1.2 or 80%.
+    mentioned |= {v for n in mentioned for v in (100 * n, abs(100 - 100 * n), abs(100 - n))}
     if unused := [number for number in given if number > 1 and number not in mentioned]:
         feedback = f"It never uses the {written(unused[0])} in the question."
         yield Symptom("Leaves out a number that the question gives", feedback)
@@ -116,9 +119,8 @@ def loose_relations(question: str, answer: Fraction, right: Fraction) -> Iterato
     if not answer:
         yield Symptom("Answers zero", feedback)
     elif ratio < 0:
-        yield Symptom(
-            f"Gives a {'negative' if answer < 0 else 'positive'} answer of the wrong sign", feedback
-        )
+        ours, theirs = ("negative", "positive") if answer < 0 else ("positive", "negative")
+        yield Symptom(f"Gives a {ours} number where the answer is {theirs}", feedback)
 
 
 def wrong_number(

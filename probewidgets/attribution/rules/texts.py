@@ -13,7 +13,7 @@ from probewidgets.attribution.rules.symptoms import Span, Symptom, quoted
 _DAYS = [day.lower() for day in calendar.day_name]
 _POLAR = {"yes", "no", "true", "false"}
 _DATE_FORMS = ("%Y-%m-%d", "%B %d %Y", "%d %B %Y")
-_MATHS = re.compile(r"\\[a-z]{2}|[√π^]|\d[a-z]\b")
+_MATHS = re.compile(r"\\[a-z]{2}|sqrt|[√π^]|\d[a-z]\b")
 _LONGEST = 400
 
 

@@ -59,8 +59,7 @@ def _card(mode: Mode, texts: bool) -> dict[str, Json]:
     named_by = "person" if card.settings.name else card.heading.named_by
     name = mode.name
     if not texts and named_by == "rule":
-        about_questions = card.heading.vague and not card.heading.clue
-        name = "Failures on similar questions" if about_questions else re.sub("“.*”", "“…”", name)
+        name = re.sub("“[^”]*”", "“…”", name)
     return {
         **{field: getattr(mode, field) for field in ("id", "size", "note", "tags", "severity")},
         "name": name,
@@ -88,7 +87,13 @@ def _limits(mode: Mode, trials: Sequence[Trial], *, detailed: bool) -> dict[str,
         trial.rule.task for trial in trials if trial.rule and trial.outcome != "does not hold"
     }
     for each in mode._facts.boundaries if detailed else ():
-        if each.rule.task not in settled and str(each.rule) not in (row["rule"] for row in rows):
+        # That a task fails is no news when the others fail as often.
+        news = each.rule.conditions or each.inside.low > each.outside.value
+        if (
+            news
+            and each.rule.task not in settled
+            and str(each.rule) not in (row["rule"] for row in rows)
+        ):
             basis = "yield" if each.is_yield else "sample" if each.rule.task else "this way"
             rates = {"inside": rate_json(each.inside), "outside": rate_json(each.outside)}
             rows.append({"rule": str(each.rule), "basis": basis, **rates})

@@ -17,10 +17,12 @@ def _active(data: Json) -> list[Json]:
     return [card for card in data["modes"] if card["size"] and not card["dismissed"]]
 
 
+def _share(rate: Json) -> str:
+    return f"{static.percent(rate['value'])} of {rate['size']:,}"
+
+
 def _boundary(row: Json) -> str:
-    inside, outside = (
-        f"{static.percent(row[s]['value'])} of {row[s]['size']:,}" for s in ("inside", "outside")
-    )
+    inside, outside = _share(row["inside"]), _share(row["outside"])
     verb = "fails this way on" if row["basis"] == "this way" else "fails"
     rates = f"{verb} {inside} inside" + (
         f" and {outside} outside" if row["outside"]["size"] else ""
@@ -35,16 +37,24 @@ def _outcome(row: Json) -> str:
 
 def findings(data: Json) -> list[str]:
     """The leading modes, those that a test has borne out first."""
-    total = len(data["failures"])
+    total = static.count(len(data["failures"]), "failure")
     cards = [card for card in _active(data) if not card["vague"]] or _active(data)
-    cards.sort(
-        key=lambda card: not any(row.get("outcome") == "holds" for row in card["boundaries"])
-    )
-    return [
-        f"{card['name']} ({card['size']:,} of {static.count(total, 'failure')})."
-        + "".join(f" Boundary: {_boundary(row)}." for row in card["boundaries"][:1])
-        for card in cards[:3]
-    ]
+    cards.sort(key=lambda card: all(row.get("outcome") != "holds" for row in card["boundaries"]))
+    return [f"{card['name']} ({card['size']:,} of {total}).{_where(card)}" for card in cards[:3]]
+
+
+def _where(card: Json) -> str:
+    """Yields are not rates, so an untested rule over probes is given without figures."""
+    for row in card["boundaries"][:1]:
+        place = row["rule"] or "questions like these"
+        inside, outside = _share(row["inside"]), _share(row["outside"])
+        elsewhere = f", and {outside} elsewhere" if row["outside"]["size"] else ""
+        if row.get("outcome") == "holds":
+            return f" On fresh probes it fails {inside} in {place}{elsewhere}."
+        if row.get("outcome") == "does not hold":
+            return " Fresh probes did not bear out its boundary."
+        return f" It seems to gather {'in' if row['basis'] != 'this way' else 'where'} {place}."
+    return ""
 
 
 def summary(data: Json) -> Markup:

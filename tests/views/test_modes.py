@@ -1,0 +1,49 @@
+import json
+
+import probewidgets as pw
+from probewidgets.views.modes import VIEW
+from probewidgets.views.view import Options
+from tests.modes.logs import SIGN, log, small_study
+
+
+def test_the_summary_and_findings_name_the_modes_and_keep_text_as_text(view_fixture):
+    modes = small_study().failure_modes()
+    modes.annotate("m1", "<script>alert(1)</script>")
+    data = view_fixture("modes", modes)
+    html = VIEW.summary(data)
+    assert "3 modes in 15 failures" in html
+    assert "&lt;script&gt;" in html
+    assert "<script>" not in html
+    assert VIEW.findings(data)[0] == f"{SIGN} (6 of 15 failures)."
+
+
+def test_a_report_without_texts_quotes_no_case(word_embedder):
+    for frame in (log(sign=5, loop=5, passes=3), log(sign=5).drop(columns="response")):
+        modes = pw.Study(frame, embedder=word_embedder).failure_modes()
+        assert "crates" in json.dumps(VIEW.model(modes, Options()))
+        assert "crates" not in json.dumps(VIEW.model(modes, Options(texts=False)))
+
+
+def test_cards_take_turns_at_scarce_room_and_the_rest_can_be_fetched():
+    modes = pw.Study(log(sign=40, refusal=40)).failure_modes()
+    data = VIEW.model(modes, Options(room=2000))
+    assert len(data["failures"]) == 80
+    assert {item["id"][:4] for item in data["cases"]} == {"sign", "refu"}
+    assert len(data["cases"]) < 8
+    (fetched,) = VIEW.queries["cases"](modes, cases=[["refusal39", 0]])
+    assert fetched["marks"] == ["I can't help"]
+
+
+def test_the_buttons_undo_and_redo_like_an_editor():
+    modes = small_study().failure_modes()
+
+    def press(button):
+        VIEW.actions[button](modes, edit=VIEW.model(modes, Options())[button])
+        return modes["m1"].name
+
+    for name in ("A", "B"):
+        VIEW.actions["rename"](modes, mode="m1", name=name)
+    buttons = ["undo", "undo", "redo", "redo", "undo"]
+    assert [press(button) for button in buttons] == ["A", SIGN, "A", "B", "A"]
+    VIEW.actions["rename"](modes, mode="m1", name="C")
+    assert VIEW.model(modes, Options())["redo"] is None
