@@ -1,7 +1,7 @@
 """Search beside random probing, macro only, micro only and the paper's rule, at equal budget.
 
 python benchmarks/search_strategies.py                  planted bugs
-python benchmarks/search_strategies.py --model local/HuggingFaceTB/SmolLM2-360M-Instruct --budget 150
+python benchmarks/search_strategies.py --model local/HuggingFaceTB/SmolLM2-360M-Instruct
 """
 
 import argparse
@@ -12,6 +12,8 @@ import numpy as np
 import pandas as pd
 
 import probewidgets as pw
+from probewidgets import frames
+from probewidgets.tasks import draw
 
 STRATEGIES = ("random", "macro", "micro", "paper", "balanced")
 GOODS = ("rope", "flour", "paint", "gravel", "wire", "cloth", "sand", "oil", "tea", "coal")
@@ -74,7 +76,6 @@ def measure(study, strategy, budget):
         "answers": len(frame),
         "failures": len(failures),
         "modes": study.failure_modes().to_frame()["mode"].nunique(),
-        "tasks with both outcomes": (frame.groupby("task")["score"].nunique() > 1).sum(),
     }
 
 
@@ -82,29 +83,54 @@ def on_planted_bugs(budget, runs):
     for seed in range(runs):
         world = Planted(seed)
         for strategy in STRATEGIES:
-            study = pw.Study(world.tasks, model=world.answer, seed=seed)
+            # A study's own draw from its tasks is smaller than this budget.
+            drawn = frames.from_cases(draw(world.tasks, budget // len(GOODS), seed))
+            data = drawn.drop(columns=["repeat", "status"]) if strategy == "random" else world.tasks
+            study = pw.Study(data, model=world.answer, seed=seed)
             failures, row = measure(study, strategy, budget)
             found = failures["question"].map(world.bug).value_counts() >= SHOWN
             yield row | {f"bugs of {len(BUGS)}": found.sum()}
 
 
+def short_tasks():
+    """Short questions that a small model mostly gets right, so that the search has work to do."""
+
+    @pw.task(a=range(1, 400), b=range(1, 400))
+    def addition(a, b):
+        return f"What is {a} + {b}?", a + b
+
+    @pw.task(a=range(1, 200), b=range(1, 100))
+    def subtraction(a, b):
+        return f"What is {a + b} - {b}?", a
+
+    @pw.task(a=range(2, 60), b=range(2, 13))
+    def multiplication(a, b):
+        return f"What is {a} * {b}?", a * b
+
+    @pw.task(a=range(2, 40), b=range(2, 13))
+    def division(a, b):
+        return f"What is {a * b} / {b}?", a
+
+    return [addition, subtraction, multiplication, division]
+
+
 def on_a_model(name, budget, folder):
     system = "Answer the question directly in one short sentence."
-    model = pw.Endpoint(name, system=system, max_tokens=32)
+    model = pw.Endpoint(name, system=system, max_tokens=24)
     for strategy in STRATEGIES:
         path = folder and folder / f"{strategy}.study"
-        yield measure(pw.Study(pw.builtin_tasks(), model=model, path=path), strategy, budget)[1]
+        yield measure(pw.Study(short_tasks(), model=model, path=path), strategy, budget)[1]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--model", help="probe this model on the built-in tasks")
+    parser.add_argument("--model", help="probe this model in place of the planted one")
     parser.add_argument("--keep", type=Path, help="a folder for that model's studies, to replay")
-    parser.add_argument("--budget", type=int, default=800)
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--quick", action="store_true")
     args = parser.parse_args()
-    budget, runs = (min(args.budget, 200), 1) if args.quick else (args.budget, args.runs)
+    budget = 96 if args.model else 800
+    budget, runs = (budget // 4, 1) if args.quick else (budget, args.runs)
     rows = (
         on_a_model(args.model, budget, args.keep) if args.model else on_planted_bugs(budget, runs)
     )

@@ -41,7 +41,7 @@ class SearchJob:
         self._lock = threading.RLock()
         self._ended: Future[None] = Future()
         self._ended.set_result(None)
-        self._working = self._blocking = self._stopping = self._interrupted = False
+        self._working = self._blocking = self._stopping = self._interrupted = self._held = False
 
     @property
     def tree(self) -> SearchTree:
@@ -61,7 +61,7 @@ class SearchJob:
 
     def pause(self) -> None:
         """Choose no new probes. Those already chosen are still answered."""
-        self._run.paused = self._working
+        self._run.paused, self._held = self._working, True
         self._tree._changed()
 
     def resume(self) -> None:
@@ -73,8 +73,9 @@ class SearchJob:
             if last and last["action"] == "stop":
                 self._log("resume", "", budget=last["before"])
 
-        self._run.paused = False
-        self._command(undo_stop)
+        # The end of a pause undoes no stop, or a rerun of pause, resume and stop would spend more.
+        held, self._held, self._run.paused = self._held, False, False
+        self._command((lambda: None) if held else undo_stop)
 
     def stop(self) -> None:
         """End with the probes chosen so far. A rerun with the same budget ends there too."""
@@ -85,6 +86,7 @@ class SearchJob:
                 self._log("stop", "", budget=len(record.tree.probes), before=record.budget)
 
         with self._lock:
+            self._held = False
             if not self._ended.done():
                 self._stopping = True
                 self._command(cut_budget)
@@ -209,8 +211,6 @@ class SearchJob:
             wait([self._ended], 5)
 
     def _reason(self) -> str | None:
-        if self._working:
-            return None
         if self._interrupted:
             return "Interrupted. Every answer so far is kept, and running it again carries on."
         return self._run.reason
@@ -259,4 +259,6 @@ class SearchJob:
             run.record.write(branches={OWN: "Your questions"})
         self._log("ask", "", **self._room(1))
         choice = Choice(run.tree.nodes[OWN], "macro")
-        run.add([choice.move(case=(proposal.case or case).to_json(), change=proposal.change)])
+        run.record.insist(
+            moves=[choice.move(case=(proposal.case or case).to_json(), change=proposal.change)]
+        )

@@ -29,6 +29,8 @@ class Record:
         """The budget that the caller named. With None, all that is stored is shown."""
         self.answers: dict[str, Attempt] = {}
         """By case, the worst of the model's attempts. It runs ahead of the steps."""
+        self.readings = 0
+        """How often `answers` was read anew from the study."""
         self._steps, self._attempts, self._log = steps, attempts, log
         self._edits = -1
         self._paid: set[str] = set()
@@ -80,6 +82,7 @@ class Record:
             self.answers.update({a.case.id: a for a in frames.to_attempts(worst_last)})
             self._paid.update(node.id for node in self.tree.probes[:] if node.id in self.answers)
             self._edits = edits
+            self.readings += 1
 
     def nodes(self) -> list[Node]:
         """The tree as it stood when the budget's last probe was chosen."""

@@ -63,20 +63,22 @@ class SearchTree(Result):
     @property
     def stopped(self) -> str | None:
         """Why the search ended before its budget did, or None."""
-        record = self._record
-        if self._job is not None and (reason := self._job._reason()):
-            return reason
-        if (
-            record.asked is not None
-            and record.tree.budgets.get(record.asked, {}).get("action") == "stop"
-        ):
+        record, job = self._record, self._job
+        if job is None or record.asked is None:
+            unfinished = len(record.attempts_at(record.probes())) < record.budget
+            return (
+                "Some probes were never answered. Running it again carries on."
+                if unfinished
+                else None
+            )
+        if job.state != "done":
+            return None
+        if record.tree.budgets.get(record.asked, {}).get("action") == "stop":
             return (
                 f"You stopped this search after {record.budget:,} answers. "
-                f"A budget above {record.asked:,} carries on."
+                f"A budget above {max(record.asked, record.budget):,} carries on."
             )
-        if self._job is None and len(record.attempts_at(record.probes())) < record.budget:
-            return "This search has probes that were never answered. Running it again carries on."
-        return None
+        return job._reason()
 
     def summary(self) -> dict[str, Json]:
         """The counts of the search.

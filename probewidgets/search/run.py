@@ -14,7 +14,7 @@ from dataclasses import dataclass
 
 from probewidgets.errors import CapReached
 from probewidgets.ports import Evaluate
-from probewidgets.records import Json, Spending
+from probewidgets.records import Json, Spending, digest
 from probewidgets.search.planning import Planner
 from probewidgets.search.record import Record
 from probewidgets.search.tree import OWN, Node
@@ -39,6 +39,8 @@ class Means:
     concurrent: bool
     """If the model takes one batch at a time, further waves would only be chosen knowing less."""
     helper: str | None
+    helper_key: str
+    """Changes with the helper's code or settings. Empty with no helper."""
     live: bool
 
 
@@ -57,8 +59,9 @@ class Run:
         self.wake = threading.Event()
         self._flights: deque[tuple[list[Node], Future[None]]] = deque()
         self._planner: Planner | None = None
-        self._told = 0
+        self._told = self._followed = 0
         self._waves = WAVES if means.concurrent else 1
+        self._writer: str | None = None
         self._launched: set[str] = set()
         self._progress: Callable[[], None] = lambda: None
         self._spent, self._spent_at = self._totals(), time.monotonic()
@@ -79,7 +82,7 @@ class Run:
     def work(self, progress: Callable[[], None]) -> None:
         """Search until the budget is used, or it cannot go on."""
         self._progress, self.reason, self.halted = progress, None, False
-        self._spent, self._planner = self._totals(), None
+        self._spent = self._totals()
         pool = ThreadPoolExecutor(WAVES + 1, thread_name_prefix="probewidgets-search")
         try:
             self.record.refresh()
@@ -95,6 +98,7 @@ class Run:
             pool.shutdown(wait=False, cancel_futures=True)
             self._flights.clear()
             self._launched.clear()
+            self._planner = None
             self._account()
 
     def _loop(self, pool: ThreadPoolExecutor) -> None:
@@ -119,23 +123,33 @@ class Run:
     def _left(self) -> int:
         return self.record.budget - len(self.tree.probes)
 
+    def plant(self) -> None:
+        """Store what the next probes grow from: any new branches, and who writes for them."""
+        if self._left() <= 0:
+            return
+        branches = {id: ground.name for id, ground in self.planner.grounds.items() if id != OWN}
+        while new := {id: name for id, name in branches.items() if id not in self.tree.nodes}:
+            self.record.write(branches=new)
+        writer = self.means.helper_key and digest(self.means.helper_key, self.record.budget)
+        # Once only, or two kernels with different helpers would take turns for ever.
+        if writer not in (self.tree.writer, self._writer):
+            self.record.insist(writer=writer)
+        self._writer = writer
+
     def _expand(self) -> bool:
         """Choose and store the next wave. False when there is none to be had just now."""
+        self.plant()
         if self._left() <= 0:
             self.reason = None
             return False
+        if not self._flights:
+            self._follow_verdicts()
         self.reason = self._hopeless()
         if self.reason:
             return False
-        branches = {id: ground.name for id, ground in self.planner.grounds.items() if id != OWN}
-        if new := {id: name for id, name in branches.items() if id not in self.tree.nodes}:
-            self.record.write(branches=new)
-            return True
-        if not self._flights:
-            self._follow_verdicts()
         moves = self.planner.plan(self.tree, min(self._wave_size(), self._left()))
         if moves:
-            self.add(moves)
+            self.record.write(moves=moves)
         else:
             self.reason = self._exhausted()
         return bool(moves)
@@ -146,10 +160,6 @@ class Run:
         if self._waves == 1:
             return max(8, size)
         return max(8 if self.means.helper else 4, size // 2)
-
-    def add(self, moves: list[Json]) -> None:
-        """Store probes, which the loop will then ask."""
-        self.record.write(moves=moves, writer=self.means.helper or "")
 
     def _launch(self, pool: ThreadPoolExecutor) -> None:
         for wave in self.tree.waves:
@@ -220,16 +230,19 @@ class Run:
     def _follow_verdicts(self) -> None:
         """Let new steps know of verdicts that were overruled since the old ones."""
         self.record.refresh()
+        if self._followed == self.record.readings:
+            return
+        self._followed = self.record.readings
         if changed := self._outdated([node for node in self.tree.order if node.status]):
             self.record.write(answers=changed)
 
     def _hopeless(self) -> str | None:
         helper = self.means.helper
-        if helper and (streak := self.tree.barren[helper]) >= BARREN:
+        if helper and (streak := self.tree.barren) >= BARREN:
             return (
                 f"The last {streak} proposals of the helper {helper!r} were all rejected "
                 f"({_tallied(self.tree.rejected[-streak:])}). Read them in `.rejected`, and try a "
-                "stronger helper, or none."
+                "stronger helper, or none. A larger budget gives this one another try."
             )
         if any(node.failed is not None for node in self.tree.probes):
             return None

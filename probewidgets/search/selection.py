@@ -145,9 +145,8 @@ class Selector:
             return node.width < WIDTH
         if regime == "macro":
             return True
-        seeds = sum(child.number is None for child in node.children)
         promised = node.width - len(node.children)
-        return (seeds + promised) * WIDTH <= node.tallies["micro"].visits
+        return (node.seeds + promised) * WIDTH <= node.tallies["micro"].visits
 
     def _can_grow(self, node: Node, regime: Regime) -> bool:
         if node.dropped or (node.parent is self.tree.root and node.id not in self.grounds):
@@ -156,11 +155,16 @@ class Selector:
             return True
         if regime == "macro" and node is not self.tree.root:
             return False
-        return any(self._can_grow(child, regime) for child in reversed(node.children))
+        return any(self._can_grow(child, regime) for child in self._latest(node))
+
+    def _latest(self, node: Node) -> Iterator[Node]:
+        """The children that might grow, newest first."""
+        any_child = node is self.tree.root or self.grounds[node.branch.id].changes_passes
+        return reversed(node.children) if any_child else reversed(node.leads)
 
     def _open(self, node: Node, regime: Regime) -> list[Node]:
         children = []
-        for child in reversed(node.children):
+        for child in self._latest(node):
             if self._can_grow(child, regime):
                 children.append(child)
                 if len(children) == RIVALS and node is not self.tree.root:

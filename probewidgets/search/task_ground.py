@@ -24,6 +24,8 @@ LISTABLE = 20_000
 STEP = 0.04
 """The usual size of a small change, as a share of a parameter's range."""
 REWORDING = 0.15
+BISECTING = 0.25
+"""The least share of changes that head for a pass. It rises where most probes fail."""
 
 Candidate = tuple[Point, int, str]
 """A point, a wording, and how it was reached."""
@@ -123,7 +125,7 @@ class TaskGround:
             if self.wordings > 1 and rng.random() < REWORDING:
                 other = (wording + int(rng.integers(1, self.wordings))) % self.wordings
                 yield point, other, "reworded"
-            elif node.failed and rng.random() < max(0.15, failing**2):
+            elif node.failed and rng.random() < max(BISECTING, failing**2):
                 moved = self._toward_pass(point, passes, rng)
                 yield moved, wording, self._difference(point, moved)
             elif self.space.axes:

@@ -29,7 +29,7 @@ class Tally:
     worth: float = 0.0
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Node:
     """One test, or (with no case) a branch of the root: a task or a set of cases."""
 
@@ -46,6 +46,10 @@ class Node:
     failed: bool | None = None
     worth: float = 0.0
     children: list["Node"] = field(default_factory=list)
+    leads: dict["Node", None] = field(default_factory=dict)
+    """The children that failed or have children, so that selection need not scan the passes."""
+    seeds: int = 0
+    """How many of its children were answered before the search."""
     width: int = 0
     """Children that it has, or that are being written for it."""
     tallies: dict[Regime, Tally] = field(default_factory=lambda: {r: Tally() for r in REGIMES})
@@ -56,6 +60,10 @@ class Node:
     spent: set[Regime] = field(default_factory=set)
     """The regimes that can make nothing new from it."""
     dropped: bool = False
+    branch: "Node" = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.branch = self.parent.branch if self.parent and self.case else self
 
     def lineage(self) -> Iterator["Node"]:
         """Itself and its ancestors, up to the root."""
@@ -63,10 +71,6 @@ class Node:
         while node is not None:
             yield node
             node = node.parent
-
-    @property
-    def branch(self) -> "Node":
-        return next(node for node in self.lineage() if node.case is None)
 
     def visit(self, regime: Regime, times: int = 1) -> None:
         for node in self.lineage():
@@ -105,8 +109,10 @@ class Tree:
         """For a budget that was asked for, the last steering that changed it."""
         self.steering: list[Json] = []
         self.spending: Counter[str] = Counter()
-        self.barren: Counter[str] = Counter()
-        """For each writer of probes, its rejected proposals since the last usable one."""
+        self.writer = ""
+        """Who writes probes, and on what budget. Another may succeed where this one failed."""
+        self.barren = 0
+        """Rejected proposals since the last usable one."""
         self.steps = self.rounds = 0
         for step in steps:
             self.apply(step)
@@ -121,7 +127,9 @@ class Tree:
         for id, name in step.get("branches", {}).items():
             self._add(Node(id, self.root, label=name, spent={"macro"} if id == OWN else set()))
         if "moves" in step:
-            self._expand(step["moves"], step.get("writer", ""))
+            self._expand(step["moves"])
+        elif "writer" in step:
+            self._forgive(step["writer"])
         for id, status, score in step.get("answers", ()):
             self._backpropagate(self.nodes[id], status, score)
         if "steering" in step:
@@ -137,7 +145,14 @@ class Tree:
         self.nodes[node.id] = node
         self.order.append(node)
 
-    def _expand(self, moves: list[Json], writer: str) -> None:
+    def _forgive(self, writer: str) -> None:
+        self.writer, self.barren = writer, 0
+        for node in self.order:
+            node.misses = 0
+            if node.id != OWN:
+                node.spent.clear()
+
+    def _expand(self, moves: list[Json]) -> None:
         self.rounds += 1
         self.waves.append([])
         for move in moves:
@@ -146,20 +161,23 @@ class Tree:
                 self.digs[move["dig"]] -= 1
             if "rejected" in move:
                 self.rejected.append(move | {"after": len(self.probes)})
-                self.barren[writer] += 1
+                self.barren += 1
                 parent.visit(regime)
                 parent.misses += 1
             if move.get("spent") or (parent.case and parent.misses >= PATIENCE):
                 parent.spent.add("micro" if parent.case else regime)
-            if "case" in move:
-                self._add_test(parent, move, writer)
+            if "case" in move and move["case"]["id"] not in self.nodes:
+                self._add_test(parent, move)
 
-    def _add_test(self, parent: Node, move: Json, writer: str) -> None:
+    def _add_test(self, parent: Node, move: Json) -> None:
         case = Case.from_json(move["case"])
         node = Node(case.id, parent, case, move["change"], move["regime"])
         self._add(node)
         self.branch_tests[node.branch.id].append(node)
+        if parent.parent is not None:
+            parent.parent.leads[parent] = None
         if "answer" in move:
+            parent.seeds += 1
             self._backpropagate(node, *move["answer"])
             return
         node.number = len(self.probes)
@@ -168,7 +186,7 @@ class Tree:
         self.waves[-1].append(node)
         parent.misses = 0
         if case.origin != "data":
-            self.barren[writer] = 0
+            self.barren = 0
 
     def _backpropagate(self, node: Node, status: str, score: float | None) -> None:
         """Add an outcome to every ancestor, in place of any that the node had before."""
@@ -179,6 +197,8 @@ class Tree:
         node.status, node.failed = status, None if score is None else score < self.pass_mark
         node.worth = worth_of(node)
         outcomes[node.failed] += 1
+        if node.failed and node.parent is not None:
+            node.parent.leads[node] = None
         if node.number is not None:
             for ancestor in node.lineage():
                 ancestor.tallies[node.regime].failures += bool(node.failed) - failures

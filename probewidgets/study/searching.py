@@ -118,7 +118,7 @@ def _job(
         raise InputError(f"strategy={strategy!r} is not known. Pass one of {list(STRATEGIES)}.")
     roots = None if start is None else _roots(workspace, start)
     options = {
-        "start": roots and [root.key for root in roots],
+        "start": None if roots is None else [root.key for root in roots],
         "reword": bool(reword),
         "strategy": strategy,
     }
@@ -127,16 +127,21 @@ def _job(
     def planner() -> Planner:
         return _planner(workspace, tree._record, roots, bool(reword), strategy, digest(options))
 
+    helper = workspace.setup.helper_model
     means = Means(
         planner,
         workspace.evaluate,
         workspace.spending,
         batch_size=workspace.batch_size,
         concurrent=workspace.tested is not None and workspace.tested.concurrency > 1,
-        helper=workspace.helper.name if workspace.helper else None,
+        helper=helper.name if helper else None,
+        helper_key=helper.identity if helper else "",
         live=workspace.live,
     )
-    return SearchJob(Run(tree._record, means), tree)
+    run = Run(tree._record, means)
+    # Here, so that a bad start fails in the call, and a job can be steered from its first moment.
+    run.plant()
+    return SearchJob(run, tree)
 
 
 def _planner(

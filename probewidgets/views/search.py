@@ -119,7 +119,9 @@ def _findings(data: Json) -> list[str]:
         worst = [
             f"{name} ({failed} of {asked})" for name, asked, failed, _ in branches[:3] if failed
         ]
-        found += f", most of all in {', '.join(worst)}"
+        found += ", most of all in " + " and ".join(
+            filter(None, [", ".join(worst[:-1]), worst[-1]])
+        )
     return [f"{found}. Probes are chosen to be hard, so this is not an error rate."]
 
 

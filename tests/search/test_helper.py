@@ -79,3 +79,16 @@ def test_the_helper_finds_the_reference_of_a_persons_question(study_with):
     job.ask("Could you multiply 9 by 3?")
     own = job.wait(60).to_frame().iloc[-1]
     assert own[["reference", "verification", "status"]].tolist() == ["27", "verified", "wrong"]
+
+
+@pytest.mark.parametrize("first", [None, Scripted(Draft=lambda material: "No.")])
+def test_a_better_helper_carries_on_where_the_search_ran_dry(make_study, tmp_path, first):
+    def search(helper, budget):
+        data = pd.DataFrame({"question": ["2 times 4?"], "reference": ["8"]})
+        study = make_study(data, model=lambda q: "8", helper=helper, path=tmp_path / "a.study")
+        return study.search(budget=budget)
+
+    dry = search(first, 5000)
+    assert dry.stopped
+    budget = len(dry.to_frame()) + 10
+    assert len(search(Scripted(), budget).to_frame()) == budget

@@ -122,3 +122,12 @@ def test_awaiting_gives_the_tree_and_cancelling_interrupts(make_study, model):
 
     budget, tree = asyncio.run(cancel_then_finish())
     assert len(tree.to_frame()) == len(model.asked) == budget
+
+
+def test_a_job_can_be_steered_from_its_first_moment(make_study, model):
+    gate = threading.Event()
+    model.before = lambda count: gate.wait(60)
+    job = make_study().start_search(budget=40)
+    job.drop("product")
+    gate.set()
+    assert set(job.wait(60).to_frame()["task"][8:]) == {"addition"}

@@ -123,7 +123,6 @@ function Focused({ data, tree, explorer }: Props) {
           {flips(node) && <b class="flip"> Its parent {node.parent?.outcome}.</b>}
         </div>
       </div>
-      {node.outcome && <Test node={node} item={caseOf(node)} before={caseOf(node.parent)} />}
       {node.children.length > 0 && (
         <div class="small">
           {node.outcome && "From here down: "}
@@ -132,6 +131,7 @@ function Focused({ data, tree, explorer }: Props) {
         </div>
       )}
       <Actions node={node} data={data} explorer={explorer} />
+      {node.outcome && <Test node={node} item={caseOf(node)} before={caseOf(node.parent)} />}
       <div>
         {listed.map((test) => (
           <button

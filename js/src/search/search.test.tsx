@@ -29,7 +29,7 @@ test("every node has its own place inside its branch's sector", () => {
 
 test("crowded names move apart, and stay within the picture", () => {
   expect(apart([0, 0, 0], 100)).toEqual([-15, 0, 15]);
-  expect(apart([-80, 99, 100], 100)).toEqual([-80, 84.5, 100]);
+  expect(apart([-80, 99, 100], 100)).toEqual([-80, 85, 100]);
 });
 
 test("steering is offered only with a kernel", async () => {

@@ -69,7 +69,8 @@ export class Stage {
     const { clientWidth: width, clientHeight: height } = canvas;
     if (!scene || !pen || !width) return;
     const { x, y, scale } = this.camera;
-    const size = scale * Math.max(90, Math.min(width / 2 - NAME_ROOM, height / 2 - 36));
+    const names = Math.min(NAME_ROOM, width / 5);
+    const size = scale * Math.max(90, Math.min(width / 2 - names, height / 2 - 36));
     const frame = { x: x + width / 2, y: y + height / 2, size, width, height };
     const still =
       scene.layout.spots.length > CROWD || matchMedia("(prefers-reduced-motion)").matches;

@@ -17,7 +17,7 @@ function dollars(amount: number): string {
 export function Headline({ data, tree }: { data: Data; tree: Tree }) {
   const { visits, failures, scored } = tree.root;
   const { tokens_per_failure: tokens, cost_per_failure: cost } = data.counts;
-  const edges = tree.probes.filter((node) => node.born < tree.moment && flips(node)).length;
+  const flipped = tree.probes.filter((node) => node.born < tree.moment && flips(node)).length;
   const [tone, state] = STATES[data.state];
   return (
     <div class="headline">
@@ -34,8 +34,8 @@ export function Headline({ data, tree }: { data: Data; tree: Tree }) {
         <Stat label="Yield" note="not an error rate">
           {percent(scored ? failures / scored : null)}
         </Stat>
-        <Stat label="Edges" note="a pass beside a failure">
-          {count(edges)}
+        <Stat label="Flips" note="a pass beside a failure">
+          {count(flipped)}
         </Stat>
         {tokens && (
           <Stat label="Per failure" note={cost ? `${count(Math.round(tokens))} tokens` : "tokens"}>
