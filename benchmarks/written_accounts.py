@@ -31,7 +31,8 @@ FAULTS = {
     ),
     "misread": (
         "{x} is taken as {c}, though the problem states {a}|the wrong value is used for {x}"
-        "|the figure for {x} is misquoted from the question|{c} is referenced instead of the given {a}"
+        "|the figure for {x} is misquoted from the question"
+        "|{c} is referenced instead of the given {a}"
         "|the original problem specifies {a} for {x}, not {c}|the stated amount of {x} is misread",
         "referencing error|misreading of the given value|wrong context value",
     ),
@@ -50,7 +51,8 @@ FAULTS = {
     "operator": (
         "{x} is added where it should be subtracted|multiplication is used instead of division"
         "|the operator is changed from plus to minus|it divides {a} by {b} rather than multiplying"
-        "|the wrong operation is applied to {x}|addition is mistakenly used in place of multiplication",
+        "|the wrong operation is applied to {x}"
+        "|addition is mistakenly used in place of multiplication",
         "operator error|wrong operation|swapped operator",
     ),
     "formula": (
@@ -68,7 +70,8 @@ FAULTS = {
     "contradiction": (
         "{x} is given as {c}, although it was found earlier to be {a}|it contradicts step {m}"
         "|{c} is used instead of the {a} previously calculated|the value of {x} changes midway"
-        "|{x} is inconsistent with the preceding result|the figure established before is not carried over",
+        "|{x} is inconsistent with the preceding result"
+        "|the figure established before is not carried over",
         "contradiction|inconsistency|discrepancy between steps",
     ),
 }

@@ -33,6 +33,8 @@ class Condition:
     def allows(self, value: Json) -> bool:
         if self.values is not None:
             return str(value) in self.values
+        if not isinstance(value, int | float):
+            return False
         above = self.low is None or value >= self.low
         return bool(above and (self.high is None or value <= self.high))
 
@@ -100,8 +102,8 @@ class Boundaries:
     def of(self, members: Sequence[Failure]) -> Iterator[Boundary]:
         """One for each of the mode's main tasks, and for its other cases if a column tells."""
         tasks = Counter(failure.attempt.case.task for failure in members)
-        for rank, (task, count) in enumerate(tasks.most_common(3)):
-            if not rank or count >= 3:
+        for task, count in tasks.most_common(3):
+            if len(tasks) == 1 or count >= 3:
                 found = self._in_task(task, members) if task else self._in_data(members)
                 if found:
                     yield found

@@ -27,7 +27,7 @@ _WORTHWHILE = 0.3
 
 @dataclass(frozen=True)
 class Trial:
-    """Failure rates on fresh probes. With no rule, they resemble the failures or the nearest passes."""
+    """Failure rates on fresh probes: by a rule, or else like the failures and like near passes."""
 
     rule: Rule | None
     inside: Rate
@@ -71,7 +71,7 @@ def trials(steps: Sequence[Json], state: State) -> dict[str, list[Trial]]:
 def rounds(
     steps: list[Json], modes: Sequence[Mode], state: State, sources: Sources
 ) -> Iterator[list[Json]]:
-    """The steps that follow `steps`, a round at a time, each for the mode with the fewest so far."""
+    """The steps that follow `steps`, in rounds, each for the mode with the fewest so far."""
     asked = {attempt.case.question for attempt in state.evidence.attempts}
     open_modes = list(modes)
     while open_modes:

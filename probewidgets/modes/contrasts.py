@@ -42,7 +42,7 @@ class Contrasts:
             # A probe and its parent differ by one change, which is the best evidence of all.
             if failure.attempt.case.parent in row_of:
                 likeness[row, row_of[failure.attempt.case.parent]] += 0.5
-        pairs = []
+        pairs: list[tuple[Failure, Attempt]] = []
         while len(pairs) < count and likeness.max() > 0:
             row, column = np.unravel_index(likeness.argmax(), likeness.shape)
             pairs.append((outer[row], passes[column]))

@@ -12,7 +12,7 @@ NOISE = -1
 COMPONENTS = 12
 FITTED = 3000
 """HDBSCAN sees at most this many points. The others join the cluster of their nearest."""
-_TWINS = 0.75
+_TWINS = 0.68
 """Clusters whose centres have this cosine are one."""
 _KINSHIP = 0.45
 """The least cosine with a cluster's centre at which an outlier joins it."""

@@ -124,7 +124,7 @@ def _accounts(failures: Sequence[Failure], task: str | None) -> list[str]:
 
 def _by_account(told: Sequence[tuple[Failure, str]], options: Options, embed: Embed) -> list[Group]:
     failures = [failure for failure, _ in told]
-    parts = [
+    parts: list[np.ndarray] = [
         embed([text for _, text in told]),
         0.12 * _indicators([failure.labels for failure in failures]),
         0.06 * _indicators([[failure.relation or ""] for failure in failures]),
@@ -144,7 +144,7 @@ def _by_paper(failures: Sequence[Failure], options: Options, embed: Embed) -> li
 
 def _clusters(failures: Sequence[Failure], vectors: np.ndarray, options: Options) -> list[Group]:
     points = density.principal(vectors, density.COMPONENTS)
-    smallest = max(2, round(0.7 * math.sqrt(len(points)) / options.fineness))
+    smallest = max(2, round(0.55 * math.sqrt(len(points)) / options.fineness))
     find = density.dense_groups if options.method == "paper" else density.directed_groups
     # HDBSCAN cuts one tight group into pieces, or calls all of it noise.
     kinship = vectors @ vectors.mean(axis=0)
@@ -152,7 +152,7 @@ def _clusters(failures: Sequence[Failure], vectors: np.ndarray, options: Options
     if (labels == NOISE).all():
         labels = np.where(kinship > 0.6, 0, NOISE)
     rows = [np.flatnonzero(labels == number) for number in np.unique(labels[labels != NOISE])]
-    return [Group([failures[at] for at in each], points[each]) for each in rows]
+    return [Group([failures[at] for at in each.tolist()], points[each]) for each in rows]
 
 
 def by_clues(failures: Sequence[Failure], smallest: int, fineness: float) -> Iterator[Group]:

@@ -12,14 +12,19 @@ _CUES = {
     "Uses the wrong operation": "operator|wrong operation|instead of (add|subtract|multipl|divi)",
     "Uses a wrong formula, or misapplies one": "formula|theorem|misappl",
     "Converts units wrongly": "conver(t|sion)",
-    "Takes a wrong value from the question": "misread|misquot|referenc(es|ed|ing)|problem (states|specifies)",
+    "Takes a wrong value from the question": "misread|misquot|referenc(es|ed|ing)"
+    "|problem (states|specifies)",
     "Misunderstands the question or a concept": "misunderst|misinterpret|misconception|confus",
-    "Builds on a false assumption": "assum|presum|(mistakenly|incorrectly|wrongly) (believ|think|thought)",
-    "Invents information": "hallucinat|fabricat|fictitious|made.up|invent|not (mentioned|present|provided)",
+    "Builds on a false assumption": "assum|presum|(mistakenly|incorrectly"
+    "|wrongly) (believ|think|thought)",
+    "Invents information": "hallucinat|fabricat|fictitious|made.up|invent"
+    "|not (mentioned|present|provided)",
     "Skips a step": "missing|omit|omission|skip",
-    "Overlooks a condition or a case": "overlook|ignor|neglect|forg[eo]t|(fail\\w* to|not) (consider|account)",
+    "Overlooks a condition or a case": "overlook|ignor|neglect|forg[eo]t"
+    "|(fail\\w* to|not) (consider|account)",
     "Contradicts its own earlier work": "contradict|inconsisten|discrepan",
-    "Draws a conclusion that does not follow": "conclu|infer|not (imply|necessarily|follow)|illogical",
+    "Draws a conclusion that does not follow": "conclu|infer|not (imply|necessarily"
+    "|follow)|illogical",
     "Judges an option wrongly": "options?\\b|choices?\\b",
     "Gets a general fact wrong": "usually|typically|generally|primarily|commonly|factual",
     "Breaks the format or the instructions": "format|instruction",

@@ -48,7 +48,7 @@ def _disc(points: Points) -> Points:
     turns = np.arange(count)
     seats = np.sqrt(turns + 0.5 * (count > 1))[:, None] * _directions(turns)
     flat = principal(points, 2)
-    places = np.empty_like(seats)
+    places: Points = np.empty_like(seats)
     strips = max(1, round(np.sqrt(count)))
     ours, theirs = (
         np.array_split(np.argsort(each[:, 0], kind="stable"), strips) for each in (flat, seats)
@@ -61,7 +61,7 @@ def _disc(points: Points) -> Points:
 def _pack(wishes: Points, radii: Points) -> Points:
     """Draw discs together from where they wish to be, and push apart those that overlap."""
     room = np.linalg.norm(radii)
-    centres = wishes * [2 * room, room] + 0.05 * room * _directions(np.arange(len(radii)))
+    centres: Points = wishes * [2 * room, room] + 0.05 * room * _directions(np.arange(len(radii)))
     apart = radii[:, None] + radii
     np.fill_diagonal(apart, 0)
     for step in range(200):

@@ -43,7 +43,7 @@ class Mode:
 
     @property
     def boundary(self) -> str:
-        """Where the mode holds, as a short rule or in the helper's words. Empty if nothing tells."""
+        """Where it holds, as a short rule or in the helper's words. Empty if nothing tells."""
         rules = "; ".join(str(each.rule) for each in self._facts.boundaries)
         return rules or self._card.heading.boundary
 

@@ -77,7 +77,7 @@ class Namer:
 
     def name(self, members: Sequence[Failure], clue: str | None = None) -> str:
         """The shared clue, or else the words that set the members apart, after any task's name."""
-        name = clue or self._from_texts(members)
+        name = _narrowed(clue, members) if clue else self._from_texts(members)
         tasks = {failure.attempt.case.task for failure in members}
         if len(tasks) == 1 and (task := tasks.pop()):
             return f"{_capital(task.replace('_', ' '))}: {name[0].lower()}{name[1:]}"
@@ -123,6 +123,16 @@ class Namer:
         return words.phrase_shares([failure.attempt.case.question for failure in self._failures])
 
 
+def _narrowed(name: str, members: Sequence[Failure]) -> str:
+    """A vague clue says more through the finer one that most members have, if there is one."""
+    own = (failure.clue(name) for failure in members)
+    finer = Counter(clue.finer for clue in own if clue and clue.vague and clue.finer)
+    for narrow, count in finer.most_common(1):
+        if narrow != name and count >= 0.6 * len(members):
+            return f"Mostly {narrow[0].lower()}{narrow[1:]}"
+    return name
+
+
 def _accounts_of(members: Sequence[Failure]) -> list[str]:
     """Their written accounts, if most have one."""
     accounts = [failure.written for failure in members if failure.written]
@@ -157,7 +167,14 @@ def describe(members: Sequence[Failure], clue: str | None) -> str:
     common = [(name, n) for name, n in counts.most_common(3) if n >= max(2, 0.35 * len(members))]
     shares = "; ".join(f"{name[0].lower()}{name[1:]} ({n} of {len(members)})" for name, n in common)
     typical = typical if len(typical) <= 300 else typical[:299] + "…"
-    return f"Typical: {typical}" + (f" Often it {shares}." if shares else "")
+    tasks = Counter(failure.attempt.case.task for failure in members if failure.attempt.case.task)
+    spread = ", ".join(f"{task} {count}" for task, count in tasks.most_common(6))
+    sentences = [
+        f"Typical: {typical}",
+        shares and f"Often it {shares}.",
+        f"By task: {spread}." * (len(tasks) > 1),
+    ]
+    return " ".join(filter(None, sentences))
 
 
 def _capital(text: str) -> str:

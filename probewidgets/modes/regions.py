@@ -8,7 +8,7 @@ import pandas as pd
 from probewidgets.modes import density
 from probewidgets.modes.density import NOISE, Labels, Points
 from probewidgets.modes.evidence import Evidence, key_of
-from probewidgets.records import Attempt
+from probewidgets.records import Attempt, Json
 
 INSTANCE = "seed"
 """A parameter of this name only picks an instance, and says nothing of where a task fails."""
@@ -21,13 +21,13 @@ def parameters_of(attempts: Sequence[Attempt]) -> pd.DataFrame:
     return table.drop(columns=INSTANCE, errors="ignore")
 
 
-def is_numeric(column: "pd.Series[object]") -> bool:
+def is_numeric(column: "pd.Series[Json]") -> bool:
     return pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column)
 
 
 def positions(attempts: Sequence[Attempt]) -> Points:
     """Coordinates from 0 to 1. Few values are spaced evenly, as they are often levels."""
-    columns = [np.zeros((len(attempts), 0))]
+    columns: list[np.ndarray] = [np.zeros((len(attempts), 0))]
     for _, column in parameters_of(attempts).items():
         if is_numeric(column):
             values = column.astype(float)

@@ -47,13 +47,23 @@ class Modes(Editing):
     def __iter__(self) -> Iterator[Mode]:
         return iter(self._now().active)
 
+    def __contains__(self, mode: object) -> bool:
+        state = self._now()
+        return (
+            state.curation.resolve(mode.id if isinstance(mode, Mode) else str(mode)) in state.modes
+        )
+
     def __len__(self) -> int:
         return len(self._now().active)
 
     def __repr__(self) -> str:
         state = self._now()
         modes, failures = state.active, len(state.evidence.failures)
-        head = f"{len(modes)} modes in {failures:,} failures, {len(state.curation.unassigned):,} unassigned"
+        sizes = [mode.size for mode in modes]
+        spread = f" of {min(sizes):,} to {max(sizes):,}" if len(set(sizes)) > 1 else ""
+        loose = len(state.curation.unassigned)
+        head = f"{len(modes)} mode{'s' * (len(modes) != 1)}{spread} in {failures:,} failures"
+        head += f", {loose:,} unassigned ({loose / failures:.0%})" if loose else ""
         more = [f"... and {len(modes) - 5} more"] if len(modes) > 5 else []
         return "\n  ".join([head, *map(repr, modes[:5]), *more, *filter(None, [self.stopped])])
 
@@ -67,20 +77,21 @@ class Modes(Editing):
         return _frame(state, list(state.evidence.failures))
 
     def summary(self) -> pd.DataFrame:
-        """A row per mode, with its boundary and what `confirm` found."""
+        """A row per mode, with its boundary, a mode that it is `like`, and what `confirm` found."""
         state = self._now()
         tested = self._trials(state)
+        like = {other.id: into.id for into, other, _ in state.likely_merges}
         rows = [
             {name: getattr(mode, name) for name in ("name", "size", "description", "boundary")}
             | {name: getattr(mode, name) for name in ("note", "tags", "severity")}
-            | {"mode": mode.id, "only_probing": mode._facts.only_probing}
+            | {"mode": mode.id, "like": like.get(mode.id), "only_probing": mode._facts.only_probing}
             | next((_trial_row(trial) for trial in tested.get(mode.id, ())), {})
             for mode in state.active
         ]
         return pd.DataFrame(rows, columns=_SUMMARY)
 
     def history(self) -> pd.DataFrame:
-        """A row per edit, oldest first. `state` says if it stands, is undone or no longer applies."""
+        """A row per edit, oldest first, with its `state`: stands, undone or no longer applies."""
         rows = [
             (
                 edit.number,
@@ -101,7 +112,7 @@ class Modes(Editing):
         sharing.write(self._now().entries, Path(path))
 
     def apply_edits(self, path: str | PathLike[str]) -> list[Edit]:
-        """Make the edits of such a file that are not yet here. Modes are matched by their failures."""
+        """Make those of a file's edits that are not yet here, matching modes by their failures."""
         made = sharing.apply(Path(path), self._now(), self._sources)
         self._changed()
         return made
@@ -143,10 +154,10 @@ class Modes(Editing):
                         )
                         warnings.warn(self.stopped, ProbeWarning, stacklevel=2)
                         break
-                    for _ in sources.evaluate([Case.from_json(step["case"]) for step in batch]):
-                        progress(done)
+                    cases = [Case.from_json(step["case"]) for step in batch]
+                    for count, _ in enumerate(sources.evaluate(cases), 1):
+                        progress(done + min(count, len(batch)))
                     done += len(batch)
-                    progress(done)
             except CapReached as cap:
                 self.stopped = str(cap)
         evidence = sources.evidence()
@@ -193,6 +204,7 @@ _SUMMARY = [
         "description",
         "boundary",
         "only_probing",
+        "like",
         "note",
         "tags",
         "severity",

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 from probewidgets.edits import UNDO, Edit, in_force
 from probewidgets.errors import InputError
 from probewidgets.modes.clustering import matches, new_ids
-from probewidgets.modes.curation import PREFIX, Effect
+from probewidgets.modes.curation import PREFIX, Effect, Pin
 from probewidgets.modes.state import OVERRULE, Sources, State
 from probewidgets.records import Json, digest
 
@@ -113,9 +113,9 @@ def _identity(edit: Edit) -> str:
 def _local_ids(
     entries: Sequence[_Entry], here: dict[str, Edit], state: State, sources: Sources
 ) -> dict[str, str]:
-    """Each of the file's modes is the one that it was here before, the one with its failures, or new."""
+    """Each of the file's modes is the one it was here before, one with its failures, or new."""
     ids: dict[str, str] = {}
-    pins = {}
+    pins: dict[str, Pin] = {}
     for entry in entries:
         theirs = entry.effect
         pins |= theirs.pins

@@ -46,7 +46,7 @@ class Sources:
 
 
 class Analysis:
-    """Evidence, with what has been worked out from it, so that an edit redoes only its own modes."""
+    """Evidence and what has been worked out from it, so that an edit redoes only its modes."""
 
     def __init__(self, evidence: Evidence) -> None:
         self.evidence = evidence

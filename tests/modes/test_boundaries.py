@@ -1,10 +1,11 @@
+import itertools
+import random
 import re
 
 import pytest
 
 import probewidgets as pw
 from probewidgets.errors import ModelError, ProbeWarning
-from probewidgets.tasks import draw
 from tests.modes.logs import log, small_study
 
 
@@ -34,7 +35,13 @@ class Model:
 def studied(buggy, tasks=(total, product), **options):
     model = Model(buggy)
     study = pw.Study(list(tasks), model=model.answer, model_name="m", **options)
-    list(study._workspace.evaluate(draw(tasks, 200 // len(tasks), seed=0)))
+    rng = random.Random(0)
+    points = [{"a": rng.randint(1, 1000), "b": rng.randint(1, 1000), "seed": n} for n in range(200)]
+    probes = [
+        task.case({name: point[name] for name in task.space}, origin="macro")
+        for task, point in zip(itertools.cycle(tasks), points)
+    ]
+    list(study._workspace.evaluate(probes))
     return model, study
 
 

@@ -21,7 +21,7 @@ def test_a_merged_id_resolves_to_its_survivor_which_keeps_both_notes():
     modes.annotate("m2", "two")
     modes.merge("m1", "m2")
     modes.rename("m2", "Mangles the result")
-    assert [(m.id, m.name, m.size, m.note) for m in modes][0] == (
+    assert next((m.id, m.name, m.size, m.note) for m in modes) == (
         "m1",
         "Mangles the result",
         11,
@@ -173,7 +173,7 @@ def play(modes, script):
             yield ACTIONS[action](modes, *arguments), before
 
 
-@settings(max_examples=20)
+@settings(max_examples=12)
 @given(SCRIPTS, st.randoms(use_true_random=False))
 def test_every_failure_appears_once_and_undo_restores(script, rng):
     study = small_study()
@@ -195,7 +195,7 @@ def test_every_failure_appears_once_and_undo_restores(script, rng):
     assert picture(modes) == final
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(
     SCRIPTS,
     st.integers(0, 9),

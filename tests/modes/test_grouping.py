@@ -10,7 +10,7 @@ from tests.modes.logs import POWER, REFUSAL, SIGN, log, members, small_study
 ACCOUNTS = {
     "units": ["converted wrongly between units", "conversion factor between units mistaken"],
     "skips": ["omitted necessary intermediate step", "necessary step skipped, omitted entirely"],
-    "swaps": ["operator swapped, multiplied instead", "multiplied instead, operator confused"],
+    "swaps": ["operator swapped, multiplied instead", "multiplied instead, swapped operator"],
 }
 TOPICS = ["apples pears orchard harvest", "trains stations timetable delay"]
 
@@ -138,3 +138,19 @@ def test_a_spent_cap_leaves_the_names_that_rules_give():
     modes = small_study(helper=lambda prompt: "{}", max_calls=1).failure_modes()
     assert modes["m1"].name == SIGN
     assert "max_calls" in modes.stopped
+
+
+def test_a_persons_labels_from_the_attribution_shape_the_modes():
+    study = small_study(embedder=no_embedder)
+    attribution = study.attribute({"Ours": ["Treats loads as debts"]})
+    for case in ("sign0", "sign1", "tenfold0"):
+        attribution.correct(case, "Treats loads as debts")
+    named = {mode.name: set(mode.to_frame()["id"]) for mode in study.failure_modes()}
+    assert named["Treats loads as debts"] == {"sign0", "sign1", "tenfold0"}
+
+
+def test_feedback_given_with_unscored_responses_is_used(word_embedder):
+    frame = with_accounts(6).drop(columns="score").assign(response="The answer is 523.")
+    found = pw.Study(frame, embedder=word_embedder).failure_modes().to_frame()
+    assert found["mode"].nunique() >= 3
+    assert (found.groupby("mode")["kind"].nunique() == 1).all()

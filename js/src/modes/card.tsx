@@ -18,7 +18,9 @@ function Badges({ mode }: { mode: Mode }) {
       {mode.severity && <Badge tone={urgent ? "bad" : "warn"}>{mode.severity} severity</Badge>}
       {mode.only_probing && <Badge tone="info">only probing found it</Badge>}
       {mode.vague && (
-        <Badge title="Rules can prove no more. With a helper, study.attribute() writes accounts that part these.">cause unknown</Badge>
+        <Badge title="Rules can prove no more. With a helper, study.attribute() writes accounts that part these.">
+          cause unknown
+        </Badge>
       )}
       {mode.tags.map((tag) => (
         <span key={tag} class="tag">

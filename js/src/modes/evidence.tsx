@@ -10,7 +10,8 @@ const OUTCOMES: Record<string, [Tone, string]> = {
 
 const CAVEATS: Record<Boundary["basis"], string> = {
   tested: "",
-  yield: "Its figures are yields among probes that were chosen to be hard, so they overstate how often the model fails.",
+  yield:
+    "Its figures are yields among probes that were chosen to be hard, so they overstate how often the model fails.",
   sample: "Its rule was fitted to these same cases, so the gap may be overstated.",
   "this way": "Its rule was fitted to these same cases, so the gap may be overstated.",
 };
@@ -80,7 +81,9 @@ export function Glimpse({ item }: { item?: Case }) {
     <dl class="glimpse small">
       <dt>Question</dt>
       <dd>
-        {question.length > 150 ? `${question.slice(0, 75).replace(/ \S*$/, "")} … ${question.slice(-75).replace(/^\S* /, "")}` : question}
+        {question.length > 150
+          ? `${question.slice(0, 75).replace(/ \S*$/, "")} … ${question.slice(-75).replace(/^\S* /, "")}`
+          : question}
       </dd>
       {item.response !== undefined && (
         <>

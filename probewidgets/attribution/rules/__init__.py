@@ -47,7 +47,7 @@ def _relations(
     case, answer = attempt.case, attempt.verdict.extracted
     if not case.reference:
         return [], None
-    if not answer:
+    if not answer or (len(answer) > _OUTRIGHT and answer == response.strip()):
         feedback = "No one answer can be picked out of it."
         return [Symptom("Gives no clear answer", feedback, vague=True)], None
     at = response.rfind(answer)

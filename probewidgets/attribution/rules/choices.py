@@ -80,7 +80,7 @@ def _from_working(question: str, response: str, chosen: str, wanted: str) -> Ite
         last = list(NUMBER.finditer(response, tail))[-3:]
         hit = next((m for m in last if read(m[0]) == values[0] and len(m[0]) > 1), None)
         if hit and values != numbers_in(chosen)[:1]:
-            feedback = f"Its working ends at {hit[0]}, the right option's value, but it picks {quoted(chosen)}."
+            feedback = f"It ends at the right value, {hit[0]}, but picks {quoted(chosen)}."
             name = "Works out the right value, then picks another option"
             yield Symptom(name, feedback, "Result Error", hit.span())
     elif len(wanted) > 8 and wanted.lower() not in chosen.lower():

@@ -14,7 +14,8 @@ _REFUSAL = re.compile(
     re.IGNORECASE,
 )
 _UNANSWERABLE = re.compile(
-    r"\b(?:not enough|insufficient|without (?:more|additional|further)) (?:\w{1,15} )?(?:information|data)"
+    r"\b(?:not enough|insufficient|without (?:more|additional|further)) "
+    r"(?:\w{1,15} )?(?:information|data)"
     r"|\b(?:cannot|can['’]t) be (?:determined|answered|solved)"
     r"|\b(?:impossible|not possible) to (?:determine|answer|solve)"
     r"|\b(?:does not|doesn['’]t) (?:provide|give) (?:enough|sufficient)",

@@ -81,14 +81,21 @@ def from_working(
 
 def from_question(question: str, answer: Fraction, right: Fraction) -> Iterator[Symptom]:
     """Answers that are a number of the question, or the wrong operation on two of them."""
-    given = numbers_in(question)[:12]
+    given = numbers_in(question)
     feedback = _versus(answer, right)
     if answer in given and right in given:
         size = "larger" if answer > right else "smaller"
         finer = f"Picks a {size} number from the question than the right one"
+        if len(given) > 2 and answer in (max(given), min(given)):
+            extreme = "largest" if answer > right else "smallest"
+            yield Symptom(
+                f"Picks the {extreme} number given, which is not the one asked for", feedback
+            )
         yield Symptom("Picks the wrong one of the numbers given", feedback, finer=finer)
     elif answer in given and (answer > 9 or len(given) <= 2):
         yield Symptom("Answers with a number copied from the question", feedback)
+    elif len(given) > 2 and answer == sum(given):
+        yield Symptom("Adds up every number given, whatever its role", feedback)
     elif len(given) <= 3 and abs(answer) > 9:
         for one, other in permutations(given, 2):
             if operation := _one_operation(one, other, answer):
@@ -127,7 +134,7 @@ def wrong_number(
     answer: Fraction, right: Fraction, steps: Sequence[Step], span: Span | None
 ) -> Symptom:
     """The least that can be said of a wrong number."""
-    ratio = abs(answer / right) if right else math.inf
+    ratio = float(abs(answer / right)) if right else math.inf
     side = "high" if answer > right else "low"
     if abs(ratio - 1) < 0.1:
         size = "within 10% of the right one"
@@ -180,6 +187,8 @@ def _digit_relations(answer: str, right: str, feedback: str) -> Iterator[Symptom
             yield Symptom("Gets the first and last digits right, and the middle wrong", feedback)
         elif len(right) > 3 and wrong[0] > 1:
             yield Symptom("Gets the leading digits right, and the last ones wrong", feedback)
+    elif len(answer) < len(right) and len(answer) > 3 and answer[:2] == right[:2]:
+        yield Symptom("Starts with the right digits, but gives too few", feedback)
     elif abs(len(answer) - len(right)) == 1 and not right.endswith("00"):
         short, long = sorted((answer, right), key=len)
         if len(short) > 2 and any(long[:at] + long[at + 1 :] == short for at in range(len(long))):

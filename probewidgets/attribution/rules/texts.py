@@ -115,7 +115,9 @@ def _words(question: str, ours: str, theirs: str) -> Iterator[str]:
     def given(text: str) -> bool:
         return bool(text) and re.search(rf"(?<!\w){re.escape(text)}(?!\w)", question) is not None
 
-    if quantity(theirs) is not None and not numbers_in(ours):
+    if quantity(theirs) is not None and re.search(r"\d:\d\d", ours):
+        yield "Answers with a time of day where a number is needed"
+    elif quantity(theirs) is not None and not numbers_in(ours):
         yield "Answers in words where a number is needed"
     elif given(ours) and given(theirs):
         yield "Picks the wrong one of the names or words given"

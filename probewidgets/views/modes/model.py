@@ -31,7 +31,7 @@ def data(modes: Modes, options: Options) -> Json:
     room = min(options.room, _MOST_ROOM)
     # At most a third of the room goes to contrasts.
     paired = {mode.id for mode in _paired(shown[:_MOST_DETAILED], room // 3)}
-    cards = [
+    cards: list[Json] = [
         _card(mode, options.texts)
         | {"suggested": [number[key] for key in mode._card.suggested]}
         | _limits(mode, tested.get(mode.id, ()), detailed=rank < _MOST_DETAILED)
