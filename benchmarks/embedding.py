@@ -1,4 +1,4 @@
-"""Local embedding with an empty cache, beside a bare onnxruntime loop over length-sorted batches."""
+"""Local embedding with an empty cache, beside a bare onnxruntime loop over sorted batches."""
 
 import argparse
 import os

@@ -27,7 +27,8 @@ began, cpu = time.perf_counter(), time.process_time()
 samples = [Sample(f"What is {n} + {42 - n}?", target="42") for n in range(int(count))]
 (log,) = eval(
     Task(samples, scorer=match(numeric=True)), model="openai-api/slow/slow", model_base_url=url,
-    model_args={"api_key": "none"}, max_connections=int(concurrency), log_dir=folder, display="none",
+    model_args={"api_key": "none"}, max_connections=int(concurrency), log_dir=folder,
+    display="none",
 )
 assert log.results.completed_samples == int(count), log.error
 print(time.perf_counter() - began, time.process_time() - cpu)

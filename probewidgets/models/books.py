@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterable, Sequence
 
 from probewidgets.errors import CapReached
-from probewidgets.models.lane import Job, Outcome
+from probewidgets.models.lane import Job, Outcome, is_fatal
 from probewidgets.models.model import Answer, Model, Setback
 from probewidgets.ports import Ledger
 from probewidgets.records import Reply
@@ -113,8 +113,6 @@ class Books:
         except Exception as error:  # Such as a full disk. Paying for more would be waste.
             failure = error
         for job, outcome in landed:
-            if failure is not None:
-                job.stop.set()
             self.close(job, failure or outcome)
 
     def close(self, job: Job, outcome: Outcome) -> None:
@@ -124,6 +122,8 @@ class Books:
                 return
             self._open.remove(job)
             self.closings += 1
+        if is_fatal(outcome):
+            job.stop.set()
         self.disclaim(job.keys, job)
         job.inbox.put((job, outcome))
 

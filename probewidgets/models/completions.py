@@ -28,6 +28,8 @@ def reply_of(body: Json) -> Reply:
         input_tokens=input_tokens,
         output_tokens=output_tokens,
     )
+    if finish is None and not (reply.text or reply.reasoning):
+        raise Setback("fault", "The server's reply is empty, and gives no reason for ending.")
     return storable(thinking_apart(reply))
 
 

@@ -34,7 +34,7 @@ PROVIDERS = {
 _OWN_FIELDS = ("model", "messages", "stream", "n", "max_tokens", "max_completion_tokens")
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Endpoint:
     """A model on any OpenAI-compatible server, or the embedded model, with its settings.
 

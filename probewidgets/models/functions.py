@@ -9,7 +9,11 @@ import weakref
 from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Executor
 from dataclasses import KW_ONLY, dataclass
+from datetime import date
+from numbers import Number
 from typing import Any
+
+import numpy as np
 
 from probewidgets.errors import InputError, ModelError
 from probewidgets.models.model import Answer, Model, chat_of, storable, without_secrets
@@ -17,7 +21,7 @@ from probewidgets.models.settings import check_pace, check_prompt, require_amoun
 from probewidgets.records import Json, Reply, Request, digest
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Function:
     """A Python function as a model, with the way it should be called.
 
@@ -155,11 +159,13 @@ def _one_each(values: Any, count: int) -> list[object]:
 
 
 def _reply_of(value: object) -> Reply:
-    if value is None:
-        return Reply(error="The function returned None. Return the answer as text.")
-    if isinstance(value, dict | list):
+    if isinstance(value, dict | list | tuple):
         return storable(Reply(json.dumps(value, ensure_ascii=False, default=str)))
-    return storable(Reply(str(value)))
+    if isinstance(value, str | Number | date | np.bool_):
+        return storable(Reply(str(value)))
+    # Such as a client's response object, whose `repr` would be graded as a wrong answer.
+    what = "None" if value is None else f"a {type(value).__name__}"
+    return Reply(error=f"The function returned {what}. Return the answer as text.")
 
 
 def _is_async(function: Callable[..., Any]) -> bool:

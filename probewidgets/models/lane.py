@@ -41,6 +41,11 @@ class Job:
     """Whether a worker has it, or it was withdrawn."""
 
 
+def is_fatal(outcome: Outcome) -> bool:
+    """Whether an outcome ends its run."""
+    return isinstance(outcome, BaseException) and not isinstance(outcome, Setback)
+
+
 class Lane:
     """Runs jobs in order. A rate limit pauses all and halves their number, which then regrows."""
 
@@ -112,10 +117,10 @@ class Lane:
                 outcome = error
             if isinstance(outcome, list) and any(a.reply.error is None for a in outcome):
                 self._speed_up(time.monotonic() - began)
-            elif isinstance(outcome, BaseException) and not isinstance(outcome, Setback):
-                job.stop.set()
             with self._lock:
-                self._running.pop(job, None)
+                awaited = self._running.pop(job, None) is not None
+                if awaited and is_fatal(outcome):
+                    job.stop.set()
             self._land(job, outcome)
 
     def _take(self) -> Job | None:

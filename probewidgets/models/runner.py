@@ -92,6 +92,7 @@ class Runner:
         run = _Run(self._books, lane, model, role, missing)
         try:
             while run.unfinished:
+                self._tend()
                 if arrived := run.advance():
                     yield placed(arrived)
         finally:
@@ -99,6 +100,13 @@ class Runner:
             self._books.disclaim(missing, run)
         if run.failure is not None:
             raise run.failure
+
+    def _tend(self) -> None:
+        """Keep every lane moving, since a run may wait on the bookings of one that is not read."""
+        for lane in list(self._lanes.values()):
+            lane.submit(())
+            for job in lane.abandon_overdue():
+                self._books.close(job, Setback("lost", f"No reply within {job.model.timeout:g} s."))
 
 
 class _Run:
@@ -135,9 +143,6 @@ class _Run:
             self._refill()
         if self._stop.is_set():
             self.stop()
-        self._lane.submit(())
-        for job in self._lane.abandon_overdue():
-            self._books.close(job, Setback("lost", f"No reply within {job.model.timeout:g} s."))
         try:
             wait = self.unfinished and not self._arrived
             self._receive(*self._inbox.get(wait, _POLL_SECONDS))

@@ -24,6 +24,7 @@ PASSING_FAULTS = {
     "nested too deep": Response(b"[" * 100_000),
     "no choices": Response({"choices": []}),
     "error in a 200": failure(200, code=502),
+    "empty and unfinished": completion(None, finish=None),
     "given up": completion("half", finish="error"),
 }
 

@@ -105,6 +105,11 @@ def test_return_values_become_text(runner, value, text):
     assert (reply.text, reply.error) == (text, None)
 
 
+def test_a_clients_response_object_is_not_graded_as_an_answer(runner):
+    (reply,) = ask(runner, lambda question: Message("assistant", "4"), ["a"])
+    assert reply.error == "The function returned a Message. Return the answer as text."
+
+
 def test_a_reply_past_the_length_limit_is_an_error(runner):
     (reply,) = ask(runner, lambda question: "x" * (MAX_REPLY_CHARACTERS + 1), ["a"])
     assert "the limit is 1,000,000" in reply.error

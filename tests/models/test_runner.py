@@ -202,6 +202,17 @@ def test_a_hung_function_costs_one_case_and_its_late_reply_is_kept(runner):
     wait_until(lambda: runner.ledger.replies([model.key(Request((Message("user", "a"),)))]))
 
 
+def test_a_judge_at_the_cap_does_not_wait_for_ever_on_the_run_that_called_it(ledger):
+    runner, release = Runner(ledger, max_calls=2), threading.Event()
+    model = Function(lambda q: release.wait() if q == "b" else q, concurrency=2, timeout=0.5)
+    run = start(runner, model, ["a", "b"])
+    next(run)
+    with pytest.raises(CapReached):
+        ask(runner, Echo(), ["judge a"])
+    release.set()
+    run.close()
+
+
 def test_a_store_that_cannot_be_written_stops_the_spending(ledger, monkeypatch):
     def full(calls):
         raise StoreError("The disk is full.")

@@ -184,7 +184,9 @@ def test_no_body_crashes_the_readers(message, usage):
     assert "\n" not in complaint_of(message)
     for inner in (message, {"content": message, "refusal": usage}):
         try:
-            reply = reply_of({"choices": [{"message": inner}], "usage": usage})
+            reply = reply_of(
+                {"choices": [{"message": inner, "finish_reason": "stop"}], "usage": usage}
+            )
         except Setback:
             assert not isinstance(inner, dict)
         else:
