@@ -15,7 +15,8 @@ Item = TypeVar("Item", bound=np.generic)
 
 def evenly(items: NDArray[Item], most: int) -> NDArray[Item]:
     """At most this many of the items, evenly spaced, with the first and the last."""
-    return items[np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)]
+    places = np.linspace(0, len(items) - 1, min(most, len(items)))
+    return np.asarray(items[places.round().astype(int)])
 
 
 @dataclass(frozen=True, slots=True)

@@ -36,7 +36,7 @@ def topic_column(cases: pd.DataFrame, wanted: str | None) -> str | None:
     return wanted
 
 
-def _distinct(column: "pd.Series[object]") -> int:
+def _distinct(column: "pd.Series[str]") -> int:
     return column.dropna().astype(str).nunique()
 
 

@@ -73,9 +73,11 @@ def _findings(data: Json) -> list[str]:
         "be hard, so this is not its error rate."
     ]
     if len(data["topics"]) > 1 and failing:
+        spared = len(data["topics"]) - len(failing)
         findings.append(
-            f"Those failures lie in {len(failing)} of the {len(data['topics'])} topics tried, "
-            f"led by “{failing[0]['name']}” with {failing[0]['failures']:,}."
+            f"The topic with most of them is “{failing[0]['name']}”, with "
+            f"{failing[0]['failures']:,}."
+            + (f" {spared} of the {len(data['topics'])} topics tried had none." if spared else "")
         )
     if data["judged"]:
         findings.append(
@@ -88,7 +90,7 @@ def _summary(data: Json) -> Markup:
     topics = [(t["name"], t["failures"], static.rate(t["rate"])) for t in data["topics"][:12]]
     failures = [row for row in data["cases"]["rows"] if row["failed"]]
     spread = data["coverage"] is not None and (
-        f"Topic entropy is {data['entropy']:.2f} bits, and embedding coverage {data['coverage']:.2f}."
+        f"Topic entropy is {data['entropy']:.2f} bits, and coverage {data['coverage']:.2f}."
     )
     return static.join(
         *map(static.paragraph, _findings(data) or ["No case has a score yet."]),

@@ -56,7 +56,8 @@ export function Band({ data, last }: { data: Data; last: Point }) {
   const low = Math.max(0, Math.min(...shown) - 0.02);
   const high = Math.min(1, Math.max(...shown) + 0.02);
   const reach = Math.max(last.size, (data.running && data.budget) || 0);
-  const x = scale([0, reach], [box.left, box.right], (box.right - box.left) / 60, 1);
+  const start = trace.length > 1 ? (trace[0]?.size ?? 0) : 0;
+  const x = scale([start, reach], [box.left, box.right], (box.right - box.left) / 60, 1);
   const y = scale([low, high], [box.bottom, TOP], 9, 0.01);
   const curve = (of: (point: Point) => number) => trace.map((p) => [x(p.size), y(of(p))] as const);
   const outline = [...curve((p) => p.high), ...curve((p) => p.low).reverse()];

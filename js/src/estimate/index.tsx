@@ -40,7 +40,7 @@ function Headline({ data, last }: { data: Data; last: Point }) {
         {count(last.size)}
       </Stat>
       {exact || (
-        <Stat label="Margin, in points" note={`a random sample's is ${points(...last.random)}`}>
+        <Stat label="Margin, in points" note={`random sample: ${points(...last.random)}`}>
           {points(last.low, last.high)}
         </Stat>
       )}
