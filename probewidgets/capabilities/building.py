@@ -2,30 +2,30 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from probewidgets.capabilities import annotating, naming, splitting
 from probewidgets.capabilities.annotating import Space
 from probewidgets.capabilities.describing import described
-from probewidgets.capabilities.structure import Structure
+from probewidgets.capabilities.means import Means
+from probewidgets.capabilities.structure import Group, Structure
 from probewidgets.errors import CapReached, InputError, StoreError
 from probewidgets.frames import extra_columns
-from probewidgets.ports import Embed, Helper
+from probewidgets.ports import Helper
 from probewidgets.records import Json, Maker, digest
 from probewidgets.results import watch
 
 VERSION = 1
 METHODS = {"shallow": splitting.shallow_tree, "paper": splitting.paper_tree}
 MAX_LEVELS = 8
+MAX_OWN_LEAVES = 10_000
 MAX_PAPER_CASES = 30_000
 """The paper's exact silhouettes take time in the square of the number of cases."""
-
-_ENOUGH_WRITTEN = 0.8
-"""With fewer, the helper's phrases would form a cluster of their own among the questions."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,13 @@ class Recipe:
                 f"hierarchy={hierarchy!r} is not usable. Pass 1 to {MAX_LEVELS} of the data's "
                 f"columns, the broadest first. It has {known}."
             )
-        return cls(hierarchy=list(dict.fromkeys(levels)))
+        levels = list(dict.fromkeys(levels))
+        if (leaves := len(cases[levels].astype("str").drop_duplicates())) > MAX_OWN_LEAVES:
+            raise InputError(
+                f"hierarchy={hierarchy!r} has {leaves:,} distinct values, and at most "
+                f"{MAX_OWN_LEAVES:,} are accepted. Leave out its finest column."
+            )
+        return cls(hierarchy=levels)
 
     @property
     def key(self) -> str:
@@ -108,59 +114,40 @@ class Blueprint:
         return cls(Recipe(**document["recipe"]), structure, *(document[name] for name in plain))
 
 
+def undivided(cases: pd.DataFrame, recipe: Recipe, why: str) -> Blueprint:
+    """The root alone, when the cases could not be embedded."""
+    structure = Structure.of(cases["id"].tolist(), Group(np.arange(len(cases))))
+    return Blueprint(recipe, structure, unfinished=f"The cases are not grouped yet. {why}")
+
+
 def from_columns(cases: pd.DataFrame, recipe: Recipe) -> Blueprint:
     """The user's own hierarchy."""
     root = splitting.own_tree(cases[list(recipe.hierarchy)])
     return Blueprint(recipe, Structure.of(cases["id"].tolist(), root))
 
 
-def learn(
-    cases: pd.DataFrame, recipe: Recipe, embed: Embed, helper: Helper | None, seed: int
-) -> tuple[Blueprint, Space]:
+def learn(cases: pd.DataFrame, recipe: Recipe, means: Means) -> tuple[Blueprint, Space]:
     """EvalTree's four steps: annotate, embed, split, describe."""
     given = annotating.given_phrases(cases)
-    written, unfinished = write_phrases(cases, given, helper) if helper else ([], None)
+    written, unfinished = annotating.written_phrases(cases, given, means)
     phrases = [own or new for own, new in zip(given, written or given, strict=True)]
-    space = Space.of(annotating.texts_of(cases, phrases), embed)
+    space = Space.of(annotating.texts_of(cases, phrases), means.embed)
 
-    root = METHODS[recipe.method](space.vectors, space.weights, seed)
+    root = METHODS[recipe.method](space.vectors, space.weights, means.seed)
     structure = Structure.of(cases["id"].tolist(), root, space.unit)
 
-    kinds = (
-        "data" if g else "helper" if p else "question" for g, p in zip(given, phrases, strict=True)
-    )
-    made = Blueprint(recipe, structure, Counter(kinds), written, helper=helper and helper.name)
     makers: dict[str, Maker] = dict.fromkeys(written, "model")
     makers |= dict.fromkeys(given, "source")
-    structure = naming.named(structure, space, range(1, len(structure.branches)), makers)
-    if helper:
-        structure, undescribed = _describe(structure, space, helper)
+    nodes = range(1, len(structure.branches))
+    structure = naming.named(structure, space, nodes, makers, means.embed_terms)
+    if means.helper:
+        structure, undescribed = _describe(structure, space, means.helper)
         unfinished = unfinished or undescribed
-    return replace(made, structure=structure, unfinished=unfinished), space
 
-
-def write_phrases(
-    cases: pd.DataFrame, given: Sequence[str], helper: Helper
-) -> tuple[list[str], str | None]:
-    """The helper's phrase for each case that has none, and what it left undone."""
-    questions = cases["question"].fillna("").tolist()
-    wanted = sorted({q for q, phrase in zip(questions, given, strict=True) if q and not phrase})
-    if not wanted:
-        return [], None
-    written: dict[str, str] = {}
-    cause = "The helper's replies were unusable."
-    try:
-        with watch("Annotating", len(wanted)) as progress:
-            for done, phrases in annotating.ask_phrases(wanted, helper):
-                written |= phrases
-                progress(done)
-    except CapReached as cap:
-        cause = str(cap)
-    if len(written) < _ENOUGH_WRITTEN * len(wanted):
-        return [], f"{cause} Masked questions stand in for its annotations."
-    missing = len(wanted) - len(written)
-    note = f"{cause} Masked questions stand in for {missing:,} annotations." if missing else None
-    return [written.get(question, "") for question in questions], note
+    pairs = zip(given, phrases, strict=True)
+    sources = Counter("data" if own else "helper" if new else "question" for own, new in pairs)
+    helper = means.helper.name if means.helper else None
+    return Blueprint(recipe, structure, sources, written, means.embedder, helper, unfinished), space
 
 
 def _describe(structure: Structure, space: Space, helper: Helper) -> tuple[Structure, str | None]:

@@ -54,7 +54,7 @@ def _without_names(text: str) -> str:
 
 
 def _is_name(word: re.Match[str], text: str, *, story: bool) -> bool:
-    """Newton's law names a skill, and stays. A sentence's first word must also act like a person."""
+    """Newton's law names a skill, and stays. A sentence's first word must act like a person."""
     if word[0].lower() in _NOT_NAMES or _EPONYM.match(text, word.end()):
         return False
     opens = _OPENING.search(text[max(0, word.start() - 5) : word.start()])

@@ -8,10 +8,11 @@ import pandas as pd
 
 from probewidgets.capabilities import annotating, smoothing, splitting
 from probewidgets.capabilities.annotating import Space, unit_length
-from probewidgets.capabilities.building import Blueprint, write_phrases
+from probewidgets.capabilities.building import Blueprint
+from probewidgets.capabilities.means import Means
 from probewidgets.capabilities.shading import Shading
 from probewidgets.capabilities.structure import Floats, Rows
-from probewidgets.ports import Embed, Helper, Vectors
+from probewidgets.ports import Vectors
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,9 +27,7 @@ class Placer:
     shading: Shading
     cases: pd.DataFrame
     scores: Floats
-    embed: Embed
-    helper: Helper | None
-    seed: int
+    means: Means
     _guides: dict[bool, tuple[Space, Vectors, smoothing.Smoother | None]] = field(
         default_factory=dict
     )
@@ -43,8 +42,9 @@ class Placer:
             phrases[questions != ""] = ""
         bare = phrases == ""
         homes = np.where((homes < 0) & bare, self._known(self.cases["question"], questions), homes)
-        if self.helper and self.blueprint.written and (asked := (homes < 0) & bare).any():
-            phrases[asked] = write_phrases(new[asked], [""] * asked.sum(), self.helper)[0] or ""
+        if self.blueprint.written and (asked := (homes < 0) & bare).any():
+            written, _ = annotating.written_phrases(new[asked], [""] * asked.sum(), self.means)
+            phrases[asked] = written or ""
         homes = np.where(homes < 0, self._known(own, phrases), homes)
         for by_phrase in (True, False):
             if (rows := (homes < 0) & ((phrases != "") == by_phrase)).any():
@@ -76,7 +76,7 @@ class Placer:
     def _nearest(self, texts: Sequence[str], by_phrase: bool) -> Rows:
         base, structure = self.blueprint.structure, self.shading.structure
         space, centres, smoother = self._guide(by_phrase)
-        vectors = space.project(self.embed(texts))
+        vectors = space.project(self.means.embed(texts))
         if self.blueprint.recipe.method == "paper":
             leaves = [self._descend(centres, vector) for vector in vectors]
         else:
@@ -107,13 +107,13 @@ class Placer:
         if by_phrase not in self._guides:
             base = self.blueprint.structure
             phrases = self.blueprint.phrases(self.cases) if by_phrase else [""] * len(self.cases)
-            space = Space.of(annotating.texts_of(self.cases, phrases), self.embed)
+            space = Space.of(annotating.texts_of(self.cases, phrases), self.means.embed)
             sums = np.zeros((len(base.branches), space.vectors.shape[1]), np.float32)
             for at in reversed(range(len(sums))):
                 children = base.children[at]
                 parts = sums[children] if children else space.vectors[space.unit[base.rows(at)]]
                 sums[at] = parts.sum(axis=0)
             divided = len(self.shading.structure.branches) > len(sums)
-            smoother = smoothing.fit(space, self.scores, self.seed)[0] if divided else None
+            smoother = smoothing.fit(space, self.scores, self.means.seed)[0] if divided else None
             self._guides[by_phrase] = space, unit_length(sums), smoother
         return self._guides[by_phrase]

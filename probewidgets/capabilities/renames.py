@@ -8,11 +8,13 @@ import pandas as pd
 
 from probewidgets.capabilities.structure import Structure
 from probewidgets.edits import Edit, in_force
-from probewidgets.records import Json
+from probewidgets.records import Json, digest
 
 KIND = "rename_node"
 MAX_LENGTH = 200
 
+_REMEMBERED = 300
+"""A sample of a node's cases tells it as well as all would, and keeps the log small."""
 _SAME = 0.7
 """The overlap, as Dice's coefficient, from which two nodes count as the same one."""
 
@@ -21,8 +23,14 @@ def effect_of(structure: Structure, at: int, recipe: str) -> dict[str, Json]:
     """What a rename must remember to find its node again."""
     branch = structure.branches[at]
     cases = [] if at == 0 or branch.shaped else structure.cases(at)
-    known = {"node": branch.id, "cases": cases, "of": len(structure.case_ids)}
-    return {"version": 1, "recipe": recipe} | known
+    return {
+        "version": 1,
+        "recipe": recipe,
+        "node": branch.id,
+        "cases": sorted(cases, key=digest)[:_REMEMBERED],
+        "size": len(cases),
+        "of": len(structure.case_ids),
+    }
 
 
 def renamed(
@@ -43,7 +51,9 @@ def renamed(
 
 
 def _successor(structure: Structure, edit: Edit) -> int | None:
-    held = pd.Index(structure.case_ids).isin(edit.effect["cases"])
+    if not (sample := edit.effect["cases"]):
+        return None
+    held = pd.Index(structure.case_ids).isin(sample) * edit.effect["size"] / len(sample)
     # New cases could not have been in the old node, and must not count against the match.
     old_share = min(1, edit.effect["of"] / len(held))
     overlap = 2 * structure.total(held) / (held.sum() + old_share * structure.sizes)

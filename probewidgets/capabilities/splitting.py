@@ -83,7 +83,8 @@ def shallow_tree(vectors: Vectors, weights: Rows, seed: int) -> Group:
             points, k = drawn[rows], int(min(_USUAL_CHILDREN, wanted, len(rows)))
         if k < 2:
             return None
-        return _without_crumbs(_kmeans(points, weights[rows], k, seed), points, weights[rows])
+        labels = _kmeans(points, weights[rows], k, seed, tries=3 if depth else 8)
+        return _without_crumbs(labels, points, weights[rows])
 
     return grow(len(vectors), split)
 
@@ -111,14 +112,14 @@ def level_values(levels: pd.DataFrame) -> np.ndarray:
     return texts.replace("", None).fillna(NOT_GIVEN).to_numpy(object)
 
 
-def _kmeans(points: Vectors, weights: Rows, k: int, seed: int, tries: int = 3) -> Rows:
+def _kmeans(points: Vectors, weights: Rows, k: int, seed: int, tries: int) -> Rows:
     from sklearn.cluster import KMeans
     from sklearn.exceptions import ConvergenceWarning
 
     with warnings.catch_warnings():
         # Equal vectors give fewer clusters than were asked for, which is as it should be.
         warnings.simplefilter("ignore", ConvergenceWarning)
-        model = KMeans(k, n_init=tries, max_iter=40 if tries > 1 else 300, random_state=seed)
+        model = KMeans(k, n_init=tries, random_state=seed)
         return np.asarray(model.fit_predict(points, sample_weight=weights), np.intp)
 
 

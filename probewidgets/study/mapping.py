@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from contextlib import closing
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import cache, partial
 from typing import Any, Literal
 
@@ -12,12 +12,14 @@ import pandas as pd
 from probewidgets.capabilities import building, renames
 from probewidgets.capabilities.annotating import Space, texts_of
 from probewidgets.capabilities.building import Blueprint, Recipe
+from probewidgets.capabilities.means import Means
 from probewidgets.capabilities.placing import Placer
 from probewidgets.capabilities.shading import Shading, scores_key
 from probewidgets.capabilities.state import Sources, State
 from probewidgets.capabilities.structure import Floats, Structure
 from probewidgets.capabilities.tree import CapabilityTree
 from probewidgets.errors import CapReached, InputError
+from probewidgets.ports import Vectors
 from probewidgets.records import digest
 from probewidgets.results import Result, watch
 from probewidgets.study import attributing, clustering, searching
@@ -59,9 +61,12 @@ class Mapping(Verbs):
         workspace, cases = self._workspace, self._workspace.cases()
         recipe = Recipe.checked(method, hierarchy, cases)
         drawn, stopped = _draw(workspace, budget)
-        blueprint, space = _blueprint(workspace, cases, recipe)
-        scores = _own_scores(workspace, drawn)
-        shading = _shading(workspace, cases, blueprint, space, scores)
+        try:
+            blueprint, space = _blueprint(workspace, cases, recipe)
+            shading = _shading(workspace, cases, blueprint, space, _own_scores(workspace, drawn))
+        except CapReached as cap:  # Of an embedder that is paid for.
+            blueprint, stopped = building.undivided(cases, recipe, str(cap)), None
+            shading = Shading(blueprint.structure)
         return CapabilityTree(_state(workspace, cases, blueprint, shading, drawn), stopped)
 
 
@@ -92,7 +97,7 @@ def stored(workspace: Workspace) -> list[Result]:
 
 
 def _draw(workspace: Workspace, budget: int | None) -> tuple[set[str] | None, str | None]:
-    """Ask the model. Returns the ids of the draw, unless it is everything, and why it fell short."""
+    """Ask the model. Gives the ids drawn, or None for all, and why the draw fell short."""
     if budget is None and not workspace.live:
         return None, None
     with closing(workspace.draw(budget)) as attempts:
@@ -130,26 +135,40 @@ def _kept(workspace: Workspace, cases: pd.DataFrame, recipe: Recipe) -> Blueprin
 def _blueprint(
     workspace: Workspace, cases: pd.DataFrame, recipe: Recipe
 ) -> tuple[Blueprint, Space | None]:
-    """The stored tree, unless the user now brings a helper or an embedder that did not make it."""
-    helper = None if workspace.is_offline else workspace.helper
-    if kept := _kept(workspace, cases, recipe):
-        new_helper = helper and (kept.helper != helper.name or kept.unfinished)
-        new_embedder = workspace.setup.embedder_spec and kept.embedder != workspace.embedder_name
-        # A function with no name is new in each kernel, and must not cost the helper's work.
-        if recipe.hierarchy or not (new_helper or (new_embedder and (helper or not kept.helper))):
-            return kept, None
+    kept = _kept(workspace, cases, recipe)
+    if kept and (recipe.hierarchy or not _is_outdone(kept, workspace)):
+        return kept, None
     if recipe.hierarchy:
         blueprint, space = building.from_columns(cases, recipe), None
     else:
-        blueprint, space = building.learn(
-            cases, recipe, partial(_embed, workspace), helper, workspace.seed
-        )
-        blueprint = replace(blueprint, embedder=workspace.embedder_name)
+        blueprint, space = building.learn(cases, recipe, _means(workspace))
     workspace.shared_shelf.put(_key(workspace, cases, recipe), blueprint.to_json())
     return blueprint, space
 
 
-def _embed(workspace: Workspace, texts: Sequence[str]) -> Any:
+def _is_outdone(kept: Blueprint, workspace: Workspace) -> bool:
+    """Whether the user now brings a helper or an embedder that did not make the stored tree."""
+    helper = workspace.helper
+    if helper and (kept.helper != helper.name or kept.unfinished):
+        return True
+    if kept.helper and not helper:
+        return False  # Building again would lose the helper's work.
+    return workspace.setup.embedder_spec is not None and kept.embedder != workspace.embedder_name
+
+
+def _means(workspace: Workspace) -> Means:
+    return Means(
+        embed=partial(_embed, workspace),
+        embedder=workspace.embedder_name,
+        # Better names are not worth a bill, and a user's function may know only their cases.
+        embed_terms=workspace.embed if workspace.setup.embedder_spec is None else None,
+        helper=None if workspace.is_offline else workspace.helper,
+        shelf=workspace.shared_shelf,
+        seed=workspace.seed,
+    )
+
+
+def _embed(workspace: Workspace, texts: Sequence[str]) -> Vectors:
     """With a bar, since this is the slow step of a first run."""
     step = 2_048
     if len(texts) <= step:
@@ -182,15 +201,19 @@ def _shading(
 ) -> Shading:
     head = {"version": 1, "recipe": asdict(blueprint.recipe), "tree": blueprint.fingerprint}
     head["scores"] = scores_key(scores)
-    document = workspace.shelf.get(_KEY)
-    if document and all(document[name] == head[name] for name in ("tree", "scores")):
-        shading = Shading.from_json(blueprint.structure, document)
-    elif blueprint.recipe.hierarchy or np.isnan(scores).all():
-        shading = Shading(blueprint.structure)
-    else:
-        texts = () if space else texts_of(cases, blueprint.phrases(cases))
-        space = space or Space.of(texts, partial(_embed, workspace))
-        shading = Shading.fit(blueprint, space, scores, workspace.seed)
+    document, setup = workspace.shelf.get(_KEY), workspace.setup
+    if document and document["tree"] == head["tree"]:
+        # A reopened study must need no download, and a few changed scores hardly move the fit.
+        lacks_embedder = setup.reopened and setup.embedder_spec is None and not workspace.live
+        if document["scores"] == head["scores"] or (lacks_embedder and document["expected"]):
+            return Shading.from_json(blueprint.structure, document)
+    shading = Shading(blueprint.structure)
+    if not blueprint.recipe.hierarchy and not np.isnan(scores).all():
+        texts = texts_of(cases, blueprint.phrases(cases)) if space is None else space.texts
+        # Leaves of one annotation each cannot be divided, so they need no embedding.
+        if len(set(texts)) > len(blueprint.structure.leaves) or blueprint.recipe.method == "paper":
+            space = space or Space.of(texts, partial(_embed, workspace))
+            shading = Shading.fit(blueprint, space, scores, _means(workspace))
     workspace.shelf.put(_KEY, head | shading.to_json())
     return shading
 
@@ -210,12 +233,7 @@ def _state(
 
     @cache
     def placer() -> Placer:
-        scores = state.tally.scores
-        embed, helper = (
-            partial(_embed, workspace),
-            None if workspace.is_offline else workspace.helper,
-        )
-        return Placer(blueprint, shading, cases, scores, embed, helper, workspace.seed)
+        return Placer(blueprint, shading, cases, state.tally.scores, _means(workspace))
 
     def modes(compute: bool) -> Result | None:
         return (

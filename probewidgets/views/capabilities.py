@@ -79,7 +79,7 @@ def _basis(state: State) -> str:
         return f"Grouped by {' › '.join(blueprint.recipe.hierarchy)}."
     kinds = blueprint.sources
     parts = [f"{_SOURCES[k]}{f' ({n:,})' if len(kinds) > 1 else ''}" for k, n in kinds.items()]
-    return f"Grouped by {' and '.join(parts)}."
+    return f"Grouped by {' and '.join(parts)}." if parts else ""
 
 
 def _nodes(state: State, shown: Rows, index: Rows, options: Options) -> list[Json]:
@@ -135,6 +135,9 @@ def _other(name: str, own: Tally, other: Tally, shown: Rows) -> Json:
 
 def _spread_of_cases(state: State, table: pd.DataFrame, homes: Rows, room: int) -> Json:
     """When not all fit: some of every leaf, failures before passes and unasked cases last."""
+    # Data often comes sorted, and its first rows would give a false picture of a node.
+    mixed = np.random.default_rng(0).permutation(len(table))
+    table, homes = table.iloc[mixed], homes[mixed]
     kind = _kinds(state, table)
     turn = table.groupby([homes, kind]).cumcount().to_numpy()
     order = np.argsort((turn + 0.5) * np.array([1, 3, 30])[kind], kind="stable")
@@ -159,7 +162,7 @@ def _crossing(state: State, kind: str, index: Rows) -> Json:
 
 def _cases(tree: CapabilityTree, node: str, words: str, failures: bool) -> Json:
     """A node's cases, for a browser that was given only some."""
-    found = tree[node].to_frame()
+    found = tree[node].to_frame().sample(frac=1, random_state=0)
     for word in words.split():
         texts = found[["id", "question", "response", "feedback", "reference"]].astype("str")
         hits = [texts[name].str.contains(word, case=False, regex=False) for name in texts]
@@ -188,8 +191,10 @@ def _select(tree: CapabilityTree, node: str) -> pd.DataFrame:
 def _findings(data: Json) -> list[str]:
     nodes, found = data["nodes"], data["weaknesses"]
     overall = nodes[0]["rate"]
-    if not overall["size"] or len(nodes) == 1:
-        return []
+    if not overall["size"]:
+        return ["No case has a score yet, so no capability has been measured."]
+    if len(nodes) == 1:
+        return [data["stopped"] or "The cases are too few or too alike to be grouped."]
     against = f"the overall {data['measure']} of {static.percent(overall['value'])}"
     if not found:
         return [f"No capability falls below {against} by more than chance would explain."]

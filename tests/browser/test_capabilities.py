@@ -100,7 +100,9 @@ def test_selecting_renaming_and_fetching_reach_python(show, axe, monkeypatch):
     expect(heading(page)).to_have_text(original)
 
     page.get_by_role("button", name="List failure modes").click()
-    expect(page.get_by_role("list", name="Error labels")).to_contain_text("Refusal to Answer")
+    expect(page.get_by_role("list", name="Failures by error label")).to_contain_text(
+        "Refusal to Answer"
+    )
     axe(page)
 
 

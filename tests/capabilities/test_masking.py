@@ -19,6 +19,7 @@ from probewidgets.capabilities.masking import masked
             "Which one of these animals is known to bark at night?\nA. cats\nB. dogs",
             "Which one of these animals is known to bark at night?",
         ),
+        ("Add H2O to B12.", "Add H2O to B12."),
         ("", ""),
     ],
 )

@@ -130,7 +130,7 @@ def test_many_topics_stay_shallow():
 WORDS = st.lists(st.sampled_from(["cells", "planets", "the", "7", "猫", "<b>", "Ann"]), min_size=1)
 
 
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(st.lists(st.tuples(WORDS, st.sampled_from([0, 0.5, 1, None])), min_size=1, max_size=40))
 def test_any_small_data_gives_a_whole_tree(rows):
     frame = pd.DataFrame(

@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 import probewidgets as pw
+from probewidgets.errors import CapReached
 from probewidgets.models import minilm
 from probewidgets.study import mapping
 from tests.capabilities.quiz import (
@@ -170,3 +171,30 @@ def test_a_rename_follows_its_cases_into_a_new_tree_or_is_shown(path):
     merged = study(more.assign(capability="Everything"), path=path).capabilities()
     assert "Geometry" in repr(merged)
     assert "no longer fits" in repr(merged)
+
+
+def test_only_new_cases_are_annotated_when_the_data_grows(path):
+    prompts = []
+    helper = scripted_helper(prompts)
+    study(helper=helper, path=path).capabilities()
+    prompts.clear()
+    more = quiz(2, seed=1, prefix="d").assign(question=lambda frame: frame["question"] + " New.")
+    tree = study(pd.concat([quiz(), more]), helper=helper, path=path).capabilities()
+    assert sum('"title": "Annotations"' in prompt for prompt in prompts) == 1
+    assert tree["About cells"].size == 62
+
+
+def test_a_reopened_study_needs_no_embedder_after_an_overrule(path):
+    study(path=path).capabilities()
+    reopened = pw.Study.open(path)
+    reopened.evaluate().overrule(quiz().query("score == 0")["id"].iloc[0], 1.0)
+    assert reopened.capabilities().root.accuracy == pytest.approx(quiz()["score"].mean() + 1 / 240)
+
+
+def test_a_cap_that_stops_the_embedder_leaves_the_root():
+    def capped(texts):
+        raise CapReached("max_calls=1 is reached.")
+
+    tree = study(embedder=capped).capabilities()
+    assert (len(tree), tree.root.scored) == (1, 240)
+    assert "max_calls" in tree.stopped

@@ -67,5 +67,5 @@ def test_modes_and_labels_show_once_the_user_has_asked_for_them():
 
 def test_a_tree_with_no_scores_can_be_shown(view_fixture):
     data = view_fixture("capabilities-empty", study(quiz(1)[["question"]]).capabilities())
-    assert VIEW.findings(data) == []
+    assert "has a score" in VIEW.findings(data)[0]
     assert "no scored cases" in VIEW.summary(data)

@@ -152,6 +152,7 @@ export function Detail({ data, lens }: { data: Data; lens: Lens }) {
       <div class="spread">
         <div class="row">
           <h3>{node.name}</h3>
+          {node.at > 0 && <code class="muted">{node.id}</code>}
           {node.at > 0 && <MadeBy maker={node.namedBy} />}
           <Finding node={node} lens={lens} />
           {node.rate.size < data.minScored && <Badge>too little data</Badge>}
@@ -165,10 +166,9 @@ export function Detail({ data, lens }: { data: Data; lens: Lens }) {
       </div>
       <div class="row">
         <RateBar rate={node.rate} baseline={lens.overall} />
-        {node.rate.size < node.size && (
+        {node.rate.size > 0 && node.rate.size < node.size && (
           <span class="small muted">scored, from {count(node.size, "case")}</span>
         )}
-        <code class="muted">{node.id}</code>
       </div>
       {node.about && node.about.replace(/\.$/, "") !== node.name && (
         <p class="muted">
@@ -184,8 +184,8 @@ export function Detail({ data, lens }: { data: Data; lens: Lens }) {
       {data.others.length > 0 && <Models data={data} node={node} />}
       {node.failures > 0 && (data.modes || data.labels || uncrossed) && (
         <div class="crossed">
-          <Commonest title="Failure modes" crossing={data.modes} node={node} />
-          <Commonest title="Error labels" crossing={data.labels} node={node} />
+          <Commonest title="Failures by mode" crossing={data.modes} node={node} />
+          <Commonest title="Failures by error label" crossing={data.labels} node={node} />
           {uncrossed && (
             <div class="no-print">
               <ActionButton action="cross">List failure modes and error labels</ActionButton>

@@ -44,7 +44,9 @@ function Notices({ data }: { data: Data }) {
     <>
       {data.stopped && <Notice tone="warn">{data.stopped}</Notice>}
       {!data.nodes[0]?.rate.size && (
-        <Notice>No case has a score yet. Give the study a model, or data with scores.</Notice>
+        <Notice>
+          No case has a score yet. Run study.capabilities(budget=200) on a model that can be called.
+        </Notice>
       )}
       {data.lapsed.length > 0 && (
         <Notice tone="warn">
@@ -70,6 +72,7 @@ export function Explorer({ data }: { data: Data }) {
   const root = nodes[0];
   if (!root) return null;
   const overall = root.sum / Math.max(1, root.rate.size);
+  const isScored = root.rate.size > 0;
   const threshold = moved ?? overall;
   const side = listing === "strong" ? "strong" : "weak";
   const found = findings(root, side, threshold, data.minScored);
@@ -92,14 +95,14 @@ export function Explorer({ data }: { data: Data }) {
   return (
     <div class="stack">
       <p>
-        {root.rate.size > 0 && (
+        {isScored && (
           <b>
             {data.model}: {data.measure} {rateText(root.rate)}.{" "}
           </b>
         )}
         <span class="muted">
-          {count(root.size, "case")} in {count(nodes.length + data.nodesLeftOut, "node")}.{" "}
-          {data.basis}
+          {root.rate.size < root.size && `${count(root.size, "case")} in `}
+          {count(nodes.length + data.nodesLeftOut, "node")}. {data.basis}
           {data.nodesLeftOut > 0 &&
             ` The ${count(data.nodesLeftOut)} smallest nodes are left out; to_frame() has them all.`}
         </span>
@@ -116,12 +119,16 @@ export function Explorer({ data }: { data: Data }) {
             onChange={setRival}
           />
         )}
-        <Threshold value={threshold} isMoved={moved !== undefined} onChange={setMoved} />
+        {isScored && (
+          <Threshold value={threshold} isMoved={moved !== undefined} onChange={setMoved} />
+        )}
       </div>
       {nodes.length > 1 && <Icicle nodes={nodes} lens={lens} model={data.model} />}
       <div class="lists">
         <Outline root={root} lens={lens} />
-        <Ranking {...{ listing, threshold, lens }} nodes={ranked} onListing={setListing} />
+        {isScored && (
+          <Ranking {...{ listing, threshold, lens }} nodes={ranked} onListing={setListing} />
+        )}
       </div>
       <Detail data={data} lens={lens} />
     </div>

@@ -26,7 +26,8 @@ function layOut(node: Linked, lens: Lens, level: number, left: number, scale: nu
 
 const top = (level: number) => HEIGHTS.slice(0, level).reduce((sum, height) => sum + height, 0);
 
-function Tile({ cell, lens }: { cell: Cell; lens: Lens }) {
+/** Placed in percent, so that it also fits a printed page. */
+function Tile({ cell, lens, whole }: { cell: Cell; lens: Lens; whole: number }) {
   const { node, level, left, width } = cell;
   const { other, matched } = lens;
   const gap = other ? (other.difference[node.at] ?? 0) : (node.rate.value ?? 0) - lens.overall;
@@ -40,18 +41,18 @@ function Tile({ cell, lens }: { cell: Cell; lens: Lens }) {
       class={["tile", `level-${level}`, ...classes].join(" ")}
       data-at={node.at}
       style={{
-        left: `${left}px`,
-        width: `${width}px`,
+        left: `${(100 * left) / whole}%`,
+        width: `${(100 * width) / whole}%`,
         top: `${top(level)}px`,
         height: `${HEIGHTS[level]}px`,
         backgroundColor: diverging(thin ? 0 : gap / FULL),
       }}
     >
-      {!faded && width > (level ? 64 : 40) && level < 3 ? (
+      {!faded && width > (level ? 64 : 36) && level < 3 ? (
         <span>
           {marked && `${MARKS[lens.side]} `}
           {!thin && <b>{figure} </b>}
-          {node.name}
+          {width > 60 && node.name}
         </span>
       ) : (
         marked && !faded && width > 8 && <i>{MARKS[lens.side]}</i>
@@ -60,10 +61,10 @@ function Tile({ cell, lens }: { cell: Cell; lens: Lens }) {
   );
 }
 
-function Legend({ lens, model }: { lens: Lens; model: string }) {
+function Legend({ lens }: { lens: Lens }) {
   const ramp = `linear-gradient(90deg, ${[-1, 0, 1].map(diverging).join(", ")})`;
   const [low, high] = lens.other
-    ? [`${lens.other.model} better`, `${model} better`]
+    ? ["behind", "ahead"]
     : [`below ${percent(lens.overall)}`, "above"];
   return (
     <span class="row legend">
@@ -88,6 +89,9 @@ export function Icicle({ nodes, lens, model }: { nodes: Linked[]; lens: Lens; mo
   const levels = nodes.reduce((deepest, node) => Math.max(deepest, node.above.length), 0);
   const under = (event: Event) =>
     nodes[Number((event.target as HTMLElement).closest<HTMLElement>(".tile")?.dataset.at)];
+  const hint = lens.other
+    ? `Points by which ${model} leads ${lens.other.model}.`
+    : "Width is the number of cases. Click to drill down.";
   const pointer = {
     onClick: (event: Event) => lens.choose(under(event) ?? selected),
     onPointerMove: (event: Event) => setHovered(under(event)),
@@ -116,16 +120,12 @@ export function Icicle({ nodes, lens, model }: { nodes: Linked[]; lens: Lens; mo
         {...pointer}
       >
         {cells.map((cell) => (
-          <Tile key={cell.node.id} cell={cell} lens={lens} />
+          <Tile key={cell.node.id} cell={cell} lens={lens} whole={width} />
         ))}
       </div>
       <div class="caption small muted">
-        <span class="clip no-print">
-          {hovered
-            ? `${hovered.name}: ${figureText(hovered, lens)}`
-            : "Width is the number of cases. Click to drill down."}
-        </span>
-        <Legend lens={lens} model={model} />
+        <span class="clip">{hovered ? `${hovered.name}: ${figureText(hovered, lens)}` : hint}</span>
+        {nodes[0]?.rate.size ? <Legend lens={lens} /> : null}
       </div>
     </div>
   );

@@ -48,7 +48,7 @@ export function Ranking(props: {
           </ol>
         </>
       ) : (
-        <Empty title={listing === "weakest" ? "No scores" : `None ${beyond} beyond chance`}>
+        <Empty title={`None ${beyond} beyond chance`}>
           Move the threshold, look at the weakest fifth, or score more cases.
         </Empty>
       )}
