@@ -1,7 +1,7 @@
 """Search beside random probing, macro only, micro only and the paper's rule, at equal budget.
 
 python benchmarks/search_strategies.py                  planted bugs
-python benchmarks/search_strategies.py --model local/HuggingFaceTB/SmolLM2-360M-Instruct
+python benchmarks/search_strategies.py --model local/HuggingFaceTB/SmolLM2-135M-Instruct
 """
 
 import argparse

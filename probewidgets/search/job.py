@@ -56,7 +56,7 @@ class SearchJob:
         if self._stopping:
             return "stopping"
         if self._run.paused:
-            return "pausing" if self._run.in_flight else "paused"
+            return "paused" if self._run.idle else "pausing"
         return "running"
 
     def pause(self) -> None:
@@ -173,11 +173,8 @@ class SearchJob:
         self._ended, self._blocking, self._interrupted = Future(), blocking, False
         self._working = True
         stack = ExitStack()
-        report: results.Progress = lambda done: self._tree._changed()  # noqa: E731
-        if shown:
-            report = stack.enter_context(
-                results.watch("Search", self._run.record.budget, self._tree)
-            )
+        watch = results.watch("Search", self._run.record.budget, self._tree)
+        report = stack.enter_context(watch) if shown else lambda done: self._tree._changed()
         if blocking:
             self._work(stack, report)
         else:
@@ -196,12 +193,16 @@ class SearchJob:
                 # Steering may have come in just as the loop ran out of work.
                 if self._run.commands and error is None and not self._interrupted:
                     continue
-                self._run.paused = self._working = self._blocking = self._stopping = False
+                self._run.paused = self._run.idle = False
+                self._working = self._blocking = self._stopping = False
                 try:
                     with stack:
                         self._tree._changed()
                 finally:
-                    ended.set_exception(error) if error else ended.set_result(None)
+                    if error is None:
+                        ended.set_result(None)
+                    else:
+                        ended.set_exception(error)
             return
 
     def _interrupt(self) -> None:
@@ -256,7 +257,7 @@ class SearchJob:
             return
         [proposal] = run.planner.propose()([Brief("user", (case,), 0)], ())
         if OWN not in run.tree.nodes:
-            run.record.write(branches={OWN: "Your questions"})
+            run.record.insist(branches={OWN: "Your questions"})
         self._log("ask", "", **self._room(1))
         choice = Choice(run.tree.nodes[OWN], "macro")
         run.record.insist(

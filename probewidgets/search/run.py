@@ -23,6 +23,8 @@ WAVES = 3
 """In flight at once. Each is half the model's batch, so that some requests are always waiting."""
 BARREN = 32
 """The search ends after this many proposals in a row are rejected, or first answers go unscored."""
+FRUITLESS = 400
+"""The same with no helper, when a rejection costs only time."""
 GRACE = 2.0
 """Seconds for which an interrupt waits for the answers that are on their way."""
 
@@ -52,6 +54,8 @@ class Run:
         self.commands: deque[Callable[[], None]] = deque()
         """Steering, to be carried out between steps."""
         self.paused = False
+        self.idle = False
+        """Paused, with nothing being written or asked."""
         self.halted = False
         """Set by an interrupt or an error, so that no further request leaves."""
         self.reason: str | None = None
@@ -65,10 +69,6 @@ class Run:
         self._launched: set[str] = set()
         self._progress: Callable[[], None] = lambda: None
         self._spent, self._spent_at = self._totals(), time.monotonic()
-
-    @property
-    def in_flight(self) -> bool:
-        return bool(self._flights)
 
     @property
     def planner(self) -> Planner:
@@ -110,6 +110,7 @@ class Run:
             self._launch(pool)
             if self.halted:
                 return self._raise_first_error()
+            self.idle = self.paused and not self._flights
             if len(self._flights) < self._waves and not self.paused and self._expand():
                 self._progress()
             elif self._flights and self._flights[0][1].done():
@@ -243,6 +244,12 @@ class Run:
                 f"The last {streak} proposals of the helper {helper!r} were all rejected "
                 f"({_tallied(self.tree.rejected[-streak:])}). Read them in `.rejected`, and try a "
                 "stronger helper, or none. A larger budget gives this one another try."
+            )
+        latest = self.tree.rejected[-FRUITLESS:]
+        if not helper and len(latest) == FRUITLESS and latest[0]["after"] == len(self.tree.probes):
+            return (
+                f"None of the last {FRUITLESS} changes could be made ({_tallied(latest)}). "
+                "A `helper` can write new questions."
             )
         if any(node.failed is not None for node in self.tree.probes):
             return None

@@ -125,7 +125,8 @@ class Tree:
                 f"to {VERSION}. Upgrade probewidgets."
             )
         for id, name in step.get("branches", {}).items():
-            self._add(Node(id, self.root, label=name, spent={"macro"} if id == OWN else set()))
+            if id not in self.nodes:
+                self._add(Node(id, self.root, label=name, spent={"macro"} if id == OWN else set()))
         if "moves" in step:
             self._expand(step["moves"])
         elif "writer" in step:

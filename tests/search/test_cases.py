@@ -100,3 +100,12 @@ def test_a_recording_points_to_with_model(make_study):
 def test_without_tasks_there_are_no_parameters_to_vary(study):
     with pytest.raises(InputError, match="reword"):
         study.search(budget=5, reword=False)
+
+
+def test_a_large_log_that_cannot_be_changed_is_given_up_early(make_study):
+    data = pd.DataFrame({"question": [f"Write poem {n}." for n in range(300)]})
+    study = make_study(data, model=lambda question: "Roses.", grader=lambda response, reference: 0)
+    list(study._workspace.draw(None))
+    tree = study.search(budget=50)
+    assert "None of the last 400 changes" in tree.stopped
+    assert tree.to_frame().empty

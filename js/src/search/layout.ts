@@ -33,7 +33,7 @@ export function layOut(tree: Tree, collapsed: ReadonlySet<number>): Layout {
   const open = (node: Node) => (collapsed.has(node.place) ? [] : node.children);
   const tips = new Uint32Array(tree.nodes.length);
   const tipsOf = (nodes: Node[]) => nodes.reduce((sum, node) => sum + (tips[node.place] ?? 0), 0);
-  let deepest = 4;
+  let deepest = 3.5;
   for (const node of tree.nodes.toReversed()) {
     tips[node.place] = Math.max(1, tipsOf(open(node)));
     deepest = Math.max(deepest, node.depth);

@@ -69,7 +69,7 @@ export class Stage {
     const { clientWidth: width, clientHeight: height } = canvas;
     if (!scene || !pen || !width) return;
     const { x, y, scale } = this.camera;
-    const names = Math.min(NAME_ROOM, width / 5);
+    const names = scene.layout.sectors.length > 1 ? Math.min(NAME_ROOM, width / 5) : 10;
     const size = scale * Math.max(90, Math.min(width / 2 - names, height / 2 - 36));
     const frame = { x: x + width / 2, y: y + height / 2, size, width, height };
     const still =
