@@ -52,6 +52,8 @@ class Connection:
         self._addresses = addresses_of(endpoint)
         self.addresses = [public_address(address) for address in self._addresses]
         self._who = f"{endpoint.name} at {', '.join(self.addresses)}"
+        if self._provider is None and endpoint.name.partition("/")[0] in PROVIDERS:
+            self._who += " (with base_url, the name is sent prefix and all)"
         variable = f"Set {self._provider.key_variable} or pass" if self._provider else "Pass"
         self._key_hint = f"{variable} pw.Endpoint(..., api_key=...)"
         self._lock = threading.Lock()

@@ -98,18 +98,16 @@ def _scaling(config: Json) -> Json:
     return _rotary(config).get("rope_type") or _rotary(config).get("type", "default")
 
 
-def head_shape(config: Json) -> tuple[int, int]:
-    """How many heads of keys and values a layer has, and how wide each is."""
-    heads = config["num_attention_heads"]
-    width = config.get("head_dim") or config["hidden_size"] // heads
-    return config.get("num_key_value_heads") or heads, width
+def head_width(config: Json) -> int:
+    """The length of one attention head's vectors."""
+    return int(config.get("head_dim") or config["hidden_size"] // config["num_attention_heads"])
 
 
 def _spec(config: Json, weights: Weights) -> Any:
     from ctranslate2.specs import Activation, RotaryScalingType, TransformerDecoderModelSpec
 
     heads = config["num_attention_heads"]
-    shared_heads, width = head_shape(config)
+    shared_heads, width = config.get("num_key_value_heads") or heads, head_width(config)
     rotary, scaled = _rotary(config), _scaling(config) == "llama3"
     spec = TransformerDecoderModelSpec.from_config(
         config["num_hidden_layers"],

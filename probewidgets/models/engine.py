@@ -15,7 +15,7 @@ from probewidgets.models.grouping import batches
 from probewidgets.models.machine import cache_folder, required_file, threads
 from probewidgets.records import Json, Reply
 
-_ATTENTION_BYTES = 600_000_000
+_ATTENTION_BYTES = 1_000_000_000
 """The most that one batch's keys and values may take. Long prompts go in smaller batches."""
 
 _loading = threading.Lock()
@@ -49,7 +49,7 @@ class Engine:
     def __init__(self, source: str) -> None:
         # Each step copies the keys and values. Without a cache of blocks to copy them into, a large
         # batch spends half its time in page faults.
-        os.environ.setdefault("CT2_CPU_ALLOCATOR_CACHE_MB", "768")
+        os.environ.setdefault("CT2_CPU_ALLOCATOR_CACHE_MB", "384")
         import ctranslate2
 
         config = json.loads(required_file(source, "config.json").read_bytes())
@@ -60,7 +60,8 @@ class Engine:
         self._generator = ctranslate2.Generator(
             str(folder), compute_type="float32", intra_threads=threads()
         )
-        heads, width = conversion.head_shape(config)
+        # CTranslate2 keeps keys and values for every head, also where the model shares them.
+        heads, width = config["num_attention_heads"], conversion.head_width(config)
         self._room = _ATTENTION_BYTES // (2 * 4 * heads * width * config["num_hidden_layers"])
 
     def generate(self, prompts: Sequence[list[str]], settings: Mapping[str, Json]) -> list[Reply]:

@@ -26,8 +26,9 @@ class Prices:
         self._address = public_address(addresses_of(endpoint)[0])
         self._stated = endpoint.price
         own_server = self._provider is not None and not PROVIDERS[self._provider].hosted
-        # Ollama passes these models on to its paid service.
-        if self._stated is None and own_server and not self._model.endswith(("-cloud", ":cloud")):
+        # Ollama also has a paid service, to which a local server passes some models on.
+        cloud = self._model.endswith(("-cloud", ":cloud")) or "//ollama.com" in self._address
+        if self._stated is None and own_server and not cloud:
             self._stated = (0.0, 0.0)
 
     def cost(
@@ -40,6 +41,8 @@ class Prices:
 
     @cached_property
     def _known(self) -> bool:
+        if self._provider is None and not self._address.startswith("https:"):
+            return False  # No listed service is at such an address, and the list is slow to load.
         try:
             # The list has models with no price filled in, which must not pass for free.
             return self._listed(1000, 1000, 0, False) > 0 or self._model.endswith(":free")

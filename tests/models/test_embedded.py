@@ -58,7 +58,7 @@ def test_sharded_weights_and_batches_cut_for_memory_give_the_same_text(runner, f
     (folder / "model.safetensors.index.json").write_text(json.dumps({"weight_map": homes}))
     for home in set(homes.values()):
         save_file({name: w for name, w in weights.items() if homes[name] == home}, folder / home)
-    monkeypatch.setattr(engine, "_ATTENTION_BYTES", 20_000)
+    monkeypatch.setattr(engine, "_ATTENTION_BYTES", 40_000)
     replies = ask(runner, Endpoint(f"local/{folder}", max_tokens=12), QUESTIONS)
     assert [r.text for r in replies] == [tiny.greedy(config, weights, q, 12) for q in QUESTIONS]
 
