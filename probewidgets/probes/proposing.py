@@ -1,6 +1,6 @@
 """The two implementations of the `Propose` port: without a helper, and with one."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Container, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from random import Random
@@ -30,7 +30,8 @@ class Changer:
     writes_new = False
 
     def __call__(self, briefs: Sequence[Brief], seen: Collection[str]) -> list[Proposal]:
-        taken = {*self.data, *seen}
+        made: set[str] = set()
+        taken = _AnyOf(self.data, seen, made)
         proposals = []
         for brief in briefs:
             judged = _is_judged(brief, self.rubric)
@@ -41,7 +42,7 @@ class Changer:
             else:
                 proposal = change(brief, self.changes, taken, judged=judged)
             if proposal.case:
-                taken.add(proposal.case.question)
+                made.add(proposal.case.question)
             proposals.append(proposal)
         return proposals
 
@@ -128,6 +129,16 @@ class Writer:
         )
 
 
+class _AnyOf:
+    """The union of some collections, without the cost of copying them for every batch."""
+
+    def __init__(self, *parts: Container[object]) -> None:
+        self._parts = parts
+
+    def __contains__(self, question: object) -> bool:
+        return any(question in part for part in self._parts)
+
+
 def _rubric(brief: Brief, rubric: str | None) -> str | None:
     return (brief.anchors[0].extra.get("rubric") if brief.anchors else None) or rubric
 
@@ -136,7 +147,7 @@ def _is_judged(brief: Brief, rubric: str | None) -> bool:
     return bool(_rubric(brief, rubric)) and not any(case.reference for case in brief.anchors)
 
 
-def _own_question(brief: Brief, taken: Collection[str], *, judged: bool) -> Proposal:
+def _own_question(brief: Brief, taken: Container[str], *, judged: bool) -> Proposal:
     given = brief.anchors[0]
     case = replace(given, id=probe_id(given.question), origin="user")
     if case.reference:

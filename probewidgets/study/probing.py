@@ -17,6 +17,7 @@ from probewidgets.probes.changes import CHANGES
 from probewidgets.probes.supplying import supply
 from probewidgets.probes.training import fresh_cases, write_chats
 from probewidgets.records import Case
+from probewidgets.study.choosing import chosen_cases, every_case
 from probewidgets.study.workspace import Verbs, Workspace
 from probewidgets.tools.sandbox import run_python
 
@@ -50,15 +51,14 @@ class Probing(Verbs):
             The cases written, with the evidence for each reference.
         """
         workspace, count = self._workspace, require_count("count", count)
-        known = {case.id: case for case in _every_case(workspace)}
         write = _Supplier(workspace, changes=("new numbers",))
-        anchors = _chosen(source, known)
+        anchors = chosen_cases(workspace, source)
         cases, shortfall = fresh_cases(
             write,
             anchors,
             count,
             seed=workspace.seed,
-            held_out=[*known.values()],
+            held_out=every_case(workspace),
             wordings=write.wordings,
         )
         if not cases:
@@ -145,27 +145,3 @@ class _Supplier:
     @cached_property
     def _propose(self) -> Propose:
         return proposer(self.workspace, self.changes)
-
-
-def _every_case(workspace: Workspace) -> list[Case]:
-    probes = workspace.attempts().query("origin != 'data'").drop_duplicates("id")
-    return [*frames.to_cases(workspace.cases()), *frames.to_cases(probes)]
-
-
-def _chosen(source: object, known: dict[str, Case]) -> list[Case]:
-    frame = (
-        source.to_frame()
-        if hasattr(source, "to_frame") and not isinstance(source, pd.DataFrame)
-        else source
-    )
-    ids = (
-        frame["id"].astype(str).unique()
-        if isinstance(frame, pd.DataFrame) and "id" in frame
-        else ()
-    )
-    if chosen := [known[id] for id in ids if id in known]:
-        return chosen
-    raise InputError(
-        f"This {type(source).__name__} names no case of the study. Pass a capability node, a "
-        "failure mode, or a frame whose id column holds ids from study.to_frame()."
-    )

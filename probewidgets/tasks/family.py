@@ -95,19 +95,16 @@ class Task:
                 f"The task {self._call_text(point)} raised {error!r}. "
                 "Mend it, or return None for combinations that make no question."
             ) from error
-        match returned:
-            case None:
-                return None
-            case (question, reference):
-                extra = {}
-            case (question, reference, dict(extra)):
-                pass
-            case _:
-                question, reference, extra = None, None, {}
-        questions = list(question) if isinstance(question, list | tuple) else [question]
+        if returned is None:
+            return None
+        fits = isinstance(returned, tuple | list) and len(returned) in (2, 3)
+        parts: list[Any] = [*returned, {}] if fits else [None] * 3
+        question, reference, extra = parts[:3]
+        questions: list[Any] = list(question) if isinstance(question, list | tuple) else [question]
         answers = reference if isinstance(reference, list | tuple) else [reference]
         worded = all(isinstance(text, str) and text.strip() for text in questions)
-        if not (questions and worded and answers) or any(answer is None for answer in answers):
+        answered = answers and all(answer is not None for answer in answers)
+        if not (questions and worded and answered and isinstance(extra, dict)):
             raise InputError(
                 f"The task {self._call_text(point)} returned {returned!r:.200}. Return "
                 "(question, reference), where either may be a list, or None to decline."

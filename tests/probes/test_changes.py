@@ -37,7 +37,9 @@ def test_any_chain_of_changes_keeps_a_word_problem_right(parent):
     answers = set()
     for probe in variants(parent, seeds=25):
         for _ in range(4):
-            story = re.sub(r"An? [^.]*(distant|far|country|remote|overseas)[^.]*\.", "", probe.question)
+            story = re.sub(
+                r"An? [^.]*(distant|far|country|remote|overseas)[^.]*\.", "", probe.question
+            )
             boxes, each, taken = values_in(story)
             answers.add(answer := probe.reference[0].rpartition("#### ")[2])
             assert int(answer) == boxes * each - taken > 0
@@ -147,6 +149,12 @@ def test_an_aside_never_comes_between_a_pronoun_and_its_noun():
     assert probes and all(probe.question.endswith(question) for probe in probes)
 
 
+def test_a_bare_question_of_fact_keeps_its_own_words():
+    probes = variants(case("who painted the night watch", "Rembrandt"))
+    assert len(probes) == 12
+    assert all(probe.question.endswith("who painted the night watch") for probe in probes)
+
+
 @pytest.mark.parametrize(
     "parent",
     [
@@ -169,7 +177,22 @@ def test_questions_about_their_own_text_are_left_alone():
     assert [probe for parent in cases for probe in variants(parent, seeds=1)] == []
 
 
-PIECES = ["Tom ", "has ", "the ", "3", "0", ",000", ".", " How ", "?", "\n", "(A) ", "(B) ", "$", "%"]
+PIECES = [
+    "Tom ",
+    "has ",
+    "the ",
+    "3",
+    "0",
+    ",000",
+    ".",
+    " How ",
+    "?",
+    "\n",
+    "(A) ",
+    "(B) ",
+    "$",
+    "%",
+]
 PIECES += ["<<", ">>", "=", "*", "/", "(", ")", "####", "ſix", "٣", "-", " twenty"]
 
 

@@ -68,7 +68,9 @@ def test_closed_questions_need_more_derivations():
         (python("print({product})"), rejections.STATED_ANSWER),
     ],
 )
-def test_a_useless_helper_ends_the_search_with_a_reason(study_with, scripted, monkeypatch, replies, reason):
+def test_a_useless_helper_ends_the_search_with_a_reason(
+    study_with, scripted, monkeypatch, replies, reason
+):
     monkeypatch.setattr(probing, "run_python", partial(run_python, seconds=0.005))
     tree = study_with(scripted(**replies)).search(budget=200)
     assert set(tree.to_frame().origin) <= {"data"}
@@ -89,7 +91,9 @@ def test_code_is_repaired_up_to_three_times(study_with, scripted):
     assert propose(study_with(helper))[0].rejected == rejections.BROKEN_CODE
     assert [m["problem"].split(":")[0] for m in helper.asked("Repair")] == ["SyntaxError"] * 3
 
-    mended = python("print({a} *") | {"Repair": python("```python\nprint({a} * {b})\n```")["Repair"]}
+    mended = python("print({a} *") | {
+        "Repair": python("```python\nprint({a} * {b})\n```")["Repair"]
+    }
     assert propose(study_with(scripted(**mended)))[0].case.verification == "verified"
 
 
@@ -124,7 +128,9 @@ def test_code_must_compute_its_answer(code, honest):
         ("macro", "What is 58 times 31?", "1798", rejections.NEAR_COPY),
     ],
 )
-def test_poor_drafts_are_rejected_before_any_derivation(study_with, scripted, origin, question, answer, reason):
+def test_poor_drafts_are_rejected_before_any_derivation(
+    study_with, scripted, origin, question, answer, reason
+):
     helper = scripted(Draft=drafting(question, answer))
     assert propose(study_with(helper), origin)[0].rejected == reason
     assert helper.asked("Plan") == []

@@ -7,8 +7,10 @@ from decimal import Decimal
 from graphlib import TopologicalSorter
 from itertools import product
 
+import pandas as pd
 import pytest
 
+import probewidgets as pw
 from probewidgets.tasks import builtin_tasks, draw
 
 TASKS = {task.name: task for task in builtin_tasks()}
@@ -179,3 +181,15 @@ def test_tasks_describe_themselves():
     cases = draw(builtin_tasks(), 1, seed=0)
     assert len({case.capability for case in cases}) == len(TASKS) >= 15
     assert {case.task for case in cases if case.extra} == {"letter_case", "repetition"}
+
+
+def test_the_rule_grader_tells_right_from_nearly_right_in_every_task():
+    rows = []
+    for case in draw(builtin_tasks(), 8, seed=1):
+        answer = case.reference[0]
+        near = {"yes": "no", "no": "yes"}.get(answer, answer[:-1] + "78"[answer[-1] == "7"])
+        form = "{}" if case.extra else "The answer is {}."
+        row = {"question": case.question, "reference": answer, **case.extra}
+        rows += [row | {"response": form.format(reply)} for reply in (answer, near)]
+    scores = pw.grade(pd.DataFrame(rows)).score
+    assert (scores[::2] == 1).all() and not (scores[1::2] == 1).any()

@@ -19,6 +19,7 @@ _ABOUT_TEXT = re.compile(
 )
 _ENGLISH = re.compile(r"\b(?:the|what|how|which|who|when|where|of|and)\b", re.IGNORECASE)
 _NOTATION = re.compile(r"[\\^_={}|]|\$[A-Za-z(]|\d\$")
+_LONGEST_STORY = 2_000
 _NUMERIC = re.compile(rf"-?\$?(?:{DIGITS})")
 
 
@@ -38,7 +39,8 @@ def is_plain_prose(case: Case) -> bool:
 def is_word_problem(case: Case) -> bool:
     """Whether it is a story of some quantities that asks for a number."""
     return (
-        is_plain_prose(case)
+        len(case.question) <= _LONGEST_STORY
+        and is_plain_prose(case)
         and all(turn.role == "system" for turn in case.context)
         and bool(_NUMERIC.fullmatch(final_answer(case)))
         and bool(SENTENCE_BREAK.search(case.question))

@@ -44,14 +44,14 @@ def swap_names(case: Case, rng: Random) -> Case | None:
         return None
     words = list(dict.fromkeys(_CAPITALISED.findall(case.question)))
     swaps: dict[str, str] = {}
-    for name in words:
+    for name in filter(_ALIKE.__contains__, words):
         # A misspelling or a short form would be left behind, and become another person.
         others = [word for word in words if word != name]
         related = any(word[:3] == name[:3] for word in others) or get_close_matches(name, others)
         stray = re.search(
             rf"\b(?!{name}\b)(?i:{name})|[a-z] [A-Z]\w* {name}|{name} [A-Z]", case.question
         )
-        if name in _ALIKE and not related and not stray:
+        if not related and not stray:
             taken = {word[:3] for word in (*words, *swaps.values())}
             if free := [new for new in _ALIKE[name] if new[:3] not in taken]:
                 swaps[name] = rng.choice(free)

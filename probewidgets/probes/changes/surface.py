@@ -39,6 +39,7 @@ _DOLLARS = re.compile(
 _PERCENT = re.compile(r"(?<=\d)%")
 _THOUSANDS = re.compile(r"(?<=\$)[1-9]\d{3,14}\b|(?<= )[1-9]\d{4,14}(?= [a-z])")
 _SEPARATED = re.compile(r"(?<=[ $])\d{1,3}(?:,\d{3}){1,4}(?![\d,])")
+_ASKS = re.compile(r"\?|^(?:who|what|when|where|which|how)\b", re.IGNORECASE)
 _LONGEST_ANSWER = 80
 
 
@@ -98,7 +99,11 @@ def _stands_alone(case: Case) -> bool:
     if not is_plain_prose(case) or any(turn.role != "system" for turn in case.context):
         return False
     answer = final_answer(case)
-    asks = "?" in case.question or is_word_problem(case) or options_of(case.question) is not None
+    asks = (
+        bool(_ASKS.search(case.question))
+        or is_word_problem(case)
+        or options_of(case.question) is not None
+    )
     return not answer or (asks and len(answer) <= _LONGEST_ANSWER and not answer.endswith("?"))
 
 

@@ -1,0 +1,52 @@
+"""How far known-answer changes reach on a data set, and a sample of a keyless search to read.
+
+python benchmarks/keyless_probes.py QUESTIONS [--model NAME] [--study FILE] [--quick]
+"""
+
+import argparse
+
+import probewidgets as pw
+from probewidgets import frames
+from probewidgets.probes.changes import CHANGES, change
+from probewidgets.records import Brief
+
+SYSTEM = "Answer the question directly in one short sentence."
+
+
+def print_reach(cases):
+    print(f"Cases that each change applies to, of {len(cases)}")
+    for name in CHANGES:
+        briefs = (Brief("micro", (case,), 0) for case in cases)
+        made = sum(change(brief, [name], (), judged=False).case is not None for brief in briefs)
+        print(f"  {name}: {made}")
+
+
+def print_probes(study, budget, shown):
+    tree = study.search(budget=budget)
+    probes = tree.to_frame().query("origin != 'data'")
+    questions = study.to_frame().drop_duplicates("id").set_index("id").question
+    print(tree.summary(), probes.change.value_counts(), sep="\n")
+    for probe in probes.sample(min(shown, len(probes)), random_state=0).itertuples():
+        print(f"\n[{probe.change}] from: {questions[probe.parent]}")
+        print(f"{probe.question}\nReference: {probe.reference}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("questions", help="a file with id, question and reference")
+    parser.add_argument("--model", help="such as local/HuggingFaceTB/SmolLM2-360M-Instruct")
+    parser.add_argument("--study", help="where to keep the answers")
+    parser.add_argument("--quick", action="store_true")
+    options = parser.parse_args()
+    data = pw.load(options.questions).drop_duplicates("id")
+    data = data.filter(["id", "question", "reference", "reference_solution", "choices"])
+    if options.model:
+        model = pw.Endpoint(options.model, system=SYSTEM, max_tokens=24, batch_size=16)
+        study = pw.Study(data, model=model, path=options.study)
+        print_probes(study, *((32, 5) if options.quick else (128, 50)))
+    else:
+        print_reach(frames.to_cases(data.head(100) if options.quick else data))
+
+
+if __name__ == "__main__":
+    main()
