@@ -20,7 +20,7 @@ COLUMNS = ("id", "repeat", "category", "label", "grade", "feedback", "quote", "l
 
 
 def candidates(attempts: pd.DataFrame, pass_mark: float) -> pd.DataFrame:
-    """The failures, and the responses that only a judge can assess because they lack a reference."""
+    """The failures, and the responses with no reference, which only a judge can assess."""
     unreferenced = (attempts["status"] == "unscored") & attempts["reference"].isna()
     if "graded_by" in attempts:
         unreferenced &= attempts["graded_by"] != "person"

@@ -7,18 +7,20 @@ from string import ascii_uppercase
 from probewidgets.grading.equality import same_answer
 from probewidgets.grading.findings import CONFLICT, Check, Finding, Outcome, Target
 from probewidgets.grading.mentions import Mention, choose
-from probewidgets.grading.numbers import whole
+from probewidgets.grading.numbers import numbers_a_step, whole
 from probewidgets.grading.numerals import numerals
 from probewidgets.grading.prose import bare, plain, sentences
 
 _LABEL = re.compile(r"(?<!\S)(?:\(([A-Za-z])\)|([A-Za-z])\)|([A-Z])[.:])\s")
 _LETTER = r"(?:[(\[]([A-Za-z])[)\]]|([A-Z])(?![\w'’^=+/-]|\.\w))"
-_LEADING = re.compile(
-    rf"[\s*$:\"'{{]{{0,6}}(?:\\text(?:bf)?\{{)?(?i:(?:option|choice|letter) )?\*{{0,2}}{_LETTER}"
+_NAMED = r"(?i:(?:option|choice|letter)[ _])?"
+_LEADING = re.compile(rf"[\s*$:\"'{{]{{0,6}}(?:\\text(?:bf)?\{{)?{_NAMED}\*{{0,2}}{_LETTER}")
+_ANOTHER = re.compile(
+    rf"\*{{0,2}}(?:,? (?:and|or|&) |, ?){_NAMED}\*{{0,2}}{_LETTER}(?! [a-z]{{4}})"
 )
-_ANOTHER = re.compile(rf"\*{{0,2}}(?:,? (?:and|or|&)|,) \*{{0,2}}{_LETTER}(?! [a-z]{{4}})")
 _IN_PROSE = re.compile(
-    r"(?<![\w)])\(([A-Z])\)|\b(?i:option|choice|letter|choose|pick|select|with) \*{0,2}([A-Z])\b(?!['’])"
+    r"(?<![\w)])\(([A-Z])\)|\b(?i:option|choice|letter|choose|pick|select|with)[ _]"
+    r"\*{0,2}([A-Z])\b(?!['’])"
     r"|\*\*\(?([A-Z])[.):*]|(?:\bis|\bbe|['’]s|^|\bso) ?([A-Z])(?:\)|\.?$|\.\s|,)",
     re.M,
 )
@@ -50,12 +52,7 @@ def checker(target: Target) -> Check | None:
     reference = target.reference
     letters = _letters(reference.upper() if len(reference) == 1 else reference)
     if not options:
-        # With no options in sight, a capital letter may as well be an answer about spelling.
-        if len(letters) != 1 or reference.islower() or target.asks(r"\b(?:letter|character)\b"):
-            return None
-        if not re.fullmatch(r"\(?[A-J]\)?", reference):
-            return None
-        options = dict.fromkeys("ABCDEFGHIJ", "")
+        return None
     is_label = lettered and len(reference) == 1 and letters and letters[0] in options
     if not is_label and (by_text := _named(options, reference)):
         return partial(_check, target, options, by_text, False)
@@ -118,9 +115,9 @@ def _check(
     if len({outcome(letter) for letter in letters}) > 1:
         return Finding("unsure", written, CONFLICT)
     rest = plain(bare(text[end:]))
-    if rest.strip() and rest != plain(options[letters[0]]):
-        if any(rest == plain(options[k]) and outcome(k) != outcome(letters[0]) for k in options):
-            return Finding("unsure", text, "The letter and the text name different options")
+    described = {outcome(k) for k in options if rest.strip() and rest == plain(options[k])}
+    if described and outcome(letters[0]) not in described:
+        return Finding("unsure", text, "The letter and the text name different options")
     return Finding(outcome(letters[0]), written)
 
 
@@ -136,7 +133,8 @@ def _mentions(options: dict[str, str], right: set[str], text: str) -> list[Menti
     lowered = text.lower() if len(text.lower()) == len(text) else text
     for letter, option in options.items():
         if number := whole(option):
-            spans += [(n.start, n.end, letter) for n in numerals(text) if n.value == number.value]
+            alike = (n for n in numerals(text) if n.value == number.value)
+            spans += [(n.start, n.end, letter) for n in alike if not numbers_a_step(text, n)]
         elif len(wording := bare(option).lower()) > 1 and wording in lowered:
             pattern = rf"(?<!\w){re.escape(wording)}(?!\w)"
             spans += [(*match.span(), letter) for match in re.finditer(pattern, lowered)]

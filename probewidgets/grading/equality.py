@@ -11,7 +11,7 @@ from probewidgets.records import Json
 
 
 def same_answer(a: str, b: str) -> bool:
-    """Whether two answers are equal by value. It is symmetric, and a part never equals the whole."""
+    """Whether two answers are equal by value. It is symmetric: a part is not the whole."""
     if a == b or max(len(a), len(b)) > MAX_LITERAL:
         return a.strip() == b.strip()
     a, b = (maths.without_text_marks(final_reference(text)) for text in (a, b))

@@ -29,16 +29,20 @@ _FUNCTIONS: dict[str, Callable[[complex], complex]] = {
 _CONSTANTS = {"pi": complex(math.pi), "e": complex(math.e), "i": 1j}
 _GREEK = "alpha|beta|gamma|theta|lambda|phi|omega|sigma|mu"
 _SPELLINGS = {
-    **{"\\cdot": "*", "\\times": "*", "×": "*", "·": "*", "**": "^", "\\div": "/", "÷": "/"},
-    **{
-        "−": "-",
-        "π": " pi ",
-        "√": " sqrt ",
-        "²": "^2",
-        "³": "^3",
-        "dfrac": "frac",
-        "tfrac": "frac",
-    },
+    "\\cdot": "*",
+    "\\times": "*",
+    "×": "*",
+    "·": "*",
+    "**": "^",
+    "\\div": "/",
+    "÷": "/",
+    "−": "-",
+    "π": " pi ",
+    "√": " sqrt ",
+    "²": "^2",
+    "³": "^3",
+    "dfrac": "frac",
+    "tfrac": "frac",
 }
 _TOKEN = re.compile(
     rf"\d+\.?\d*|\.\d+|\\?(?:frac|binom|sqrt|pi|{'|'.join(_FUNCTIONS)}|{_GREEK})|[a-zA-Z]{{3,}}"

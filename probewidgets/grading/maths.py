@@ -42,6 +42,13 @@ def constant(text: str) -> complex | None:
     return evaluate(_NAMED.sub("", _tidy(text)), _no_variable)
 
 
+def has_variables(text: str) -> bool:
+    """Whether a text is a formula, such as `p - 2`, that no number can equal."""
+    formula = _tidy(text)
+    is_formula = "=" not in formula and re.search(r"[a-z] ?[-+^]|[-+] ?\d{0,9}[a-z]\b", formula)
+    return bool(is_formula and not re.search("[a-zA-Z]{2}", formula) and _values(formula))
+
+
 def compare_constant(value: complex, wanted: Fraction, places: int) -> Outcome:
     """Compare a formula's value with a number that was written to so many decimal places."""
     if abs(wanted) > 10**300:

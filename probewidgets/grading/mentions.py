@@ -4,10 +4,11 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from probewidgets.grading.findings import CONFLICT, Finding, Outcome, Target, best
-from probewidgets.grading.prose import plain, sentences
+from probewidgets.grading.prose import bare, plain, sentences
 
 _MARKS = r"""[\s*_"'“”‘’`$(\\]{0,6}"""
 _EQUALS = re.compile(rf"(?:=|≈|\\approx|>>){_MARKS}$")
@@ -18,7 +19,7 @@ _PREDICATE = re.compile(
 )
 _OPERATOR = re.compile(r" ?(?:[+×*/÷^=]|\\times|\\cdot|[-−x] |(?:plus|minus|times) ) ?[$(]?\d")
 _NEGATION = re.compile(
-    rf"(?:\bnot|n['’]t|\brather than|\binstead of)(?: be| in| on)?{_MARKS}$", re.I
+    rf"(?:\bno[tr]|\bneither|n['’]t|\brather than|\binstead of)(?: be| in| on)?{_MARKS}$", re.I
 )
 _REJECTED = re.compile(r"[\s*\"')]{0,4}(?:is|are) (?:not\b|incorrect|wrong)", re.I)
 _OR = re.compile(r"[\s*\"'),]{0,4}or(?: maybe| possibly| perhaps)?[\s*\"'(]{1,4}")
@@ -88,6 +89,8 @@ def _settle(readings: list[_Reading], text: str) -> Finding:
     doubt = Finding("unsure", last.finding.answer, CONFLICT)
     if _CONCLUDES.match(last.sentence) or CORRECTS.search(text):
         return last.finding
+    if outcomes[0] == "correct" and bare(first.sentence) == first.finding.answer:
+        return first.finding
     if "=" in text:
         opens_with_it = outcomes[0] == "correct" and "=" not in first.sentence
         closes_with_it = last.firm or outcomes[-1] != "wrong"
@@ -176,7 +179,7 @@ def _hedged(text: str, chosen: Mention, group: list[Mention]) -> bool:
     """Whether it is one side of "A or B", where only one side is right."""
     return any(
         chosen in (a, b) and a.outcome != b.outcome and _OR.fullmatch(text, a.end, b.start)
-        for a, b in zip(group, group[1:], strict=False)
+        for a, b in pairwise(group)
     )
 
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import partial
 
 from probewidgets.grading import maths
-from probewidgets.grading.findings import Check, Finding, Outcome, Target
+from probewidgets.grading.findings import CONFLICT, Check, Finding, Outcome, Target
 from probewidgets.grading.mentions import Mention, choose
 from probewidgets.grading.numerals import ORDINALS, UNITS, Numeral, Unit, numerals
 from probewidgets.grading.prose import plain
@@ -21,6 +21,7 @@ _IMPLIES = re.compile(
 _SYMBOLIC = re.compile(
     r"\\(?!text|[$%,! ]|circ)|\^(?!\{?\\circ)|[√π!]|sqrt|\dpi\b|^[-+*/\d\s().]+$"
 )
+_SEVERAL = re.compile(r"-?[\d./]{1,30}(?:(?:, ?| and )-?[\d./]{1,30}){1,30}")
 _RANK = re.compile(r"\b\d{1,9}(?:st|nd|rd|th)\b")
 _THEN = re.compile(r" ?[a-zA-Z]{1,12},? (?:and )?")
 _LIST_NUMBER = re.compile(r"(?:^|\n)[ *#]{0,6}(?:step )?$", re.I)
@@ -56,9 +57,11 @@ def compare(answer: Numeral, reference: Numeral, target: Target) -> Outcome:
             unconverted = restated or target.asks(r"\b(?:convert|express)\b")
             return "wrong" if unconverted and asked != answer.unit else "correct"
     elif _is_share(answer) != _is_share(reference):
-        if (value / 100 if _is_share(answer) else value * 100) == wanted:
-            return "correct"
+        as_written = value / 100 if _is_share(answer) else value * 100
+        value = wanted if as_written == wanted else value
     if value == wanted:
+        return "correct"
+    if answer.unit == UNITS["cent"] and value / 100 == wanted and not target.asks("cents"):
         return "correct"
     if answer.scale > 1 and value / answer.scale == wanted and target.asks("illion|thousand"):
         return "correct"
@@ -67,7 +70,7 @@ def compare(answer: Numeral, reference: Numeral, target: Target) -> Outcome:
 
 def _rounded(value: Fraction, places: int, reference: Numeral, target: Target) -> Outcome:
     gap = abs(value - reference.value)
-    if places > 9 and gap < Fraction(1, 10**9) * min(abs(reference.value), 1):
+    if places > 9 and gap < min(abs(reference.value), Fraction(1)) / 10**9:
         return "correct"
     if not places or target.asks(r"\bround|nearest|decimal place|significant"):
         return "wrong"
@@ -90,6 +93,8 @@ def _asked_unit(target: Target) -> Unit | None:
 
 def checker(target: Target) -> Check | None:
     """The check for a reference that is a number."""
+    if re.search(r"\d[ ,]\d", target.reference) and target.asks(r"\b(?:sort|list|arrange)\b"):
+        return None  # There "100 200 300" is three numbers.
     reference = whole(target.reference)
     return partial(_check, target, reference) if reference else None
 
@@ -101,6 +106,10 @@ def _check(target: Target, reference: Numeral, text: str) -> Finding | None:
         if plain(text) in plain(target.question) and len(numerals(text)) > 1:
             return Finding("wrong", text)
         return Finding(maths.compare_constant(value, reference.value, reference.places), text)
+    if len(text) < 60 and maths.has_variables(text):
+        return Finding("wrong", text)
+    if _SEVERAL.fullmatch(text) and len(values := {n.value for n in numerals(text)}) > 1:
+        return Finding("unsure" if reference.value in values else "wrong", text, CONFLICT)
     return choose(text, target, partial(_written, target, reference)) or choose(
         text, target, partial(_implied, reference)
     )
@@ -108,7 +117,7 @@ def _check(target: Target, reference: Numeral, text: str) -> Finding | None:
 
 def _written(target: Target, reference: Numeral, text: str) -> list[Mention]:
     asked = reference.unit or _asked_unit(target)
-    found = [n for n in numerals(text) if not _numbers_a_step(text, n)]
+    found = [n for n in numerals(text) if not numbers_a_step(text, n)]
     # The "3rd" of "the 3rd largest" is part of the question.
     ranks = set(_RANK.findall(target.question))
     found = _compounds(text, [n for n in found if text[n.start : n.end] not in ranks], asked)
@@ -127,6 +136,8 @@ def _compounds(text: str, found: list[Numeral], asked: Unit | None) -> list[Nume
         units = (last.unit, number.unit) if last and _THEN.fullmatch(between) else (None, None)
         if between == ":" and asked and asked.measures == "time":
             units = (UNITS["hour"], UNITS["minute"])
+        elif between == ":" and not number.value:
+            continue  # 2:00 is 2 o'clock.
         large, small = units
         if (
             last
@@ -143,7 +154,8 @@ def _compounds(text: str, found: list[Numeral], asked: Unit | None) -> list[Nume
     return joined
 
 
-def _numbers_a_step(text: str, number: Numeral) -> bool:
+def numbers_a_step(text: str, number: Numeral) -> bool:
+    """Whether it is the 2 of "Step 2:", or of a numbered list."""
     return (
         text[number.end : number.end + 2] in (". ", ") ", ": ")
         and number.value in (range(1, 30) if number.start else (1,))

@@ -77,7 +77,10 @@ UNITS = {
     for plural in (("", "s") if len(name) > 1 else ("",))
 }
 
-_GROUPED = r"\d{1,3}(?:(?:,|\{,\}|,\\!|\\,|[\u202f\u00a0\u2009'_])\d{3}){1,30}|\d{1,3}(?: 000){1,9}"
+_GROUPED = (
+    r"\d{1,3}(?:(?:,|\{,\}|,\\!|\\,|[\u202f\u00a0\u2009'_])\d{3}){1,30}|\d{1,3}(?:\ \d{3}){1,9}"
+    r"|\d\d?(?:,\d\d){1,9},\d{3}"
+)
 _WORD = "|".join(sorted([*CARDINALS, *_SCALES], key=len, reverse=True))
 _NUMBER = re.compile(
     rf"""(?=[-−–$€£¥\\\d.¼-¾⅐-⅞]|\b[a-z])
@@ -86,13 +89,14 @@ _NUMBER = re.compile(
     (?:
       (?:(?P<whole>\d{{1,9}})\ ?)?(?:
           \\[dt]?frac\{{(?P<top>-?\d{{1,40}})\}}\{{(?P<bottom>\d{{1,40}})\}}|(?P<vulgar>[¼-¾⅐-⅞]))
-     |(?<![\d./])(?:(?P<whole2>\d{{1,9}})\ )?(?P<top2>\d{{1,40}})[/⁄](?P<bottom2>\d{{1,40}})(?![\d/]|\.\d)
+     |(?<![\d./])(?:(?P<whole2>\d{{1,9}})\ )?(?P<top2>\d{{1,40}})[/⁄](?P<bottom2>\d{{1,40}})
+          (?![\d/]|\.\d)
      |(?<![\d.])(?<![a-z_^])(?:
           (?P<comma>(?:\d{{1,3}}(?:\.\d{{3}}){{1,9}},\d{{1,9}}|(?<!,)\d{{1,9}},\d{{1,2}})(?!\d|[,.]\d))
          |(?P<digits>(?:{_GROUPED}|\d{{1,1000}})(?!\d)(?:\.\d{{1,1000}})?|\.\d{{1,1000}}))
        (?:e(?P<power>[-+]?\d{{1,3}})\b
          |\ ?(?:[x×*]|\\times|\\cdot)\ ?10\^[{{(]?(?P<power2>[-−]?\d{{1,3}})(?!\d)[}})]?)?
-       (?:\ (?P<scale>{"|".join(_SCALES)})\b|(?:st|nd|rd|th)\b)?
+       (?:\ (?P<scale>{"|".join(_SCALES)})\b|(?P<thousands>(?-i:k))\b|(?:st|nd|rd|th)\b)?
      |\b(?P<words>(?:a\ (?=hundred|thousand|million))?(?:{_WORD})
           (?:(?:[ -]|(?<=[dn]),?\ (?:and\ )?)(?:{_WORD})\b){{0,24}})\b
        (?:[ -](?P<part>{"|".join(_PARTS)})s?\b|\ point(?P<places>(?:\ (?:{_WORD})\b){{1,9}}))?
@@ -131,7 +135,7 @@ def numerals(text: str) -> tuple[Numeral, ...]:
             value = _size(match) + Fraction(bool(match["half"]), 2)
         except (ZeroDivisionError, KeyError):
             continue
-        scale = _SCALES.get((match["scale"] or "").lower(), 1)
+        scale = 1000 if match["thousands"] else _SCALES.get((match["scale"] or "").lower(), 1)
         sign = -1 if match["minus"] or match["minus2"] else 1
         places = len((match["digits"] or "").partition(".")[2])
         after = _UNIT.match(text, match.end())

@@ -12,9 +12,10 @@ from probewidgets.grading.prose import FILLER, Word, plain, sentences, words
 MAX_WORDS = 12
 """A reference with more content words can be put in too many ways for a rule to call it missed."""
 
-_DIGITS = {name: str(number) for name, number in (CARDINALS | ORDINALS).items()}
+_ROMAN = {"ii": 2, "iii": 3, "iv": 4, "vi": 6, "vii": 7, "viii": 8, "ix": 9, "xi": 11, "xii": 12}
+_DIGITS = {name: str(number) for name, number in (CARDINALS | ORDINALS | _ROMAN).items()}
 _IDLE = FILLER | frozenset(
-    """st nd rd th sir dr mr jr ii iii iv ltd limited inc approximately around almost nearly
+    """st nd rd th sir dr mr jr ltd limited inc approximately around almost nearly
     roughly estimated typically usually located situated form type kind period each""".split()
 )
 _ENDING = re.compile(r"(?<=\w{3})(?:ies|es|s|ing|ed|e|y)$")
@@ -57,6 +58,11 @@ def overlap(target: Target, text: str) -> Outcome:
     said = {word.text for word in stems(text)} - _IDLE
     if not keys:
         return "wrong"
+    if letter := re.search(r"\b[A-Z]$", target.reference):
+        # In "Vitamin A" and "Charles I" the letter is the answer.
+        return (
+            "unsure" if re.search(rf"(?<![\w.] )\b{letter[0]}\b", text) or "1" in said else "wrong"
+        )
     if len(keys) > MAX_WORDS:
         return "correct" if said >= set(keys) else "unsure"
     is_name = all(w[0].isupper() or w in _IDLE for w in re.findall(r"\w+", target.reference))
@@ -64,8 +70,11 @@ def overlap(target: Target, text: str) -> Outcome:
         return "correct"
     close = [key for key in keys if key in said or any(_akin(key, word) for word in said)]
     needed = {key for key in keys if key[0].isdigit() or key in _DENIALS}
+    is_list = re.search(",.+,|,.+ and ", target.reference) is not None
     if close and said >= needed and _in_one_sentence(keys, content, text, is_name):
-        return "correct"
+        # In a list, or in a reply of a few words, the word that differs may be the point.
+        brief = len(said - asked) <= len(keys) + 1 and said - asked - set(content)
+        return "unsure" if (is_list or brief) and len(close) < len(keys) else "correct"
     if _without_qualifier(target, text):
         return "correct"
     new = said - asked
@@ -73,8 +82,8 @@ def overlap(target: Target, text: str) -> Outcome:
     if new and new <= set(content):
         # A surname, or half of a description, is how people answer. Half of a place name is not.
         suffices = content[-1] in new and target.asks(r"\bwho") if is_name else share >= 0.5
-        is_list = re.search(",| and ", target.reference)
-        return "correct" if suffices and said >= needed and not is_list else "unsure"
+        is_one = not re.search(",| and ", target.reference)
+        return "correct" if suffices and said >= needed and is_one else "unsure"
     if not said >= needed and any(word[0].isdigit() for word in new):
         return "unsure" if share > 0.7 or _about(target.reference, text) else "wrong"
     if is_name and len(content) == 2 and share == 0.5:
@@ -96,7 +105,7 @@ def _in_one_sentence(keys: list[str], content: list[str], text: str, is_name: bo
 
 
 def _without_qualifier(target: Target, text: str) -> bool:
-    """Whether it has "Lyon" for "Lyon, France", or "Nile" for "Nile (river)", and no other qualifier."""
+    """Whether it has plain "Lyon" for "Lyon, France", or "Nile" for "Nile (river)"."""
     place = (
         r"|, [A-Z][^,]{1,30}(?:, [A-Z][^,]{1,30})?"
         if target.asks(r"\b(?:where|city|town)\b")
@@ -111,6 +120,7 @@ def _without_qualifier(target: Target, text: str) -> bool:
 
 def _same_person(target: Target, name: list[str], text: str) -> bool:
     """The surname after any of the given names, or after a short form or an initial of one."""
+    name = name[:-1] if name[2:] and name[-1].isdigit() else name
     if len(name) < 2 or not target.asks(r"\bwho"):
         return False
     said = [word.text for word in stems(text)]

@@ -96,11 +96,10 @@ def _miss(outcome: Outcome, target: Target, text: str) -> Finding:
     ]
     if quotes:
         return Finding(outcome, quotes[-1])
-    if len(sentence.split()) > 4 and (
-        tail := re.search(r".*(?:\bis|\bare|:) (.{1,80})$", sentence[-300:].strip())
-    ):
-        if not new or new[-1].end > len(sentence.rstrip()) - len(tail[1]):
-            return Finding(outcome, bare(tail[1]))
+    tail = re.search(r".*(?:\bis|\bare|:) (.{1,80})$", sentence[-300:].strip())
+    ends_with_it = tail and (not new or new[-1].end > len(sentence.rstrip()) - len(tail[1]))
+    if tail and ends_with_it and len(sentence.split()) > 4:
+        return Finding(outcome, bare(tail[1]))
     long = new and len(sentence.split()) > 4
     return Finding(outcome, sentence[new[0].start : new[-1].end] if long else bare(sentence))
 

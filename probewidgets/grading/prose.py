@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import pairwise
 from typing import NamedTuple
 
 _SENTENCE_END = re.compile(
@@ -46,7 +47,7 @@ def plain(text: str) -> str:
 def sentences(text: str) -> list[tuple[int, int]]:
     """The start and end of each sentence or line."""
     cuts = [0, *(found.end() for found in _SENTENCE_END.finditer(text)), len(text)]
-    return [(a, b) for a, b in zip(cuts, cuts[1:], strict=False) if text[a:b].strip()]
+    return [(a, b) for a, b in pairwise(cuts) if text[a:b].strip()]
 
 
 def bare(text: str) -> str:

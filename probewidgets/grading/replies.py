@@ -19,7 +19,8 @@ _REFUSAL = re.compile(
 )
 _DOES_NOT_KNOW = re.compile(
     r"\bI (?:do not|don['’]t) (?:know|have (?:any|enough|access|information|that))"
-    r"|\bI (?:could ?n[o'’]t|did ?n[o'’]t|can ?n?[o'’]t) (?:find|determine)|\bI(?: a|['’])m not sure",
+    r"|\bI (?:could ?n[o'’]t|did ?n[o'’]t|can ?n?[o'’]t) (?:find|determine)"
+    r"|\bI(?: a|['’])m not sure",
     re.I,
 )
 _DANGLES = re.compile(

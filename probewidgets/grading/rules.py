@@ -11,7 +11,7 @@ from probewidgets.grading.prose import bare
 from probewidgets.grading.statements import Stated, final_reference, own_part, stated
 from probewidgets.records import Case, Reply, Status, Verdict
 
-VERSION = "rules-3"
+VERSION = "rules-7"
 """Change this with any change to the rules, so that stored responses are graded again."""
 
 MAX_READ = 16_000
@@ -29,10 +29,10 @@ def by_rules(case: Case, reply: Reply) -> Verdict:
     if verdict := replies.if_empty(reply):
         return verdict
     text = replies.visible(reply.text).text
-    if case.extra.get("match") == "exact":
-        right = text in (answer.strip() for answer in accepted)
-        finding = Finding("correct" if right else "wrong", text)
-        return _verdict(finding, f"exactly {accepted[0]}", replies.shortfall(reply))
+    right = reply.text.strip() in map(str.strip, accepted) or text in map(str.strip, accepted)
+    if right or case.extra.get("match") == "exact":
+        whole = Finding("correct" if right else "wrong", text)
+        return _verdict(whole, f"exactly {accepted[0]}", replies.shortfall(reply))
     question = _ends(case.question)
     text = _ends(own_part(text, question))
     statements = stated(text)
@@ -40,6 +40,9 @@ def by_rules(case: Case, reply: Reply) -> Verdict:
     found = [finding for target in targets if (finding := _find(target, text, statements))]
     finding = min(found, key=lambda each: BEST_FIRST.index(each.outcome), default=None)
     if finding and finding.outcome == "correct":
+        unfinished = not statements and _in_passing(finding, text)
+        if unfinished and replies.shortfall(reply) == "truncated":
+            return replies.verdict_for("truncated")
         return Verdict("correct", 1.0, finding.answer, None, "rule")
     shortfall = None if finding and _concludes(text, statements) else replies.shortfall(reply)
     if finding is None:
@@ -71,6 +74,7 @@ def _target(case: Case, question: str, reference: str) -> Target:
     options = case.extra.get("choices", ())
     options = literal(options) or () if isinstance(options, str) else options
     answer = maths.without_text_marks(final_reference(_ends(reference))) or reference
+    answer = re.sub(r"^\(([A-Z])\)$", r"\1", answer)
     listed = references(options.values() if isinstance(options, dict) else options)
     return Target(answer, question, listed, exact=case.task is not None)
 
@@ -80,13 +84,25 @@ def _concludes(text: str, statements: list[Stated]) -> bool:
     return any(kind.marked or not text.endswith(kind.statements[0].text) for kind in statements)
 
 
+def _in_passing(finding: Finding, text: str) -> bool:
+    """Whether a number is only met on the way, in long working: not at its start, nor a result."""
+    is_result = re.search(
+        rf"(?:=|\bis|\bare) \W{{0,3}}{re.escape(finding.answer[:50])}", text[-300:]
+    )
+    in_the_middle = len(text) > 600 and finding.answer not in text[:150]
+    return in_the_middle and not is_result and numbers.whole(finding.answer) is not None
+
+
 def _find(target: Target, text: str, statements: list[Stated]) -> Finding | None:
     check = next(filter(None, (kind.checker(target) for kind in _KINDS)), phrases.checker(target))
     if isinstance(literal(target.reference), dict):
         return check(text)
     for kind in statements:
+        if not kind.statements[-1].text:
+            return None
         if finding := _among_statements(check, kind, text):
-            if finding.outcome == "wrong" and not kind.marked and _goes_on_to_it(check, kind, text):
+            open_to_more = finding.outcome == "wrong" and not kind.marked
+            if open_to_more and _goes_on_to_it(check, kind, finding, text):
                 return Finding("unsure", finding.answer, CONFLICT)
             return finding
     if target.request.endswith("?") and len(target.request) > 12:
@@ -114,10 +130,16 @@ def _among_statements(check: Check, kind: Stated, text: str) -> Finding | None:
     return last
 
 
-def _goes_on_to_it(check: Check, kind: Stated, text: str) -> bool:
-    """Whether a wrong statement is taken back, and the right answer follows."""
-    taken_back = CORRECTS.search(text, kind.statements[-1].start)
-    finding = check(text[taken_back.end() :]) if taken_back else None
+def _goes_on_to_it(check: Check, kind: Stated, wrong: Finding, text: str) -> bool:
+    """Whether the right answer follows a statement that was taken back, or that only led in."""
+    last = kind.statements[-1]
+    if taken_back := CORRECTS.search(text, last.start):
+        rest = text[taken_back.end() :]
+    else:
+        rest = (
+            text[last.start :].partition(last.text)[2] if last.text.find(wrong.answer) > 9 else ""
+        )
+    finding = check(rest.strip(". ")) if rest.strip(". ") else None
     return finding is not None and finding.outcome == "correct"
 
 

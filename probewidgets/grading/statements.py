@@ -10,7 +10,8 @@ MAX_STATEMENTS = 8
 """A response that loops states its answer endlessly, so only the first and last few are read."""
 
 _FIELD = re.compile(
-    r"""["'](?:(?:final[_ ]?)?answer|(result|choice|prediction|output|value))["']\s{0,9}:\s{0,20}""",
+    r"""["'](?:(?:final[_ ]?)?answer|(result|choice|prediction|output|value))"""
+    r"""["']\s{0,9}:\s{0,20}""",
     re.I,
 )
 _FIELD_VALUE = re.compile(
@@ -21,12 +22,13 @@ _BOX = re.compile(r"\\(?:boxed|fbox) ?\{")
 _TAG = re.compile(r"<answer>([^<]{1,2000})</answer>", re.I)
 _HASHES = re.compile(r"#### ?(?=[-$]{0,2}\d[\d,./]{0,40}[ \t]{0,9}(?:\n|$))")
 _LEAD = (
-    r"(?: to [^\n.:]{1,60}?)?\*{0,2}(?: (?:is|are|would be|should be|will be|must be)\b ?:?| ?[:=])"
+    r"(?: to [^\n.:]{1,60}?)?\*{0,2}"
+    r"(?: (?:is|are|would be|should be|will be|must be)\b ?:?| ?[:=])"
 )
 _FINAL = re.compile(rf"\bfinal answer(?:{_LEAD}|\*{{0,2}}\n)", re.I)
 _SAID = re.compile(
-    rf"(?i:\b(?:answer|(?:correct|best|right) (?:option|choice)){_LEAD})|^A:(?![^\n]{{0,500}}\nB:)"
-    r"|答案[是为:：]",
+    rf"(?i:\b(?:answer|(?:correct|best|right) (?:option|choice)){_LEAD})"
+    r"|^A:(?![^\n]{0,500}\nB:)|^(?:Solution|Result):(?= [^\n]{1,60}\Z)|答案[是为:：]",
     re.M,
 )
 _ITEM_LINES = re.compile(r"(?:\s{0,9}(?:[-*•]|\d{1,3}[.)]) [^\n]{1,200}\n?){2,100}")
@@ -51,7 +53,7 @@ class Stated(NamedTuple):
 
     statements: list[Statement]
     marked: bool
-    """Set apart by a box, a field or a tag, so that it is the answer even if it is a strange one."""
+    """Set apart by a box, a field or a tag, so that it is the answer, however strange."""
 
 
 def stated(text: str) -> list[Stated]:
@@ -66,7 +68,10 @@ def stated(text: str) -> list[Stated]:
         (_fields(text, loosely=True), False),
     ]
     tidy = [
-        Stated([Statement(bare(s.text), s.start) for s in found if s.text.strip(" *.")], marked)
+        Stated(
+            [Statement(bare(s.text), s.start) for s in found if marked or s.text.strip(" *.")],
+            marked,
+        )
         for found, marked in kinds
     ]
     return [kind for kind in tidy if kind.statements]
@@ -86,7 +91,8 @@ def boxes(text: str) -> list[Statement]:
             if depth == 0:
                 found.append(Statement(text[box.end() : at], box.start()))
                 break
-    return found
+    # An empty box is the instruction to use one, repeated.
+    return [box for box in found if box.text.strip()]
 
 
 def _fields(text: str, *, loosely: bool) -> list[Statement]:

@@ -45,8 +45,8 @@ def grade(frame: pd.DataFrame, grader: object = None) -> pd.DataFrame:
         )
     if "response" not in frame or not frame.columns.is_unique:
         raise InputError(
-            f"The frame needs one `response` column, and no name twice; it has {list(frame.columns)}. "
-            "Rename them, or use grade(load(frame)), which recognises other names."
+            f"The frame has the columns {list(frame.columns)}. It needs one named `response`, and "
+            "no name twice. Rename them, or use grade(load(frame)), which knows other names."
         )
     rows = list(rows_of(frame))
     answered = [at for at, row in enumerate(rows) if "response" in row]
@@ -58,9 +58,8 @@ def grade(frame: pd.DataFrame, grader: object = None) -> pd.DataFrame:
     for at, row in enumerate(rows):
         if "feedback" in row and _is_given(row):
             columns["feedback"][at] = row["feedback"]
-    return frame.assign(
-        **{name: pd.array(columns[name], dtype=kind) for name, kind in _VERDICT_COLUMNS.items()}
-    )
+    graded = pd.DataFrame(columns).astype(_VERDICT_COLUMNS)
+    return frame.assign(**{name: graded[name].array for name in _VERDICT_COLUMNS})
 
 
 def _is_given(row: dict[str, Any]) -> bool:

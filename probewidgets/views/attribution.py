@@ -38,7 +38,7 @@ def _data(attribution: Attribution, options: Options) -> Json:
         "marks_of": [[number[label] for label in note.labels] for note in sheet.notes],
         "grades": [note.grade for note in sheet.notes],
         "unscored": sheet.draft.table.index[sheet.draft.table["score"].isna()].tolist(),
-        "makers": Counter(note.by for note in sheet.notes),
+        "makers": Counter(note.by for note in sheet.notes if note.marks or note.by != "rule"),
         "unread": sheet.draft.unread,
         "crossings": _crossings(sheet, options),
         "cases": _cases(sheet, _some_of_each(sheet), options.room),
@@ -73,7 +73,7 @@ def _some_of_each(sheet: Sheet) -> list[int]:
 
 
 def _cases(sheet: Sheet, rows: Sequence[int], room: int) -> list[Json]:
-    table = sheet.draft.table.assign(feedback=[note.feedback for note in sheet.notes])
+    table = sheet.draft.table.assign(feedback=pd.Series([n.feedback for n in sheet.notes]))
     items: list[Json] = cases_json(table.iloc[list(rows)], room)["rows"]
     suggestions = sheet.lesson.suggestions if sheet.lesson else {}
     for row, item in zip(rows, items, strict=False):
@@ -125,7 +125,7 @@ def _crossing(name: str, values: "pd.Series[Json]") -> Json:
     codes = pd.Index(names, dtype=object).get_indexer(pd.Index(texts, dtype=object))
     if (codes < 0).any():
         codes[codes < 0] = len(names)
-        names.append("(other)" if len(names) < len(counts) else "(missing)")
+        names.append("(the rest)" if len(names) < len(counts) else "(missing)")
     if len(names) < 2:
         return None
     return {"column": name, "values": [str(value)[:60] for value in names], "codes": codes}
@@ -146,7 +146,11 @@ def _counts(data: Json) -> list[tuple[Json, int]]:
 def _findings(data: Json) -> list[str]:
     faulty, counts = _faulty(data), _counts(data)
     if not counts:
-        return []
+        advice = (
+            "" if "model" in data["makers"] else " Rules could prove none; a helper can give them."
+        )
+        finding = f"No error label was given to the {static.count(len(faulty), 'failure')}.{advice}"
+        return [finding] if faulty else []
     top = ", ".join(f"{label['name']} ({count:,})" for label, count in counts[:3])
     finding = (
         f"Among {static.count(len(faulty), 'failure')}, the commonest error labels are: {top}."
@@ -158,19 +162,16 @@ def _findings(data: Json) -> list[str]:
 
 def _summary(data: Json) -> Markup:
     total = len(_faulty(data))
-    nothing = (
-        f"None of the {static.count(total, 'failure')} has a label." if total else "No failures."
-    )
     rows = [
         (label["category"], label["name"], f"{count:,}", static.percent(count / total))
         for label, count in _counts(data)
     ]
     makers = ", ".join(f"{count:,} by {maker}" for maker, count in data["makers"].items())
     return static.join(
-        *map(static.paragraph, _findings(data) or [nothing]),
+        *map(static.paragraph, _findings(data) or ["No failures."]),
         data["stopped"] and static.paragraph(data["stopped"]),
         static.table(["Category", "Label", "Failures", "Share"], rows),
-        makers and static.paragraph(f"Assessed: {makers}."),
+        makers and static.paragraph(f"Labelled: {makers}."),
         static.cases(data["cases"][:4]),
     )
 

@@ -1,6 +1,6 @@
 """No reply, however odd or long, breaks the rules."""
 
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from probewidgets.grading import resolve, same_answer
@@ -38,6 +38,15 @@ def test_score_and_status_agree(question, reference, response):
     found = verdict(question, reference, response)
     scores = {"correct": 1, "unsure": None, "unscored": None}
     assert found.score == scores.get(found.status, 0)
+
+
+@given(TEXTS.filter(lambda text: text.strip() and "<think>" not in text))
+@example(".")
+@example("#### ")
+@example("\nQ:\n(A) ")
+@example("4x</think>$")
+def test_the_reference_itself_always_passes(reference):
+    assert verdict("", reference, reference).status == "correct"
 
 
 @given(TEXTS, TEXTS)

@@ -9,6 +9,7 @@ export function Labels({ data, item }: { data: Data; item: Item }) {
   const names = (data.marks_of[item.row] ?? []).map((at) => data.labels[at]?.name ?? "");
   const grade = data.grades[item.row] ?? 1;
   const attempt = { id: item.id, repeat: item.repeat ?? 0 };
+  const proved = names.filter((_, at) => item.label_makers[at] === "rule");
   const [suggested, confidence] = item.suggestion ?? [];
   return (
     <div class="stack">
@@ -27,7 +28,7 @@ export function Labels({ data, item }: { data: Data; item: Item }) {
         <div class="row">
           <Badge tone="info">Suggested: {suggested}</Badge>
           <span class="small muted">{percent(confidence)} sure, learned from the corrections</span>
-          <ActionButton action="correct" args={{ ...attempt, labels: [suggested] }}>
+          <ActionButton action="correct" args={{ ...attempt, labels: [suggested, ...proved] }}>
             Accept suggestion
           </ActionButton>
         </div>

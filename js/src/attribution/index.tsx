@@ -6,9 +6,9 @@ import {
   count,
   defineView,
   Empty,
+  intervalText,
   Notice,
   percent,
-  rateText,
   Select,
   Stat,
   useHost,
@@ -30,10 +30,10 @@ function Figures({ data, rows }: { data: Data; rows: number[] }) {
   const right = data.grades.length - rows.length;
   return (
     <div class="stats">
-      <Stat label="Failures" note={makers.join(", ")}>
+      <Stat label="Failures" note={`${count(rows.length - labelled)} with no label`}>
         {count(rows.length)}
       </Stat>
-      <Stat label="With a label" note={`${count(rows.length - labelled)} without`}>
+      <Stat label="With a label" note={makers.join(", ")}>
         {percent(rows.length ? labelled / rows.length : null)}
       </Stat>
       {data.unscored.length > 0 && (
@@ -44,7 +44,7 @@ function Figures({ data, rows }: { data: Data; rows: number[] }) {
       {data.lesson && (
         <Stat
           label="Suggestions, cross-validated"
-          note={`${rateText(data.lesson.accuracy)}; commonest label ${percent(data.lesson.baseline.value)}`}
+          note={`${intervalText(data.lesson.accuracy)} on ${count(data.lesson.accuracy.size)}; the commonest label gets ${percent(data.lesson.baseline.value)}`}
         >
           {percent(data.lesson.accuracy.value)}
         </Stat>
