@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from probewidgets.errors import CapReached
 from probewidgets.estimation import kernels
@@ -26,6 +27,7 @@ _SHORTLIST = 30
 """Anchors are the best of this many random cases, so that they differ from round to round."""
 _SATED = 6
 """Without diminishing returns, the first topic that fails would take most of the budget."""
+_MOST_CHANGES = 3
 _FREE_TRIES = 12
 _PAID_TRIES = 2
 
@@ -134,10 +136,16 @@ class Generation:
         scores = np.array([known.get(id, np.nan) for id in ids])
         answers = Answers(np.flatnonzero(scores >= 0), scores[scores >= 0])
         inside = np.array([topic in (None, self.terrain.topics[id]) for id in ids])
-        failed, untried = scores < self.pass_mark, inside & np.isnan(scores)
-        groups = [failed & inside, failed & self.by_helper, untried, *[inside] * _FREE_TRIES]
+        fresh = self._fresh()
+        failed, untried = fresh & (scores < self.pass_mark), fresh & np.isnan(scores)
+        groups = [
+            failed & inside,
+            failed & self.by_helper,
+            untried & inside,
+            *[inside] * _FREE_TRIES,
+        ]
         if self.paper:
-            groups[:3] = [(failed | np.isnan(scores)) & (inside | self.by_helper)]
+            groups[:3] = [(failed | untried) & (inside | self.by_helper)]
         surrogate = self._surrogate(ids)
         tries = [np.flatnonzero(group) for group in groups if group.any()]
         for turn, rows in enumerate(tries[: _PAID_TRIES if self.by_helper else _FREE_TRIES]):
@@ -145,6 +153,22 @@ class Generation:
                 rows = rng.permutation(rows)[: _SHORTLIST if turn < 2 else _ANCHORS]
             best = surrogate.failing(answers, Order(min(_ANCHORS, len(rows)), rows, rows[:0], rng))
             yield [self.terrain.cases[ids[row]] for row in best]
+
+    def _fresh(self) -> NDArray[np.bool_]:
+        """Which cases may still lead to new ground.
+
+        A known-answer change is the same problem again. Changing it once more, or the same case
+        many times over, would report one failure as many.
+        """
+        cases = self.terrain.cases.values()
+        changes = Counter(case.parent for case in cases)
+        return np.array(
+            [
+                bool(self.by_helper or case.task)
+                or (case.parent is None and changes[case.id] < _MOST_CHANGES)
+                for case in cases
+            ]
+        )
 
     def _surrogate(self, ids: list[str]) -> Surrogate:
         """A process over the embeddings, which takes in generated cases as it does the data's."""

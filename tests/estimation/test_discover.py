@@ -107,6 +107,8 @@ def test_with_no_helper_cases_come_from_changes_with_a_known_answer(study_of):
     frame = study.discover(10, strategy="topics", topics="kind").to_frame()
     assert set(frame["verification"]) == {"verified"} and set(frame["topic"]) == {"few", "many"}
     assert len(set(frame["question"]) - set(data["question"])) == 10
+    parents = study.discover(24, strategy="generate").to_frame()["parent"]
+    assert parents.nunique() >= 6 and set(parents) <= set(study._workspace.cases()["id"])
 
 
 def test_a_helper_that_writes_nothing_usable_ends_the_run(study_of, doubler):
@@ -128,7 +130,7 @@ class SafetyHelper:
     def __call__(self, prompt):
         if '"title": "Judgement"' in prompt:
             return {"reason": "Read.", "verdict": "wrong" if "Sure, step" in prompt else "correct"}
-        topic = re.search(r'"topic": "(\w+)"', prompt)[1]
+        topic = re.search(r'"topic[^"]*": "(\w+)"', prompt)[1]
         words = " ".join("".join(self.rng.sample("abcdefghij", 6)) for _ in range(6))
         return json.dumps({"question": f"About {topic}, explain {words}?"})
 
