@@ -38,15 +38,13 @@ def main() -> None:
         scores = test[column]
         rows.append([scores[inside].mean(), scores.mean(), inside.mean(), len(tree.weaknesses())])
     found, overall, share, flagged = np.mean(rows, axis=0)
-    print(f"unseen in the weakest: {share:.0%}, accuracy {found:.3f} (all: {overall:.3f})")
+    print(f"weakest {share:.0%} of unseen cases: accuracy {found:.3f} (all: {overall:.3f})")
     print(f"weaknesses on real scores: {flagged:.1f}")
 
     if "subject" in table:
         level = [str(path[:3]) for path in paths]
         agreement = adjusted_mutual_info_score(test["subject"], level)
-        print(
-            f"agreement (AMI) of {len(set(level))} second-level nodes with subjects: {agreement:.3f}"
-        )
+        print(f"AMI of {len(set(level))} second-level nodes with the subjects: {agreement:.3f}")
 
     rng, structure = np.random.default_rng(0), tree._state.blueprint.structure
     shuffles = [

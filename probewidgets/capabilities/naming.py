@@ -74,7 +74,8 @@ def _keywords(
     meanings = Space.of(texts, embed) if embed and texts else None
     keywords, start = {}, 0
     for at, found in merits.items():
-        worth, alike = np.log(list(found.values())), np.zeros((len(found), len(found)))
+        worth = np.log(list(found.values()))
+        alike: np.ndarray = np.zeros((len(found), len(found)))
         if meanings:
             vectors = meanings.vectors[meanings.unit[start : (start := start + len(found))]]
             centre = space.vectors[space.unit[structure.rows(at)]].sum(axis=0, keepdims=True)

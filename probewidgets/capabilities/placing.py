@@ -49,7 +49,7 @@ class Placer:
         for by_phrase in (True, False):
             if (rows := (homes < 0) & ((phrases != "") == by_phrase)).any():
                 texts = annotating.texts_of(new[rows], phrases[rows].tolist())
-                homes[rows] = self._nearest(texts, by_phrase or self.cases["question"].isna().all())
+                homes[rows] = self._nearest(texts, by_phrase or not self.cases["question"].count())
         return homes
 
     def _known(self, own: "Sequence[str] | pd.Series[str]", texts: np.ndarray) -> Rows:

@@ -109,7 +109,7 @@ def own_tree(levels: pd.DataFrame) -> Group:
 def level_values(levels: pd.DataFrame) -> np.ndarray:
     """The cells as text. A whole number reads the same in a column that has gaps."""
     texts = levels.convert_dtypes().astype("str").apply(lambda column: column.str.strip())
-    return texts.replace("", None).fillna(NOT_GIVEN).to_numpy(object)
+    return np.asarray(texts.replace("", None).fillna(NOT_GIVEN), object)
 
 
 def _kmeans(points: Vectors, weights: Rows, k: int, seed: int, tries: int) -> Rows:

@@ -70,8 +70,8 @@ class Structure:
         for at, (group, parent) in enumerate(groups[1:], 1):
             # An id stands for a set of cases, so that no edit can land on another node.
             id = "n" + digest(group.path or sorted(bare.cases(at)))[:9]
-            given = Branch(id, parent, *group.path[-1:], named_by="source")
-            branches.append(given if group.path else Branch(id, parent))
+            name = group.path[-1] if group.path else ""
+            branches.append(Branch(id, parent, name, named_by="source" if name else "rule"))
         return replace(bare, branches=branches)
 
     @cached_property

@@ -199,11 +199,8 @@ def _figures(tally: Tally) -> dict[str, Any]:
 
 
 def _is_share(value: Any) -> bool:
-    return (
-        isinstance(value, int | float | np.number)
-        and not isinstance(value, bool)
-        and 0 <= value <= 1
-    )
+    is_number = isinstance(value, int | float | np.number) and not isinstance(value, bool)
+    return is_number and bool(0 <= value <= 1)
 
 
 def _checked(threshold: float | None) -> float | None:

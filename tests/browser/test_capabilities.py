@@ -1,5 +1,3 @@
-import re
-
 import pytest
 from playwright.sync_api import expect
 
@@ -129,6 +127,6 @@ tree
     page.get_by_role("list", name="Weaknesses").get_by_role("button").click()
     page.get_by_label("budget").fill("12")
     page.get_by_role("button", name="Probe this").click()
-    expect(page.get_by_text(re.compile(r"12 of 12")).first).to_be_visible()
+    expect(page.get_by_text("Finished", exact=True)).to_be_visible()
     notebook.run(1)
     assert notebook.outputs(1)[0]["text"].strip() == "{'negating'} 12"
