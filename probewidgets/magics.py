@@ -1,13 +1,13 @@
 """`%probe` and `%%probe`, which `%load_ext probewidgets` adds to a notebook."""
 
 import re
+import shlex
+from argparse import ArgumentParser
 from pathlib import Path
-from typing import Any
+from typing import NoReturn
 
 from IPython.core.error import UsageError
 from IPython.core.interactiveshell import InteractiveShell
-from IPython.core.magic import Magics, cell_magic, line_magic, magics_class, no_var_expand
-from IPython.core.magic_arguments import argument, magic_arguments, parse_argstring
 
 from probewidgets.evaluation import Trial
 from probewidgets.records import Case, probe_id
@@ -33,27 +33,36 @@ def parse_questions(cell: str) -> list[Case]:
     return list(cases.values())
 
 
-@magics_class
-class ProbeMagics(Magics):
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}. Write: %probe [FILE] [--model NAME]")
+
+
+class ProbeMagics:
     """Shortcuts for looking at a study, and for trying questions on its model."""
 
-    @magic_arguments(name="probe")
-    @argument("source", nargs="?", help="a study file, a log or a table, or a study's variable")
-    @argument("-m", "--model", help="which model to look at, where several are recorded")
-    @line_magic("probe")
+    def __init__(self, shell: InteractiveShell) -> None:
+        self._shell = shell
+
     def open_study(self, line: str) -> Study:
-        """Open a study or a log, and show its overview. `study = %probe FILE` keeps it."""
-        arguments = parse_argstring(self.open_study, line)
-        source, model = (text and _unquoted(text) for text in (arguments.source, arguments.model))
-        if not source or isinstance(self._variables.get(source), Study):
+        """Open a study or a log, and show its overview::
+
+            %probe [FILE or VARIABLE] [--model NAME]
+
+        With no argument it shows the notebook's study. `study = %probe FILE` keeps what it opens.
+        """
+        parser = _Parser(prog="%probe", add_help=False)
+        parser.add_argument("source", nargs="?", type=_unquoted)
+        parser.add_argument("-m", "--model", type=_unquoted)
+        arguments = parser.parse_args(shlex.split(line, posix=False))
+        source, model = arguments.source, arguments.model
+        if not source or isinstance(self._shell.user_ns.get(source), Study):
             study = self._study(source)
             return study.with_model(model) if model else study
         if Path(source).suffix == ".study":
             return Study.open(source, model)
         return Study(source, model=model)
 
-    @no_var_expand
-    @cell_magic("probe")
     def ask(self, line: str, cell: str) -> Trial:
         """Try the cell's questions on a study's model, and add them to the study.
 
@@ -68,15 +77,11 @@ class ProbeMagics(Magics):
             raise UsageError("The cell has no questions. Write one a line: question => answer")
         return try_cases(self._study(line.strip())._workspace, cases)
 
-    @property
-    def _variables(self) -> dict[str, Any]:
-        return self.shell.user_ns if self.shell else {}
-
     def _study(self, name: str | None) -> Study:
         """The study in a variable: the one named, the only one, or else `study`."""
         studies = {
             variable: value
-            for variable, value in self._variables.items()
+            for variable, value in self._shell.user_ns.items()
             if isinstance(value, Study) and not variable.startswith("_")
         }
         name = name or (next(iter(studies)) if len(studies) == 1 else "study")
@@ -87,10 +92,12 @@ class ProbeMagics(Magics):
 
 
 def _unquoted(text: str) -> str:
-    """IPython keeps the quotes around an argument."""
+    """Splitting without POSIX rules keeps backslashes, as Windows paths need, but also the quotes."""
     return text[1:-1] if text[0] == text[-1] and text[0] in "'\"" else text
 
 
 def load_ipython_extension(shell: InteractiveShell) -> None:
     """Register the magics. IPython calls this for `%load_ext probewidgets`."""
-    shell.register_magics(ProbeMagics)
+    magics = ProbeMagics(shell)
+    shell.magics_manager.register_function(magics.open_study, "line", "probe")
+    shell.magics_manager.register_function(magics.ask, "cell", "probe")

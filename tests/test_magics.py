@@ -70,6 +70,11 @@ def test_a_study_or_a_log_is_opened(shell, study):
     assert shell.run_line_magic("probe", "log.csv --model b").evaluate().accuracy == 0
 
 
+def test_a_mistyped_option_is_a_usage_error(shell):
+    with pytest.raises(UsageError, match="--modle"):
+        shell.run_line_magic("probe", "log.csv --modle b")
+
+
 def test_with_several_studies_the_error_lists_them(shell, study):
     shell.user_ns["other"] = study
     with pytest.raises(UsageError, match="Name one of mine, other"):

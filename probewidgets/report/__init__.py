@@ -5,9 +5,9 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from probewidgets import __version__
 from probewidgets.evaluation import Overview
 from probewidgets.report.chart import group_chart
+from probewidgets.version import __version__
 from probewidgets.views import static
 from probewidgets.views.overview import describe
 from probewidgets.views.view import Options

@@ -63,7 +63,7 @@ def _data(evaluation: Evaluation, options: Options) -> Json:
         "planned": None,
         "cases": _spread_of_cases(verdicts, options.room),
         "groupings": _groupings(verdicts, options),
-        "overrules": _overrules(evaluation),
+        "overrules": _overrules(evaluation, verdicts["id"]),
     }
 
 
@@ -79,7 +79,7 @@ def _spread_of_cases(attempts: pd.DataFrame, room: int) -> Json:
     return cases | {"rows": [rows[index] for index in order[: len(rows)].argsort()]}
 
 
-def _group_columns(attempts: pd.DataFrame, options: Options) -> Iterator[tuple[str, pd.Series]]:  # type: ignore[type-arg]
+def _group_columns(attempts: pd.DataFrame, options: Options) -> Iterator[tuple[str, pd.Series]]:
     """The columns whose values name groups of cases, as text."""
     # A user's own column may hold a question's text, or its answer.
     own = frames.extra_columns(attempts) if options.texts else []
@@ -106,9 +106,11 @@ def _groupings(attempts: pd.DataFrame, options: Options) -> list[Json]:
     return groupings
 
 
-def _overrules(evaluation: Evaluation) -> list[Json]:
+def _overrules(evaluation: Evaluation, ids: pd.Series) -> list[Json]:
     source = evaluation._source
     standing = [edit for edit in in_force(source.log.entries()) if edit.kind == "overrule"]
+    here = set(ids[ids.isin([edit.call["id"] for edit in standing])])
+    standing = [edit for edit in standing if edit.call["id"] in here]
     lapsed = {edit.number for edit in source.lapsed()} if standing else set()
     return [{"edit": e.number, **e.call, "lapsed": e.number in lapsed} for e in standing]
 
@@ -150,6 +152,9 @@ def _findings(data: Json) -> list[str]:
         findings.append(
             f"The accuracy leaves out {static.count(unscored, 'attempt')} with no score: {why}."
         )
+    overruled = {(edit["id"], edit["repeat"]) for edit in data["overrules"] if not edit["lapsed"]}
+    if overruled:
+        findings.append(f"A person overruled {static.count(len(overruled), 'verdict')}.")
     if data["helper_is_model"]:
         findings.append("The tested model is also the helper, so it may share its own blind spots.")
     return findings

@@ -4,7 +4,7 @@ import base64
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from probewidgets.records import Json
 from probewidgets.views.cases import shorten
@@ -46,7 +46,7 @@ def rate(fields: Mapping[str, Json]) -> str:
 
 def join(*parts: object) -> Markup:
     """Pieces one after another. Empty ones and None are skipped."""
-    return Markup().join(part for part in parts if part)
+    return Markup().join(escape(part) for part in parts if part)
 
 
 def paragraph(text: object) -> Markup:

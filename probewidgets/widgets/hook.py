@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from probewidgets.results import Progress, Result
 
 if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell
 
+    from probewidgets.evaluation import Overview
     from probewidgets.widgets.notebook import Notebook
 
 QUIET_SECONDS = 1.0
@@ -62,7 +63,7 @@ class Display:
         if (notebook := _notebook()) and _has_view(result):
             notebook.show(result)
         else:
-            display({"text/plain": repr(result)}, raw=True)
+            display({"text/plain": repr(result)}, raw=True)  # type: ignore[no-untyped-call]
 
     def watch(
         self, label: str, total: int, result: Result | None
@@ -76,7 +77,7 @@ class Display:
     def report(self, study: Result, path: Path, *, texts: bool) -> None:
         from probewidgets.report import write_report
 
-        write_report(study, path, texts=texts)
+        write_report(cast("Overview", study), path, texts=texts)
 
 
 DISPLAY = Display()

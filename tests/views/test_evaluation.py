@@ -42,6 +42,7 @@ def test_the_view_model_has_the_figures_groups_and_overrules(study, view_fixture
     assert VIEW.findings(data) == [
         "night scores 66% (95% interval 47% to 80%) on 29 cases.",
         "The accuracy leaves out 1 attempt with no score: 1 unscored.",
+        "A person overruled 1 verdict.",
     ]
 
 
