@@ -9,9 +9,9 @@ from itertools import chain, zip_longest
 from random import Random
 from typing import Literal, TypeAlias
 
-from probewidgets.modes.boundaries import Condition, Rule
 from probewidgets.modes.clustering import VERSION, require_version
 from probewidgets.modes.mode import Mode
+from probewidgets.modes.rules import Condition, Rule
 from probewidgets.modes.state import Sources, State
 from probewidgets.ports import Task
 from probewidgets.records import Case, Json, digest

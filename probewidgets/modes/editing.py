@@ -122,7 +122,7 @@ class Editing(Result):
         )
 
     def split(self, mode: Mode | str, cases: Cases | None = None, *, again: bool = False) -> Edit:
-        """Split these failures off a mode, or with none given, split it where its members differ."""
+        """Split these failures off a mode. With none given, split it where its members differ."""
         named = None if cases is None else _named(cases)
 
         def effect(state: State) -> Effect:

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import TypeAlias
 
-from probewidgets.records import Attempt, digest
+from probewidgets.records import Attempt, Verdict, digest
 
 Key: TypeAlias = tuple[str, int]
 """An attempt of the study's model: its case's id, and its repeat."""
@@ -64,6 +64,13 @@ class Evidence:
     passes: Sequence[Attempt]
     sampled: Set[str]
     """The cases that were recorded in the data or drawn at random. Only they make a rate."""
+
+    def with_passes(self, keys: Set[Key]) -> "Evidence":
+        """The same, after a person has called these failures right."""
+        failures = {key: failure for key, failure in self.failures.items() if key not in keys}
+        right = Verdict("correct", 1.0, graded_by="person")
+        cleared = [replace(self.failures[key].attempt, verdict=right) for key in sorted(keys)]
+        return Evidence(failures, [*self.passes, *cleared], self.sampled)
 
     @cached_property
     def attempts(self) -> list[Attempt]:

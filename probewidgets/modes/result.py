@@ -182,10 +182,21 @@ class Modes(Editing):
         """The state after all edits so far, including those of other views and kernels."""
         state, entries = self._state, self._sources.log.entries()
         if len(entries) != len(state.entries):
-            same_verdicts = _overrules(entries) == _overrules(state.entries)
-            analysis = state.analysis if same_verdicts else Analysis(self._sources.evidence())
+            analysis = self._analysis_after(state, _overrules(entries))
             state = self._state = State(analysis, state.clustering, entries)
         return state
+
+    def _analysis_after(self, state: State, overrules: list[Edit]) -> Analysis:
+        before = _overrules(state.entries)
+        if overrules == before:
+            return state.analysis
+        added = [edit.call for edit in overrules[len(before) :]]
+        cleared = {(call["id"], call["repeat"]) for call in added if call["score"] == 1}
+        # "Not a failure" is the common case, and need not wait for the study to be read again.
+        only_cleared = overrules[: len(before)] == before and len(cleared) == len(added)
+        if only_cleared and cleared <= state.evidence.failures.keys():
+            return Analysis(state.evidence.with_passes(cleared))
+        return Analysis(self._sources.evidence())
 
     def _trials(self, state: State) -> dict[str, list[confirming.Trial]]:
         return confirming.trials(self._sources.confirmations().read(), state)
@@ -246,8 +257,8 @@ def _frame(state: State, keys: Sequence[Key]) -> pd.DataFrame:
     )
 
 
-def _overrules(entries: Sequence[Edit]) -> list[int]:
-    return [edit.number for edit in in_force(entries) if edit.kind == OVERRULE]
+def _overrules(entries: Sequence[Edit]) -> list[Edit]:
+    return [edit for edit in in_force(entries) if edit.kind == OVERRULE]
 
 
 def history_of(state: State) -> list[tuple[Edit, str]]:

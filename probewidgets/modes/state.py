@@ -92,8 +92,9 @@ class Facts:
 
     @property
     def only_probing(self) -> bool:
-        """No case of the data shows it."""
-        return bool(self.members) and "data" not in self.origins
+        """The data was evaluated, and none of its cases shows this mode."""
+        evaluated = self._analysis.evidence.sampled
+        return bool(self.members and evaluated) and "data" not in self.origins
 
 
 class State:

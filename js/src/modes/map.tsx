@@ -19,8 +19,12 @@ export function FailureMap(props: { lit?: string; onMode: (mode: string) => void
       // A merged mode has several discs, so its label goes on a dot rather than at their mean.
       const sorted = own.toSorted((a, b) => a.at[0] - b.at[0]);
       const strip = sorted.slice(0.4 * own.length, 0.6 * own.length + 1);
-      const [x, y] = strip.sort((a, b) => a.at[1] - b.at[1])[strip.length >> 1]?.at ?? [];
-      return { mode, path: dots(own), x, y, size: own.length };
+      const [x = 0, y = 0] = strip.sort((a, b) => a.at[1] - b.at[1])[strip.length >> 1]?.at ?? [];
+      // A label would cover one of a few dots, so it goes between them.
+      const mean = (axis: 0 | 1) => own.reduce((sum, { at }) => sum + at[axis], 0) / own.length;
+      const together = Math.hypot(mean(0) - x, mean(1) - y) < 2 * fitted.scale;
+      const label = together ? { x: mean(0), y: mean(1) } : { x, y };
+      return { mode, path: dots(own), ...label, size: own.length };
     });
     return { ...fitted, groups };
   }, [failures, width]);
@@ -79,7 +83,7 @@ export function FailureMap(props: { lit?: string; onMode: (mode: string) => void
         {lasso && <polygon class="lasso" points={lasso.join(" ")} />}
       </svg>
       {groups.map(
-        ({ mode, x = 0, y = 0, size }) =>
+        ({ mode, x, y, size }) =>
           mode &&
           (size * scale * scale > 90 || mode === props.lit) && (
             <button

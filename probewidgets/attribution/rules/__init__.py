@@ -13,6 +13,7 @@ from probewidgets.records import Attempt
 __all__ = ["Diagnosis", "Symptom", "diagnose"]
 
 _MISSCORED = "Gives the reference answer, but is scored as wrong"
+_UNCLEAR = Symptom("Gives no clear answer", "No one answer can be picked out of it.", vague=True)
 _OUTRIGHT = 300
 
 
@@ -48,8 +49,7 @@ def _relations(
     if not case.reference:
         return [], None
     if not answer or (len(answer) > _OUTRIGHT and answer == response.strip()):
-        feedback = "No one answer can be picked out of it."
-        return [Symptom("Gives no clear answer", feedback, vague=True)], None
+        return [_UNCLEAR], None
     at = response.rfind(answer)
     span = (at, at + len(answer)) if at >= 0 else None
     right = case.reference[0].rpartition("####")[2].strip()
@@ -66,10 +66,14 @@ def _relations(
         feedback = f"Its answer, {quoted(answer)}, matches the reference in value or wording."
         if attempt.verdict.graded_by in ("rule", "person"):
             name = "Has the right answer in the wrong form"
+            if answer.strip('"') in case.question and right not in answer:
+                name = "Copies the text from the question unchanged"
             return [Symptom(name, feedback, span=span)], None
         return [Symptom(_MISSCORED, f"{feedback} Check the scorer.", span=span)], None
     if picked and wanted:
         return list(choices.wrong_choice(case.question, response, options, picked, wanted)), None
+    if wanted and at + len(answer) < len(response.rstrip()) - 20:
+        return [_UNCLEAR], None  # Something from the middle of the working is no answer.
     if wanted:
         feedback = f"It answers {quoted(answer)}, where the reference is option {min(wanted)}."
         return [Symptom("Gives an answer that is none of the options", feedback, span=span)], None

@@ -119,7 +119,7 @@ def _words(question: str, ours: str, theirs: str) -> Iterator[str]:
         yield "Answers with a time of day where a number is needed"
     elif quantity(theirs) is not None and not numbers_in(ours):
         yield "Answers in words where a number is needed"
-    elif given(ours) and given(theirs):
+    elif given(ours) and given(theirs) and theirs not in ours:
         yield "Picks the wrong one of the names or words given"
     elif given(ours):
         yield "Answers with words copied from the question"

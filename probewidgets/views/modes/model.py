@@ -30,12 +30,12 @@ def data(modes: Modes, options: Options) -> Json:
     number = {key: at for at, key in enumerate(keys)}
     room = min(options.room, _MOST_ROOM)
     # At most a third of the room goes to contrasts.
-    paired = {mode.id for mode in _paired(shown[:_MOST_DETAILED], room // 3)}
+    pairs = _pairs(list(_paired(shown[:_MOST_DETAILED], room // 3)))
     cards: list[Json] = [
         _card(mode, options.texts)
         | {"suggested": [number[key] for key in mode._card.suggested]}
         | _limits(mode, tested.get(mode.id, ()), detailed=rank < _MOST_DETAILED)
-        | {"pairs": _pairs(mode) if mode.id in paired else []}
+        | {"pairs": pairs.get(mode.id, [])}
         for rank, mode in enumerate(shown)
     ]
     places = [state.clustering.places.get(key) for key in keys]
@@ -87,8 +87,8 @@ def _limits(mode: Mode, trials: Sequence[Trial], *, detailed: bool) -> dict[str,
         trial.rule.task for trial in trials if trial.rule and trial.outcome != "does not hold"
     }
     for each in mode._facts.boundaries if detailed else ():
-        # That a task fails is no news when the others fail as often.
-        news = each.rule.conditions or each.inside.low > each.outside.value
+        # A whole task is a boundary only if it fails more often than not, or than the others.
+        news = each.rule.conditions or each.inside.low > min(0.5, each.outside.value)
         if (
             news
             and each.rule.task not in settled
@@ -113,10 +113,13 @@ def _paired(modes: Sequence[Mode], room: int) -> Iterator[Mode]:
         yield mode
 
 
-def _pairs(mode: Mode) -> Json:
-    pairs = mode._facts.pairs
+def _pairs(modes: Sequence[Mode]) -> dict[str, Json]:
+    pairs = (pair for mode in modes for pair in mode._facts.pairs)
     items = iter(_attempts_json([each for f, other in pairs for each in (f.attempt, other)]))
-    return [{"failure": next(items), "pass": next(items)} for _ in pairs]
+    return {
+        mode.id: [{"failure": next(items), "pass": next(items)} for _ in mode._facts.pairs]
+        for mode in modes
+    }
 
 
 def _fitting(state: State, modes: Sequence[Mode], room: int) -> Iterator[Key]:

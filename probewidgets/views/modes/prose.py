@@ -53,7 +53,8 @@ def _where(card: Json) -> str:
             return f" On fresh probes it fails {inside} in {place}{elsewhere}."
         if row.get("outcome") == "does not hold":
             return " Fresh probes did not bear out its boundary."
-        return f" It seems to gather {'in' if row['basis'] != 'this way' else 'where'} {place}."
+        if row["rule"] and not row["rule"].startswith("any "):
+            return f" It seems to gather {'in' if row['basis'] != 'this way' else 'where'} {place}."
     return ""
 
 
