@@ -19,6 +19,7 @@ _IDLE = FILLER | frozenset(
     roughly estimated typically usually located situated form type kind period each""".split()
 )
 _ENDING = re.compile(r"(?<=\w{3})(?:ies|es|s|ing|ed|e|y)$")
+_SUFFIXES = frozenset("a n an ian al ial ic ion ive ly er or um us ism ist".split())
 _DENIALS = frozenset(("not", "no", "never", "non"))
 
 
@@ -135,13 +136,9 @@ def _same_person(target: Target, name: list[str], text: str) -> bool:
 
 
 def _derived(a: str, b: str) -> bool:
-    """Whether one word is the other with a short ending, as in "Cephalopoda" and "cephalopod"."""
-    return (
-        min(len(a), len(b)) > 5
-        and abs(len(a) - len(b)) < 4
-        and a.isalpha()
-        and (a.startswith(b) or b.startswith(a))
-    )
+    """Whether one word is the other with an ending, as in "Cephalopoda" and "cephalopod"."""
+    short, long = sorted((a, b), key=len)
+    return len(short) > 5 and long.startswith(short) and long[len(short) :] in _SUFFIXES
 
 
 def _akin(a: str, b: str) -> bool:

@@ -21,6 +21,10 @@ _NAME_IN_PLACE = re.compile(r"(?:\b([a-z]{1,20}) )?\b([A-Z][a-z]{1,30})\b(?=(?: 
 _SEPARATOR = r"(?:,? or|, and|,) (?:an? |the )?"
 _LISTING = re.compile(rf"\b\w{{1,30}}(?:{_SEPARATOR}\w{{1,30}}\b){{1,500}}")
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_ASKS_SPELLING = (
+    r"\b(?:letters|string|spell\w{0,3}|backwards?|reversed?|anagram|unscramble|"
+    r"plural|singular|tense|(?:de|en)(?:code|crypt)|cipher)\b"
+)
 _ASKS_CASE = r"upper.?case|lower.?case|capital letters|capitals\b|capitali[sz]e"
 
 
@@ -43,11 +47,10 @@ def _check(target: Target, text: str) -> Finding | None:
         return choose(text, target, partial(_named, reference, rivals)) or _miss(
             "wrong", target, text
         )
-    # Where the answer rearranges the question's own words, every word and its place matters.
-    strict = target.exact or (
-        len(words(reference)) > 2
-        and set(plain(reference).split()) <= set(plain(target.question).split())
-    )
+    # Where the answer is a spelling, or rearranges the question's words, nothing may differ.
+    own = plain(reference).split()
+    rearranges = len(own) > 2 and set(own) <= set(plain(target.question).split())
+    strict = target.exact or rearranges or target.asks(_ASKS_SPELLING)
     said = words(text) if strict else stems(text)
     wanted = [word.text for word in (words(reference) if strict else stems(reference))]
     wanted = wanted[1:] if wanted[0] in ("the", "a", "an") and wanted[1:] and not strict else wanted

@@ -11,7 +11,7 @@ from probewidgets.grading.prose import bare
 from probewidgets.grading.statements import Stated, final_reference, own_part, stated
 from probewidgets.records import Case, Reply, Status, Verdict
 
-VERSION = "rules-7"
+VERSION = "rules-8"
 """Change this with any change to the rules, so that stored responses are graded again."""
 
 MAX_READ = 16_000

@@ -36,7 +36,8 @@ _DISPLAY = re.compile(r"\\\[.{1,500}?\\\]|\$\$.{1,500}?\$\$|```.{1,2000}?```", r
 _NEW_QUESTION = re.compile(
     r"^[ \t#*\[]{0,6}(?:Q|Question|Problem|User|Human)(?: ?\d{1,3})?\]?\*{0,2}:"
     r"|^Now,? [^\n]{0,40}\b(?:all the (?:answers|questions)|next question)"
-    r"|^The following are multiple.choice questions|<\|(?:im_start|im_end|endoftext|eot_id|user)\|>",
+    r"|^The following are multiple.choice questions"
+    r"|<\|(?:im_start|im_end|endoftext|eot_id|user)\|>",
     re.M,
 )
 

@@ -206,6 +206,8 @@ PHRASES = [
     ("Which part?", "the left ventricle wall", "the right ventricle wall", "unsure"),
     ("Which colours?", "red, green, blue", "Blue, green and red", "correct"),
     ("Which colours?", "red, green, blue", "red and green", "unsure"),
+    ('Write "hgvfjngz" backwards.', "zgnjfvgh", "The answer is zgnjfvg.", "wrong"),
+    ("What is the plural of fox?", "foxes", "fox", "wrong"),
     ("Which language?", "C++", "It is C.", "wrong"),
     ("首都?", "北京", "首都是北京。", "correct"),
     ("Spell 'stop' backwards.", "pots", 'The word "stop" backwards is "pots".', "correct"),
@@ -310,8 +312,8 @@ def test_a_choices_column_gives_the_options(choices, reference):
 
 
 def test_a_solvers_reference_allows_no_near_miss():
-    assert verdict("Reverse.", "stnalp", "stnapl").status == "unsure"
-    assert verdict("Reverse.", "stnalp", "stnapl", task="reverse").status == "wrong"
+    assert verdict("Which?", "stnalp", "stnapl").status == "unsure"
+    assert verdict("Which?", "stnalp", "stnapl", task="reverse").status == "wrong"
 
 
 @pytest.mark.parametrize(

@@ -142,7 +142,10 @@ export function Attribution({ data }: { data: Data }) {
     list("Suggestions", data.lesson?.rows ?? []),
     list(
       "Corrected",
-      data.cases.flatMap((item) => (item.edit === null ? [] : [item.row])),
+      data.cases
+        .filter((item) => item.edit !== null)
+        .sort((a, b) => (b.edit ?? 0) - (a.edit ?? 0))
+        .map((item) => item.row),
     ),
     list("Judged with no reference", data.unscored),
   ].filter((line) => line.rows.length);
