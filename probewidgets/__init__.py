@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from probewidgets import results as _results
 from probewidgets.errors import ProbeError
+from probewidgets.version import __version__ as __version__
 
 if _TYPE_CHECKING:
     from probewidgets.grading import Judge, grade
@@ -19,7 +20,6 @@ if _TYPE_CHECKING:
     from probewidgets.widgets import view
     from probewidgets.writers import export
 
-__version__ = "0.1.0"
 __all__ = [
     "Endpoint",
     "Function",

@@ -16,12 +16,12 @@ Maker: TypeAlias = Literal["rule", "model", "person", "source"]
 """What made a verdict, name or label. `source` is the data that the user brought."""
 
 PASS_MARK = 0.5
+_CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), default=str)
 
 
 def digest(*parts: Json) -> str:
     """A key that is the same for equal JSON values, on any machine and in any release."""
-    text = json.dumps(parts, sort_keys=True, separators=(",", ":"), default=str)
-    return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
+    return hashlib.blake2b(_CANONICAL.encode(parts).encode(), digest_size=16).hexdigest()
 
 
 def case_id(question: str) -> str:

@@ -98,6 +98,20 @@ TASKS_TABLE = [LightevalTaskConfig(
     hf_avail_splits=["test"], evaluation_splits=["test"], metrics=[Metrics.loglikelihood_acc],
 )]
 """
+LIGHTEVAL_RUN = """
+from lighteval.logging.evaluation_tracker import EvaluationTracker
+from lighteval.models.dummy.dummy_model import DummyModelConfig
+from lighteval.pipeline import ParallelismManager, Pipeline, PipelineParameters
+from lighteval.tasks.registry import Registry
+
+# Some of its own tasks download files when they are imported, and none is needed here.
+Registry._load_from_files = Registry._load_from_subdirs = staticmethod(lambda *_: {})
+settings = PipelineParameters(ParallelismManager.NONE, custom_tasks_directory="tasks.py")
+tracker = EvaluationTracker("out", save_details=True)
+run = Pipeline("picks|0", settings, tracker, DummyModelConfig(model_name="toy/dummy"))
+run.evaluate()
+run.save_and_push_results()
+"""
 
 
 class Scripted(BaseHTTPRequestHandler):
@@ -160,19 +174,8 @@ def lighteval(_: str) -> None:
     Path("picks").mkdir()
     shutil.copy("picks.jsonl", "picks/test.jsonl")
     Path("tasks.py").write_text(LIGHTEVAL)
-    script = Path("evaluate_picks.py")
-    script.write_text(
-        "from lighteval.logging.evaluation_tracker import EvaluationTracker\n"
-        "from lighteval.models.dummy.dummy_model import DummyModelConfig\n"
-        "from lighteval.pipeline import ParallelismManager, Pipeline, PipelineParameters\n"
-        "settings = PipelineParameters(ParallelismManager.NONE,\n"
-        "    custom_tasks_directory='tasks.py')\n"
-        "tracker = EvaluationTracker('out', save_details=True)\n"
-        "run = Pipeline('picks|0', settings, tracker, DummyModelConfig(model_name='toy/dummy'))\n"
-        "run.evaluate()\n"
-        "run.save_and_push_results()\n"
-    )
-    run(f"python {script}")
+    Path("evaluate_picks.py").write_text(LIGHTEVAL_RUN)
+    run("python evaluate_picks.py")
     for file in list(Path("out").rglob("*|*")):  # Windows cannot check out such a name.
         file.rename(file.with_name(file.name.replace("|", "-")))
 
@@ -194,6 +197,8 @@ def main() -> None:
                 kept = ("results", "n-samples", "model_name", "config_general", "config")
                 results = json.loads(file.read_text())
                 file.write_text(json.dumps({k: results[k] for k in kept if k in results}, indent=1))
+            for file in Path("out").rglob("*.json"):
+                file.write_text(file.read_text().replace(folder, "."))
             shutil.rmtree(FIXTURES / tool.__name__, ignore_errors=True)
             shutil.copytree("out", FIXTURES / tool.__name__)
 

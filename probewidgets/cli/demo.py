@@ -1,5 +1,6 @@
 """The demo: a search of a small local model, as a study, a notebook and a report."""
 
+import json
 from itertools import count
 from pathlib import Path
 
@@ -7,12 +8,20 @@ import typer
 
 import probewidgets as pw
 from probewidgets.cli import notebooks
+from probewidgets.ports import Task
 
 BUDGET = 300
 MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
 SYSTEM = "Answer the question directly in one short sentence."
 """Without it, the model refuses a fifth of simple questions and rambles."""
-MAX_TOKENS = 64
+LEFT_OUT = ("letter_case", "repetition")
+"""These tasks demand a bare reply, which the system prompt would contradict."""
+MAX_TOKENS = 112
+"""Room to restate a sum of two 30-digit numbers and answer it, so that our limit fails no case."""
+
+
+def tasks() -> list[Task]:
+    return [task for task in pw.builtin_tasks() if task.name not in LEFT_OUT]
 
 
 def cells(budget: int) -> list[tuple[str, str]]:
@@ -29,7 +38,9 @@ def cells(budget: int) -> list[tuple[str, str]]:
             "import probewidgets as pw\n\n"
             f'model = pw.Endpoint(\n    "{MODEL}",\n    system="{SYSTEM}",\n'
             f"    max_tokens={MAX_TOKENS},\n)\n"
-            'study = pw.Study(pw.builtin_tasks(), model=model, path="demo.study")',
+            "# Two tasks demand a bare reply, which the system prompt would contradict.\n"
+            f"tasks = [t for t in pw.builtin_tasks() if t.name not in {json.dumps(LEFT_OUT)}]\n"
+            'study = pw.Study(tasks, model=model, path="demo.study")',
         ),
         (
             "markdown",
@@ -61,7 +72,7 @@ def run(folder: Path, budget: int) -> "pw.Study":
     folder.mkdir(parents=True, exist_ok=True)
     typer.echo(f"Asking {MODEL} {budget:,} questions, each chosen from the answers so far.")
     model = pw.Endpoint(MODEL, system=SYSTEM, max_tokens=MAX_TOKENS)
-    study = pw.Study(pw.builtin_tasks(), model=model, path=folder / "demo.study")
+    study = pw.Study(tasks(), model=model, path=folder / "demo.study")
     before = _calls(study)
     study.search(budget=budget)
     study.failure_modes()

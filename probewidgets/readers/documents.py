@@ -8,15 +8,27 @@ from probewidgets.errors import InputError
 from probewidgets.readers import limits
 from probewidgets.readers.table import Table
 
-_GAP = re.compile(r"[\s,\ufeff]*")
+# Between values people leave commas, comment lines, and the fences of a chat reply.
+_GAP = re.compile(r"(?:[\s,\ufeff]++|(?:#|//|```).*+)*+")
+_START = re.compile(r"""\{\s*["'}]|\[\s*[\[\]{"]""")
 _HOLDERS = ("data", "rows", "records", "examples", "questions", "items", "cases", "samples")
+
+
+def looks_like_json(text: str) -> bool:
+    """Whether a text starts as JSON does. A CSV's title may start with a bracket too."""
+    return bool(_START.match(text, _after_gap(text, 0)))
+
+
+def _after_gap(text: str, at: int) -> int:
+    gap = _GAP.match(text, at)
+    return gap.end() if gap else at
 
 
 def parse(text: str, source: str) -> dict[int, Any]:
     """Each top-level value, by the line that it starts on. Values may span lines."""
     decoder, values = json.JSONDecoder(strict=False), {}
     line, counted, at = 1, 0, 0
-    while (at := _GAP.match(text, at).end()) < len(text):  # type: ignore[union-attr]
+    while (at := _after_gap(text, at)) < len(text):
         line, counted = line + text.count("\n", counted, at), at
         if line in values:
             raise InputError(

@@ -58,7 +58,7 @@ def _read(path: Path, options: Options) -> Table | BatchLines:
         return _archive(path, options)
     data = _gunzipped(path) if start.startswith(b"\x1f\x8b") else path.read_bytes()
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
-    text = decoded.unicode_markup or ""
+    text = (decoded.unicode_markup or "").replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text[:1000]:
         raise NotATable(f"{path.name} is not text in a known encoding. Save it as UTF-8.")
     found = _text(text, path, options)
@@ -105,8 +105,7 @@ def _archive(path: Path, options: Options) -> Table:
 
 
 def _text(text: str, path: Path, options: Options) -> Table | BatchLines:
-    start = "".join(text[:1000].split())[:2]
-    if start not in ('{"', "{}", "{'", "[{", '["', "[]", "[["):
+    if not documents.looks_like_json(text):
         return grids.read_csv(text, path.name, options)
     values = documents.parse(text, path.name)
     lines = list(values.values())

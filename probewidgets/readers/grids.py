@@ -37,6 +37,8 @@ def read_csv(text: str, source: str, options: Options) -> Table:
 
     separator = max(_SEPARATORS, key=fit)
     table = _table(_csv_rows(text, separator, source, strict=True), source, "line", options)
+    # An apostrophe is how a CSV keeps a spreadsheet from running a cell.
+    table.frame = table.frame.astype("str").replace(r"^'('*[=+\-@])", r"\1", regex=True)
     _numbers(table, options, comma_decimals=separator != ",")
     return table
 
@@ -64,12 +66,15 @@ def read_excel(path: Path, options: Options) -> Table:
             listed = ", ".join(map(repr, fitting or names))
             raise InputError(f"{path.name}: pass one of its sheets as sheet=. It has: {listed}.")
         source = f"{path.name}, sheet {fitting[0]!r}" if len(names) > 1 else path.name
-        return _table(rows(fitting[0]), source, "row", options)
+        table = _table(rows(fitting[0]), source, "row", options)
+    table.frame = table.frame.map(text_of, na_action="ignore")
+    _numbers(table, options, comma_decimals=True)
+    return table
 
 
 def _csv_rows(text: str, separator: str, source: str, *, strict: bool) -> Iterator[Row]:
     reader = csv.reader(
-        io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=strict
+        io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict
     )
     line = 1
     try:
@@ -139,8 +144,7 @@ def _table(filled: Iterable[Row], source: str, unit: str, options: Options) -> T
 
 def _numbers(table: Table, options: Options, *, comma_decimals: bool) -> None:
     """Undo decimal commas, and make numbers of other columns that hold nothing else."""
-    # An apostrophe is how a CSV keeps a spreadsheet from running a cell.
-    frame = table.frame.astype("str").replace(r"^'('*[=+\-@])", r"\1", regex=True)
+    frame = table.frame.astype("str")
     columns = [frame.iloc[:, at] for at in range(frame.shape[1])]
     if comma_decimals:
         commas = [column.str.fullmatch(_COMMA_DECIMAL) for column in columns]
@@ -158,8 +162,8 @@ def _numbers(table: Table, options: Options, *, comma_decimals: bool) -> None:
             doubtful := [c[e] for c, e in zip(columns, either, strict=True) if e.any()]
         ):
             table.hazards.append(
-                f"{doubtful[0].iloc[0]!r} in line {doubtful[0].index[0]} was left as it is, with a "
-                "comma for thousands; if it is a decimal comma, write a point"
+                f"{doubtful[0].iloc[0]!r} in {table.unit} {doubtful[0].index[0]} was left as it is, "
+                "with a comma for thousands; if it is a decimal comma, write a point"
             )
     table.frame = pd.concat(
         [

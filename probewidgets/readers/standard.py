@@ -134,6 +134,8 @@ def _identify(table: Table) -> None:
             f"{table.source}: none of {', '.join(map(repr, frame.columns[:20]))} looks like the "
             "question. Say which it is: pw.load(source, columns={'question': ...})."
         )
+    if "question" not in frame:
+        table.notes.append("found no question column; columns={'question': ...} names one")
     known = frame.reindex(columns=["id", "question", "context", "reference"]).astype("str")
     ids = known["id"]
     if (unnamed := ids.isna()).any():

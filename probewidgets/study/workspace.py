@@ -1,7 +1,6 @@
 """Everything that a study's verbs compose: its data, its model and the ports."""
 
 from collections.abc import Generator, Iterable, Sequence
-from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,12 +9,12 @@ import pandas as pd
 
 from probewidgets import frames, models
 from probewidgets.edits import Edit, EditLog
-from probewidgets.errors import InputError, ModelError, require_count
+from probewidgets.errors import InputError, require_count
 from probewidgets.ports import Embed, Helper, Shelf, Steps, Task
-from probewidgets.records import Attempt, Case, Json, Spending, Verdict, digest
+from probewidgets.records import Attempt, Case, Json, Spending, digest
 from probewidgets.store import Store, StoredEdits, StoredShelf, StoredSteps
-from probewidgets.store.attempts import Answer
 from probewidgets.store.roster import Kind
+from probewidgets.study.asking import Asking
 from probewidgets.study.marking import Marker
 from probewidgets.study.overruling import Overrules
 from probewidgets.study.setup import Setup
@@ -219,12 +218,11 @@ class Workspace:
             data = data[data["id"].isin(self._store.attempts.drawn_scores(self.model)["id"])]
         # Also with no budget: a run that stops early must leave a random sample behind.
         order = data["id"].map(lambda case: digest(self.seed, case)).sort_values().index
-        return frames.to_cases(data.loc[order[: budget and require_count("budget", budget)]])
+        size = None if budget is None else require_count("budget", budget)
+        return frames.to_cases(data.loc[order[:size]])
 
     def draw(self, budget: int | None) -> Generator[Attempt, None, None]:
         """Like `evaluate`, on `drawn_cases`. The attempts join `sample`."""
-        if budget is not None:
-            require_count("budget", budget)
         return self._answer(self.drawn_cases(budget), drawn=True)
 
     def evaluate(self, cases: Sequence[Case]) -> Generator[Attempt, None, None]:
@@ -232,61 +230,9 @@ class Workspace:
         return self._answer(cases, drawn=False)
 
     def _answer(self, cases: Sequence[Case], *, drawn: bool) -> Generator[Attempt, None, None]:
-        model, store, by_id = self._claim(), self._store, {case.id: case for case in cases}
-        if self.live:
-            store.cases.add_probes(cases)
-        halt = self._marker.catch_up(model, list(by_id))
-        stored = store.attempts.answers(model, list(by_id))
-        if self.live:
-            stored = [answer for answer in stored if answer.verdict.status != "error"]
-        answered = {answer.id for answer in stored}
-        missing = [case for case in by_id.values() if case.id not in answered]
-        overruled = self._overrules(model).verdicts()
-
-        def attempts(answers: Iterable[Answer]) -> Iterable[Attempt]:
-            for a in answers:
-                verdict = overruled.get((a.id, a.repeat), a.verdict)
-                text = a.reply.text if a.reply and a.reply.error is None else None
-                yield Attempt(
-                    by_id[a.id], model, text, verdict, a.repeat, a.reply and a.reply.reasoning
-                )
-
-        yield from attempts(stored)
-        try:
-            if missing and not halt:
-                with closing(self._ask(model, missing, drawn=drawn)) as batches:
-                    for batch in batches:
-                        answered.update(answer.id for answer in batch)
-                        yield from attempts(batch)
-        finally:
-            if drawn:
-                store.attempts.mark_drawn(model, _reached(cases, missing, answered))
-        if halt:
-            raise halt
-
-    def _ask(
-        self, model: str, cases: Sequence[Case], *, drawn: bool
-    ) -> Generator[list[Answer], None, None]:
-        if self.tested is None or self.is_offline:
-            raise ModelError(_uncallable(model, len(cases)))
-        if self.setup.lacks_grader:
-            raise InputError(
-                f"This study was graded by {self.setup.reopened['grader']}, which its file "
-                "does not hold. Pass it again: pw.Study.open(path, grader=...)."
-            )
-        requests, by_id = [self.tested.request(c) for c in cases], {c.id: c for c in cases}
-        proven = self._store.attempts.has_answered(model)
-        with closing(
-            self.runner.run(self.tested, requests, role="model", proven=proven)
-        ) as batches:
-            for batch in batches:
-                new = [Answer(cases[i].id, 0, r, Verdict("unscored"), None) for i, r in batch]
-                marked, halt = self._marker.mark(new, by_id)
-                self._store.attempts.put(model, marked, drawn=drawn)
-                self._store.roster.describe(model, self.tested.description)
-                yield marked
-                if halt:
-                    raise halt
+        name, model = self._claim(), self.tested if self.live else None
+        by_id, overruled = {case.id: case for case in cases}, self._overrules(name).verdicts()
+        return Asking(self.setup, self._marker, name, model, by_id, overruled, drawn).attempts()
 
     def _claim(self) -> str:
         """The model's name, filed for good if it may be called."""
@@ -334,20 +280,3 @@ def listing(lead: str, names: Iterable[str]) -> str:
 
 def _kind(model: "models.Model") -> Kind:
     return "function" if model.anonymous else "called"
-
-
-def _reached(cases: Sequence[Case], asked: Sequence[Case], answered: set[str]) -> list[str]:
-    """The cases of a draw up to its first gap.
-
-    Stored answers beyond the gap were picked by something else, perhaps for being hard, and a
-    draw that stopped early never reached them.
-    """
-    gaps = {case.id for case in asked} - answered
-    ids = [case.id for case in cases]
-    return ids[: next((index for index, case in enumerate(ids) if case in gaps), len(ids))]
-
-
-def _uncallable(model: str, count: int) -> str:
-    needs = f"This needs {count:,} new answer{'s' * (count != 1)}"
-    what = f"{model!r} is a recording, which is never called" if model else "the study has no model"
-    return f"{needs}, but {what}. Use study.with_model(...) with a function, a name or an Endpoint."

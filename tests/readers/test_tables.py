@@ -66,6 +66,7 @@ SAVED = {
     ),
     "lines": LINES,
     "lines as Windows saves them": ("\r\n" + LINES.replace("\n", "\r\n\r\n")).encode("utf-16"),
+    "lines with a comment and old line ends": "// Night run\r" + LINES.replace("\n", "\r"),
     "indented lines": "\n".join(json.dumps(row, indent=2) for row in ROWS),
     "json list": json.dumps(ROWS, indent=1),
     "json under a key": json.dumps({"version": 1, "data": ROWS}),

@@ -1,0 +1,95 @@
+"""Getting a model's attempts: the stored ones first, then new ones, each graded and stored."""
+
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+
+from probewidgets.errors import InputError, ModelError
+from probewidgets.models import Model
+from probewidgets.records import Attempt, Case, Verdict
+from probewidgets.store.attempts import Answer
+from probewidgets.study.marking import Marker
+from probewidgets.study.setup import Setup
+
+
+@dataclass(frozen=True)
+class Asking:
+    """One call of the `Evaluate` port."""
+
+    setup: Setup
+    marker: Marker
+    name: str
+    model: Model | None
+    """None if it may not be called."""
+    cases: Mapping[str, Case]
+    overruled: Mapping[tuple[str, int], Verdict]
+    drawn: bool
+    """Whether the cases are a random draw, in its order, and so may enter rates."""
+
+    def attempts(self) -> Generator[Attempt, None, None]:
+        store, ids = self.setup.store, list(self.cases)
+        if self.model:
+            store.cases.add_probes(list(self.cases.values()))
+        halt = self.marker.catch_up(self.name, ids)
+        stored = store.attempts.answers(self.name, ids)
+        if self.model:
+            stored = [answer for answer in stored if answer.verdict.status != "error"]
+        answered = {answer.id for answer in stored}
+        yield from self._attempts(stored)
+        try:
+            if not halt and (missing := [self.cases[id] for id in ids if id not in answered]):
+                with closing(self._ask(missing)) as batches:
+                    for batch in batches:
+                        answered.update(answer.id for answer in batch)
+                        yield from self._attempts(batch)
+        finally:
+            if self.drawn:
+                # Stored answers beyond the first gap were picked by something else, perhaps for
+                # being hard, and a draw that stopped early never reached them.
+                gap = next((at for at, id in enumerate(ids) if id not in answered), len(ids))
+                store.attempts.mark_drawn(self.name, ids[:gap])
+        if halt:
+            raise halt
+
+    def _ask(self, cases: Sequence[Case]) -> Generator[list[Answer], None, None]:
+        model, store = self._callable(len(cases)), self.setup.store
+        requests = [model.request(case) for case in cases]
+        proven = store.attempts.has_answered(self.name)
+        with closing(
+            self.setup.runner.run(model, requests, role="model", proven=proven)
+        ) as batches:
+            for batch in batches:
+                new = [Answer(cases[at].id, 0, r, Verdict("unscored"), None) for at, r in batch]
+                marked, halt = self.marker.mark(new, self.cases)
+                store.attempts.put(self.name, marked, drawn=self.drawn)
+                store.roster.describe(self.name, model.description)
+                yield marked
+                if halt:
+                    raise halt
+
+    def _callable(self, count: int) -> Model:
+        if self.model is None:
+            why = f"{self.name!r} is a recording, which is never called"
+            raise ModelError(
+                f"This needs {count:,} new answer{'s' * (count != 1)}, but "
+                f"{why if self.name else 'the study has no model'}. Use study.with_model(...) with "
+                "a function, a name or an Endpoint."
+            )
+        if self.setup.lacks_grader:
+            raise InputError(
+                f"This study was graded by {self.setup.reopened['grader']}, which its file does "
+                "not hold. Pass it again: pw.Study.open(path, grader=...)."
+            )
+        return self.model
+
+    def _attempts(self, answers: Iterable[Answer]) -> Iterator[Attempt]:
+        for answer in answers:
+            reply = answer.reply if answer.reply and answer.reply.error is None else None
+            yield Attempt(
+                self.cases[answer.id],
+                self.name,
+                reply.text if reply else None,
+                self.overruled.get((answer.id, answer.repeat), answer.verdict),
+                answer.repeat,
+                reply.reasoning if reply else None,
+            )
