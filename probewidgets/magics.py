@@ -92,7 +92,7 @@ class ProbeMagics:
 
 
 def _unquoted(text: str) -> str:
-    """Splitting without POSIX rules keeps backslashes, as Windows paths need, but also the quotes."""
+    """Splitting without POSIX rules keeps the backslashes of Windows paths, but also quotes."""
     return text[1:-1] if text[0] == text[-1] and text[0] in "'\"" else text
 
 
