@@ -18,7 +18,7 @@ FIRST_WAIT = 0.5
 LONGEST_WAIT = 120.0
 MAX_PAUSES = 8
 """Pauses in a row, with no answer between them, after which a rate limit ends the run."""
-_LEAD_SECONDS = 0.05
+_LEAD_SECONDS = 0.1
 
 Outcome: TypeAlias = list[Answer] | BaseException | None
 """None for a job that was never sent."""
