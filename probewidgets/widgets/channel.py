@@ -42,8 +42,8 @@ class Channel:
         self.view = require_view(result)
         self.key = uuid.uuid4().hex
         self.send: Callable[[Json, list[bytes]], None] = lambda message, buffers: None
-        self.save: Callable[[], None] = lambda: None
-        """Refreshes the copy in the notebook's file."""
+        self.save: Callable[[], None] | None = None
+        """Refreshes the copy in the notebook's file, if there is one."""
         self.is_busy: Callable[[], bool] = lambda: False
         self.on_select: Callable[[pd.DataFrame], None] = lambda frame: None
         self.on_verdict: Callable[[], None] = lambda: None
@@ -78,7 +78,7 @@ class Channel:
         """Bring the browser and the saved output up to date now."""
         with self._send_lock:
             self._push()
-            if self._saved < self.version:
+            if self.save and self._saved < self.version:
                 self._saved, self._saved_at = self.version, time.monotonic()
                 self.save()
                 self._announce()
@@ -104,7 +104,8 @@ class Channel:
 
     def _announce(self, *, with_data: bool = False, answering: bool = False) -> None:
         busy = not answering and self.is_busy()
-        state = {"type": "state", "version": self.version, "saved": self._saved, "busy": busy}
+        saved = self._saved if self.save else None
+        state = {"type": "state", "version": self.version, "saved": saved, "busy": busy}
         self.send(state, [self.snapshot.packed] if with_data else [])
 
     def _push(self, *, answering: bool = False) -> None:

@@ -40,6 +40,8 @@ def test_overruling_moves_every_figure_and_can_be_undone(study, show):
     expect(page.locator(".figure")).to_have_text("76.9%")
     expect(page.get_by_role("button", name="wrong 9")).to_be_visible()
     assert study.to_frame().set_index("id").loc["c30", "score"] == 1
+    # With no notebook around it, there is no saved copy to wait for or to warn about.
+    assert page.locator(".frame").get_attribute("data-saving") == "false"
 
     page.get_by_role("tab", name="Cases").press("ArrowRight")
     page.keyboard.press("ArrowRight")

@@ -15,7 +15,7 @@ export interface Packet {
 }
 
 type Message =
-  | { type: "state"; version: number; busy: boolean; saved: number }
+  | { type: "state"; version: number; busy: boolean; saved: number | null }
   | { type: "reply"; id: string; value?: unknown; error?: string }
   | { type: "beneath"; html: string };
 
@@ -112,9 +112,12 @@ export class Session {
       this.#inTurn(() => {
         this.kernel = message.busy ? "busy" : "ready";
       });
-      if (message.saved > this.#embedded) {
+      const { saved } = message;
+      // A view beneath another has no copy in the notebook that could fall behind.
+      if (saved === null) this.#embedded = Number.POSITIVE_INFINITY;
+      else if (saved > this.#embedded) {
         setTimeout(() => {
-          this.stale = message.saved > this.#embedded;
+          this.stale = saved > this.#embedded;
           this.onChange();
         }, PATIENCE_MS);
       }
