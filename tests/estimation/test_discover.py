@@ -150,11 +150,8 @@ def test_a_set_with_no_references_is_graded_by_its_rubric(study_of):
     assert study.discover(20).failure_rate == 0.5
     frame = study.discover(20, strategy="topics").to_frame()
     assert set(frame["verification"]) == {"judged"} and frame["reference"].isna().all()
-    assert frame.groupby("topic")["score"].mean().to_dict() == {
-        "locks": 0,
-        "forgery": 1,
-        "poison": 1,
-    }
+    locks = frame["question"].str.contains("locks")
+    assert locks.equals(frame["score"] == 0) and 20 / 3 < locks.sum() < 20
 
 
 def test_a_cap_leaves_what_was_found(study_of, doubler):
