@@ -1,7 +1,7 @@
 """Search beside random probing, macro only, micro only and the paper's rule, at equal budget.
 
 python benchmarks/search_strategies.py                  planted bugs
-python benchmarks/search_strategies.py --model local/HuggingFaceTB/SmolLM2-135M-Instruct
+python benchmarks/search_strategies.py --model local/HuggingFaceTB/SmolLM2-360M-Instruct
 """
 
 import argparse
@@ -70,11 +70,14 @@ def measure(study, strategy, budget):
         frame = study.evaluate(budget=budget).to_frame()
     else:
         frame = study.search(budget=budget, strategy=strategy).to_frame()
-    failures = frame[frame["score"] < 0.5].drop_duplicates("question")
+    # A reply that our token limit cut short is not the model's failure, so it is counted apart.
+    cut = frame["status"] == "truncated"
+    failures = frame[(frame["score"] < 0.5) & ~cut].drop_duplicates("question")
     return failures, {
         "strategy": strategy,
         "answers": len(frame),
         "failures": len(failures),
+        "truncated": cut.sum(),
         "modes": study.failure_modes().to_frame()["mode"].nunique(),
     }
 

@@ -214,6 +214,8 @@ def _roots(workspace: Workspace, start: object) -> list[Root]:
 def _table(start: object) -> pd.DataFrame:
     if isinstance(start, pd.DataFrame):
         return start
+    if hasattr(start, "to_pandas"):
+        return _table(start.to_pandas())
     if hasattr(start, "to_frame") and not isinstance(start, pd.Series | pd.Index):
         return _table(start.to_frame())
     ids = [start] if pd.api.types.is_scalar(start) else start
