@@ -21,6 +21,7 @@ from probewidgets.estimation.picks import Told
 from probewidgets.estimation.pool import Pool
 from probewidgets.estimation.priors import Knowledge
 from probewidgets.estimation.surrogate import random_interval
+from probewidgets.views.static import PALETTE
 
 BUDGETS = (10, 25, 50, 100, 200, 400)
 PRECISIONS = (0.05, 0.02)
@@ -129,6 +130,9 @@ def summarise(rows):
 
 
 def draw(means, path):
+    chance = means[means["method"] == "frontier: scores"].drop(columns="coverage")
+    chance = chance.assign(method="frontier: random (nothing known)", error=chance["random"])
+    means = pd.concat([means, chance], ignore_index=True)
     frontier = means["method"].str.startswith("frontier")
     curves = means.assign(
         regime=np.where(frontier, "Better than its history", "Typical model"),
@@ -143,7 +147,7 @@ def draw(means, path):
     coverage = alt.Y("coverage", title="95% interval holds the truth")
     regime = alt.Column("regime", title=None, sort="descending")
     figure = lines.encode(error, regime) & lines.encode(coverage, regime)
-    figure.configure(background="white").save(path)
+    figure.configure(background="white").configure_range(category=list(PALETTE)).save(path)
 
 
 def main(embed=None):
