@@ -109,6 +109,7 @@ def test_false_working_is_found(text):
         ("When is it due?", "2024-03-01", "April 1, 2024", "Lands in the wrong month"),
         (OPTIONS, "A", "(B) 120 km", "Is out by a power of ten"),
         (OPTIONS, "C", "D", "Falls back on"),
+        (OPTIONS, "AC", "Choice_C", "Picks only some of the right options"),
         (OPTIONS, "C", "46", "Gives an answer that is none of the options"),
     ],
 )

@@ -150,7 +150,7 @@ function Nothing() {
   );
 }
 
-function Modes({ data }: { data: Data }) {
+export function Modes({ data }: { data: Data }) {
   const { kernel, act, select } = useHost();
   const root = useRef<HTMLDivElement>(null);
   const [fetched, setFetched] = useState<Case[]>([]);

@@ -13,6 +13,7 @@ from probewidgets.records import Case
 
 _OPTION = re.compile(r"^ {0,4}\(?([A-Z])[).:] ?(.*)$", re.MULTILINE)
 _LEADING_LETTER = re.compile(r"^\W{0,3}([A-Z])[).:]")
+_LEAD_IN = re.compile(r"(?:[Cc]hoice|[Oo]ption)s?[_ ](?=\(?[A-Z]\b)|^Solution: ")
 _CATCH_ALL = re.compile(r"\b(?:all|none|both|neither) of (?:the above|these|them)", re.IGNORECASE)
 _NO_MATCH = re.compile(
     r"\b(?:closest|nearest) (?:\w{1,12} )?(?:option|answer|choice|match|value|to)"
@@ -35,6 +36,7 @@ def options_of(case: Case) -> dict[str, str]:
 
 def letters(answer: str, options: Mapping[str, str]) -> frozenset[str]:
     """The options that an answer names, by their letters or their text."""
+    answer = _LEAD_IN.sub("", answer)
     by_text = [letter for letter, text in options.items() if text.lower() == answer.strip().lower()]
     marks = frozenset(re.sub(r"[\s(),.]|and", "", answer))
     if marks and marks <= options.keys():

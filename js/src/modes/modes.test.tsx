@@ -1,0 +1,27 @@
+import { expect, test } from "vitest";
+import { fixture, show } from "../kit/testing";
+import { arrange } from "./board";
+import { encloses, type Point } from "./geometry";
+import { Modes } from "./index";
+import type { Data } from "./types";
+
+test("each card gets its own failures", () => {
+  const [, members] = arrange(fixture("modes") as Data);
+  expect(members.get("m3")?.map(({ ref }) => ref[0].slice(0, -1))).toEqual(
+    Array(4).fill("refusal"),
+  );
+  expect(members.get(undefined)).toEqual([]);
+});
+
+test("a note is shown as text", () => {
+  const { root } = show(Modes, fixture("modes"), { kernel: "none" });
+  expect(root.querySelector(".note")?.textContent).toBe("<script>alert(1)</script>");
+});
+
+test("a lasso leaves out what lies in its hollow", () => {
+  const horseshoe = [0, 0, 9, 0, 9, 9, 6, 9, 6, 3, 3, 3, 3, 9, 0, 9].flatMap((x, at, all) =>
+    at % 2 ? [] : [[x, all[at + 1]] as Point],
+  );
+  expect(encloses(horseshoe, [1, 8])).toBe(true);
+  expect(encloses(horseshoe, [4, 8])).toBe(false);
+});
