@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import lru_cache
 
 from probewidgets.attribution.rules import choices, delivery, instructions, quantities, texts
 from probewidgets.attribution.rules.arithmetic import Step, steps_in
 from probewidgets.attribution.rules.numbers import quantity
 from probewidgets.attribution.rules.symptoms import Diagnosis, Span, Symptom, quoted
-from probewidgets.records import Attempt
+from probewidgets.records import Attempt, Case, Verdict
 
 __all__ = ["Diagnosis", "Symptom", "diagnose"]
 
@@ -19,13 +20,26 @@ _OUTRIGHT = 300
 
 def diagnose(attempt: Attempt) -> Diagnosis:
     """The symptoms of a failed attempt, the most telling first. It guesses nothing."""
-    response = attempt.response
-    if response is None:
+    if attempt.response is None:
         return Diagnosis(())
+    case, options = attempt.case, tuple(choices.options_of(attempt.case).items())
+    return _diagnose(case.question, case.reference, options, attempt.response, attempt.verdict)
+
+
+@lru_cache(maxsize=25_000)
+def _diagnose(
+    question: str,
+    reference: tuple[str, ...],
+    options: tuple[tuple[str, str], ...],
+    response: str,
+    verdict: Verdict,
+) -> Diagnosis:
+    """Remembered, since each part of a report asks about the same failures."""
+    attempt = Attempt(Case("", question, reference), "", response, verdict)
     if blocked := delivery.undelivered(attempt, response):
         return Diagnosis((blocked,))
     steps = steps_in(response)
-    relations, numbers = _relations(attempt, response, steps)
+    relations, numbers = _relations(attempt, dict(options), response, steps)
     slips = list(quantities.false_steps(response, steps))
     if numbers and len(steps) == 1 and steps[0].value == numbers[1]:
         # The false step is the question itself, so how the result is wrong says more.
@@ -42,7 +56,7 @@ def diagnose(attempt: Attempt) -> Diagnosis:
 
 
 def _relations(
-    attempt: Attempt, response: str, steps: Sequence[Step]
+    attempt: Attempt, options: dict[str, str], response: str, steps: Sequence[Step]
 ) -> tuple[list[Symptom], tuple[Fraction, Fraction] | None]:
     """How the answer relates to the reference, and the two as numbers if they are."""
     case, answer = attempt.case, attempt.verdict.extracted
@@ -53,7 +67,6 @@ def _relations(
     at = response.rfind(answer)
     span = (at, at + len(answer)) if at >= 0 else None
     right = case.reference[0].rpartition("####")[2].strip()
-    options = choices.options_of(case)
     picked, wanted = choices.letters(answer, options), choices.letters(right, options)
     ours, theirs = quantity(answer), quantity(right)
     numbers = None if ours is None or theirs is None else (ours, theirs)
