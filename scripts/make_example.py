@@ -15,7 +15,7 @@ import probewidgets as pw
 from probewidgets.cli import demo
 from probewidgets.study.example import FILE
 
-SAMPLE = 250
+SAMPLE = 200
 
 
 def endpoint(size: str) -> pw.Endpoint:

@@ -67,7 +67,7 @@ def moved_regions(
     """
     from scipy.stats import false_discovery_control
 
-    differences = {r.id: Difference.of(change.reindex(r.cases).dropna()) for r in regions}
+    differences = {r.id: Difference.of(change.reindex(list(r.cases)).dropna()) for r in regions}
     tested = [r.id for r in regions if r.parent and differences[r.id].changed >= _LEAST_CHANGED]
     adjusted = false_discovery_control([differences[id].p for id in tested]) if tested else []
     found = {id for id, p in zip(tested, adjusted, strict=True) if p <= FALSE_DISCOVERY_RATE}

@@ -32,8 +32,8 @@ def load(source: str, version: str) -> "Engine":
                 raise
             except ImportError as error:
                 raise ModelError(
-                    f"local/{source} needs the {error.name} package. Install the embedded engine "
-                    'with: pip install "probewidgets[local]"'
+                    f"local/{source} needs the {error.name} package. Install the embedded engine, "
+                    'in your clone of probewidgets, with: pip install ".[local]"'
                 ) from None
             except Exception as error:  # Each library has its own errors for a damaged file.
                 raise ModelError(

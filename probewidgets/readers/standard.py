@@ -37,7 +37,7 @@ def standardise(table: Table, options: Options) -> pd.DataFrame:
         table.frame["reference"] = _each(table.frame["reference"], accepted)
     _identify(table)
     _lengthen(table)
-    frame = table.frame.reindex(columns=table.frame.columns.union(frames.COLUMNS, sort=False))
+    frame = table.frame.reindex(columns=table.frame.columns.union(list(frames.COLUMNS), sort=False))
     frame = frame.reset_index(drop=True)
     frame = frame.assign(
         repeat=count_repeats(frame), origin=frame["origin"].astype("str").fillna("data")
@@ -67,7 +67,7 @@ def _tidy(table: Table) -> None:
         frame[name] = _each(
             frame[name], lambda cell: text_of(cell) if isinstance(cell, str) else plain(cell)
         )
-    for name in frame.select_dtypes(["object", "str"]):
+    for name in frame.columns[(frame.dtypes == "object") | (frame.dtypes == "str")]:
         for row in frame.index[frame[name].astype("str").str.len() > limits.MAX_FIELD_CHARACTERS]:
             limit = limits.MAX_FIELD_CHARACTERS
             raise table.error(row, f"the {name!r} cell is longer than {limit:,} characters.")
@@ -196,7 +196,7 @@ def _statuses(frame: pd.DataFrame) -> "pd.Series[str]":
     score, given = frame["score"], frame["status"].astype("str")
     status = pd.Series("unscored", frame.index).mask(score >= PASS_MARK, "correct")
     failed = frame[score < PASS_MARK].reindex(columns=["response", "finish_reason"])
-    status[failed.index] = [
+    endings = [
         status_of(Reply(text or "", truncated=cut)) if cut or text is not None else "wrong"
         for text, cut in zip(
             frames.values_of(failed["response"]),
@@ -204,6 +204,7 @@ def _statuses(frame: pd.DataFrame) -> "pd.Series[str]":
             strict=True,
         )
     ]
+    status.update(pd.Series(endings, failed.index, dtype="str"))
     if "error" in frame:
         failed_call = frame["error"].astype("str").fillna("").ne("") & frame["response"].isna()
         status = status.mask(failed_call & score.isna(), "error")

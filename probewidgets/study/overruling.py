@@ -25,7 +25,7 @@ class Overrules:
 
     def add(self, id: str, score: float | None, repeat: int, *, again: bool) -> Edit:
         """Record a new score, or None to leave the attempt out of every rate."""
-        if score is not None and not (pd.api.types.is_number(score) and 0 <= score <= 1):
+        if score is not None and not (hasattr(score, "__float__") and 0 <= score <= 1):
             raise InputError(f"score={score!r} is not usable. Pass a number from 0 to 1, or None.")
         call = {
             "id": str(id),

@@ -75,7 +75,7 @@ def _excel(table: pd.DataFrame, file: Path) -> None:
     from openpyxl import Workbook
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
 
-    texts = table.select_dtypes("str")
+    texts = table.loc[:, table.dtypes == "str"]
     if len(table) > MAX_EXCEL_ROWS or any(texts[n].str.len().max() > MAX_EXCEL_CELL for n in texts):
         raise InputError(
             f"Excel holds at most {MAX_EXCEL_ROWS:,} rows and {MAX_EXCEL_CELL:,} characters in a "

@@ -1,7 +1,7 @@
 """Fuzzes the answer extractor with atheris. A crash, a broken invariant or a slow input stops it.
 
     pip install atheris
-    python benchmarks/fuzz_grading.py -max_total_time=600 -timeout=10 -artifact_prefix=/tmp/
+    python tests/fuzz/fuzz_grading.py -max_total_time=600 -timeout=10
 
 Add each finding to tests/grading/test_any_text.py.
 """

@@ -1,0 +1,26 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.study.killed_runs import SECONDS_PER_ANSWER
+
+IN_FLIGHT = 1 + 0.05 / SECONDS_PER_ANSWER
+"""The call that is running, and those that the runner books ahead of it."""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and SIGKILL")
+@pytest.mark.timeout(600)
+def test_a_run_killed_at_any_moment_ends_like_an_uninterrupted_one(tmp_path):
+    program = Path(__file__).with_name("killed_runs.py")
+    threads = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}  # Thread pools don't fork.
+    output = subprocess.check_output([sys.executable, program, tmp_path], env=os.environ | threads)
+    whole, trials = json.loads(output).values()
+    assert len(whole["attempts"]) == 50 and len(whole["edits"]) == 26
+    assert sum(trial["killed"] for trial in trials) >= 35
+    for trial in trials:
+        assert trial["end"] == whole
+        assert trial["edits_lost"] == 0 and trial["paid_twice"] <= IN_FLIGHT

@@ -1,0 +1,55 @@
+"""What is public stays as it is. Add a line to public_api.txt for a new name or option."""
+
+import inspect
+from pathlib import Path
+
+import typer
+
+import probewidgets as pw
+from probewidgets.attribution.result import Attribution
+from probewidgets.capabilities.node import Node
+from probewidgets.capabilities.tree import CapabilityTree
+from probewidgets.cli import app
+from probewidgets.comparison import Comparison, Recheck
+from probewidgets.estimation.discovery import Discovery
+from probewidgets.estimation.estimate import Estimate
+from probewidgets.evaluation import Evaluation
+from probewidgets.modes import Mode, Modes
+from probewidgets.search.job import SearchJob
+from probewidgets.search.result import SearchTree
+
+RESULTS = (Attribution, CapabilityTree, Comparison, Discovery, Estimate, Evaluation)
+RESULTS += (Mode, Modes, Node, Recheck, SearchJob, SearchTree)
+
+
+def call(name, function):
+    signature = inspect.signature(function)
+    bare = [
+        p.replace(annotation=p.empty) for p in signature.parameters.values() if p.name != "self"
+    ]
+    return f"{name}{inspect.Signature(bare)}"
+
+
+def members(name, kind):
+    for member, value in inspect.getmembers(kind):
+        if not member.startswith("_"):
+            yield call(f"{name}.{member}", value) if callable(value) else f"{name}.{member}"
+
+
+def surface():
+    for name in pw.__all__:
+        value = getattr(pw, name)
+        if inspect.isclass(value) and issubclass(value, Exception):
+            yield f"pw.{name}"
+            continue
+        yield call(f"pw.{name}", value)
+        if value in (pw.Study, pw.Sampler):
+            yield from members(f"pw.{name}", value)
+    for kind in RESULTS:
+        yield from members(kind.__name__, kind)
+    for name, command in typer.main.get_command(app).commands.items():
+        yield f"probewidgets {name} {' '.join(option for p in command.params for option in p.opts)}"
+
+
+def test_the_public_surface_is_the_pinned_one():
+    assert list(surface()) == Path(__file__).with_name("public_api.txt").read_text().splitlines()
