@@ -1,4 +1,4 @@
-"""How far known-answer changes reach on a data set, and a sample of a keyless search to read.
+"""How far known-answer changes reach on a data set, and a keyless search's first probes to read.
 
 python benchmarks/keyless_probes.py QUESTIONS [--model NAME] [--study FILE] [--quick]
 """
@@ -26,7 +26,7 @@ def print_probes(study, budget, shown):
     probes = tree.to_frame().query("origin != 'data'")
     questions = study.to_frame().drop_duplicates("id").set_index("id").question
     print(tree.summary(), probes.change.value_counts(), sep="\n")
-    for probe in probes.sample(min(shown, len(probes)), random_state=0).itertuples():
+    for probe in probes.head(shown).itertuples():
         print(f"\n[{probe.change}] from: {questions[probe.parent]}")
         print(f"{probe.question}\nReference: {probe.reference}")
 
@@ -34,16 +34,16 @@ def print_probes(study, budget, shown):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("questions", help="a file with id, question and reference")
-    parser.add_argument("--model", help="such as local/HuggingFaceTB/SmolLM2-360M-Instruct")
+    parser.add_argument("--model", help="such as local/HuggingFaceTB/SmolLM2-135M-Instruct")
     parser.add_argument("--study", help="where to keep the answers")
     parser.add_argument("--quick", action="store_true")
     options = parser.parse_args()
     data = pw.load(options.questions).drop_duplicates("id")
     data = data.filter(["id", "question", "reference", "reference_solution", "choices"])
     if options.model:
-        model = pw.Endpoint(options.model, system=SYSTEM, max_tokens=24, batch_size=16)
+        model = pw.Endpoint(options.model, system=SYSTEM, max_tokens=16, batch_size=16)
         study = pw.Study(data, model=model, path=options.study)
-        print_probes(study, *((32, 5) if options.quick else (128, 50)))
+        print_probes(study, *((32, 5) if options.quick else (160, 50)))
     else:
         print_reach(frames.to_cases(data.head(100) if options.quick else data))
 
