@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { fixture, show } from "../kit/testing";
 import { Explorer } from "./explorer";
-import { type Data, findings, type Linked, link, type Side } from "./tree";
+import { type Data, findings, type Linked, link, type Node, type Side } from "./tree";
 
 test("the slider finds what Python finds, at every threshold", () => {
   const data = fixture<Data>("capabilities");
@@ -32,4 +32,15 @@ test("a recording can be renamed but not probed, and a saved page neither", () =
 test("a tree with no scores says what to do", () => {
   const { root } = show(Explorer, fixture<Data>("capabilities-empty"));
   expect(root.textContent).toContain("No case has a score yet");
+});
+
+test("a search with many matches draws the first rows, and the rest on request", async () => {
+  const data = fixture<Data>("capabilities-empty");
+  const [top] = data.nodes as [Node];
+  const leaves = Array.from({ length: 90 }, (_, n) => ({ ...top, id: `leaf${n}`, parent: 0 }));
+  const { root, type, click } = show(Explorer, { ...data, nodes: [top, ...leaves] });
+  await type("[type=search]", "leaf");
+  expect(root.querySelectorAll("[role=treeitem]")).toHaveLength(40);
+  await click("Show all 90 rows");
+  expect(root.querySelectorAll("[role=treeitem]")).toHaveLength(90);
 });

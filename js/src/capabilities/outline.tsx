@@ -1,13 +1,17 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { Empty } from "../kit";
+import { Button, count, Empty } from "../kit";
 import { Figure, Finding, MARKS } from "./figures";
 import type { Lens, Linked } from "./tree";
+
+/** Rows drawn at first. A short query matches most nodes, and each keystroke must stay quick. */
+const ROWS = { searching: 40, browsing: 300 };
 
 /** The tree as rows. Arrow keys move and fold, and Enter chooses. */
 export function Outline({ root, lens }: { root: Linked; lens: Lens }) {
   const { selected, matched } = lens;
   const box = useRef<HTMLDivElement>(null);
   const [opened, setOpened] = useState(new Set<string>());
+  const [whole, setWhole] = useState<Pick<Lens, "matched">>();
   const [cursor, setCursor] = useState(selected.id);
 
   const leading = new Set([...(matched ?? [])].flatMap((node) => node.above));
@@ -17,7 +21,9 @@ export function Outline({ root, lens }: { root: Linked; lens: Lens }) {
     lens
       .sorted(node.children.filter(shown))
       .flatMap((child) => [child, ...(isOpen(child) ? below(child) : [])]);
-  const rows = root.children.length ? below(root) : [root];
+  const all = root.children.length ? below(root) : [root];
+  const most = Math.max(matched ? ROWS.searching : ROWS.browsing, all.indexOf(selected) + 1);
+  const rows = whole?.matched === matched && whole ? all : all.slice(0, most);
   const current = rows.find((node) => node.id === cursor) ?? rows[0];
   const element = (node?: Linked) =>
     box.current?.querySelector<HTMLElement>(`[data-at="${node?.at}"]`);
@@ -63,7 +69,7 @@ export function Outline({ root, lens }: { root: Linked; lens: Lens }) {
 
   if (!rows.length) return <Empty title="No capability matches">Try fewer words.</Empty>;
   const holding = new Set([...lens.marked].flatMap((node) => node.above));
-  return (
+  const tree = (
     <div ref={box} class="outline scroll" role="tree" aria-label="Capabilities">
       {rows.map((node, index) => (
         <div
@@ -99,6 +105,16 @@ export function Outline({ root, lens }: { root: Linked; lens: Lens }) {
           <Figure node={node} lens={lens} />
         </div>
       ))}
+    </div>
+  );
+  return (
+    <div>
+      {tree}
+      {rows.length < all.length && (
+        <Button kind="quiet" onClick={() => setWhole({ matched })}>
+          Show all {count(all.length, "row")}
+        </Button>
+      )}
     </div>
   );
 }
