@@ -1,6 +1,6 @@
 """The demo: a search of a small local model, as a study, a notebook and a report."""
 
-import json
+import textwrap
 from itertools import count
 from pathlib import Path
 
@@ -10,18 +10,22 @@ import probewidgets as pw
 from probewidgets.cli import notebooks
 from probewidgets.ports import Task
 
-BUDGET = 300
+BUDGET = 220
 MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
 SYSTEM = "Answer the question directly in one short sentence."
 """Without it, the model refuses a fifth of simple questions and rambles."""
-LEFT_OUT = ("letter_case", "repetition")
-"""These tasks demand a bare reply, which the system prompt would contradict."""
+TASKS = (
+    "addition multiplication division decimal_comparison unit_conversion "
+    "weekday days_between elapsed_minutes word_position ordering"
+)
+"""Those with short questions, which a CPU reads quickly. The format tasks are not among them, since
+they demand a bare reply and the system prompt would contradict that."""
 MAX_TOKENS = 112
 """Room to restate a sum of two 30-digit numbers and answer it, so that our limit fails no case."""
 
 
 def tasks() -> list[Task]:
-    return [task for task in pw.builtin_tasks() if task.name not in LEFT_OUT]
+    return [task for task in pw.builtin_tasks() if task.name in TASKS.split()]
 
 
 def cells(budget: int) -> list[tuple[str, str]]:
@@ -38,8 +42,9 @@ def cells(budget: int) -> list[tuple[str, str]]:
             "import probewidgets as pw\n\n"
             f'model = pw.Endpoint(\n    "{MODEL}",\n    system="{SYSTEM}",\n'
             f"    max_tokens={MAX_TOKENS},\n)\n"
-            "# Two tasks demand a bare reply, which the system prompt would contradict.\n"
-            f"tasks = [t for t in pw.builtin_tasks() if t.name not in {json.dumps(LEFT_OUT)}]\n"
+            "# The built-in tasks with short questions, which a CPU reads quickly.\n"
+            f'names = """\n{textwrap.fill(TASKS)}\n""".split()\n'
+            "tasks = [task for task in pw.builtin_tasks() if task.name in names]\n"
             'study = pw.Study(tasks, model=model, path="demo.study")',
         ),
         (

@@ -28,7 +28,7 @@ class Difference:
 
     @classmethod
     def of(cls, changes: ArrayLike) -> "Difference":
-        """Bonett and Price's interval: one case that got better and one that got worse are added."""
+        """Bonett and Price's interval: one better case and one worse case are added."""
         change = np.asarray(changes, dtype=float)
         size, total, squares = len(change), float(change.sum()), float(change @ change)
         centre = total / (size + 2)

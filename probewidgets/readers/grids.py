@@ -162,8 +162,8 @@ def _numbers(table: Table, options: Options, *, comma_decimals: bool) -> None:
             doubtful := [c[e] for c, e in zip(columns, either, strict=True) if e.any()]
         ):
             table.hazards.append(
-                f"{doubtful[0].iloc[0]!r} in {table.unit} {doubtful[0].index[0]} was left as it is, "
-                "with a comma for thousands; if it is a decimal comma, write a point"
+                f"{doubtful[0].iloc[0]!r} in {table.unit} {doubtful[0].index[0]} was left as it "
+                "is, with a comma for thousands; if it is a decimal comma, write a point"
             )
     table.frame = pd.concat(
         [

@@ -12,7 +12,7 @@ FILE = Path(__file__).with_name("example.study.gz")
 def example() -> Study:
     """A finished study to look at and edit, with no download.
 
-    It records SmolLM2-360M-Instruct on the built-in tasks, with SmolLM2-135M-Instruct to compare
+    It records SmolLM2-360M-Instruct on ten built-in tasks, with SmolLM2-135M-Instruct to compare
     it with. Each call gives a fresh copy in memory; `save` keeps your edits.
     """
     with TemporaryDirectory() as folder:
