@@ -54,6 +54,7 @@ class Estimating(Verbs):
             With `.accuracy`, and `.interval` as (low, high) at 95%.
         """
         from probewidgets.study import picked_runs
+        from probewidgets.study.picking import Picking
 
         if budget is None and precision is None:
             raise InputError("Say when to stop: pass budget=60, or precision=0.02, or both.")
@@ -63,7 +64,7 @@ class Estimating(Verbs):
                 "0.02 for two points each way."
             )
         budget = None if budget is None else require_count("budget", budget)
-        picking = picked_runs.Picking(self._workspace, history, prior, method, elsewhere)
+        picking = Picking(self._workspace, history, prior, method, elsewhere)
         estimate = picked_runs.estimate(picking, budget, precision)
         estimate._warn()
         return estimate
@@ -103,9 +104,10 @@ class Estimating(Verbs):
             With `.failure_rate`, `.topic_entropy`, `.coverage` and `.to_frame()`.
         """
         from probewidgets.study import picked_runs
+        from probewidgets.study.picking import Picking
 
         budget = require_count("budget", budget)
-        picking = picked_runs.Picking(self._workspace, history, prior, method, elsewhere)
+        picking = Picking(self._workspace, history, prior, method, elsewhere)
         return picked_runs.discover(picking, budget, strategy, topics)
 
 

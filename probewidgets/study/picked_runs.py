@@ -14,15 +14,14 @@ from probewidgets.estimation.topics import topic_column
 from probewidgets.records import Json
 from probewidgets.results import watch
 from probewidgets.study.hunting import Hunt
-from probewidgets.study.picking import Picking as Picking
-from probewidgets.study.picking import record_of, stored_prior
+from probewidgets.study.picking import Picking, record_of, stored_prior
 from probewidgets.study.workspace import Workspace
 
 
 def estimate(picking: Picking, budget: int | None, precision: float | None) -> Estimate:
     workspace, record = picking.workspace, picking.record("estimate")
     pool = Pool(picking.pinned_prior(record), picking.method, "accuracy", workspace.seed)
-    asked = Asked(workspace.attempts, workspace.log)
+    asked = _asked(workspace)
     result = Estimate(pool, asked, workspace.model)
     result._state.budget = budget
 
@@ -51,7 +50,7 @@ def discover(picking: Picking, budget: int, strategy: Strategy, topics: str | No
         )
     workspace, column = picking.workspace, topic_column(picking.data, topics)
     record = picking.record("discover", strategy=strategy, topics=column)
-    asked = Asked(workspace.attempts, workspace.log)
+    asked = _asked(workspace)
     result = Discovery(asked, _setting(workspace, strategy, column))
     result._state.budget = budget
     hunt = Hunt(picking, asked, {step["id"] for step in record.read()}, strategy, column)
@@ -66,7 +65,7 @@ def estimates(workspace: Workspace) -> Iterator[Estimate]:
         record = record_of(workspace, "estimate", options, steps)
         if (reached := record.reached()) and (prior := stored_prior(record)):
             pool = Pool(prior, options["method"], "accuracy", options["seed"])
-            asked = Asked(workspace.attempts, workspace.log)
+            asked = _asked(workspace)
             asked.restore([step["id"] for step in reached if step["id"] in pool.row_of])
             result = Estimate(pool, asked, workspace.model)
             result._state.stopped = record.note().get("stopped")
@@ -77,12 +76,17 @@ def discoveries(workspace: Workspace) -> Iterator[Discovery]:
     for options, steps in workspace.runs("discover"):
         record = record_of(workspace, "discover", options, steps)
         if reached := record.reached():
-            asked = Asked(workspace.attempts, workspace.log)
+            asked = _asked(workspace)
             asked.restore([step["id"] for step in reached])
             result = Discovery(asked, _setting(workspace, options["strategy"], options["topics"]))
             result._take(reached)
             result._state.stopped = record.note().get("stopped")
             yield result
+
+
+def _asked(workspace: Workspace) -> Asked:
+    """Looking at a result must never spend, as a judge that is still owed a verdict would."""
+    return Asked(workspace.offline().attempts, workspace.log)
 
 
 def _setting(workspace: Workspace, strategy: Strategy, column: str | None) -> Setting:

@@ -91,7 +91,11 @@ class Picking:
             options["elsewhere"] = _fingerprint(tables.score_table(self.elsewhere, "elsewhere"))
         # The seed is among the options, so that a reopened study finds each run's documents.
         options["seed"] = self.workspace.seed
-        return record_of(self.workspace, verb, options, self.workspace.steps(verb, **options))
+        record = record_of(self.workspace, verb, options, self.workspace.steps(verb, **options))
+        # An edited function takes over its forerunner's name and notes, but not its steps.
+        if record.note()["reach"] and not record.read():
+            record.amend(reach=0, stopped=None)
+        return record
 
     def cases(self, ids: Sequence[str]) -> list[Case]:
         return frames.to_cases(self.data.loc[list(ids)])

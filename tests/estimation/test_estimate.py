@@ -180,3 +180,32 @@ def test_repeats_are_one_case(study_of):
 def test_bad_options_are_named(study_of, doubler, options, words):
     with pytest.raises(InputError, match=words):
         study_of(doubler()).estimate(**options)
+
+
+def test_an_edited_function_does_not_inherit_the_end_of_the_earlier_run(
+    cases, doubler, word_embedder, tmp_path
+):
+    options = {"embedder": word_embedder, "path": tmp_path / "a.study"}
+    assert pw.Study(cases, model=doubler(), max_calls=35, **options).estimate(60).stopped
+    study = pw.Study(cases, model=doubler(), **options)
+    estimate = study.estimate(15)
+    study.evaluate()
+    (shown,) = stored(study._workspace.offline())
+    assert shown.stopped is None and picks(shown) == picks(estimate)
+
+
+def test_looking_after_an_edit_calls_no_judge(study_of, doubler):
+    prompts = []
+
+    def judge(prompt):
+        prompts.append(prompt)
+        if "comets" in prompt:
+            raise RuntimeError("no route")
+        return {"reason": "Fine.", "verdict": "correct"}
+
+    study = study_of(doubler(), grader=pw.Judge("It doubles."), helper=judge)
+    with pytest.warns(ProbeWarning, match="no score"):
+        estimate = study.estimate(20)
+    paid = len(prompts)
+    study._workspace.overrule(picks(estimate)[0], 0)
+    assert estimate.to_frame()["score"][0] == 0 and len(prompts) == paid
