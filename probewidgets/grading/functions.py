@@ -79,7 +79,10 @@ def by_function(function: Callable[..., Any], case: Case, reply: Reply) -> Verdi
         else:
             result = function(*(columns[name] for name in _USUAL))
     except Exception as error:
-        return Verdict("unsure", feedback=f"The grader raised {error!r}.", graded_by="rule")
+        from probewidgets.models.model import without_secrets
+
+        note = f"The grader raised {without_secrets(repr(error))}."
+        return Verdict("unsure", feedback=note, graded_by="rule")
     return _verdict(result, reply)
 
 

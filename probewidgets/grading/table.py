@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from probewidgets.errors import InputError
-from probewidgets.frames import case_of, rows_of
+from probewidgets.frames import CUT_OFF, case_of, rows_of
 from probewidgets.grading.graders import resolve
 from probewidgets.grading.rules import is_stock_reason
 from probewidgets.ports import Helper
@@ -82,7 +82,7 @@ def _pair(row: dict[str, Any]) -> tuple[Case, Reply]:
     status = row.get("status")
     return case, Reply(
         str(row["response"]),
-        truncated=status == "truncated" or row.get("finish_reason") in ("length", "max_tokens"),
+        truncated=status == "truncated" or row.get("finish_reason") in CUT_OFF,
         refused=status == "refused",
         error=row.get("feedback", "The call failed.") if status == "error" else None,
     )

@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 
+from probewidgets.frames import CUT_OFF
 from probewidgets.models.model import Setback, storable
 from probewidgets.records import Json, Reply
 
@@ -23,7 +24,7 @@ def reply_of(body: Json) -> Reply:
     reply = Reply(
         text=_text(content) or refusal or (json.dumps(calls) if calls else ""),
         reasoning=reasoning or _parts(content, "thinking") or None,
-        truncated=finish in ("length", "max_tokens", "model_length"),
+        truncated=finish in CUT_OFF,
         refused=bool(refusal) or finish == "content_filter",
         input_tokens=input_tokens,
         output_tokens=output_tokens,

@@ -140,6 +140,22 @@ def test_a_function_that_raises_leaves_the_case_unsure():
     assert "ValueError" in graded["feedback"].iloc[1]
 
 
+def test_a_key_in_the_error_of_a_grader_is_hidden(monkeypatch):
+    monkeypatch.setenv("SOME_API_KEY", "made-up-secret")
+
+    def grader(response):
+        raise PermissionError("made-up-secret is not accepted")
+
+    [feedback] = pw.grade(pd.DataFrame({"response": ["4"]}), grader)["feedback"]
+    assert "[hidden] is not accepted" in feedback
+
+
+@pytest.mark.parametrize("reason", ["length", "max_tokens", "max_output_tokens", "model_length"])
+def test_a_frame_is_cut_off_for_the_same_reasons_as_a_log(reason):
+    row = {"question": "2 + 2?", "reference": "4", "response": "Hmm.", "finish_reason": reason}
+    assert pw.grade(pd.DataFrame([row]))["status"][0] == "truncated"
+
+
 def test_identity_follows_what_could_change_a_verdict():
     def longer_than(size):
         return lambda response: len(response) > size
