@@ -35,9 +35,9 @@ class Planner:
             for branch, its_choices in by_branch.items()
             for move in self.grounds[branch].expand(tree, its_choices, self.seen, rng)
         ]
-        return self.written(moves)
+        return self._written(moves)
 
-    def written(self, moves: Sequence[Json]) -> list[Json]:
+    def _written(self, moves: Sequence[Json]) -> list[Json]:
         """The moves, with each order replaced by what the writer made of it."""
         briefs = [move.brief for move in moves if isinstance(move, Order)]
         proposals = iter(self.propose()(briefs, self.seen) if briefs else ())
