@@ -126,13 +126,12 @@ def chat_of(request: Request) -> list[dict[str, str]]:
 
 
 def storable(reply: Reply) -> Reply:
-    """A reply within the length limit, and without the lone surrogates that UTF-8 cannot hold."""
+    """The reply, or an error if it is over the length limit."""
     length = len(reply.text) + len(reply.reasoning or "")
     if length > MAX_REPLY_CHARACTERS:
         error = f"The reply has {length:,} characters, and the limit is {MAX_REPLY_CHARACTERS:,}."
         return replace(reply, text="", reasoning=None, error=error)
-    reasoning = reply.reasoning and _encodable(reply.reasoning)
-    return replace(reply, text=_encodable(reply.text), reasoning=reasoning)
+    return reply
 
 
 def without_secrets(text: str, secrets: Iterable[str] = ()) -> str:
@@ -140,8 +139,5 @@ def without_secrets(text: str, secrets: Iterable[str] = ()) -> str:
     held = (v for name, v in os.environ.items() if name.endswith(_SECRET_SUFFIXES) and len(v) >= 8)
     for secret in sorted({*secrets, *held} - {""}, key=len, reverse=True):
         text = text.replace(secret, "[hidden]")
-    return _encodable(text[:MAX_ERROR_CHARACTERS])
-
-
-def _encodable(text: str) -> str:
-    return text.encode(errors="replace").decode()
+    # Half of a surrogate pair, which JSON can carry, could not be stored.
+    return text[:MAX_ERROR_CHARACTERS].encode(errors="replace").decode()

@@ -3,7 +3,7 @@
 from markupsafe import Markup
 
 from probewidgets.estimation.estimate import Estimate, Point
-from probewidgets.records import Json
+from probewidgets.records import PASS_MARK, Json
 from probewidgets.statistics import Rate, wilson
 from probewidgets.views import static
 from probewidgets.views.cases import cases_json, rate_json
@@ -17,7 +17,7 @@ def _data(estimate: Estimate, options: Options) -> Json:
     trace = [_point(point) for point in estimate._trace()]
     picks = estimate.to_frame()
     if "status" not in picks:  # A sampler is told scores alone.
-        verdicts = picks["score"].map(lambda score: "correct" if score >= 0.5 else "wrong")
+        verdicts = picks["score"].map(lambda score: "correct" if score >= PASS_MARK else "wrong")
         picks = picks.assign(status=verdicts.where(picks["score"].notna(), "error"))
     return {
         "model": estimate._model or None,

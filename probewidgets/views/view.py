@@ -28,7 +28,6 @@ TEXT_KEYS = frozenset(
 # A result's view is named after its package, unless the package has several kinds of result.
 _VIEWS_OF_PACKAGE = {
     "estimation": ("estimate", "discovery"),
-    "modes": ("modes", "recheck"),
     "comparison": ("comparison", "recheck"),
     "evaluation": ("evaluation", "overview", "trial"),
 }
