@@ -8,6 +8,8 @@ from probewidgets.errors import InputError
 from probewidgets.records import Json
 
 UNDO = "undo"
+OVERRULE = "overrule"
+"""The kind of edit that replaces a verdict."""
 
 
 @dataclass(frozen=True, slots=True, repr=False)

@@ -140,7 +140,7 @@ class Shelf(Protocol):
         """Read, change and write in one transaction, and return the new document."""
 
     def keys(self, prefix: str = "") -> list[str]:
-        """In the order of their last writing."""
+        """In the order of their last change."""
 
 
 class Ledger(Protocol):

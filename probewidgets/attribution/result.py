@@ -16,7 +16,7 @@ from probewidgets.attribution import judging, learning
 from probewidgets.attribution.notes import RIGHT, Note
 from probewidgets.attribution.sheet import RELABEL, Draft, Sheet
 from probewidgets.attribution.taxonomy import Taxonomy
-from probewidgets.edits import Edit, EditLog
+from probewidgets.edits import OVERRULE, Edit, EditLog
 from probewidgets.errors import InputError, require_count
 from probewidgets.ports import Overrule
 from probewidgets.records import digest
@@ -201,7 +201,7 @@ class Attribution(Result):
         """The notes as the log now has them, whichever result or kernel wrote to it."""
         with self._lock:
             standing = edits.in_force(self._source.log.entries())
-            overrules = [edit.number for edit in standing if edit.kind == "overrule"]
+            overrules = [edit.number for edit in standing if edit.kind == OVERRULE]
             corrections = [edit for edit in standing if edit.kind == RELABEL]
             if self._latest is None or overrules != self._overrules:
                 draft = Draft.of(

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from probewidgets.errors import InputError, ModelError
 from probewidgets.models import Model
@@ -85,11 +85,16 @@ class Asking:
     def _attempts(self, answers: Iterable[Answer]) -> Iterator[Attempt]:
         for answer in answers:
             reply = answer.reply if answer.reply and answer.reply.error is None else None
+            verdict = self.overruled.get((answer.id, answer.repeat), answer.verdict)
+            if verdict.status in ("correct", "wrong") and verdict.score is not None:
+                passed = verdict.score >= self.setup.pass_mark
+                if passed != (verdict.status == "correct"):
+                    verdict = replace(verdict, status="correct" if passed else "wrong")
             yield Attempt(
                 self.cases[answer.id],
                 self.name,
                 reply.text if reply else None,
-                self.overruled.get((answer.id, answer.repeat), answer.verdict),
+                verdict,
                 answer.repeat,
                 reply.reasoning if reply else None,
             )

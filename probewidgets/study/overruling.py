@@ -5,12 +5,10 @@ from dataclasses import replace
 
 import pandas as pd
 
-from probewidgets.edits import Edit, EditLog, in_force
+from probewidgets.edits import OVERRULE, Edit, EditLog, in_force
 from probewidgets.errors import InputError
 from probewidgets.records import Status, Verdict, digest
 from probewidgets.store.attempts import Answer, Attempts
-
-OVERRULE = "overrule"
 
 
 def _response_key(answer: Answer) -> str:

@@ -97,11 +97,19 @@ class Setup:
         return models.HelperModel(self.runner, self.helper_model, offline=offline)
 
     def grader(self, *, offline: bool) -> grading.Grader:
+        if callable(self.grader_spec):
+            return self._function_grader
+
         def make_helper(spec: Any) -> Helper:
             return models.HelperModel(self.runner, models.resolve(spec), offline=offline)
 
         helper = self.helper(offline=offline)
         return grading.resolve(self.grader_spec, helper=helper, make_helper=make_helper)
+
+    @cached_property
+    def _function_grader(self) -> grading.Grader:
+        """Made once: its identity covers the function's state, which grading itself may change."""
+        return grading.resolve(self.grader_spec, helper=None)
 
     def embedder(self, *, offline: bool) -> models.Embedder:
         return models.embedder(self.embedder_spec, self.runner, offline=offline)

@@ -250,6 +250,9 @@ class Workspace:
         cases = self._store.cases.shown(list(attempts["id"].unique()))
         own = [name for name in cases if name == "id" or name not in attempts]
         joined = self._overrules(model).apply(attempts).merge(cases[own], on="id")
+        plain = joined["status"].isin(["correct", "wrong"]) & joined["score"].notna()
+        passed = joined.loc[plain, "score"] >= self.pass_mark
+        joined.loc[plain, "status"] = passed.map({True: "correct", False: "wrong"})
         order = pd.Index(cases["id"]).get_indexer(pd.Index(joined["id"]))
         return frames.conform(joined.iloc[order.argsort(kind="stable")].reset_index(drop=True))
 

@@ -7,7 +7,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from probewidgets import frames
-from probewidgets.edits import in_force
+from probewidgets.edits import OVERRULE, in_force
 from probewidgets.evaluation import Evaluation
 from probewidgets.evaluation.result import status_counts
 from probewidgets.records import Json
@@ -108,7 +108,7 @@ def _groupings(attempts: pd.DataFrame, options: Options) -> list[Json]:
 
 def _overrules(evaluation: Evaluation, ids: pd.Series) -> list[Json]:
     source = evaluation._source
-    standing = [edit for edit in in_force(source.log.entries()) if edit.kind == "overrule"]
+    standing = [edit for edit in in_force(source.log.entries()) if edit.kind == OVERRULE]
     here = set(ids[ids.isin([edit.call["id"] for edit in standing])])
     standing = [edit for edit in standing if edit.call["id"] in here]
     lapsed = {edit.number for edit in source.lapsed()} if standing else set()

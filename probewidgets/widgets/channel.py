@@ -10,7 +10,7 @@ from contextvars import ContextVar
 
 import pandas as pd
 
-from probewidgets.edits import UNDO, Edit
+from probewidgets.edits import OVERRULE, UNDO, Edit
 from probewidgets.errors import InputError, ProbeError
 from probewidgets.records import Json
 from probewidgets.results import Result
@@ -159,7 +159,7 @@ class Channel:
 
     def _for_browser(self, value: object) -> Json:
         if isinstance(value, Edit):
-            if value.kind in {"overrule", UNDO}:
+            if value.kind in {OVERRULE, UNDO}:
                 self.on_verdict()
             return {"edit": value.number}
         if show := getattr(value, "_ipython_display_", None):

@@ -172,6 +172,20 @@ def test_a_new_grader_regrades_and_a_reopened_study_asks_for_it(tmp_path):
         reopened.with_model(model, model_name="m").evaluate()
 
 
+def test_a_grader_with_state_sees_each_response_once_and_status_follows_the_pass_mark(tmp_path):
+    seen = []
+
+    def grader(question, reference, response):
+        seen.append(question)
+        return 0.6
+
+    study = pw.Study(DATA, model=counted(), grader=grader, pass_mark=0.8)
+    assert {attempt.verdict.status for attempt in study._workspace.draw(None)} == {"wrong"}
+    assert study.evaluate().counts == {"wrong": 30}
+    study.report(tmp_path / "a.html")
+    assert len(seen) == 30
+
+
 def test_an_overrule_moves_every_figure_and_lapses_with_its_response(tmp_path):
     path = tmp_path / "a.study"
     workspace = pw.Study(DATA, model=counted(), path=path)._workspace

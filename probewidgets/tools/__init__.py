@@ -1,0 +1,1 @@
+"""What a helper may use to derive an answer."""
