@@ -100,9 +100,21 @@ def cluster(
         found = _assemble(groups, evidence, options, stored or latest(shelf), shelf)
     if helper and found.helper != helper.name:
         found = _described(found, evidence, helper)
-    if found != stored or shelf.keys(_CLUSTERINGS)[-1] != key:
+    if found != stored:
         shelf.put(key, found.to_json())
+    elif shelf.keys(_CLUSTERINGS)[-1] != key:
+        _make_latest(shelf, key)
     return found
+
+
+def _make_latest(shelf: Shelf, key: str) -> None:
+    """A shelf skips a write that changes nothing, so the document is emptied and put back."""
+
+    def put_back(document: Json) -> Json:
+        shelf.put(key, None)
+        return document
+
+    shelf.update(key, put_back)
 
 
 def new_ids(shelf: Shelf, count: int) -> list[str]:

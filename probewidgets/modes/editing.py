@@ -17,7 +17,7 @@ from probewidgets.modes.curation import PREFIX, Effect, Pin, Settings, Severity
 from probewidgets.modes.density import principal
 from probewidgets.modes.evidence import Failure, Key
 from probewidgets.modes.mode import Mode
-from probewidgets.modes.state import Sources, State
+from probewidgets.modes.state import OVERRULE, Sources, State
 from probewidgets.records import Json
 from probewidgets.results import Result
 
@@ -138,8 +138,11 @@ class Editing(Result):
         return self._edit("split", {"mode": _id(mode), "cases": named}, effect, again)
 
     def not_a_failure(self, case: str | Key, *, again: bool = False) -> Edit:
-        """Overrule a verdict: the attempt counts as right in every figure of the study."""
-        id, repeat = (case, 0) if isinstance(case, str) else case
+        """Overrule a verdict: the attempt counts as right in every figure of the study.
+
+        If several repeats of the case failed, say which as ``(id, repeat)``.
+        """
+        id, repeat = case if isinstance(case, tuple | list) else _failed_key(self._now(), str(case))
         return self._told(self._sources.overrule(id, 1.0, repeat=repeat, again=again))
 
     def undo(self, edit: Edit | int, *, again: bool = False) -> Edit:
@@ -237,6 +240,19 @@ def _keys(state: State, named: Sequence[Json]) -> list[Key]:
             )
         keys += found
     return list(dict.fromkeys(keys))
+
+
+def _failed_key(state: State, id: str) -> Key:
+    """The case's one failure, or the one that it had until it was overruled."""
+    overruled = (edit.call for edit in state.entries if edit.kind == OVERRULE)
+    cleared = {call["repeat"] for call in overruled if call["id"] == id and call["score"] == 1}
+    repeats = sorted(cleared | {repeat for case, repeat in state.evidence.failures if case == id})
+    if len(repeats) > 1:
+        raise InputError(
+            f"Case {id!r} failed in repeats {', '.join(map(str, repeats))}. Say which one: "
+            f"not_a_failure({(id, repeats[0])!r})."
+        )
+    return id, repeats[0] if repeats else 0
 
 
 def _homes(state: State, keys: Sequence[Key]) -> list[str]:

@@ -64,13 +64,15 @@ class Evidence:
     passes: Sequence[Attempt]
     sampled: Set[str]
     """The cases that were recorded in the data or drawn at random. Only they make a rate."""
+    lapsed_overrules: Set[int] = frozenset()
+    """The numbers of the overrules whose response is gone or has changed."""
 
     def with_passes(self, keys: Set[Key]) -> "Evidence":
         """The same, after a person has called these failures right."""
         failures = {key: failure for key, failure in self.failures.items() if key not in keys}
         right = Verdict("correct", 1.0, graded_by="person")
         cleared = [replace(self.failures[key].attempt, verdict=right) for key in sorted(keys)]
-        return Evidence(failures, [*self.passes, *cleared], self.sampled)
+        return replace(self, failures=failures, passes=[*self.passes, *cleared])
 
     @cached_property
     def attempts(self) -> list[Attempt]:

@@ -199,7 +199,7 @@ class Modes(Editing):
         return Analysis(self._sources.evidence())
 
     def _trials(self, state: State) -> dict[str, list[confirming.Trial]]:
-        return confirming.trials(self._sources.confirmations().read(), state)
+        return confirming.trials(self._sources.confirmed(), state)
 
     def _select(self, keys: Iterable[Key]) -> pd.DataFrame:
         state = self._now()
@@ -264,7 +264,9 @@ def _overrules(entries: Sequence[Edit]) -> list[Edit]:
 def history_of(state: State) -> list[tuple[Edit, str]]:
     """Each edit, and what has become of it."""
     standing = {edit.number for edit in in_force(state.entries)}
-    lapsed = {number: f"no longer applies: {why}" for number, why in state.curation.lapsed.items()}
+    reasons = dict.fromkeys(state.evidence.lapsed_overrules, "its response has changed")
+    reasons |= state.curation.lapsed
+    lapsed = {number: f"no longer applies: {why}" for number, why in reasons.items()}
     return [
         (edit, lapsed.get(edit.number, "stands") if edit.number in standing else "undone")
         for edit in sharing.own_edits(state.entries)

@@ -17,7 +17,7 @@ from probewidgets.modes.evidence import Evidence, Failure, Key
 from probewidgets.modes.grouping import Options
 from probewidgets.modes.mode import Mode
 from probewidgets.ports import Evaluate, Overrule, Shelf, Steps, Task, WriteProbes
-from probewidgets.records import Attempt
+from probewidgets.records import Attempt, Json
 from probewidgets.results import Result
 
 OVERRULE = "overrule"
@@ -42,6 +42,9 @@ class Sources:
     """None if the model cannot be called."""
     write_probes: Callable[[], WriteProbes]
     confirmations: Callable[[], Steps]
+    """To add to. Asking for it sets aside the answers of a function that has been replaced."""
+    confirmed: Callable[[], Sequence[Json]]
+    """The steps of `confirmations` so far, for reading alone."""
     recheck: Callable[[list[Mode], object, str | None, int], Result]
 
 

@@ -88,6 +88,7 @@ def _sources(workspace: Workspace) -> Sources:
         evaluate=workspace.evaluate if workspace.live else None,
         write_probes=partial(probing.write_probes, workspace),
         confirmations=partial(workspace.steps, "confirm"),
+        confirmed=lambda: workspace.offline().steps("confirm").read(),
         recheck=partial(rechecking.recheck, workspace),
     )
 
@@ -101,11 +102,12 @@ def _evidence(workspace: Workspace, known: dict[Key, Failure]) -> Evidence:
     for attempt in scored:
         if attempt.failed(workspace.pass_mark):
             key = key_of(attempt)
-            if key not in known or known[key].attempt.verdict != attempt.verdict:
+            if key not in known or known[key].attempt != attempt:
                 known[key] = _failure(attempt)
             failures[key] = _informed(known[key], attributed.get(key, ()))
     passes = [attempt for attempt in scored if key_of(attempt) not in failures]
-    return Evidence(failures, passes, set(workspace.sample()["id"]))
+    lapsed = {edit.number for edit in workspace.lapsed_overrules()}
+    return Evidence(failures, passes, set(workspace.sample()["id"]), lapsed)
 
 
 def _failure(attempt: Attempt) -> Failure:

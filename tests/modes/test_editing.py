@@ -1,12 +1,14 @@
 import contextlib
 import shutil
 
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import probewidgets as pw
 from probewidgets.errors import InputError
+from probewidgets.study import clustering
 from tests.modes.logs import POWER, SIGN, log, members, small_study
 
 
@@ -215,3 +217,40 @@ def test_edits_survive_new_failures_and_any_new_clustering(
         assert after[id]._card.members == mode._card.members
     assert after.to_frame()["id"].is_unique
     assert len(after.to_frame()) == len(before.to_frame()) + 3 * more
+
+
+def test_not_a_failure_finds_the_repeat_that_failed():
+    frame = log(sign=3, passes=1)
+    twice = pd.concat([frame.assign(score=1.0), frame, frame[:1]])
+    modes = pw.Study(twice).failure_modes()
+    assert modes.not_a_failure("sign1").call["repeat"] == 1
+    assert modes.not_a_failure("sign1").repeated
+    assert "sign1" not in set(modes.to_frame()["id"])
+    with pytest.raises(InputError, match=r"repeats 1, 2.*\('sign0', 1\)"):
+        modes.not_a_failure("sign0")
+
+
+def test_an_overrule_whose_response_has_changed_no_longer_applies(tmp_path):
+    path, frame = tmp_path / "x.study", log(sign=4)
+    pw.Study(frame, path=path).failure_modes().not_a_failure("sign0")
+    modes = pw.Study(frame.assign(response=frame["response"] + "."), path=path).failure_modes()
+    assert modes.history()["state"].tolist() == ["no longer applies: its response has changed"]
+
+
+def test_the_options_last_asked_for_are_the_ones_reported():
+    study = small_study()
+    for fineness in (1, 6, 1):
+        asked = members(study.failure_modes(fineness=fineness))
+        (reported,) = clustering.stored(study._workspace.offline())
+        assert members(reported) == asked
+
+
+def test_looking_at_modes_after_a_restart_keeps_the_functions_answers(tmp_path):
+    def restarted():
+        cases = log(sign=4)[["id", "question", "reference"]]
+        return pw.Study(cases, model=lambda _: "The answer is 0.", path=tmp_path / "x.study")
+
+    restarted().evaluate()
+    study = restarted()
+    assert study.failure_modes().summary()["size"].sum() == 4
+    assert len(study.to_frame()) == 4

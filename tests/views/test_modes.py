@@ -47,3 +47,13 @@ def test_the_buttons_undo_and_redo_like_an_editor():
     assert [press(button) for button in buttons] == ["A", SIGN, "A", "B", "A"]
     VIEW.actions["rename"](modes, mode="m1", name="C")
     assert VIEW.model(modes, Options())["redo"] is None
+
+
+def test_a_report_without_texts_quotes_no_value_of_the_users_columns():
+    frame = log(sign=20, passes=20)
+    frame["customer"] = frame["score"].map({0: "Acme", 1: "Zenith"})
+    modes = pw.Study(frame).failure_modes()
+    assert "customer is “Acme”" in json.dumps(VIEW.model(modes, Options()), ensure_ascii=False)
+    hidden = json.dumps(VIEW.model(modes, Options(texts=False)), ensure_ascii=False)
+    assert "customer is “…”" in hidden
+    assert "Acme" not in hidden

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice, zip_longest
 
 from probewidgets import frames
@@ -11,6 +12,7 @@ from probewidgets.modes.confirming import Trial
 from probewidgets.modes.curation import PREFIX
 from probewidgets.modes.evidence import Key
 from probewidgets.modes.result import history_of
+from probewidgets.modes.rules import Rule
 from probewidgets.modes.state import OVERRULE, State
 from probewidgets.records import Attempt, Json
 from probewidgets.views.cases import MAX_TEXT, case_json, rate_json
@@ -34,7 +36,7 @@ def data(modes: Modes, options: Options) -> Json:
     cards: list[Json] = [
         _card(mode, options.texts)
         | {"suggested": [number[key] for key in mode._card.suggested]}
-        | _limits(mode, tested.get(mode.id, ()), detailed=rank < _MOST_DETAILED)
+        | _limits(mode, tested.get(mode.id, ()), options.texts, detailed=rank < _MOST_DETAILED)
         | {"pairs": pairs.get(mode.id, [])}
         for rank, mode in enumerate(shown)
     ]
@@ -76,10 +78,10 @@ def _card(mode: Mode, texts: bool) -> dict[str, Json]:
     }
 
 
-def _limits(mode: Mode, trials: Sequence[Trial], *, detailed: bool) -> dict[str, Json]:
+def _limits(mode: Mode, trials: Sequence[Trial], texts: bool, *, detailed: bool) -> dict[str, Json]:
     """Tested boundaries, then those of other tasks that are only observed."""
     rows: list[Json] = [
-        {"rule": trial.rule and str(trial.rule), "basis": "tested", "outcome": trial.outcome}
+        {"rule": trial.rule, "basis": "tested", "outcome": trial.outcome}
         | {"inside": rate_json(trial.inside), "outside": rate_json(trial.outside)}
         for trial in trials
     ]
@@ -92,12 +94,19 @@ def _limits(mode: Mode, trials: Sequence[Trial], *, detailed: bool) -> dict[str,
         if (
             news
             and each.rule.task not in settled
-            and str(each.rule) not in (row["rule"] for row in rows)
+            and each.rule not in (row["rule"] for row in rows)
         ):
             basis = "yield" if each.is_yield else "sample" if each.rule.task else "this way"
             rates = {"inside": rate_json(each.inside), "outside": rate_json(each.outside)}
-            rows.append({"rule": str(each.rule), "basis": basis, **rates})
-    return {"boundaries": rows}
+            rows.append({"rule": each.rule, "basis": basis, **rates})
+    shown = (row | {"rule": row["rule"] and _rule_text(row["rule"], texts)} for row in rows)
+    return {"boundaries": list(shown)}
+
+
+def _rule_text(rule: Rule, texts: bool) -> str:
+    """The values that a rule quotes are cells of the user's columns, or parts of questions."""
+    hidden = (replace(c, values=["…"]) if c.values else c for c in rule.conditions)
+    return str(rule if texts else replace(rule, conditions=tuple(hidden)))
 
 
 def _size(attempt: Attempt) -> int:
