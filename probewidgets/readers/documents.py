@@ -58,7 +58,7 @@ def records(values: dict[int, Any], source: str) -> Table:
                 f'{source}, {unit} {number}: expected {{"question": ...}}, not {row!r:.40}.'
             )
     names = {name for row in rows for name in row}
-    limits.require_size(source, "the number of columns", len(names), limits.MAX_COLUMNS)
+    limits.require_filled(source, len(names), [len(row) for row in rows])
     table = Table.of(rows, source, unit)
     table.frame = table.frame.set_axis(list(numbered))
     return table

@@ -131,4 +131,12 @@ def _stacked(parts: dict[str, pd.DataFrame], whole: Table) -> pd.DataFrame:
             frame["file"] + "/" + frame["id"] if by_task is None or clash(by_task) else by_task
         )
         whole.notes.append("put the task or file before each id, since files share ids")
+    answered = frame[["response", "score"]].notna().any(axis=1)
+    unnamed = frame[answered & frame["model"].isna()].drop_duplicates(["id", "file"])
+    for case in unnamed.loc[unnamed["id"].duplicated(), "id"][:1]:
+        files = " and ".join(unnamed.loc[unnamed["id"] == case, "file"][:2])
+        whole.hazards.append(
+            f"{files} answer the same cases and name no model, so they were read as repeats of "
+            "one model; if they are different models, give each file a model column"
+        )
     return frames.conform(frame.assign(repeat=count_repeats(frame)))

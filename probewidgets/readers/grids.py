@@ -38,7 +38,7 @@ def read_csv(text: str, source: str, options: Options) -> Table:
     separator = max(_SEPARATORS, key=fit)
     table = _table(_csv_rows(text, separator, source, strict=True), source, "line", options)
     # An apostrophe is how a CSV keeps a spreadsheet from running a cell.
-    table.frame = table.frame.astype("str").replace(r"^'('*[=+\-@])", r"\1", regex=True)
+    table.frame = table.frame.astype("str").replace(r"^'\s*('*[=+\-@])", r"\1", regex=True)
     _numbers(table, options, comma_decimals=separator != ",")
     return table
 
@@ -103,7 +103,7 @@ def _header(top: list[Row], options: Options) -> tuple[int, int]:
     counts = [
         sum(
             isinstance(c, str) and len(c) < 200 and roles.is_known(c, options.columns)
-            for c in cells
+            for c in set(cells)  # Two cells that say "pass" are data.
         )
         for _, cells in top[:HEADER_ROWS]
     ]
@@ -120,7 +120,6 @@ def _table(filled: Iterable[Row], source: str, unit: str, options: Options) -> T
         raise NotATable(f"{source} is empty. It needs a header and at least one question.")
     at, _ = _header(rows, options)
     header = rows[at][1]
-    limits.require_size(source, "the number of columns", len(header), limits.MAX_COLUMNS)
     body = [(number, cells) for number, cells in rows[at + 1 :] if cells != header]
     table = Table(pd.DataFrame(), source, unit)
     if at:
@@ -134,6 +133,7 @@ def _table(filled: Iterable[Row], source: str, unit: str, options: Options) -> T
                 f"it has {len(cells)} cells, but the header has {len(header)}. Put a cell that "
                 "holds the separator in double quotes, or name the column.",
             )
+    limits.require_filled(source, len(header), [len(cells) for _, cells in body])
     padded = [cells + [None] * (len(header) - len(cells)) for _, cells in body]
     frame = pd.DataFrame(padded, [number for number, _ in body], range(len(header)), dtype=object)
     kept = [at for at, name in enumerate(header) if name is not None or frame[at].notna().any()]

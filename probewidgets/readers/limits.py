@@ -1,5 +1,7 @@
 """How much `load` accepts. Each limit is far above real evaluations, and refused at once."""
 
+from collections.abc import Sequence
+
 from probewidgets.errors import InputError
 
 MAX_FILE_BYTES = 2 * 2**30
@@ -9,6 +11,7 @@ MAX_FIELD_CHARACTERS = 4_000_000
 MAX_NESTING = 64
 MAX_ROWS = 50_000_000
 MAX_COLUMNS = 5_000
+MAX_EMPTY_CELLS = 100_000_000
 MAX_FILES = 10_000
 
 TOO_DEEP = f"values are nested more than {MAX_NESTING} deep. Flatten them."
@@ -21,6 +24,13 @@ def require_size(source: str, what: str, size: int, limit: int) -> None:
             f"{source}: {what} is {size:,}, and the limit is {limit:,}. "
             "Split it, or read it yourself and pass a frame."
         )
+
+
+def require_filled(source: str, columns: int, lengths: Sequence[int]) -> None:
+    """Refuse a table that is too wide, or whose short rows would be padded out of proportion."""
+    require_size(source, "the number of columns", columns, MAX_COLUMNS)
+    padding = columns * len(lengths) - sum(lengths)
+    require_size(source, "the number of empty cells", padding, MAX_EMPTY_CELLS)
 
 
 def too_deep(value: object, room: int = MAX_NESTING) -> bool:

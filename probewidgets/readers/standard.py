@@ -71,7 +71,8 @@ def _tidy(table: Table) -> None:
         for row in frame.index[frame[name].astype("str").str.len() > limits.MAX_FIELD_CHARACTERS]:
             limit = limits.MAX_FIELD_CHARACTERS
             raise table.error(row, f"the {name!r} cell is longer than {limit:,} characters.")
-    table.frame = frame.dropna(how="all")
+    # A copy joins the columns' blocks, without which pandas warns on a wide table.
+    table.frame = frame.dropna(how="all").copy()
     if empty := len(frame) - len(table.frame):
         table.notes.append(f"left out {empty:,} empty row{'s' * (empty > 1)}")
     if table.frame.empty:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from probewidgets import frames
 from probewidgets.errors import InputError
+from probewidgets.readers.table import unindexed
 
 MAX_EXCEL_CELL = 32_767
 MAX_EXCEL_ROWS = 1_048_575
@@ -42,7 +43,7 @@ def export(source: Any, path: str | os.PathLike[str]) -> Path:
 
 
 def _flat(table: pd.DataFrame) -> pd.DataFrame:
-    flat = table.rename(columns=str)
+    flat = unindexed(table).rename(columns=str)
     if "reference" in flat and any(isinstance(cell, list) for cell in flat["reference"]):
         # Under this name `load` reads a JSON list as accepted answers, and not as one answer.
         listed = flat["reference"].map(frames.references, na_action="ignore")

@@ -244,3 +244,35 @@ def test_a_folder_keeps_every_row_and_says_what_it_passed_over(tmp_path):
     frame = pw.load(tmp_path)
     assert frame.id.tolist() == ["maths.csv/1", "words.jsonl/1"]
     assert any("README.md" in note for note in frame.attrs["notes"])
+
+
+def test_a_wide_table_of_many_models_loads_without_a_warning(load):
+    table = pd.DataFrame({"id": ["a"], **{f"score:m{n}": 1 for n in range(120)}})
+    for content in (table.to_csv(index=False), table.to_json(orient="records")):
+        assert len(load(content)) == 120
+
+
+def test_a_row_of_verdicts_is_not_taken_for_the_header(load):
+    frame = load("question,human,judge\nSum?,pass,pass\nSpell?,pass,fail\n")
+    assert frame.question.tolist() == ["Sum?", "Spell?"]
+
+
+def test_files_that_answer_the_same_cases_and_name_no_model_draw_a_warning(tmp_path):
+    for name, score in (("small", 0), ("large", 1)):
+        (tmp_path / f"{name}.csv").write_text(f"question,score\nSum?,{score}\n")
+    with pytest.warns(ProbeWarning, match="large.csv and small.csv.*repeats of one model"):
+        assert pw.load(tmp_path).repeat.tolist() == [0, 1]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        ",".join(["question", *(f"c{n}" for n in range(999))]) + "\nSum?" * 300,
+        "".join(json.dumps({"question": "Sum?", f"c{n}": 1}) + "\n" for n in range(500)),
+    ],
+    ids=["csv", "jsonl"],
+)
+def test_a_table_of_mostly_empty_cells_is_refused_before_it_is_built(load, content, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_EMPTY_CELLS", 10**5)
+    with pytest.raises(InputError, match="number of empty cells"):
+        load(content)

@@ -89,3 +89,13 @@ def test_other_tools_run_a_regression_set(study, tmp_path, command, monkeypatch)
     log = pw.load(tmp_path / "out")
     assert log.question.tolist() == TRICKY
     assert log.score.tolist() == [0, 1, 1, 1, 1, 1, 1]
+
+
+def test_a_response_that_starts_with_space_and_a_dash_loses_its_apostrophe_again(tmp_path):
+    frame = pd.DataFrame({"question": ["List?", "Sum?"], "response": ["\n- one", " -5 apples"]})
+    assert pw.load(pw.export(frame, tmp_path / "a.csv")).response.tolist() == ["- one", "-5 apples"]
+
+
+def test_a_named_index_is_written(study, tmp_path):
+    counts = study.to_frame().groupby("status").size().rename("attempts")
+    assert list(pd.read_csv(pw.export(counts, tmp_path / "a.csv"))) == ["status", "attempts"]
