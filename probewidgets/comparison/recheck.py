@@ -24,15 +24,17 @@ class Retrial:
     mode: str
     name: str
     replayed: Sequence[Attempt]
+    replayed_before: Sequence[Attempt]
+    """The first model's attempts at the same cases. With repeats, some of them passed."""
     fresh: Sequence[Attempt]
     fresh_before: Sequence[Attempt]
     """The first model's attempts at the fresh probes, if it could be called."""
     pass_mark: float
 
     def failing(self, attempts: Sequence[Attempt]) -> Rate:
-        """The share of scored cases that fail."""
-        scores = frames.case_scores(frames.from_attempts(attempts))
-        return Rate.of(scores < self.pass_mark)
+        """The share of scored cases that fail. A case counts by the share of its repeats."""
+        scored = frames.from_attempts(attempts).dropna(subset="score")
+        return Rate.of(frames.case_scores(scored.assign(score=scored["score"] < self.pass_mark)))
 
     @property
     def outcome(self) -> Literal["fixed", "shrunk", "persisting", "untested"]:
@@ -40,12 +42,14 @@ class Retrial:
         replayed, fresh, before = map(self.failing, (self.replayed, self.fresh, self.fresh_before))
         if not replayed.size:
             return "untested"
-        if replayed.value <= FIXED_AT and not fresh.value > FIXED_AT:
+        earlier = self.failing(self.replayed_before).value
+        left = replayed.value / earlier if earlier > 0 else replayed.value
+        if left <= FIXED_AT and not fresh.value > FIXED_AT:
             return "fixed"
         fresh_persists = fresh.value > max(
             FIXED_AT, SHRUNK_AT * (before.value if before.size else 1)
         )
-        return "persisting" if replayed.value > SHRUNK_AT or fresh_persists else "shrunk"
+        return "persisting" if left > SHRUNK_AT or fresh_persists else "shrunk"
 
 
 class Recheck(Result):

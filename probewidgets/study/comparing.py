@@ -1,12 +1,13 @@
 """Comparing studies."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 
 from probewidgets.comparison import Comparison, Group, Side
 from probewidgets.comparison.paired import Region
-from probewidgets.errors import InputError
+from probewidgets.errors import InputError, ModelError
 from probewidgets.study import clustering, mapping
 from probewidgets.study.workspace import Verbs, Workspace, listing
 
@@ -65,9 +66,23 @@ def _models_of(workspace: Workspace, names: Sequence[str] | None) -> list[Worksp
     return [Workspace(workspace.setup, None, name).offline() for name in chosen]
 
 
+@contextmanager
+def _needing(verb: str, workspace: Workspace) -> Iterator[None]:
+    """An embedder that is an endpoint costs money, and a comparison spends none."""
+    try:
+        yield
+    except ModelError as error:
+        raise ModelError(
+            f"This needs new embeddings, and comparing calls no endpoint. Run {verb}() on the "
+            f"study of {workspace.model}, then compare again."
+        ) from error
+
+
 def _groups(workspace: Workspace) -> list[Group]:
+    with _needing("failure_modes", workspace):
+        modes = clustering.modes_of(workspace)
     groups = []
-    for mode in clustering.modes_of(workspace):
+    for mode in modes:
         cases, heading = [failure.attempt.case for failure in mode._members], mode._card.heading
         task = cases[0].task
         mechanism = (task, heading.clue) if heading.clue else None
@@ -76,7 +91,8 @@ def _groups(workspace: Workspace) -> list[Group]:
 
 
 def _regions(workspace: Workspace) -> list[Region]:
-    tree = mapping.tree_of(workspace)
+    with _needing("capabilities", workspace):
+        tree = mapping.tree_of(workspace)
     return [
         Region(node.id, node.name, tree.branches[node.parent].id if at else None, tree.cases(at))
         for at, node in enumerate(tree.branches)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 
+from probewidgets import frames
 from probewidgets.comparison.recheck import Recheck, Retrial
 from probewidgets.errors import CapReached, require_count
 from probewidgets.modes import Mode
@@ -27,10 +28,11 @@ def recheck(
     probes: dict[str, list[Case]] = {mode.id: [] for mode in modes}
     after: dict[str, list[Attempt]] = defaultdict(list)
     before: dict[str, list[Attempt]] = defaultdict(list)
+    first = workspace.attempts()
     stopped = None
     try:
         _ask(other, members.values(), after)
-        write, asked = probing.write_probes(workspace), set(workspace.attempts()["question"])
+        write, asked = probing.write_probes(workspace), set(first["question"])
         for mode, anchors in members.items():
             probes[mode] = _fresh(workspace, mode, anchors, count, write, asked)
             asked |= {case.question for case in probes[mode]}
@@ -41,11 +43,16 @@ def recheck(
         stopped = str(cap)
     # A fresh probe that the first model failed joins its modes, but is not one of the old failures.
     new = {case.id for cases in probes.values() for case in cases}
+    old = {
+        mode: [case.id for case in cases if case.id not in new and after[case.id]]
+        for mode, cases in members.items()
+    }
     retrials = [
         Retrial(
             mode.id,
             mode.name,
-            replayed=[a for case in members[mode.id] if case.id not in new for a in after[case.id]],
+            replayed=[attempt for id in old[mode.id] for attempt in after[id]],
+            replayed_before=frames.to_attempts(first[first["id"].isin(old[mode.id])]),
             fresh=[attempt for case in probes[mode.id] for attempt in after[case.id]],
             fresh_before=[attempt for case in probes[mode.id] for attempt in before[case.id]],
             pass_mark=workspace.pass_mark,

@@ -1,13 +1,16 @@
 """The paired difference between models, and the nodes, modes and cases that changed."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import asdict
+from typing import TypeVar
 
 import pandas as pd
 from markupsafe import Markup
 
 from probewidgets.comparison import Comparison
 from probewidgets.comparison.movement import FATES
+from probewidgets.errors import ModelError
 from probewidgets.frames import rows_of
 from probewidgets.records import Json
 from probewidgets.statistics import Rate
@@ -19,12 +22,23 @@ MAX_NODES = 40
 MAX_MODES = 60
 _MODE_CASES = 12
 
+_Item = TypeVar("_Item")
+
+
+def _if_at_hand(find: Callable[[], list[_Item]]) -> tuple[list[_Item], str | None]:
+    """A part of the comparison, or else nothing and what to run for it."""
+    try:
+        return find(), None
+    except ModelError as error:
+        return [], str(error)
+
 
 def _data(comparison: Comparison, options: Options) -> Json:
     scores = comparison._scores
     flips = comparison.to_frame().set_index("id")["change"]
     flips = flips[flips != "same"]
-    moved, modes = comparison._moved[:MAX_NODES], comparison._movements
+    moved, no_nodes = _if_at_hand(lambda: comparison._moved[:MAX_NODES])
+    modes, no_modes = _if_at_hand(lambda: comparison._movements)
     examples = [sorted(set().union(*mode.cases))[:_MODE_CASES] for mode in modes[:MAX_MODES]]
     # Fixed and broken cases take turns, so that neither kind crowds the other out.
     in_turn = flips.groupby(flips).cumcount().sort_values(kind="stable").index
@@ -35,6 +49,7 @@ def _data(comparison: Comparison, options: Options) -> Json:
         "models": [{"name": name, "rate": rate_json(Rate.of(scores[name]))} for name in scores],
         "difference": asdict(comparison._overall),
         "advice": None if comparison.size else comparison._advice(),
+        "lacking": {"nodes": no_nodes, "modes": no_modes},
         "unlike": comparison._unlike,
         "flips": {kind: int((flips == kind).sum()) for kind in ("fixed", "broken")},
         "nodes": [
@@ -116,6 +131,7 @@ def _summary(data: Json) -> Markup:
             ["Model", "Accuracy"], ([m["name"], static.rate(m["rate"])] for m in data["models"])
         ),
         static.bullets(_findings(data)),
+        *map(static.paragraph, filter(None, data["lacking"].values())),
         static.table(
             ["Capability", "Change"],
             ([n["name"], _points(n["difference"])] for n in data["nodes"][:10]),

@@ -6,8 +6,11 @@ from scipy.stats import binomtest
 import probewidgets as pw
 from probewidgets.comparison.movement import Group, movements
 from probewidgets.comparison.paired import Difference, Region, moved_regions
-from probewidgets.errors import InputError
+from probewidgets.errors import InputError, ModelError
+from probewidgets.views.comparison import VIEW
+from probewidgets.views.view import Options
 from tests.comparison.conftest import calculator, sums_and_products
+from tests.models.scripted import ScriptedServer
 
 
 def test_a_comparison_finds_what_changed_and_calls_no_model(versions):
@@ -124,3 +127,29 @@ def test_a_recheck_ends_usably_at_a_cap(word_embedder):
     study.evaluate()
     recheck = study.failure_modes().recheck(calculator())
     assert len(recheck.to_frame()) == 10 and "max_calls" in recheck.stopped
+
+
+def test_a_case_that_still_fails_some_repeats_is_not_fixed():
+    cases = sums_and_products()[:8].astype("str")
+    runs = [
+        cases.assign(model=model, response=sign + cases["reference"], score=float(not sign))
+        for model in ("old", "new")
+        for sign in ("-", "", "")
+    ]
+    summary = pw.Study(pd.concat(runs), model="old").failure_modes().recheck("new").summary()
+    assert summary.replayed.tolist() == pytest.approx([1 / 3])
+    assert summary.outcome.tolist() == ["persisting"]
+
+
+def test_a_comparison_shows_without_what_a_paid_embedder_has_not_made():
+    cases = sums_and_products()
+    scores = pd.concat([cases.assign(model="old", score=0.0), cases.assign(model="new", score=1.0)])
+    with ScriptedServer(lambda call: "unused") as server:
+        comparison = pw.compare(pw.Study(scores, model="old", embedder=server.endpoint()))
+        data = VIEW.model(comparison, Options())
+        with pytest.raises(ModelError, match=r"capabilities\(\)"):
+            comparison.nodes()
+    assert not server.calls
+    assert data["flips"]["fixed"] == 120
+    assert "capabilities()" in data["lacking"]["nodes"]
+    assert "failure_modes()" in VIEW.summary(data)

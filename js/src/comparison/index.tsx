@@ -40,6 +40,7 @@ function Pairs({ data, ids, total }: { data: Data; ids: string[]; total: number 
 
 function Nodes({ data }: { data: Data }) {
   const [open, setOpen] = useState<string>();
+  if (data.lacking.nodes) return <Empty title="Not grouped yet">{data.lacking.nodes}</Empty>;
   if (!data.nodes.length) {
     return (
       <Empty title="No capability changed beyond chance">
@@ -91,6 +92,7 @@ function Nodes({ data }: { data: Data }) {
 
 function Modes({ data }: { data: Data }) {
   const [open, setOpen] = useState<number>();
+  if (data.lacking.modes) return <Empty title="Not grouped yet">{data.lacking.modes}</Empty>;
   if (!data.modes.length)
     return <Empty title="No failure modes">None of the models has failures to group.</Empty>;
   const most = Math.max(1, ...data.modes.flatMap((mode) => mode.counts));

@@ -36,6 +36,7 @@ export interface Data {
   models: { name: string; rate: Rate }[];
   difference: Difference;
   advice: string | null;
+  lacking: { nodes: string | null; modes: string | null };
   unlike: number;
   flips: { fixed: number; broken: number };
   nodes: { id: string; name: string; difference: Difference; flipped: number; ids: string[] }[];
