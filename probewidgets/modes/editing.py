@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from probewidgets import edits
-from probewidgets.edits import UNDO, Edit
+from probewidgets.edits import OVERRULE, UNDO, Edit
 from probewidgets.errors import InputError
 from probewidgets.modes import naming
 from probewidgets.modes.clustering import Heading, new_ids
@@ -17,7 +17,7 @@ from probewidgets.modes.curation import PREFIX, Effect, Pin, Settings, Severity
 from probewidgets.modes.density import principal
 from probewidgets.modes.evidence import Failure, Key
 from probewidgets.modes.mode import Mode
-from probewidgets.modes.state import OVERRULE, Sources, State
+from probewidgets.modes.state import Sources, State
 from probewidgets.records import Json
 from probewidgets.results import Result
 

@@ -9,7 +9,7 @@ from typing import Self
 import pandas as pd
 
 from probewidgets import frames
-from probewidgets.edits import UNDO, Edit, in_force
+from probewidgets.edits import OVERRULE, UNDO, Edit, in_force
 from probewidgets.errors import CapReached, ModelError, ProbeWarning, require_count
 from probewidgets.modes import confirming, sharing
 from probewidgets.modes.clustering import Clustering
@@ -17,7 +17,7 @@ from probewidgets.modes.curation import PREFIX
 from probewidgets.modes.editing import Editing, look_up
 from probewidgets.modes.evidence import Evidence, Key
 from probewidgets.modes.mode import Mode
-from probewidgets.modes.state import OVERRULE, Analysis, Sources, State
+from probewidgets.modes.state import Analysis, Sources, State
 from probewidgets.records import Case, Json
 from probewidgets.results import Result, watch
 

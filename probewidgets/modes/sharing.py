@@ -6,11 +6,11 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from probewidgets.edits import UNDO, Edit, in_force
+from probewidgets.edits import OVERRULE, UNDO, Edit, in_force
 from probewidgets.errors import InputError
 from probewidgets.modes.clustering import matches, new_ids
 from probewidgets.modes.curation import PREFIX, Effect, Pin
-from probewidgets.modes.state import OVERRULE, Sources, State
+from probewidgets.modes.state import Sources, State
 from probewidgets.records import Json, digest
 
 LARGEST_FILE = 100_000_000

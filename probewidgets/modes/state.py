@@ -20,8 +20,6 @@ from probewidgets.ports import Evaluate, Overrule, Shelf, Steps, Task, WriteProb
 from probewidgets.records import Attempt, Json
 from probewidgets.results import Result
 
-OVERRULE = "overrule"
-"""The kind of edit that the `Overrule` port records."""
 _ALIKE = 0.7
 _MOST_COMPARED = 100
 

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 from xml.etree.ElementTree import ParseError
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import zstandard
 from bs4.dammit import UnicodeDammit
@@ -69,8 +70,9 @@ def _read(path: Path, options: Options) -> Table | BatchLines:
 
 def _gunzipped(path: Path) -> bytes:
     with gzip.open(path) as file:
-        # Seeking unpacks without keeping anything, so the size is known before memory is spent.
-        size = file.seek(limits.MAX_FILE_BYTES + 1)
+        size = 0  # Counted without keeping anything, so that it is known before memory is spent.
+        while size <= limits.MAX_FILE_BYTES and (block := file.read(2**20)):
+            size += len(block)
     limits.require_size(path.name, "its unpacked size", size, limits.MAX_FILE_BYTES)
     return gzip.decompress(path.read_bytes())
 
@@ -83,11 +85,25 @@ def _parquet(path: Path, options: Options) -> Table:
         limits.require_size(
             path.name, "the number of rows", file.metadata.num_rows, limits.MAX_ROWS
         )
+        limits.require_size(path.name, "its text", _text_bytes(path), limits.MAX_UNPACKED_BYTES)
         rows = file.read()
     if lighteval.recognises(rows.column_names):
         return lighteval.read(rows.to_pylist(), path, options)
     frame = unindexed(rows.to_pandas(integer_object_nulls=True))
     return Table(frame.set_axis(frame.index + 1), path.name)
+
+
+def _text_bytes(path: Path) -> int:
+    """Parquet stores a repeated text once, so its own sizes say little of what it unpacks to."""
+    kinds = (pa.string(), pa.large_string())
+    names = [f.name for f in pq.read_schema(path) if getattr(f.type, "value_type", f.type) in kinds]
+    with pq.ParquetFile(path, read_dictionary=names) as file:
+        return sum(
+            pc.sum(pc.binary_length(column.dictionary).take(column.indices)).as_py() or 0
+            for batch in file.iter_batches(columns=names)
+            for column in batch.columns
+            if pa.types.is_dictionary(column.type)
+        )
 
 
 def _archive(path: Path, options: Options) -> Table:

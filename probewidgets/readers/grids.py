@@ -82,6 +82,11 @@ def _csv_rows(text: str, separator: str, source: str, *, strict: bool) -> Iterat
             yield from _filled([(line, cells)])
             line = reader.line_num + 1
     except csv.Error as error:
+        if "field limit" in str(error):
+            raise InputError(
+                f"{source}, line {line}: a cell is longer than {limits.MAX_FIELD_CHARACTERS:,} "
+                'characters. Shorten it, or close the " that it starts with.'
+            ) from error
         raise InputError(
             f'{source}, line {line}: {error}. A cell that starts with " must end with one, and '
             'write each " inside it twice.'
@@ -170,9 +175,17 @@ def _numbers(table: Table, options: Options, *, comma_decimals: bool) -> None:
             pd.to_numeric(column)
             if not roles.is_known(column.name, options.columns)
             and roles.folded(column.name) not in ("a", "b", "c", "d", "e")
-            and column.dropna().str.fullmatch(_NUMBER).all()
+            and _is_numeric(column.dropna())
             else column
             for column in columns
         ],
         axis=1,
     )
+
+
+def _is_numeric(cells: "pd.Series[str]") -> bool:
+    """Not for version numbers: where the places differ, the 0 of 3.10 means something."""
+    if not cells.str.fullmatch(_NUMBER).all():
+        return False
+    places = cells.str.replace(r"^[^.]*", "", regex=True)
+    return places.str.len().nunique() <= 1 or not places.str.fullmatch(r"\.\d+0").any()

@@ -190,6 +190,14 @@ def test_chats_give_question_context_and_last_turn():
         assert row.context == [{"role": "system", "content": "Be brief."}]
 
 
+def test_other_columns_become_numbers_unless_that_would_lose_something(load):
+    frame = load("question,price,python,code\na,1.50,3.9,007\nb,2.25,3.10,1\n")
+    assert frame[["price", "python", "code"]].values.tolist() == [
+        [1.5, "3.9", "007"],
+        [2.25, "3.10", "1"],
+    ]
+
+
 def test_a_doubtful_comma_is_named(load):
     with pytest.warns(ProbeWarning, match="'1,250' in line 2"):
         assert load("question;answer\nHow many?;1,250\n").reference[0] == "1,250"
