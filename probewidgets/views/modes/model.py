@@ -6,14 +6,14 @@ from dataclasses import replace
 from itertools import chain, islice, zip_longest
 
 from probewidgets import frames
-from probewidgets.edits import UNDO, Edit
+from probewidgets.edits import OVERRULE, UNDO, Edit
 from probewidgets.modes import Mode, Modes, naming
 from probewidgets.modes.confirming import Trial
 from probewidgets.modes.curation import PREFIX
 from probewidgets.modes.evidence import Key
 from probewidgets.modes.result import history_of
 from probewidgets.modes.rules import Rule
-from probewidgets.modes.state import OVERRULE, State
+from probewidgets.modes.state import State
 from probewidgets.records import Attempt, Json
 from probewidgets.views.cases import MAX_TEXT, case_json, rate_json
 from probewidgets.views.view import Options
