@@ -7,6 +7,7 @@ import webbrowser
 from collections.abc import Iterable
 from pathlib import Path
 from subprocess import Popen
+from tempfile import TemporaryDirectory
 from typing import Any
 
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
@@ -38,8 +39,16 @@ def execute(notebook: Any, folder: Path) -> None:
     """Run its cells, and trust it, so that JupyterLab shows the views and not just summaries."""
     from nbclient import NotebookClient
     from nbformat.sign import NotebookNotary
+    from traitlets.config import Config
 
-    NotebookClient(notebook, store_widget_state=False, record_timing=False).execute(cwd=str(folder))
+    with TemporaryDirectory() as private:
+        # Over TCP the kernel warns that its traffic is not encrypted.
+        sockets = {"transport": "ipc", "ip": f"{private}/kernel"} if os.name == "posix" else {}
+        config = Config({"KernelManager": sockets})
+        client = NotebookClient(
+            notebook, config=config, store_widget_state=False, record_timing=False
+        )
+        client.execute(cwd=str(folder))
     NotebookNotary().sign(notebook)  # type: ignore[no-untyped-call]
 
 
