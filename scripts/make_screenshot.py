@@ -10,15 +10,22 @@ from pathlib import Path
 from probewidgets.cli import demo
 from tests.browser.conftest import chromium, jupyter_server, lab, pages  # noqa: F401
 
-OPEN = "import probewidgets as pw; study = pw.example()\n"
+OPEN = "import probewidgets as pw\nstudy = pw.example()"
 
 
 def test_screenshot(lab):  # noqa: F811
-    cells = [f"{OPEN}study.search(budget={demo.BUDGET})", "study.failure_modes()"]
-    notebook = lab.notebook(cells, width=1200, height=1400)
+    cards = lab.write([f'{OPEN}; study.save("my.study")\nstudy.failure_modes()'], "modes.ipynb")
+    search = lab.write([f"{OPEN}\nstudy.search(budget={demo.BUDGET})"], "search.ipynb")
+    notebook = lab.open(search, width=1920, height=900)
+    page = notebook.page
     notebook.command("application:toggle-left-area")
     notebook.run_all()
-    notebook.page.locator("[data-view=modes]").get_by_role("heading").first.wait_for()
-    notebook.page.locator(".jp-Cell").first.scroll_into_view_if_needed()
-    notebook.page.wait_for_timeout(3000)
-    notebook.page.screenshot(path=Path(__file__).parent.parent / "docs/screenshot.png")
+    beside = {"path": f"{lab.folder.name}/{cards.name}", "options": {"mode": "split-right"}}
+    notebook.command("docmanager:open", beside)
+    page.wait_for_function(f"{notebook.PANEL}.title.label === 'modes.ipynb'")
+    notebook.ready().run_all()
+    for view, part in (("search", "h2"), ("modes", ".card")):
+        top = page.locator(f"[data-view={view}] {part}").first
+        top.evaluate("(element) => element.scrollIntoView({ block: 'start' })")
+    page.wait_for_timeout(2000)
+    page.screenshot(path=Path(__file__).parent.parent / "docs/screenshot.png")

@@ -3,6 +3,7 @@
 python scripts/run_notebooks.py
 """
 
+import re
 import tempfile
 from pathlib import Path
 
@@ -12,5 +13,8 @@ for path in sorted((Path(__file__).parent.parent / "notebooks").glob("*.ipynb"))
     notebook = notebooks.read(path)
     with tempfile.TemporaryDirectory() as folder:
         notebooks.execute(notebook, Path(folder))
+    for output in (output for cell in notebook.cells for output in cell.get("outputs", [])):
+        if output.output_type == "stream":  # A warning starts with a path of this machine.
+            output.text = re.sub(r"(?m)^\S+\.py:\d+: ", "", output.text)
     notebooks.write(notebook, path)
     print(f"{path.name}: {path.stat().st_size / 1000:.0f} KB")

@@ -30,7 +30,8 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.browser)
 
 
-@pytest.fixture(scope="package")
+# Playwright keeps an event loop running in this thread, which other modules must not inherit.
+@pytest.fixture(scope="module")
 def chromium():
     names = [
         os.environ.get("PROBEWIDGETS_CHROMIUM"),

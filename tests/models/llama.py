@@ -109,9 +109,8 @@ def _write_gguf(source, path):
     writer.add_chat_template(settings["chat_template"])
 
     for name, tensor in _tensors(config, read_weights(weight_files(source))):
-        writer.add_tensor(
-            f"{name}.weight", tensor.astype(np.float16) if tensor.ndim > 1 else tensor
-        )
+        # A build for any CPU converts half floats one at a time, which is slower than reading more.
+        writer.add_tensor(f"{name}.weight", tensor.astype(np.float32))
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()

@@ -116,5 +116,5 @@ def test_damaged_weights_leave_nothing_in_the_cache(runner, folder):
 def test_without_the_engine_the_error_names_the_extra(runner, folder, monkeypatch):
     tiny.write_checkpoint(folder)
     monkeypatch.setitem(sys.modules, "ctranslate2", None)
-    with pytest.raises(ModelError, match=r"probewidgets\[local\]"):
+    with pytest.raises(ModelError, match=r"\.\[local\]"):
         ask(runner, f"local/{folder}", ["hi"])
