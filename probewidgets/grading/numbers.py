@@ -9,6 +9,7 @@ from probewidgets.grading.findings import CONFLICT, Check, Finding, Outcome, Tar
 from probewidgets.grading.mentions import Mention, choose
 from probewidgets.grading.numerals import ORDINALS, UNITS, Numeral, Unit, numerals
 from probewidgets.grading.prose import plain
+from probewidgets.grading.restating import restates
 
 _BEFORE = re.compile(r"(?:[a-z] ?= ?|about |approximately |around |~)?", re.I)
 _AFTER = re.compile(
@@ -22,6 +23,7 @@ _SYMBOLIC = re.compile(
     r"\\(?!text|[$%,! ]|circ)|\^(?!\{?\\circ)|[√π!]|sqrt|\dpi\b|^[-+*/\d\s().]+$"
 )
 _SEVERAL = re.compile(r"-?[\d./]{1,30}(?:(?:, ?| and )-?[\d./]{1,30}){1,30}")
+_ASKS_ROUNDING = r"\bround|nearest|decimal place|significant"
 _RANK = re.compile(r"\b\d{1,9}(?:st|nd|rd|th)\b")
 _THEN = re.compile(r" ?[a-zA-Z]{1,12},? (?:and )?")
 _LIST_NUMBER = re.compile(r"(?:^|\n)[ *#]{0,6}(?:step )?$", re.I)
@@ -72,14 +74,41 @@ def _rounded(value: Fraction, places: int, reference: Numeral, target: Target) -
     gap = abs(value - reference.value)
     if places > 9 and gap < min(abs(reference.value), Fraction(1)) / 10**9:
         return "correct"
-    if not places or target.asks(r"\bround|nearest|decimal place|significant"):
+    if _is_long_float(reference) and places <= reference.places:
+        return _against_long_float(value, places, reference, target)
+    if not places or target.asks(_ASKS_ROUNDING):
         return "wrong"
     if places > reference.places > 0 and gap <= Fraction(1, 2 * 10**reference.places):
         return "correct" if reference.places > 1 and not target.exact else target.near_miss
     if gap <= Fraction(1, 2 * 10**places) and value:
         endless = 10**40 % reference.value.denominator != 0
-        return "correct" if endless and places > 2 else target.near_miss
+        return ("correct" if places > 2 else "unsure") if endless else target.near_miss
     return "wrong"
+
+
+def _is_long_float(number: Numeral) -> bool:
+    """Whether it has so many digits that it stands for a value whose decimals never end."""
+    if number.places < 4:
+        return False
+    digits = len(str(int(abs(number.value) * 10**1_100)).rstrip("0"))
+    # A large float spends most of its 15 digits before the point.
+    return digits >= (10 if number.places >= 10 else 14)
+
+
+def _against_long_float(
+    value: Fraction, places: int, reference: Numeral, target: Target
+) -> Outcome:
+    """Even a solver's float is a rounding, so a shorter rounding of it is no failure."""
+    gap, size = abs(value - reference.value), abs(reference.value)
+    last_place = Fraction(1, 10**reference.places)
+    if gap <= min(max(last_place / 2, size / 10**15), size / 10**9):
+        return "correct"
+    if not places or not value or gap > Fraction(1, 2 * 10**places):
+        return "wrong"
+    if target.asks(_ASKS_ROUNDING):
+        asks_for_all = any(n.value == reference.places for n in numerals(target.request))
+        return "wrong" if asks_for_all else "unsure"
+    return "correct" if places > 2 and gap <= size / 100 else "unsure"
 
 
 def _is_share(number: Numeral) -> bool:
@@ -101,9 +130,11 @@ def checker(target: Target) -> Check | None:
 
 def _check(target: Target, reference: Numeral, text: str) -> Finding | None:
     if (alone := whole(text)) is not None:
-        return Finding(compare(alone, reference, target), text)
+        outcome = "wrong" if restates(text, target) else compare(alone, reference, target)
+        return Finding(outcome, text)
     if len(text) < 200 and _SYMBOLIC.search(text) and (value := maths.constant(text)) is not None:
-        if plain(text) in plain(target.question) and len(numerals(text)) > 1:
+        copied = plain(text) in plain(target.question) and len(numerals(text)) > 1
+        if copied or restates(text, target):
             return Finding("wrong", text)
         return Finding(maths.compare_constant(value, reference.value, reference.places), text)
     if len(text) < 60 and maths.has_variables(text):
@@ -124,7 +155,12 @@ def _written(target: Target, reference: Numeral, text: str) -> list[Mention]:
     if text is not target.question and asked and any(n.unit == asked for n in found):
         # "3 hours is 180 minutes, or 10,800 seconds" answers in the unit that was asked for.
         found = [n for n in found if n.unit in (None, asked) or n.value == reference.value]
-    return [Mention(n.start, n.end, n.value, compare(n, reference, target)) for n in found]
+    mentions = [Mention(n.start, n.end, n.value, compare(n, reference, target)) for n in found]
+    right = [m for m in mentions if m.outcome == "correct"]
+    if len(right) < 4 and all(restates(text[m.start : m.end], target) for m in right):
+        # "12/4" has the right value, but the response never works it out.
+        return [m._replace(outcome="wrong") if m in right else m for m in mentions]
+    return mentions
 
 
 def _compounds(text: str, found: list[Numeral], asked: Unit | None) -> list[Numeral]:

@@ -20,6 +20,7 @@ _IDLE = FILLER | frozenset(
 )
 _ENDING = re.compile(r"(?<=\w{3})(?:ies|es|s|ing|ed|e|y)$")
 _SUFFIXES = frozenset("a n an ian al ial ic ion ive ly er or um us ism ist".split())
+_NAME = re.compile(r"\b[A-Z][a-z]{1,20}(?: (?:of |and |the ){0,2}[A-Z][a-z]{1,20}){1,6}\b")
 _DENIALS = frozenset(("not", "no", "never", "non"))
 
 
@@ -53,6 +54,11 @@ def places_of(said: Sequence[Word], wanted: list[str]) -> list[tuple[int, int]]:
 
 def overlap(target: Target, text: str) -> Outcome:
     """Correct if one sentence has the words that matter, and unsure if many of them occur."""
+    outcome = _by_words(target, text)
+    return "unsure" if outcome == "wrong" and _nearly_initials(target, text) else outcome
+
+
+def _by_words(target: Target, text: str) -> Outcome:
     asked = {word.text for word in stems(target.question)}
     content = [word.text for word in stems(target.reference) if word.text not in _IDLE]
     keys = list(dict.fromkeys(word for word in content if word not in asked)) or content
@@ -159,6 +165,27 @@ def _initials(reference: str, text: str) -> bool:
         return len(short) > 2 and re.search(rf"\b{spelled}\b", text) is not None
     initials = "".join(re.findall(r"\b([A-Z])[a-z]", short))
     return len(initials) > 1 and initials in re.findall(r"\b[A-Z]{2,6}\b", text.replace(".", ""))
+
+
+def _nearly_initials(target: Target, text: str) -> bool:
+    """Whether initials spell the other side but for a letter, as "United States" does "USA"."""
+    reference, text = target.reference.replace(".", ""), text[:300].replace(".", "")
+    reference = re.sub(r"^the ", "", reference, flags=re.I)
+    if re.fullmatch("[A-Z]{2,6}", reference):
+        names = _NAME.findall(text.title() if text.islower() and text.count(" ") < 5 else text)
+        pairs = [(reference, name, name) for name in names]
+    else:
+        pairs = [(short, reference, short) for short in re.findall(r"\b[A-Z]{2,6}\b", text)]
+    asked = plain(target.question)
+    return any(_nearly_spells(name, short) for short, name, new in pairs if plain(new) not in asked)
+
+
+def _nearly_spells(name: str, short: str) -> bool:
+    initials = "".join(word.text[0] for word in words(name) if word.text not in FILLER).upper()
+    fewer, more = sorted((initials, short), key=len)
+    if len(fewer) < 2 or len(more) > len(fewer) + 1:
+        return False
+    return any(fewer == more[:at] + more[at + 1 :] for at in range(1, len(more) + 1))
 
 
 def _about(reference: str, text: str) -> bool:

@@ -4,6 +4,7 @@ import re
 
 from probewidgets.frames import references
 from probewidgets.grading import choices, dates, lists, maths, numbers, phrases, replies, yes_no
+from probewidgets.grading.failed_calls import NOTE, is_failed_call
 from probewidgets.grading.findings import BEST_FIRST, CONFLICT, Check, Finding, Target
 from probewidgets.grading.literals import literal
 from probewidgets.grading.mentions import CORRECTS
@@ -11,7 +12,7 @@ from probewidgets.grading.prose import bare
 from probewidgets.grading.statements import Stated, final_reference, own_part, stated
 from probewidgets.records import Case, Reply, Status, Verdict
 
-VERSION = "rules-8"
+VERSION = "rules-9"
 """Change this with any change to the rules, so that stored responses are graded again."""
 
 MAX_READ = 16_000
@@ -28,6 +29,8 @@ def by_rules(case: Case, reply: Reply) -> Verdict:
         return Verdict("unscored")
     if verdict := replies.if_empty(reply):
         return verdict
+    if is_failed_call(case, reply.text.strip()):
+        return Verdict("error", feedback=NOTE, graded_by="rule")
     text = replies.visible(reply.text).text
     right = reply.text.strip() in map(str.strip, accepted) or text in map(str.strip, accepted)
     if right or case.extra.get("match") == "exact":
@@ -61,7 +64,7 @@ def status_of(reply: Reply) -> Status:
 
 def is_stock_reason(feedback: str) -> bool:
     """Whether feedback is one of the rules' fixed forms, as opposed to a written account."""
-    return feedback in replies.NOTES.values() or _STOCK.fullmatch(feedback) is not None
+    return feedback in (NOTE, *replies.NOTES.values()) or _STOCK.fullmatch(feedback) is not None
 
 
 def _ends(text: str) -> str:

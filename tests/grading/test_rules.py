@@ -337,3 +337,63 @@ def test_a_solvers_reference_allows_no_near_miss():
 )
 def test_same_answer(a, b, same):
     assert same_answer(a, b) == same_answer(b, a) == same
+
+
+@pytest.mark.parametrize("task", [None, "mean"])
+@pytest.mark.parametrize("reference", ["7.71428571428571", "7.714285714285714", "54/7"])
+def test_a_rounding_of_endless_decimals_is_no_failure(reference, task):
+    expected = {"7.71": "unsure", "7.72": "wrong", "8": "wrong", "7.7144": "wrong"}
+    expected |= dict.fromkeys(["7.7143", "7.714286", "It is 54/7."], "correct")
+    assert {r: verdict("The mean?", reference, r, task=task).status for r in expected} == expected
+
+
+@pytest.mark.parametrize(
+    ("question", "reference", "response", "status"),
+    [
+        ("Give pi to 10 decimal places.", "3.1415926536", "3.14", "wrong"),
+        ("Round the mean to 2 decimal places.", "7.71428571428571", "7.71", "unsure"),
+        ("How much?", "0.30000000000000004", "0.3", "correct"),
+        ("Add 12 and 30.", "42", "30 + 12", "wrong"),
+        ("Add twelve and thirty.", "42", "The answer is 30 + 12.", "wrong"),
+        ("Add 12 and 30.", "42", "30 + 12 = 42", "correct"),
+        ("Multiply 6 by 7.", "42", "7 * 6", "wrong"),
+        ("Multiply 6 by 7.", "42", r"\boxed{7 \times 6}", "wrong"),
+        ("Subtract 12 from 30.", "18", "30-12", "wrong"),
+        ("Divide 12 by 4.", "3", "12/4", "wrong"),
+        ("Divide 12 by 4.", "3", r"The quotient is \frac{12}{4}.", "wrong"),
+        ("Divide 10 by 4.", "2.5", "10 / 4", "wrong"),
+        ("Divide 10 by 4.", "2.5", "10/4", "wrong"),
+        ("Divide 12 by 4.", "3", "12/4 = 3", "correct"),
+        ("3 of 8 balls are red. What share is red?", "0.375", "3/8", "correct"),
+        ("How many subsets have 10 items?", "1024", "2^10", "correct"),
+        ("What is the chance of heads?", "0.5", r"\frac{1}{2}", "correct"),
+        ("Which country?", "USA", "United States", "unsure"),
+        ("Which country?", "U.S.A.", "It is the United States.", "unsure"),
+        ("Which country?", "UK", "United Kingdom", "unsure"),
+        ("Which country?", "United States", "USA", "unsure"),
+        ("Which country?", "USA", "United Kingdom", "wrong"),
+        ("Which country?", "USA", "South Africa", "wrong"),
+        ("Which error means a missing page?", "404", "Error: 429 Too Many Requests", "wrong"),
+        ("What is 400 + 29?", "429", "Error: 429 Too Many Requests", "correct"),
+        ("What does f(0) give?", "one way", "Error: division by zero", "wrong"),
+        ("Why did he quit?", "illness", "Too many requests came from his boss.", "wrong"),
+    ],
+)
+def test_what_only_looks_right_or_wrong(question, reference, response, status):
+    assert verdict(question, reference, response).status == status
+
+
+@pytest.mark.parametrize("reference", ["42", "Paris"])
+@pytest.mark.parametrize(
+    "response",
+    [
+        "Error: 429 Too Many Requests",
+        "Request timed out.",
+        "openai.RateLimitError: You exceeded your current quota.",
+        "503 Service Unavailable",
+        "Error code: 500 - {'message': 'Try later'}",
+    ],
+)
+def test_a_logged_failed_call_gets_no_score(reference, response):
+    found = verdict("What is it?", reference, response)
+    assert (found.status, found.score) == ("error", None)
