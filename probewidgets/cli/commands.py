@@ -1,6 +1,7 @@
 """The commands, their options and their exit codes."""
 
 import json
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.resources import files
@@ -105,7 +106,12 @@ def _recorded(file: Path, model: str | None) -> "pw.Study":
         study = pw.Study.open(file, model)
         _require_recorded(file, model, list(study._workspace.setup.store.roster.kinds()))
         return study
-    table = pw.load(file)
+    try:
+        table = pw.load(file)
+    except pw.ProbeError as error:
+        if "=" not in str(error):
+            raise
+        raise pw.ProbeError(f"{error} Such options need Python: try probewidgets new") from error
     _require_recorded(file, model, names := list(table["model"].dropna().unique()))
     if model is None and len(names) > 1:
         raise pw.ProbeError(
@@ -146,7 +152,11 @@ def _print_findings(study: "pw.Study") -> None:
 @contextmanager
 def _explained() -> Iterator[None]:
     try:
-        yield
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: typer.echo(
+                f"Warning: {message}", err=True
+            )
+            yield
     except (pw.ProbeError, OSError) as error:
         typer.echo(f"Error: {error}", err=True)
         raise typer.Exit(1) from error

@@ -121,6 +121,9 @@ class Evaluation(Reviewable):
     def __repr__(self) -> str:
         counts = ", ".join(f"{number:,} {status}" for status, number in self.counts.items())
         lines = [f"Evaluation of {self._source.model}: {self._rate()}", counts, self.stopped]
+        if "error" in self.counts:
+            errors = self.to_frame().query("status == 'error'")
+            lines.append(f"First error: {errors['feedback'].iloc[0]}")
         return "\n".join(filter(None, lines))
 
     def _collect(self, attempts: Iterable[Attempt], progress: Progress) -> None:

@@ -64,6 +64,8 @@ class Modes(Editing):
         loose = len(state.curation.unassigned)
         head = f"{len(modes)} mode{'s' * (len(modes) != 1)}{spread} in {failures:,} failures"
         head += f", {loose:,} unassigned ({loose / failures:.0%})" if loose else ""
+        if offered := sum(len(card.suggested) for card in state.curation.cards.values()):
+            head += f", of which {offered:,} fit an edited mode: accept(mode) takes them in"
         more = [f"... and {len(modes) - 5} more"] if len(modes) > 5 else []
         return "\n  ".join([head, *map(repr, modes[:5]), *more, *filter(None, [self.stopped])])
 

@@ -218,6 +218,15 @@ def test_a_merge_in_jupyterlab_outlasts_the_kernel_and_reaches_the_export(lab):
         assert page.evaluate("window.hacked") is None
 
     shows_the_merge(notebook.page)
+    keys, other = notebook.page.keyboard, hands.card("m3")
+    other.get_by_role("button", name="Rename").press("Enter")
+    other.get_by_role("textbox").fill("Typed in Lab")
+    keys.press("Enter")
+    expect(other.get_by_role("heading")).to_contain_text("Typed in Lab")
+    other.get_by_role("button", name="Note").press("Space")
+    other.get_by_role("textbox").press_sequentially("a\nb")
+    expect(other.get_by_role("textbox")).to_have_value("a\nb")
+    keys.press("Escape")
     notebook.save()
     shows_the_merge(notebook.export())
     notebook.restart()

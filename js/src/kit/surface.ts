@@ -20,9 +20,25 @@ export class Surface {
     const style = document.createElement("style");
     style.textContent = css;
     root.append(style, this.content, document.createElement("slot"));
-    this.element.dataset.lmSuppressShortcuts = "true";
+    this.#guardKeys();
     this.#followTheme();
     this.#rememberPlace(root);
+  }
+
+  /** Listens on the window, so as to hear a key before the notebook does. */
+  #guardKeys() {
+    const onKey = (event: KeyboardEvent) => {
+      const path = event.composedPath();
+      if (!path.includes(this.element)) return;
+      // Of the notebook's shortcuts, only saving works inside a view.
+      const modified = event.ctrlKey || event.metaKey;
+      const saving = modified && event.key === "s";
+      this.element.toggleAttribute("data-lm-suppress-shortcuts", !saving);
+      // JupyterLab cannot see a field inside a shadow root, and would cancel Enter in it.
+      const inField = path[0] instanceof HTMLInputElement || path[0] instanceof HTMLTextAreaElement;
+      if (inField && event.key === "Enter" && !modified) event.stopPropagation();
+    };
+    addEventListener("keydown", onKey, { capture: true, signal: this.#closed.signal });
   }
 
   #followTheme() {

@@ -27,7 +27,11 @@ function Badges({ mode }: { mode: Mode }) {
           #{tag}
         </span>
       ))}
-      {mode.size > 0 && <span>Origin: {counted(mode.origins).join(", ")}</span>}
+      {mode.size > 0 && (
+        <span title="data: your cases. macro: probes of new ground. micro: small changes to a failure.">
+          Found by: {counted(mode.origins).join(", ")}
+        </span>
+      )}
       {mode.labels.length > 0 && <span>· Labels: {counted(mode.labels).join(", ")}</span>}
     </div>
   );
