@@ -13,7 +13,7 @@ import openai  # noqa: F401 - imported ahead of the clock, as it is for Inspect
 import pandas as pd
 from slow_server import slow_server, traffic
 
-import probewidgets as pw
+from probewidgets import Endpoint, Study
 
 LATENCY, CONCURRENCY = 0.2, 32
 INSPECT = """
@@ -42,9 +42,9 @@ def sums(count: int) -> pd.DataFrame:
 
 def evaluate(data: pd.DataFrame, url: str, path: Path) -> tuple[float, float]:
     """Seconds and CPU seconds to make a study, or find it in its file, and evaluate it."""
-    model = pw.Endpoint("slow", base_url=url, concurrency=CONCURRENCY)
+    model = Endpoint("slow", base_url=url, concurrency=CONCURRENCY)
     began, cpu = time.perf_counter(), time.process_time()
-    result = pw.Study(data, model=model, path=path).evaluate()
+    result = Study(data, model=model, path=path).evaluate()
     times = time.perf_counter() - began, time.process_time() - cpu
     assert (result.to_frame()["status"] == "correct").sum() == len(data)
     return times

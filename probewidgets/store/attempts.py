@@ -1,7 +1,8 @@
 """The `attempts` table."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
+from operator import attrgetter
 
 import pandas as pd
 
@@ -24,6 +25,7 @@ _SHOWN = (
 )
 _IMPORTED = (*_SHOWN, "ending", "imported", "drawn")
 _IMPORT = f"INSERT INTO attempts ({', '.join(_IMPORTED)}, extra) VALUES (?{', ?' * len(_IMPORTED)})"
+_VERDICT = attrgetter("status", "score", "extracted", "feedback", "graded_by")
 _FEEDBACK = "coalesce(feedback, reason)"
 
 
@@ -98,7 +100,7 @@ class Attempts:
                 answer.id,
                 answer.repeat,
                 *_reply_cells(answer.reply),
-                *astuple(answer.verdict),
+                *_VERDICT(answer.verdict),
                 answer.grader,
                 drawn,
             )

@@ -54,6 +54,7 @@ class Asking:
     def _ask(self, cases: Sequence[Case]) -> Generator[list[Answer], None, None]:
         model, store = self._callable(len(cases)), self.setup.store
         requests = [model.request(case) for case in cases]
+        described = None
         proven = store.attempts.has_answered(self.name)
         with closing(
             self.setup.runner.run(model, requests, role="model", proven=proven)
@@ -62,7 +63,8 @@ class Asking:
                 new = [Answer(cases[at].id, 0, r, Verdict("unscored"), None) for at, r in batch]
                 marked, halt = self.marker.mark(new, self.cases)
                 store.attempts.put(self.name, marked, drawn=self.drawn)
-                store.roster.describe(self.name, model.description)
+                if model.description != described:
+                    store.roster.describe(self.name, described := model.description)
                 yield marked
                 if halt:
                     raise halt

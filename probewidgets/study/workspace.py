@@ -245,7 +245,8 @@ class Workspace:
 
     def _frame(self, model: str, *, drawn_only: bool) -> pd.DataFrame:
         self._marker.catch_up(model)
-        self._marker.extract(model)
+        if model == self.model:  # Only its failures are explained, and this reads every one.
+            self._marker.extract(model)
         attempts = self._store.attempts.frame(model, drawn_only=drawn_only)
         cases = self._store.cases.shown(list(attempts["id"].unique()))
         own = [name for name in cases if name == "id" or name not in attempts]
