@@ -15,7 +15,7 @@ import probewidgets as pw
 from probewidgets.cli import demo
 from probewidgets.study.example import FILE
 
-SAMPLE = 200
+PROBES, SAMPLE = 220, 200
 
 
 def endpoint(size: str) -> pw.Endpoint:
@@ -25,7 +25,7 @@ def endpoint(size: str) -> pw.Endpoint:
 
 def main(path: Path) -> None:
     study = pw.Study(demo.tasks(), model=endpoint("360M"), path=path)
-    study.search(budget=demo.BUDGET)
+    study.search(budget=PROBES)
     study.capabilities(budget=SAMPLE)
     study.with_model(endpoint("135M")).evaluate(budget=SAMPLE)
     study.failure_modes()

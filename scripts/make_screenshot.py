@@ -7,7 +7,7 @@ It is written as a test, to borrow the browser tests' server and Chromium.
 
 from pathlib import Path
 
-from probewidgets.cli import demo
+from scripts.make_example import PROBES
 from tests.browser.conftest import chromium, jupyter_server, lab, pages  # noqa: F401
 
 OPEN = "import probewidgets as pw\nstudy = pw.example()"
@@ -15,7 +15,7 @@ OPEN = "import probewidgets as pw\nstudy = pw.example()"
 
 def test_screenshot(lab):  # noqa: F811
     cards = lab.write([f'{OPEN}; study.save("my.study")\nstudy.failure_modes()'], "modes.ipynb")
-    search = lab.write([f"{OPEN}\nstudy.search(budget={demo.BUDGET})"], "search.ipynb")
+    search = lab.write([f"{OPEN}\nstudy.search(budget={PROBES})"], "search.ipynb")
     notebook = lab.open(search, width=1920, height=900)
     page = notebook.page
     notebook.command("application:toggle-left-area")

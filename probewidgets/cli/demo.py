@@ -10,7 +10,7 @@ import probewidgets as pw
 from probewidgets.cli import notebooks
 from probewidgets.ports import Task
 
-BUDGET = 220
+BUDGET = 130
 MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
 SYSTEM = "Answer the question directly in one short sentence."
 """Without it, the model refuses a fifth of simple questions and rambles."""
