@@ -151,7 +151,7 @@ def _identify(table: Table) -> None:
         first = known[name].groupby(ids).transform("first")
         for row in frame.index[first.isna() & (name == "question")]:
             raise table.error(row, "the question is empty. Fill it in, or remove the row.")
-        for row in frame.index[known[name].notna() & (known[name] != first)]:
+        for row in frame.index[first.notna() & known[name].notna() & (known[name] != first)]:
             raise table.error(
                 row,
                 f"id {ids[row]!r} has another {name} in {table.unit} "

@@ -211,6 +211,7 @@ def test_a_doubtful_comma_is_named(load):
         ('question,answer\na,1\n"b,2\nc,3\n', r"line 3: unexpected end"),
         ("question,answer\na,1\n,2\n", r"line 3: the question is empty"),
         ("id,question\n1,a\n1,b\n", r"line 3: id '1' has another question in line 2"),
+        ("id,answer,score\n1,a,1\n,b,0\n", "line 3: it has neither an id nor a question"),
         ("question,question\na,b\n", "two columns are called"),
         ("x,y\n1,2\n", r"none of 'x', 'y' looks like the question"),
         ('{"question": "a"}\n{"question": "b\n', "line 2: the JSON that starts here is broken"),
