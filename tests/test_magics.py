@@ -88,4 +88,4 @@ def test_the_starter_notebook_runs_and_finds_its_planted_bug(shell, word_embedde
     exec(code.replace("model=toy,", "model=toy, embedder=embedder,"), variables)
     assert len(variables["modes"].to_frame()) > 20
     assert len(overview_of(variables["study"]._workspace).parts) == 4
-    assert "Failure modes" in (tmp_path / "first.html").read_text()
+    assert "Failure modes" in (tmp_path / "probe.html").read_text()
