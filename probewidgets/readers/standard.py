@@ -146,7 +146,8 @@ def _identify(table: Table) -> None:
         asked = asked.mask(
             answers.groupby(asked).transform("nunique") > 1, asked + answers.fillna("")
         )
-        ids = ids.fillna(asked.map({text: case_id(text) for text in asked.dropna().unique()}))
+        derived = asked.map({text: case_id(text) for text in asked.dropna().unique()})
+        ids = ids.fillna(derived.astype("str"))
     for name in frame.columns.intersection(["question", "reference"]):
         first = known[name].groupby(ids).transform("first")
         for row in frame.index[first.isna() & (name == "question")]:
