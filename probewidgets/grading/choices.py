@@ -4,11 +4,11 @@ import re
 from functools import partial
 from string import ascii_uppercase
 
+from probewidgets.amounts import amounts_in
 from probewidgets.grading.equality import same_answer
 from probewidgets.grading.findings import CONFLICT, Check, Finding, Outcome, Target
 from probewidgets.grading.mentions import Mention, choose
 from probewidgets.grading.numbers import numbers_a_step, whole
-from probewidgets.grading.numerals import numerals
 from probewidgets.grading.prose import bare, plain, sentences
 
 _LABEL = re.compile(r"(?<!\S)(?:\(([A-Za-z])\)|([A-Za-z])\)|([A-Z])[.:])\s")
@@ -133,7 +133,7 @@ def _mentions(options: dict[str, str], right: set[str], text: str) -> list[Menti
     lowered = text.lower() if len(text.lower()) == len(text) else text
     for letter, option in options.items():
         if number := whole(option):
-            alike = (n for n in numerals(text) if n.value == number.value)
+            alike = (n for n in amounts_in(text) if n.value == number.value)
             spans += [(n.start, n.end, letter) for n in alike if not numbers_a_step(text, n)]
         elif len(wording := bare(option).lower()) > 1 and wording in lowered:
             pattern = rf"(?<!\w){re.escape(wording)}(?!\w)"

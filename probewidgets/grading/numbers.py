@@ -4,10 +4,10 @@ import re
 from fractions import Fraction
 from functools import partial
 
+from probewidgets.amounts import ORDINALS, UNITS, Amount, Unit, amounts_in
 from probewidgets.grading import maths
 from probewidgets.grading.findings import CONFLICT, Check, Finding, Outcome, Target
 from probewidgets.grading.mentions import Mention, choose
-from probewidgets.grading.numerals import ORDINALS, UNITS, Numeral, Unit, numerals
 from probewidgets.grading.prose import plain
 from probewidgets.grading.restating import restates
 
@@ -29,9 +29,9 @@ _THEN = re.compile(r" ?[a-zA-Z]{1,12},? (?:and )?")
 _LIST_NUMBER = re.compile(r"(?:^|\n)[ *#]{0,6}(?:step )?$", re.I)
 
 
-def whole(text: str) -> Numeral | None:
+def whole(text: str) -> Amount | None:
     """The number that a text is, if it is nothing more than a number and perhaps a unit."""
-    if len(text) > 2_000 or text.count(" ") > 24 or len(found := numerals(text)) != 1:
+    if len(text) > 2_000 or text.count(" ") > 24 or len(found := amounts_in(text)) != 1:
         return None
     number = found[0]
     after = _AFTER.fullmatch(text, number.end)
@@ -43,7 +43,7 @@ def whole(text: str) -> Numeral | None:
     return number if counts else None
 
 
-def compare(answer: Numeral, reference: Numeral, target: Target) -> Outcome:
+def compare(answer: Amount, reference: Amount, target: Target) -> Outcome:
     """Compare by value, converting units where both sides have one."""
     value, wanted = answer.value, reference.value
     if answer.unit and reference.unit:
@@ -55,7 +55,7 @@ def compare(answer: Numeral, reference: Numeral, target: Target) -> Outcome:
     elif answer.unit and (asked := _asked_unit(target)) and asked.measures == answer.unit.measures:
         if value * answer.unit.size / asked.size == wanted:
             # Where converting is the task, the same amount in another unit is no answer.
-            restated = any(given.value == value for given in numerals(target.question))
+            restated = any(given.value == value for given in amounts_in(target.question))
             unconverted = restated or target.asks(r"\b(?:convert|express)\b")
             return "wrong" if unconverted and asked != answer.unit else "correct"
     elif _is_share(answer) != _is_share(reference):
@@ -70,7 +70,7 @@ def compare(answer: Numeral, reference: Numeral, target: Target) -> Outcome:
     return _rounded(value, answer.places, reference, target)
 
 
-def _rounded(value: Fraction, places: int, reference: Numeral, target: Target) -> Outcome:
+def _rounded(value: Fraction, places: int, reference: Amount, target: Target) -> Outcome:
     gap = abs(value - reference.value)
     if places > 9 and gap < min(abs(reference.value), Fraction(1)) / 10**9:
         return "correct"
@@ -86,7 +86,7 @@ def _rounded(value: Fraction, places: int, reference: Numeral, target: Target) -
     return "wrong"
 
 
-def _is_long_float(number: Numeral) -> bool:
+def _is_long_float(number: Amount) -> bool:
     """Whether it has so many digits that it stands for a value whose decimals never end."""
     if number.places < 4:
         return False
@@ -95,9 +95,7 @@ def _is_long_float(number: Numeral) -> bool:
     return digits >= (10 if number.places >= 10 else 14)
 
 
-def _against_long_float(
-    value: Fraction, places: int, reference: Numeral, target: Target
-) -> Outcome:
+def _against_long_float(value: Fraction, places: int, reference: Amount, target: Target) -> Outcome:
     """Even a solver's float is a rounding, so a shorter rounding of it is no failure."""
     gap, size = abs(value - reference.value), abs(reference.value)
     last_place = Fraction(1, 10**reference.places)
@@ -106,12 +104,12 @@ def _against_long_float(
     if not places or not value or gap > Fraction(1, 2 * 10**places):
         return "wrong"
     if target.asks(_ASKS_ROUNDING):
-        asks_for_all = any(n.value == reference.places for n in numerals(target.request))
+        asks_for_all = any(n.value == reference.places for n in amounts_in(target.request))
         return "wrong" if asks_for_all else "unsure"
     return "correct" if places > 2 and gap <= size / 100 else "unsure"
 
 
-def _is_share(number: Numeral) -> bool:
+def _is_share(number: Amount) -> bool:
     return number.unit == UNITS["%"]
 
 
@@ -128,27 +126,27 @@ def checker(target: Target) -> Check | None:
     return partial(_check, target, reference) if reference else None
 
 
-def _check(target: Target, reference: Numeral, text: str) -> Finding | None:
+def _check(target: Target, reference: Amount, text: str) -> Finding | None:
     if (alone := whole(text)) is not None:
         outcome = "wrong" if restates(text, target) else compare(alone, reference, target)
         return Finding(outcome, text)
     if len(text) < 200 and _SYMBOLIC.search(text) and (value := maths.constant(text)) is not None:
-        copied = plain(text) in plain(target.question) and len(numerals(text)) > 1
+        copied = plain(text) in plain(target.question) and len(amounts_in(text)) > 1
         if copied or restates(text, target):
             return Finding("wrong", text)
         return Finding(maths.compare_constant(value, reference.value, reference.places), text)
     if len(text) < 60 and maths.has_variables(text):
         return Finding("wrong", text)
-    if _SEVERAL.fullmatch(text) and len(values := {n.value for n in numerals(text)}) > 1:
+    if _SEVERAL.fullmatch(text) and len(values := {n.value for n in amounts_in(text)}) > 1:
         return Finding("unsure" if reference.value in values else "wrong", text, CONFLICT)
     return choose(text, target, partial(_written, target, reference)) or choose(
         text, target, partial(_implied, reference)
     )
 
 
-def _written(target: Target, reference: Numeral, text: str) -> list[Mention]:
+def _written(target: Target, reference: Amount, text: str) -> list[Mention]:
     asked = reference.unit or _asked_unit(target)
-    found = [n for n in numerals(text) if not numbers_a_step(text, n)]
+    found = [n for n in amounts_in(text) if not numbers_a_step(text, n)]
     # The "3rd" of "the 3rd largest" is part of the question.
     ranks = set(_RANK.findall(target.question))
     found = _compounds(text, [n for n in found if text[n.start : n.end] not in ranks], asked)
@@ -163,9 +161,9 @@ def _written(target: Target, reference: Numeral, text: str) -> list[Mention]:
     return mentions
 
 
-def _compounds(text: str, found: list[Numeral], asked: Unit | None) -> list[Numeral]:
+def _compounds(text: str, found: list[Amount], asked: Unit | None) -> list[Amount]:
     """Join "1 hour and 40 minutes" into 100 minutes. So too "1:40", where a time is asked for."""
-    joined: list[Numeral] = []
+    joined: list[Amount] = []
     for number in found:
         last = joined[-1] if joined else None
         between = text[last.end : number.start] if last else ""
@@ -184,13 +182,13 @@ def _compounds(text: str, found: list[Numeral], asked: Unit | None) -> list[Nume
         ):
             value = last.value * large.size / small.size + number.value
             if number.value * small.size < large.size and asked == small:
-                joined[-1] = Numeral(last.start, number.end, value, number.places, small)
+                joined[-1] = Amount(last.start, number.end, value, number.places, small)
                 continue
         joined.append(number)
     return joined
 
 
-def numbers_a_step(text: str, number: Numeral) -> bool:
+def numbers_a_step(text: str, number: Amount) -> bool:
     """Whether it is the 2 of "Step 2:", or of a numbered list."""
     return (
         text[number.end : number.end + 2] in (". ", ") ", ": ")
@@ -200,7 +198,7 @@ def numbers_a_step(text: str, number: Numeral) -> bool:
     )
 
 
-def _implied(reference: Numeral, text: str) -> list[Mention]:
+def _implied(reference: Amount, text: str) -> list[Mention]:
     """Words such as "twice" and "none", which count only where no number is written."""
     values = [(w, _IMPLIED.get(w[0].lower(), Fraction(1, 2))) for w in _IMPLIES.finditer(text)]
     return [

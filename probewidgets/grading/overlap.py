@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 
+from probewidgets.amounts import CARDINALS, ORDINALS, amounts_in
 from probewidgets.grading.findings import Outcome, Target
-from probewidgets.grading.numerals import CARDINALS, ORDINALS, numerals
 from probewidgets.grading.prose import FILLER, Word, plain, sentences, words
 
 MAX_WORDS = 12
@@ -190,11 +190,11 @@ def _nearly_spells(name: str, short: str) -> bool:
 
 def _about(reference: str, text: str) -> bool:
     """Whether a figure in the text falls in the reference's range, or near its rough figure."""
-    figures = [abs(number.value) for number in numerals(reference)]
+    figures = [abs(number.value) for number in amounts_in(reference)]
     if len(figures) == 2 and re.search(r"\d ?(?:[-–]|to|and) ?\d", reference):
         low, high = figures
     elif len(figures) == 1 and re.search("about|around|approx|almost|nearly|than|over", reference):
         low, high = figures[0] * 19 / 20, figures[0] * 21 / 20
     else:
         return False
-    return any(low <= number.value <= high for number in numerals(text))
+    return any(low <= number.value <= high for number in amounts_in(text))

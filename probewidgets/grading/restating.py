@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from fractions import Fraction
 
+from probewidgets.amounts import amounts_in
 from probewidgets.grading.findings import Target
-from probewidgets.grading.numerals import numerals
 
 _FIGURE = re.compile(r"\d{1,3}(?:,\d{3}){1,9}(?:\.\d{1,40})?|\d{0,40}\.\d{1,40}|\d{1,40}")
 _FRACTION = re.compile(r"[/⁄]|frac")
@@ -17,13 +17,13 @@ def restates(text: str, target: Target) -> bool:
     operands = _figures(text) if len(text) < 200 else Counter()
     if operands.total() < 2:
         return False
-    if len(found := numerals(text)) == 1:
+    if len(found := amounts_in(text)) == 1:
         if not _FRACTION.search(text) or _FRACTION.search(target.reference):
             return False
         # "3/8" is a result for "3 of the 8 are red", unless dividing is the task.
         if found[0].value.denominator > 1 and not target.asks(_ASKS_QUOTIENT):
             return False
-    given = _figures(target.question) | Counter(abs(n.value) for n in numerals(target.question))
+    given = _figures(target.question) | Counter(abs(n.value) for n in amounts_in(target.question))
     return operands <= given
 
 

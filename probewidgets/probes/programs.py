@@ -4,8 +4,8 @@ import ast
 from collections.abc import Iterator
 from fractions import Fraction
 
+from probewidgets.numerals import values_in
 from probewidgets.ports import RunPython
-from probewidgets.probes.numerals import values_in
 from probewidgets.records import Execution
 
 _MAX_TRIALS = 12

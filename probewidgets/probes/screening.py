@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from probewidgets.numerals import numbers_in, values_in
+from probewidgets.options import options_of
 from probewidgets.probes import rejections
 from probewidgets.probes.changes.kinds import final_answer
-from probewidgets.probes.numerals import numbers_in, values_in
-from probewidgets.probes.options import options_of
 from probewidgets.records import Brief, Case
 
 MAX_QUESTION = 8_000

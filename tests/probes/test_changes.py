@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from probewidgets.numerals import values_in
+from probewidgets.options import options_of
 from probewidgets.probes.changes import CHANGES, change
-from probewidgets.probes.numerals import values_in
-from probewidgets.probes.options import options_of
 from probewidgets.records import Brief, Case, Message
 from probewidgets.tasks import builtin_tasks, draw
 

@@ -9,7 +9,7 @@ import pytest
 import probewidgets as pw
 from probewidgets import frames
 from probewidgets.errors import InputError, ProbeWarning
-from probewidgets.probes.numerals import values_in
+from probewidgets.numerals import values_in
 from probewidgets.study.probing import write_probes
 
 

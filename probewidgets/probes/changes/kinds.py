@@ -2,8 +2,8 @@
 
 import re
 
-from probewidgets.probes.numerals import DIGITS, values_in
-from probewidgets.probes.options import options_of
+from probewidgets.numerals import DIGITS, values_in
+from probewidgets.options import options_of
 from probewidgets.records import Case
 
 SENTENCE_BREAK = re.compile(

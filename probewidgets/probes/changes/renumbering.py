@@ -11,9 +11,9 @@ from fractions import Fraction
 from itertools import combinations
 from random import Random
 
+from probewidgets.numerals import DIGITS, numbers_in, values_in
 from probewidgets.probes.changes.kinds import final_answer, is_word_problem
 from probewidgets.probes.changes.working import Step, calculate, working_of, written
-from probewidgets.probes.numerals import DIGITS, numbers_in, values_in
 from probewidgets.records import Case
 
 _MAX_NUMBERS = 12

@@ -4,14 +4,14 @@ import re
 from dataclasses import replace
 from random import Random
 
+from probewidgets.numerals import DIGITS, WORD_VALUES, numbers_in, spell, values_in
+from probewidgets.options import options_of
 from probewidgets.probes.changes.kinds import (
     SENTENCE_BREAK,
     final_answer,
     is_plain_prose,
     is_word_problem,
 )
-from probewidgets.probes.numerals import DIGITS, WORD_VALUES, numbers_in, spell, values_in
-from probewidgets.probes.options import options_of
 from probewidgets.records import Case
 
 # No people, who could capture a pronoun, and no money or time, which could join a total.

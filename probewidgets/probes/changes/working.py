@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 
-from probewidgets.probes.numerals import DIGITS, values_in
+from probewidgets.numerals import DIGITS, values_in
 from probewidgets.records import Case
 
 _MAX_LENGTH = 5_000

@@ -109,7 +109,7 @@ _UNIT = re.compile(
 _PRONOUN = re.compile(r"\b(?:the|this|that|no|each|which|any|every|\w{1,9}e(?:r|st)) $", re.I)
 
 
-class Numeral(NamedTuple):
+class Amount(NamedTuple):
     """A number in a text."""
 
     start: int
@@ -123,7 +123,7 @@ class Numeral(NamedTuple):
 
 
 @lru_cache(maxsize=64)
-def numerals(text: str) -> tuple[Numeral, ...]:
+def amounts_in(text: str) -> tuple[Amount, ...]:
     """Every number in a text, in digits or in words."""
     found = []
     for match in _NUMBER.finditer(text):
@@ -144,7 +144,7 @@ def numerals(text: str) -> tuple[Numeral, ...]:
         # A dollar sign on both sides is LaTeX, not money.
         if match["currency"] and not text.startswith("$", match.end()):
             unit = UNITS.get(match["currency"])
-        found.append(Numeral(match.start(), end, sign * value * scale, places, unit, scale))
+        found.append(Amount(match.start(), end, sign * value * scale, places, unit, scale))
     return tuple(found)
 
 
