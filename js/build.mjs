@@ -51,7 +51,7 @@ async function buildExtension() {
     target: "es2022",
     metafile: true,
   });
-  const [, version] = readFileSync("../pyproject.toml", "utf8").match(/^version = "(.+)"/m);
+  const [, version] = readFileSync("../probewidgets/version.py", "utf8").match(/= "(.+)"/);
   const load = `static/${basename(Object.keys(metafile.outputs)[0])}`;
   const manifest = {
     name: "probewidgets",

@@ -1,5 +1,9 @@
 """Errors that users see. Each names the value, what would be accepted, and the next step."""
 
+from collections.abc import Iterable
+
+from probewidgets.wording import listing
+
 
 class ProbeError(Exception):
     """The base of every error that probewidgets raises on purpose."""
@@ -33,3 +37,18 @@ def require_count(name: str, value: object, *, at_least: int = 1) -> int:
     if isinstance(value, bool) or not hasattr(value, "__index__") or value.__index__() < at_least:
         raise InputError(f"{name}={value!r} is not usable. Pass a whole number from {at_least} up.")
     return int(value.__index__())
+
+
+def require_choice(name: str, value: object, choices: Iterable[str | None]) -> None:
+    """Check an option against its few values. For a `Literal`, pass `typing.get_args` of it."""
+    known = list(choices)
+    if not isinstance(value, str | None) or value not in known:
+        raise InputError(f"{name}={value!r:.60} is not known. {listing('Pass one of', known)}.")
+
+
+def cannot_call(model: str, need: str) -> ModelError:
+    """The error for work that needs answers of a recorded model, or of none."""
+    why = f"{model!r} is a recording, which is never called" if model else "the study has no model"
+    return ModelError(
+        f"{need}, but {why}. Use study.with_model(...) with a function, a name or an Endpoint."
+    )

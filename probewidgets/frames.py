@@ -159,6 +159,13 @@ def from_attempts(attempts: Iterable[Attempt]) -> pd.DataFrame:
     return conform(pd.DataFrame(rows))
 
 
+def under(frame: pd.DataFrame, pass_mark: float) -> pd.DataFrame:
+    """`Verdict.under`, for every row at once."""
+    plain = frame["status"].isin(["correct", "wrong"]) & frame["score"].notna()
+    decided = (frame["score"] >= pass_mark).map({True: "correct", False: "wrong"})
+    return frame.assign(status=frame["status"].mask(plain, decided))
+
+
 def case_scores(frame: pd.DataFrame) -> "pd.Series[float]":
     """One model's score on each case that has one, by id. Repeats are averaged into one unit."""
     return frame.groupby("id", sort=False)["score"].mean().dropna()

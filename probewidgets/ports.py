@@ -142,6 +142,9 @@ class Shelf(Protocol):
     def keys(self, prefix: str = "") -> list[str]:
         """In the order of their last change."""
 
+    def touch(self, key: str) -> None:
+        """Make a document the last of `keys`, unchanged."""
+
 
 class Ledger(Protocol):
     """Replies and spending, as the runner sees them. Shared by all kernels on a file."""

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias
 
 Json: TypeAlias = Any
@@ -120,6 +120,13 @@ class Verdict:
     extracted: str | None = None
     feedback: str | None = None
     graded_by: Maker | None = None
+
+    def under(self, pass_mark: float) -> "Verdict":
+        """With `correct` or `wrong` as the pass mark decides. See also `frames.under`."""
+        if self.score is None or self.status not in ("correct", "wrong"):
+            return self
+        status: Status = "correct" if self.score >= pass_mark else "wrong"
+        return self if status == self.status else replace(self, status=status)
 
 
 @dataclass(frozen=True, slots=True)

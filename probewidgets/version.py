@@ -1,3 +1,3 @@
-"""The release, for layers that may not import the top of the package."""
+"""The release. The package's metadata and the Lab extension read it from here."""
 
 __version__ = "0.1.0"

@@ -13,6 +13,7 @@ import typer
 import probewidgets as pw
 from probewidgets.cli import demo as demonstration
 from probewidgets.cli import notebooks
+from probewidgets.paths import is_database
 
 app = typer.Typer(
     help="Find out how good a language model is, where it is weak, what else breaks it and why.",
@@ -100,8 +101,6 @@ def new(
 
 def _recorded(file: Path, model: str | None) -> "pw.Study":
     """A study file as it stands. A log is analysed first, since nothing is yet stored about it."""
-    from probewidgets.store import is_database
-
     if is_database(file):
         study = pw.Study.open(file, model)
         _require_recorded(file, model, list(study._workspace.setup.store.roster.kinds()))

@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+_LAB = (sys.executable, "-m", "jupyterlab")
 
 
 def make(cells: Iterable[tuple[str, str]]) -> Any:
@@ -54,7 +55,7 @@ def execute(notebook: Any, folder: Path) -> None:
 
 def lab_command(path: Path) -> str:
     """The command that opens a notebook in this environment's JupyterLab."""
-    return shlex.join([sys.executable, "-m", "jupyterlab", str(path)])
+    return shlex.join([*_LAB, str(path)])
 
 
 def open_in_lab(path: Path) -> bool:
@@ -68,7 +69,7 @@ def open_in_lab(path: Path) -> bool:
         webbrowser.get()
     except webbrowser.Error:
         return False
-    with Popen(shlex.split(lab_command(path))) as server:
+    with Popen([*_LAB, str(path)]) as server:
         while server.poll() is None:
             try:
                 server.wait()

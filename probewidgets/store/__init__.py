@@ -4,12 +4,12 @@ from pathlib import Path
 
 from probewidgets.store.attempts import Attempts
 from probewidgets.store.cases import Cases
-from probewidgets.store.database import Database, is_database
+from probewidgets.store.database import Database
 from probewidgets.store.journal import StoredEdits, StoredShelf, StoredSteps
 from probewidgets.store.ledger import StoredLedger
 from probewidgets.store.roster import Roster
 
-__all__ = ["Store", "StoredEdits", "StoredShelf", "StoredSteps", "is_database"]
+__all__ = ["Store", "StoredEdits", "StoredShelf", "StoredSteps"]
 
 
 class Store:

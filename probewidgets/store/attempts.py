@@ -153,7 +153,7 @@ class Attempts:
         with self._database.transaction() as connection:
             models = encode(list(attempts["model"].unique()))
             connection.execute(f"DELETE FROM attempts WHERE model {AMONG}", [models])
-            connection.executemany(_IMPORT, to_cells(rows, _IMPORTED, extra))
+            connection.executemany(_IMPORT, to_cells(rows, _IMPORTED, attempts[list(extra)]))
 
     def _answers(self, condition: str, *values: object) -> list[Answer]:
         rows = self._database.query(

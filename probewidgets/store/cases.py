@@ -1,6 +1,5 @@
 """The `cases` table: the data and the probes."""
 
-import json
 from collections.abc import Sequence
 
 import pandas as pd
@@ -8,7 +7,7 @@ import pandas as pd
 from probewidgets import frames
 from probewidgets.records import Case
 from probewidgets.store.cells import from_cells, to_cells
-from probewidgets.store.database import AMONG, Database, encode
+from probewidgets.store.database import AMONG, Database, decode, encode
 
 _TEXTS = ("id", "question", "origin", "verification", "capability", "evidence", "parent", "task")
 _JSON = ("reference", "context", "parameters")
@@ -24,7 +23,7 @@ def _cells(cases: pd.DataFrame, extra: Sequence[str]) -> list[tuple[object, ...]
     encoded = {
         name: listed[name].map(encode, na_action="ignore") for name in _JSON if name in cases
     }
-    return list(to_cells(listed.assign(**encoded), _NAMES, extra))
+    return list(to_cells(listed.assign(**encoded), _NAMES, cases[list(extra)]))
 
 
 class Cases:
@@ -97,7 +96,7 @@ class Cases:
     def _read(self, condition: str, *values: object) -> pd.DataFrame:
         frame = from_cells(self._database.query(f"{_SELECT} WHERE {condition}", values), _NAMES)
         for name in _JSON:
-            cells = [cell and json.loads(cell) for cell in frames.values_of(frame[name])]
+            cells = decode(frames.values_of(frame[name]))
             if name == "reference":
                 cells = [cell and frames.reference_cell(cell) for cell in cells]
             frame[name] = pd.Series(cells, dtype=object)

@@ -4,7 +4,7 @@ import json
 import sqlite3
 import threading
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -44,12 +44,14 @@ _ENCODER = json.JSONEncoder(
 )
 
 
-def is_database(path: Path) -> bool:
-    """Whether a path is an SQLite file, and so a study rather than a table or a log."""
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return file.read(15) == b"SQLite format 3"
+def decode(cells: Iterable[str | None]) -> list[Json]:
+    """The values of JSON cells, with None for NULL. One parse of them all is much the quickest."""
+    listed = [cell or "null" for cell in cells]
+    try:
+        values: list[Json] = json.loads(f"[{','.join(listed)}]")
+    except json.JSONDecodeError as error:  # SQLite checks its own structure, but no cell's bytes.
+        raise StoreError(f"The study file {_ADVICE[sqlite3.SQLITE_CORRUPT]}.") from error
+    return values
 
 
 class Database:
@@ -64,6 +66,7 @@ class Database:
         self._lock = threading.RLock()
         with self._explained(path):
             self._connection = self._connect(path)
+        self._require_whole()
         self._migrate()
 
     def query(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
@@ -86,7 +89,13 @@ class Database:
         """Copy everything to a new file, or into memory, and carry on there."""
         with self._lock, self._explained(path):
             copy = self._connect(path)
-            self._connection.backup(copy)
+            try:
+                self._connection.backup(copy)
+            except BaseException:  # What is left of the copy would pass for a study.
+                copy.close()
+                if path:
+                    path.unlink(missing_ok=True)
+                raise
             self._connection.close()
             self._connection, self.path = copy, path
 
@@ -96,6 +105,11 @@ class Database:
         )
         weakref.finalize(self, connection.close)
         return connection
+
+    def _require_whole(self) -> None:
+        """A damaged index can hide rows without any error, and writing would spread the damage."""
+        if self.query("PRAGMA quick_check(1)") != [("ok",)]:
+            raise StoreError(f"{self.path} {_ADVICE[sqlite3.SQLITE_CORRUPT]}.")
 
     def _version(self) -> int:
         [(application, version, tables)] = self.query(
@@ -127,7 +141,9 @@ class Database:
         try:
             yield
         except sqlite3.DatabaseError as error:
-            advice = _ADVICE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+            # Only Python's own errors lack a code, such as the one for a cell that is not UTF-8.
+            unreadable = sqlite3.SQLITE_CORRUPT * isinstance(error, sqlite3.OperationalError)
+            advice = _ADVICE.get(getattr(error, "sqlite_errorcode", unreadable) & 0xFF)
             if advice is None:
                 raise
             raise StoreError(f"{path or 'The study'} {advice}.") from error

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 from probewidgets.edits import Edit
 from probewidgets.records import Json, digest
-from probewidgets.store.database import Database, encode
+from probewidgets.store.database import Database, decode, encode
 
 WHOLE_STUDY = ""
 """In place of a model's name, for what belongs to no one model."""
@@ -68,8 +68,8 @@ class StoredEdits:
             [self.model, *values],
         )
         return [
-            Edit(number, time, author, kind, json.loads(call), json.loads(effect))
-            for number, time, author, kind, call, effect in rows
+            Edit(number, time, author, kind, *decode(documents))
+            for number, time, author, kind, *documents in rows
         ]
 
 
@@ -95,7 +95,7 @@ class StoredSteps:
         """The runs of a verb that have a step, oldest first."""
         sql = "SELECT run, options FROM runs WHERE model = ? AND verb = ? ORDER BY rowid"
         rows = database.query(sql, [model, verb])
-        return [cls(database, model, verb, run, json.loads(options)) for run, options in rows]
+        return [cls(database, model, verb, run, *decode([options])) for run, options in rows]
 
     def read(self, first: int = 0, count: int = -1) -> list[Json]:
         rows = self.database.query(
@@ -103,7 +103,7 @@ class StoredSteps:
             " ORDER BY number LIMIT ?",
             [self.model, self.verb, self.run, first, count],
         )
-        return [json.loads(step) for (step,) in rows]
+        return decode(step for (step,) in rows)
 
     def write(self, first: int, steps: Sequence[Json]) -> list[Json]:
         key = (self.model, self.verb, self.run)
@@ -126,8 +126,7 @@ class StoredShelf:
     model: str = WHOLE_STUDY
 
     def get(self, key: str) -> Json | None:
-        text = self._text(key)
-        return None if text is None else json.loads(text)
+        return decode([self._text(key)])[0]
 
     def put(self, key: str, document: Json) -> None:
         text = encode(document)
@@ -146,6 +145,14 @@ class StoredShelf:
     def keys(self, prefix: str = "") -> list[str]:
         sql = "SELECT key FROM documents WHERE model = ? ORDER BY rowid"
         return [key for (key,) in self.database.query(sql, [self.model]) if key.startswith(prefix)]
+
+    def touch(self, key: str) -> None:
+        with self.database.transaction() as connection:
+            connection.execute(
+                "INSERT OR REPLACE INTO documents SELECT * FROM documents"
+                " WHERE model = ? AND key = ?",
+                (self.model, key),
+            )
 
     def _text(self, key: str) -> str | None:
         sql = "SELECT document FROM documents WHERE model = ? AND key = ?"

@@ -1,13 +1,12 @@
 """The names under which models' attempts are filed. One name never mixes two models' answers."""
 
-import json
 from collections.abc import Collection, Iterable, Mapping
 from itertools import count
 from typing import Literal, TypeAlias
 
 from probewidgets.errors import InputError
 from probewidgets.records import Json
-from probewidgets.store.database import Database, encode
+from probewidgets.store.database import Database, decode, encode
 
 Kind: TypeAlias = Literal["recorded", "called", "function", "earlier"]
 
@@ -25,7 +24,7 @@ class Roster:
     def description(self, name: str) -> dict[str, Json]:
         """The endpoint and settings with which a model was called."""
         rows = self._database.query("SELECT description FROM models WHERE name = ?", [name])
-        return json.loads(rows[0][0]) if rows else {}
+        return decode(rows[0])[0] if rows else {}
 
     def name_of(self, identity: str) -> str | None:
         """The name that this model has claimed, if any."""
@@ -67,7 +66,7 @@ class Roster:
 
     def describe(self, name: str, description: Mapping[str, Json]) -> None:
         """Note settings that have changed, such as one that the server refused."""
-        if self.description(name) != json.loads(encode(description)):
+        if self.description(name) != decode([encode(description)])[0]:
             with self._database.transaction() as connection:
                 sql = "UPDATE models SET description = ? WHERE name = ?"
                 connection.execute(sql, (encode(description), name))

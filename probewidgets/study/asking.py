@@ -2,14 +2,15 @@
 
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from probewidgets.errors import InputError, ModelError
+from probewidgets.errors import InputError, cannot_call
 from probewidgets.models import Model
 from probewidgets.records import Attempt, Case, Verdict
 from probewidgets.store.attempts import Answer
 from probewidgets.study.marking import Marker
 from probewidgets.study.setup import Setup
+from probewidgets.wording import counted
 
 
 @dataclass(frozen=True)
@@ -71,12 +72,7 @@ class Asking:
 
     def _callable(self, count: int) -> Model:
         if self.model is None:
-            why = f"{self.name!r} is a recording, which is never called"
-            raise ModelError(
-                f"This needs {count:,} new answer{'s' * (count != 1)}, but "
-                f"{why if self.name else 'the study has no model'}. Use study.with_model(...) with "
-                "a function, a name or an Endpoint."
-            )
+            raise cannot_call(self.name, f"This needs {counted(count, 'new answer')}")
         if self.setup.lacks_grader:
             raise InputError(
                 f"This study was graded by {self.setup.reopened['grader']}, which its file does "
@@ -88,15 +84,11 @@ class Asking:
         for answer in answers:
             reply = answer.reply if answer.reply and answer.reply.error is None else None
             verdict = self.overruled.get((answer.id, answer.repeat), answer.verdict)
-            if verdict.status in ("correct", "wrong") and verdict.score is not None:
-                passed = verdict.score >= self.setup.pass_mark
-                if passed != (verdict.status == "correct"):
-                    verdict = replace(verdict, status="correct" if passed else "wrong")
             yield Attempt(
                 self.cases[answer.id],
                 self.name,
                 reply.text if reply else None,
-                verdict,
+                verdict.under(self.setup.pass_mark),
                 answer.repeat,
                 reply.reasoning if reply else None,
             )

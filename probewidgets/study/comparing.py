@@ -9,7 +9,8 @@ from probewidgets.comparison import Comparison, Group, Side
 from probewidgets.comparison.paired import Region
 from probewidgets.errors import InputError, ModelError
 from probewidgets.study import clustering, mapping
-from probewidgets.study.workspace import Verbs, Workspace, listing
+from probewidgets.study.workspace import Verbs, Workspace
+from probewidgets.wording import listing
 
 
 def compare(*studies: Verbs, models: Sequence[str] | None = None) -> Comparison:

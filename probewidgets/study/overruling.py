@@ -74,8 +74,7 @@ class Overrules:
         ]
 
     def _verdict(self, before: Verdict, score: float | None) -> Verdict:
-        status: Status = "unscored"
-        if score is not None:
-            status = "correct" if score >= self._pass_mark else "wrong"
-        feedback = before.feedback if status == "wrong" and before.status != "correct" else None
-        return replace(before, status=status, score=score, feedback=feedback, graded_by="person")
+        status: Status = "unscored" if score is None else "wrong"
+        verdict = Verdict(status, score, before.extracted, None, "person").under(self._pass_mark)
+        still_wrong = verdict.status == "wrong" and before.status != "correct"
+        return replace(verdict, feedback=before.feedback) if still_wrong else verdict

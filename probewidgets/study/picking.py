@@ -15,7 +15,8 @@ from probewidgets.estimation.priors import Kind, Knowledge, Method, Prior, requi
 from probewidgets.estimation.runs import VERSION, Record, Run, current
 from probewidgets.ports import Steps
 from probewidgets.records import Case, Json, digest
-from probewidgets.study.workspace import Workspace, listing
+from probewidgets.study.workspace import Workspace
+from probewidgets.wording import listing
 
 
 @dataclass

@@ -1,8 +1,9 @@
 """A study's configuration, which all of its models share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
+from numbers import Real
 from typing import Any
 
 from probewidgets import grading, models
@@ -34,7 +35,6 @@ class Setup:
     """The stored settings, for a study that was opened from its file."""
 
     def __post_init__(self) -> None:
-        require_count("seed", self.seed, at_least=0)
         if self.max_calls is not None:
             require_count("max_calls", self.max_calls, at_least=0)
         if self.max_cost is not None and not _within(self.max_cost, 0, float("inf")):
@@ -58,7 +58,7 @@ class Setup:
             builtin = {task.name: task for task in builtin_tasks()}
             kept["tasks"] = [builtin[name] for name in stored["tasks"] if name in builtin]
         given = {name: value for name, value in given.items() if value is not None}
-        return replace(cls(store, reopened=stored, **kept), **given)
+        return cls(store, reopened=stored, **kept | given)
 
     def remember(self, model: str | None) -> None:
         """Store what a reopened study needs. Keys, functions and tools stay out of the file."""
@@ -135,4 +135,4 @@ class Setup:
 
 
 def _within(value: object, low: float, high: float) -> bool:
-    return isinstance(value, int | float) and low <= value <= high
+    return isinstance(value, Real) and low <= float(value) <= high

@@ -1,14 +1,13 @@
 """A study: making, opening and saving one."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
 import pandas as pd
 
-from probewidgets import frames
-from probewidgets.errors import InputError
+from probewidgets.errors import InputError, require_count
+from probewidgets.paths import AnyPath
 from probewidgets.records import PASS_MARK
 from probewidgets.store import Store
 from probewidgets.study import intake
@@ -23,7 +22,8 @@ from probewidgets.study.overview import Reporting
 from probewidgets.study.probing import Probing
 from probewidgets.study.searching import Searching
 from probewidgets.study.setup import Setup
-from probewidgets.study.workspace import Workspace, listing
+from probewidgets.study.workspace import Workspace
+from probewidgets.wording import listing
 
 
 class Study(
@@ -84,12 +84,13 @@ class Study(
         grader: Any = None,
         embedder: Any = None,
         tools: Sequence[Any] = (),
-        path: str | os.PathLike[str] | None = None,
+        path: AnyPath | None = None,
         seed: int = 0,
         pass_mark: float = PASS_MARK,
         max_calls: int | None = None,
         max_cost: float | None = None,
     ) -> None:
+        seed = require_count("seed", seed, at_least=0)
         table = intake.table_of(data, seed, model_name if model is None else None)
         if model is None:
             model = _only_model(list(table["model"].dropna().unique()))
@@ -113,7 +114,7 @@ class Study(
     @classmethod
     def open(
         cls,
-        path: str | os.PathLike[str],
+        path: AnyPath,
         model: Any = None,
         *,
         helper: Any = None,
@@ -159,7 +160,7 @@ class Study(
         """The same data, file, helper and caps, with another model."""
         return self._around(self._workspace.with_model(model, model_name))
 
-    def save(self, path: str | os.PathLike[str]) -> Path:
+    def save(self, path: AnyPath) -> Path:
         """Write the study to a new file, and keep it there from now on, with all later edits."""
         file, database = _resolved(path), self._workspace.setup.store.database
         if file != database.path:
@@ -177,10 +178,9 @@ class Study(
         A study with no model gives a row per case.
         """
         workspace = self._workspace
-        names = workspace.models() if all_models or not workspace.model else [workspace.model]
-        if not names:
+        if not workspace.models():
             return workspace.cases()
-        return frames.conform(pd.concat(map(workspace.attempts, names), ignore_index=True))
+        return workspace.attempts(all_models=all_models or not workspace.model)
 
     def __repr__(self) -> str:
         workspace = self._workspace
@@ -195,7 +195,7 @@ class Study(
         return study
 
 
-def _resolved(path: str | os.PathLike[str]) -> Path:
+def _resolved(path: AnyPath) -> Path:
     return Path(path).expanduser().resolve()
 
 

@@ -1,6 +1,6 @@
 """Everything that a study's verbs compose: its data, its model and the ports."""
 
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -18,6 +18,7 @@ from probewidgets.study.asking import Asking
 from probewidgets.study.marking import Marker
 from probewidgets.study.overruling import Overrules
 from probewidgets.study.setup import Setup
+from probewidgets.wording import listing
 
 _RECORDED_BATCH = 16
 
@@ -181,13 +182,13 @@ class Workspace:
         """The data: a row per case, no probes, in the user's order, with the standard columns."""
         return frames.conform(self._store.cases.data().assign(repeat=0, status="unscored"))
 
-    def attempts(self, model: str | None = None) -> pd.DataFrame:
-        """All attempts of a model, of any origin, graded, with overruled verdicts applied."""
-        return self._frame(model or self.model, drawn_only=False)
+    def attempts(self, *, all_models: bool = False) -> pd.DataFrame:
+        """The model's attempts, of any origin, graded, with overruled verdicts applied."""
+        return self._frame(self.models() if all_models else [self.model], drawn_only=False)
 
-    def sample(self, model: str | None = None) -> pd.DataFrame:
+    def sample(self) -> pd.DataFrame:
         """The attempts that may enter a rate: those recorded in the data or drawn at random."""
-        return self._frame(model or self.model, drawn_only=True)
+        return self._frame([self.model], drawn_only=True)
 
     def scores(self) -> pd.DataFrame:
         """Case ids by models, this one first: each one's `sample`, repeats averaged, or NaN."""
@@ -243,19 +244,23 @@ class Workspace:
             tested.name, _kind(tested), tested.identity, tested.description, self.taken
         )
 
-    def _frame(self, model: str, *, drawn_only: bool) -> pd.DataFrame:
+    def _frame(self, names: Sequence[str], *, drawn_only: bool) -> pd.DataFrame:
+        """Model by model, in the order of the data, and then the probes."""
+        parts = [self._graded(name, drawn_only=drawn_only) for name in names]
+        ids = pd.concat(part["id"] for part in parts).unique()
+        cases = self._store.cases.shown(ids.tolist())
+        joined = (
+            cases[[name for name in cases if name == "id" or name not in part]].merge(part, on="id")
+            for part in parts
+        )
+        return frames.conform(frames.under(pd.concat(joined, ignore_index=True), self.pass_mark))
+
+    def _graded(self, model: str, *, drawn_only: bool) -> pd.DataFrame:
         self._marker.catch_up(model)
         if model == self.model:  # Only its failures are explained, and this reads every one.
             self._marker.extract(model)
         attempts = self._store.attempts.frame(model, drawn_only=drawn_only)
-        cases = self._store.cases.shown(list(attempts["id"].unique()))
-        own = [name for name in cases if name == "id" or name not in attempts]
-        joined = self._overrules(model).apply(attempts).merge(cases[own], on="id")
-        plain = joined["status"].isin(["correct", "wrong"]) & joined["score"].notna()
-        passed = joined.loc[plain, "score"] >= self.pass_mark
-        joined.loc[plain, "status"] = passed.map({True: "correct", False: "wrong"})
-        order = pd.Index(cases["id"]).get_indexer(pd.Index(joined["id"]))
-        return frames.conform(joined.iloc[order.argsort(kind="stable")].reset_index(drop=True))
+        return self._overrules(model).apply(attempts)
 
     def _overrules(self, model: str) -> Overrules:
         log = StoredEdits(self._store.database, model)
@@ -274,12 +279,6 @@ class Verbs:
     """A group of a study's verbs."""
 
     _workspace: Workspace
-
-
-def listing(lead: str, names: Iterable[str]) -> str:
-    """Names for an error message, or nothing if there are none."""
-    listed = ", ".join(map(repr, names))
-    return f"{lead} {listed}" if listed else ""
 
 
 def _kind(model: "models.Model") -> Kind:

@@ -62,6 +62,26 @@ def test_a_damaged_file_is_named(path):
         pw.Study.open(path).to_frame()
 
 
+@pytest.mark.parametrize("wreck", [b"\x00" * 8, b"\xff" * 8])
+def test_damage_inside_a_cell_is_named(path, wreck):
+    path.write_bytes(path.read_bytes().replace(b'"seed":0', wreck))
+    with pytest.raises(StoreError, match="is damaged"):
+        pw.Study.open(path)
+
+
+def test_a_damaged_table_is_refused_before_anything_is_written(path):
+    [(page, size)] = Store(path).database.query(
+        "SELECT rootpage, page_size FROM sqlite_master, pragma_page_size WHERE name = 'edits'"
+    )
+    with path.open("r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(bytes(size))
+    before = path.read_bytes()
+    with pytest.raises(StoreError, match="is damaged"):
+        pw.Study(QUESTIONS[:5], path=path)
+    assert path.read_bytes() == before
+
+
 def test_a_missing_folder_is_explained(tmp_path):
     with pytest.raises(StoreError, match="folder that exists"):
         pw.Study(QUESTIONS, path=tmp_path / "nowhere" / "a.study")

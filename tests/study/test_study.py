@@ -146,6 +146,13 @@ def test_imported_scores_feedback_and_repeats_are_kept():
     assert study._workspace.scores()["m"].tolist() == [0.5]
 
 
+def test_a_column_may_have_any_name_that_the_file_uses_itself():
+    columns = ["ending", "drawn", "imported", "extra", "position", "reason", "grader"]
+    rows = [{"id": "a", "score": 1, **dict.fromkeys(columns, text)} for text in ("x", "y")]
+    frame = pw.Study(rows).to_frame()
+    assert frame[columns].values.tolist() == [["x"] * 7, ["y"] * 7]
+
+
 def test_changed_data_is_regraded_or_asked_again_and_changing_back_is_free(tmp_path):
     model = counted()
 
