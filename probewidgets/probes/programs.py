@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import islice
 
 from probewidgets.numerals import values_in
 from probewidgets.ports import RunPython
@@ -29,19 +30,26 @@ def computes(code: str, output: str, question: str, run: RunPython) -> bool:
     prints the same as before, or echoes the altered value.
     """
     try:
-        tree = ast.parse(code)
+        variants = list(islice(_variants(code, question), _MAX_TRIALS))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return False
-    for _, (node, altered) in zip(range(_MAX_TRIALS), _alterations(tree, question), strict=False):
-        given, node.value = node.value, altered
-        execution = run(ast.unparse(tree))
-        node.value = given
+    for variant, given, altered in variants:
+        execution = run(variant)
         if execution.error is None:
-            if output_of(execution) not in (output, output.replace(str(given), str(altered))):
+            if output_of(execution) not in (output, output.replace(given, altered)):
                 return True
         elif execution.error.startswith("TimeoutError"):
             break
     return False
+
+
+def _variants(code: str, question: str) -> Iterator[tuple[str, str, str]]:
+    """The program with one value altered, with that value before and after."""
+    tree = ast.parse(code)
+    for node, altered in _alterations(tree, question):
+        given, node.value = node.value, altered
+        yield ast.unparse(tree), str(given), str(altered)
+        node.value = given
 
 
 def _alterations(tree: ast.AST, question: str) -> Iterator[tuple[ast.Constant, int | float | str]]:

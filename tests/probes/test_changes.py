@@ -31,6 +31,7 @@ def variants(parent, *names, seeds=12):
         case(STORY, WORKING),
         case(STORY, "319", reference_solution=WORKING),
         case(STORY, "319", solution="Packed: 14 x 25 = 350\nLeft: 350 - 31 = 319"),
+        case(STORY, "319", solution="14 x 25 = 350\n350 - 31 = 319\n 319"),
     ],
 )
 def test_any_chain_of_changes_keeps_a_word_problem_right(parent):
@@ -65,6 +66,8 @@ def test_any_chain_of_changes_keeps_a_word_problem_right(parent):
         ("Ann has 3 dogs. The first and the other two eat twice. How often?", "<<3*2=6>>"),
         # A calculation is false.
         ("Ann has 15 hats. She buys 19 more. How many has she?", "<<15+19=35>>"),
+        # The numbers' order decides which are subtracted.
+        ("Ann is 52 and Bo is 31. What is the range of their ages?", "<<52-31=21>>"),
         # A number is left unused, so it may have been compared.
         ("Ann has 15 hats and 40 pegs. She buys 19 hats. How many hang?", "<<15+19=34>>"),
     ],
@@ -72,6 +75,28 @@ def test_any_chain_of_changes_keeps_a_word_problem_right(parent):
 def test_no_new_numbers_where_the_answer_is_in_doubt(question, working):
     answer = working.rpartition("=")[2].rstrip(">")
     assert variants(case(question, answer, solution=working), "new numbers") == []
+
+
+@pytest.mark.parametrize(
+    ("question", "kept", "working"),
+    [
+        ("Ann has 480 cups. There are 16 cups in a gallon. How many gallons?", "16", "480/16=30"),
+        ("A file has 36000 kb. 1 Mb has 1000 kb. How many Mb is that?", "1000", "36000/1000=36"),
+        ("Ann pays $35 a day for 14 days. What do these two weeks cost?", "14", "35*14/2*2=490"),
+    ],
+)
+def test_new_numbers_contradict_no_fact(question, kept, working):
+    parent = case(question, working.rpartition("=")[2], solution=working)
+    probes = variants(parent, "new numbers", seeds=30)
+    assert probes and all(f" {kept} " in probe.question for probe in probes)
+
+
+def test_a_long_result_keeps_every_digit():
+    each = 10**35 + 7
+    question = f"Ann has 15 jars. A jar holds {each:,} atoms. How many has she?"
+    parent = case(question, str(15 * each), solution=f"15*{each}={15 * each}")
+    [probe] = variants(parent, "new numbers", seeds=1)
+    assert probe.reference == (str(values_in(probe.question)[0] * each),)
 
 
 def test_whole_things_stay_whole():
@@ -83,14 +108,22 @@ def test_whole_things_stay_whole():
         assert eggs % each == 0 and probe.reference[0].endswith(f"#### {eggs / each}")
 
 
-@pytest.mark.parametrize("reference", ["B", "(B)", "b", "Jupiter"])
-def test_the_reference_follows_its_option(reference):
+@pytest.mark.parametrize(
+    ("reference", "moved"),
+    [
+        ("B", "ABCD"),
+        ("(B)", "(A) (B) (C) (D)".split()),
+        ("b", "abcd"),
+        ("Jupiter", ["Jupiter"] * 4),
+    ],
+)
+def test_the_reference_follows_its_option_and_keeps_its_form(reference, moved):
     parent = case(PLANETS, reference, choices=["Mars", "Jupiter", "Venus", "Earth"])
     probes = variants(parent, "reordered options")
     assert len({probe.question for probe in probes}) > 5
     for probe in probes:
         texts = options_of(probe.question).texts
-        assert probe.reference[0] in ("Jupiter", "ABCD"[texts.index("Jupiter")])
+        assert probe.reference == (moved[texts.index("Jupiter")],)
         assert probe.extra["choices"] == list(texts)
 
 
@@ -109,6 +142,8 @@ def test_none_of_the_above_stays_last():
         case(PLANETS.replace("is the largest", "is larger than option A"), "B"),
         case("Which vitamin is in limes?\nA. D\nB. C", "B"),
         case(PLANETS, "1"),
+        case(PLANETS + "\n(E) The same size as B", "B"),
+        case(PLANETS, "B", rubric="It must choose B."),
     ],
 )
 def test_options_that_depend_on_their_places_stay_put(parent):
@@ -149,6 +184,27 @@ def test_an_aside_never_comes_between_a_pronoun_and_its_noun():
     assert probes and all(probe.question.endswith(question) for probe in probes)
 
 
+@pytest.mark.parametrize(
+    "question",
+    ["Given the above, what is the rate?", "This is where goods are made. What is the name?"],
+)
+def test_an_aside_never_gives_a_pointing_word_something_to_point_at(question):
+    assert variants(case(question, "a plant"), "irrelevant sentence") == []
+
+
+def test_an_aside_does_not_make_a_story_of_a_fact():
+    fact = case("Henry had six wives. How many were beheaded?", "2")
+    [probe] = variants(fact, "irrelevant sentence", seeds=1)
+    assert variants(probe, "swapped names") == []
+
+
+def test_a_bullet_never_reads_as_a_minus_sign():
+    probes = variants(
+        case("20 degrees is the start. It rises by 5. What is the end?"), "new layout"
+    )
+    assert probes and not any("- 20" in probe.question for probe in probes)
+
+
 def test_a_bare_question_of_fact_keeps_its_own_words():
     probes = variants(case("who painted the night watch", "Rembrandt"))
     assert len(probes) == 12
@@ -177,23 +233,8 @@ def test_questions_about_their_own_text_are_left_alone():
     assert [probe for parent in cases for probe in variants(parent, seeds=1)] == []
 
 
-PIECES = [
-    "Tom ",
-    "has ",
-    "the ",
-    "3",
-    "0",
-    ",000",
-    ".",
-    " How ",
-    "?",
-    "\n",
-    "(A) ",
-    "(B) ",
-    "$",
-    "%",
-]
-PIECES += ["<<", ">>", "=", "*", "/", "(", ")", "####", "ſix", "٣", "-", " twenty"]
+PIECES = "Tom |has |the |3|0|,000|.| How |?|\n|(A) |(B) |$|%".split("|")
+PIECES += "<<|>>|=|*|/|(|)|####|ſix|٣|-| twenty".split("|")
 
 
 @given(*[st.lists(st.sampled_from(PIECES), max_size=30).map("".join)] * 2, st.integers())

@@ -110,6 +110,7 @@ def test_code_is_repaired_up_to_three_times(study_with, scripted):
         ("x = 17 * 9\nprint(153)", False),
         ("print(150 + 3)", False),
         ("print(153 + 0 * 17)", False),
+        pytest.param("print(17" + " + 1" * 400 + ")", False, id="too deep to alter"),
         ("assert 17 * 9 == 153\nprint(153)", False),
     ],
 )

@@ -35,7 +35,8 @@ _IMPLIED = {
 _CONDITION = re.compile(
     r"\b(?:most|least|max\w*|minimum|limit\w*|up to|exceed\w*|whichever|cheaper|better|enough"
     r"|round(?:ed|ing)?|nearest|approximately|full|whole|complete|over|under|free|overtime|until"
-    r"|unless|only|tie[ds]?|\w+est|(?:more|less|fewer) than \$?\d+|or (?:more|less|fewer))\b",
+    r"|unless|only|range|median|tie[ds]?|\w+est"
+    r"|(?:more|less|fewer) than \$?\d+|or (?:more|less|fewer))\b",
     re.IGNORECASE,
 )
 _ENUMERATION = re.compile(
@@ -47,7 +48,18 @@ _FREE_BEFORE = re.compile(r"(?:^|[\s$])$")
 _FREE_AFTER = re.compile(
     r"(?! ?(?:%|percent|[ap]\.?m\b|o'clock|\d))(?:[.,?]?(?:\s|$))", re.IGNORECASE
 )
-_BOUNDED = re.compile(r" (?:hours|days|weeks|months|minutes)")
+_TIME = "(?:second|minute|hour|day|week|month|year)"
+_SPAN = re.compile(f" {_TIME}")
+_SPAN_RESTATED = re.compile(rf"\bth[eo]se \w+ {_TIME}", re.IGNORECASE)
+_UNIT = (
+    rf"(?:{_TIME}|inch|foot|feet|yard|mile|ounce|pound|ton|\w+spoon|cup|pint|quart|gallon|cent"
+    r"|dollar|\w*(?:met(?:er|re)|lit(?:er|re)|gram|byte)|[kmg]b|[kcm]m|kg|ml|oz|lb)(?:e?s)?\b"
+)
+_CONVERSION = re.compile(
+    rf"\b(\d+) {_UNIT} (?:in|to|makes?|equals?|is|=) (?:an?|one|1|each) {_UNIT}"
+    rf"|\b(?:an?|one|1|each) {_UNIT} (?:has|is|is equal to|equals|contains|=) (\d+) {_UNIT}",
+    re.IGNORECASE,
+)
 
 
 def renumber(case: Case, rng: Random) -> Case | None:
@@ -71,7 +83,8 @@ def renumber(case: Case, rng: Random) -> Case | None:
         if value not in implied and _is_free(match, value, given, steps)
     ]
     for match, old in rng.sample(free, len(free)):
-        for new in _replacements(old, given, bool(_BOUNDED.match(question, match.end())), rng):
+        # A longer span might not fit: 9 days a week.
+        for new in _replacements(old, given, bool(_SPAN.match(question, match.end())), rng):
             sources = [(value, new if value == old else value) for value in (*given, *implied)]
             redone = _redo(steps, sources)
             if redone and redone[-1].result != steps[-1].result:
@@ -129,6 +142,11 @@ def _is_free(
     if not (
         _FREE_BEFORE.search(question[: match.start()][-1:])
         and _FREE_AFTER.match(question, match.end())
+    ):
+        return False
+    # "16 cups in a gallon" is a fact, and "these two weeks" says "14 days" again.
+    if any(match[0] in fact.groups() for fact in _CONVERSION.finditer(question)) or (
+        _SPAN.match(question, match.end()) and _SPAN_RESTATED.search(question)
     ):
         return False
     # A small number may count things that the story lists, or that the solution counted.

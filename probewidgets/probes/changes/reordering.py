@@ -16,6 +16,7 @@ _BY_PLACE = re.compile(
 )
 _BY_LETTER = re.compile(
     r"^\(?[A-Za-z]\)?\.?$|\([A-Ja-j]\)|\b[A-Ja-j](?:,| and| or| &) [A-Ja-j]\b|\b[A-J] only"
+    r"|\b(?:as|not|than) [A-J]\b"
 )
 _STEM_BY_PLACE = re.compile(
     r"\b(?i:option|choice|answer)s? \(?[A-J]\b|\([A-J]\)"
@@ -30,6 +31,7 @@ def reorder_options(case: Case, rng: Random) -> Case | None:
         options is None
         or not case.reference
         or case.context
+        or "rubric" in case.extra  # It may name the right letter.
         or _STEM_BY_PLACE.search(options.before)
     ):
         return None
@@ -46,7 +48,11 @@ def reorder_options(case: Case, rng: Random) -> Case | None:
     reference = []
     for answer in case.reference:
         if (place := options.lettered(answer)) is not None:
-            reference.append(ascii_uppercase[order.index(place)])
+            # "(b)" stays in that form, which an exact match or the user's grader may rely on.
+            moved = answer.upper().replace(
+                ascii_uppercase[place], ascii_uppercase[order.index(place)]
+            )
+            reference.append(moved.lower() if answer.islower() else moved)
         elif options.worded(answer) is not None:
             reference.append(answer)
         else:

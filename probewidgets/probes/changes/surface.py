@@ -7,28 +7,22 @@ from random import Random
 from probewidgets.numerals import DIGITS, WORD_VALUES, numbers_in, spell, values_in
 from probewidgets.options import options_of
 from probewidgets.probes.changes.kinds import (
+    ASIDES,
     SENTENCE_BREAK,
     final_answer,
     is_plain_prose,
     is_word_problem,
+    without_aside,
 )
 from probewidgets.records import Case
 
-# No people, who could capture a pronoun, and no money or time, which could join a total.
-# Each comes with the stems that would make it relevant after all.
-_ASIDES = {
-    "A lighthouse on a distant coast has {} steps.": "lighthouse|coast|step|stair",
-    "A museum in another country displays {} fossils.": "museum|countr|fossil",
-    "An old cathedral far away has {} gargoyles.": "cathedral|gargoyle|statue",
-    "A faraway observatory has photographed {} comets.": "observator|photo|comet|picture",
-    "A remote island is home to {} puffins.": "island|puffin|bird|animal",
-    "A castle in a distant valley has {} chimneys.": "castle|valley|chimney",
-    "A shipwreck overseas still holds {} cannons.": "ship|cannon",
-    "A glacier far to the north has {} crevasses.": "glacier|north|crevass",
-}
 _POINTS_BACK = re.compile(
     r"\b(?:it|its|they|them|their|this|that|these|those|there)\b", re.IGNORECASE
 )
+_OPENS_POINTING = re.compile(
+    r"\b(?:it|its|they|them|their|this|above|(?<!of )these|(?<!of )those)\b", re.IGNORECASE
+)
+"""In a first sentence, these may point at nothing, and would then point at an aside before it."""
 _AMOUNTS = "hundred|thousand|million|dozen|half|third|quarter|fourth|fifth|sixth"
 _QUANTITY = rf"(?:\d|(?i:{'|'.join(WORD_VALUES)}|{_AMOUNTS}))"
 _QUANTITY_BEFORE = re.compile(rf"{_QUANTITY}(?: and)? $")
@@ -46,20 +40,21 @@ _LONGEST_ANSWER = 80
 def add_aside(case: Case, rng: Random) -> Case | None:
     """Add one sentence that has nothing to do with the question."""
     question = case.question
-    if not _stands_alone(case) or any(aside.partition("{}")[0] in question for aside in _ASIDES):
+    if not _stands_alone(case) or without_aside(question) != question:
         return None
     known = f"{question} {final_answer(case)}"
     asides = [
-        aside for aside, stems in _ASIDES.items() if not re.search(stems, known, re.IGNORECASE)
+        aside for aside, stems in ASIDES.items() if not re.search(stems, known, re.IGNORECASE)
     ]
     taken = set(values_in(known))
     numbers = [number for number in range(13, 98) if number not in taken]
-    if not asides or not numbers:
-        return None
-    places = [0]
+    opening = SENTENCE_BREAK.split(question.strip().partition("\n")[0])[0]
+    places = [] if _OPENS_POINTING.search(opening) else [0]
     if is_word_problem(case):
         ends = (gap.end() for gap in SENTENCE_BREAK.finditer(question))
         places += [end for end in ends if not _POINTS_BACK.search(question, end)]
+    if not (asides and numbers and places):
+        return None
     place, aside = rng.choice(places), rng.choice(asides).format(rng.choice(numbers))
     gap = "\n" if "\n" in question else " "
     return replace(case, question=f"{question[:place]}{aside}{gap}{question[place:]}")
@@ -90,7 +85,8 @@ def change_layout(case: Case, rng: Random) -> Case | None:
     layouts = [] if ":" in case.question[:20] else [f"Question:\n{case.question.strip()}"]
     if facts and not re.search('["“]', case.question):
         layouts.append("\n".join([*facts, last]))
-        layouts.append("".join(f"- {fact}\n" for fact in facts) + f"\n{last}")
+        if facts[0][0].isalpha():  # Before a number, a bullet would read as a minus sign.
+            layouts.append("".join(f"- {fact}\n" for fact in facts) + f"\n{last}")
     return replace(case, question=rng.choice(layouts)) if layouts else None
 
 

@@ -5,7 +5,7 @@ import operator
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from decimal import Decimal
+from decimal import Context
 from fractions import Fraction
 
 from probewidgets.numerals import DIGITS, values_in
@@ -15,6 +15,8 @@ _MAX_LENGTH = 5_000
 _SOLUTION_COLUMN = re.compile("solution|rationale|working|explanation", re.IGNORECASE)
 _MARKED = re.compile(rf"<<([-+*/(). \d]{{1,200}})=({DIGITS})>>")
 _PLAIN = re.compile(rf"(?<![\w.,])([(\d][-+*/(). \d,]{{2,200}})= ?({DIGITS})(?! ?[-+*/%\d])")
+_FINAL = re.compile(rf"####|A:| *(?:{DIGITS}) *$")
+"""A line that only states the answer."""
 _SIGNS = str.maketrans({"×": "*", "÷": "/", "−": "-", "$": None})
 _OPERATORS: dict[type, Callable[[Fraction, Fraction], Fraction]] = {
     ast.Add: operator.add,
@@ -67,7 +69,7 @@ def working_of(case: Case) -> Working | None:
             found = [[_step(*match) for match in pattern.findall(line)] for line in lines]
             if steps := tuple(step for line in found for step in line if step):
                 complete = all(
-                    all(line) if line else not values_in(words) or words.startswith(("####", "A:"))
+                    all(line) if line else not values_in(words) or _FINAL.match(words)
                     for line, words in zip(found, lines, strict=True)
                 )
                 return Working(text, column, steps, complete)
@@ -95,8 +97,8 @@ def calculate(expression: str) -> list[Fraction] | None:
 
 
 def written(value: Fraction) -> str:
-    """A value as a decimal."""
-    return f"{Decimal(value.numerator) / value.denominator:f}"
+    """A value that has an exact decimal, written as that."""
+    return f"{Context(prec=_MAX_LENGTH).divide(value.numerator, value.denominator):f}"
 
 
 def _step(expression: str, result: str) -> Step | None:

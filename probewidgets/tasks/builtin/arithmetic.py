@@ -7,20 +7,7 @@ from probewidgets.tasks.builtin.material import NAMES, SEEDS, Posed, listing, nu
 from probewidgets.tasks.family import task
 
 _DIGITS = (1, 2, 3, 4, 6, 12, 30)
-_GOODS = (
-    "pen",
-    "mug",
-    "book",
-    "lamp",
-    "hat",
-    "plate",
-    "towel",
-    "kite",
-    "candle",
-    "ball",
-    "map",
-    "bag",
-)
+_GOODS = "pen mug book lamp hat plate towel kite candle ball map bag".split()
 
 
 def _addends(rng: Random, digits: int, carries: int, *, may_grow: bool) -> tuple[int, int]:

@@ -23,7 +23,7 @@ def letter_count(words: int, seed: int) -> Posed:
     return [
         f'How many times does the letter "{letter}" appear in "{text}"?',
         f'Count the letter "{letter}" in "{text}". Answer with the number only.',
-        f'Text: "{text}"\nHow many times does "{letter}" occur in the text?',
+        f'Text: "{text}"\nHow many times does the letter "{letter}" occur in the text?',
     ], text.count(letter)
 
 
