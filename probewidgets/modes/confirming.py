@@ -1,20 +1,24 @@
 """Tests each boundary on fresh probes, drawn inside it and outside it."""
 
 import math
+import warnings
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 from random import Random
 from typing import Literal, TypeAlias
 
+from probewidgets.errors import CapReached, ProbeWarning, cannot_call
 from probewidgets.modes.clustering import VERSION, require_version
 from probewidgets.modes.mode import Mode
 from probewidgets.modes.rules import Condition, Rule
 from probewidgets.modes.state import Sources, State
 from probewidgets.ports import Task
 from probewidgets.records import Case, Json, digest
+from probewidgets.results import watch
 from probewidgets.statistics import Rate
 
 Outcome: TypeAlias = Literal["holds", "does not hold", "undecided"]
@@ -26,7 +30,7 @@ _WORTHWHILE = 0.3
 
 
 @dataclass(frozen=True)
-class Trial:
+class Confirmation:
     """Failure rates on fresh probes: by a rule, or else like the failures and like near passes."""
 
     rule: Rule | None
@@ -50,7 +54,35 @@ class Trial:
         return "does not hold" if refuted else "undecided"
 
 
-def trials(steps: Sequence[Json], state: State) -> dict[str, list[Trial]]:
+def confirm(budget: int, state: State, sources: Sources) -> str | None:
+    """Ask the stored probes, then new ones, up to the budget. Returns why it ended early, if so."""
+    store = sources.confirm_steps()
+    steps = store.read()
+    if sources.evaluate is None:
+        if sum(step["case"]["id"] in state.evidence.failed for step in steps) < budget:
+            raise cannot_call(sources.model, "Confirming needs new answers")
+        return None
+    rounds, done = _rounds(steps, state.active, state, sources), 0
+    with watch("Testing boundaries", budget) as progress:
+        try:
+            while done < budget:
+                if done == len(steps) and (planned := next(rounds, None)):
+                    steps += store.write(done, planned)
+                if not (batch := steps[done:budget]):
+                    stopped = f"No more fresh probes could be made after {done} of {budget}."
+                    warnings.warn(stopped, ProbeWarning, stacklevel=3)
+                    return stopped
+                cases = [Case.from_json(step["case"]) for step in batch]
+                with closing(sources.evaluate(cases)) as attempts:
+                    for count, _ in enumerate(attempts, 1):
+                        progress(done + min(count, len(batch)))
+                done += len(batch)
+        except CapReached as cap:
+            return str(cap)
+    return None
+
+
+def confirmations(steps: Sequence[Json], state: State) -> dict[str, list[Confirmation]]:
     """What the answered steps show, by mode. Scores are read afresh, so overrules count."""
     sides: dict[tuple[str, str], tuple[list[float], list[float]]] = defaultdict(lambda: ([], []))
     rules = {}
@@ -63,12 +95,12 @@ def trials(steps: Sequence[Json], state: State) -> dict[str, list[Trial]]:
     found = defaultdict(list)
     for key, (inside, outside) in sides.items():
         found[state.curation.resolve(key[0])].append(
-            Trial(rules[key], Rate.of(inside), Rate.of(outside))
+            Confirmation(rules[key], Rate.of(inside), Rate.of(outside))
         )
     return dict(found)
 
 
-def rounds(
+def _rounds(
     steps: list[Json], modes: Sequence[Mode], state: State, sources: Sources
 ) -> Iterator[list[Json]]:
     """The steps that follow `steps`, in rounds, each for the mode with the fewest so far."""

@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from probewidgets.errors import InputError
+from probewidgets.errors import InputError, require_choice
 from probewidgets.modes import density, words
 from probewidgets.modes.density import NOISE, Points
 from probewidgets.modes.evidence import Evidence, Failure
@@ -34,8 +34,7 @@ class Options:
             raise InputError(f"topic={self.topic!r} is not usable. Pass a share from 0 to 1.")
         if not isinstance(self.fineness, Real) or not 0.1 <= self.fineness <= 10:
             raise InputError(f"fineness={self.fineness!r} is not usable. Pass from 0.1 to 10.")
-        if self.method not in ("mechanism", "paper"):
-            raise InputError(f"method={self.method!r} is not known. Pass 'mechanism' or 'paper'.")
+        require_choice("method", self.method, ("mechanism", "paper"))
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,7 @@ def group(evidence: Evidence, options: Options, embed: Embed) -> list[Group]:
     # A slip that is too rare in any one task may still be common over several.
     strays = _without(failures, [failure for each in groups for failure in each.members])
     strays = [failure for failure in strays if failure.clues and failure.attempt.case.task]
-    pooled = by_clues(
+    pooled = _by_clues(
         strays, _smallest(len(failures), options.fineness, in_tasks=True), options.fineness
     )
     return groups + [each for each in pooled if not each.vague]
@@ -95,7 +94,7 @@ def _within_task(
     groups = _by_account(told, options, embed) if told else []
     rest = _without(failures, [failure for each in groups for failure in each.members])
     yield from groups
-    yield from by_clues([f for f in rest if f.clues], smallest, options.fineness)
+    yield from _by_clues([f for f in rest if f.clues], smallest, options.fineness)
     if bare := [f for f in rest if not f.clues and not f.written and f.attempt.case.question]:
         if task:
             yield _clue_group(bare, "Fails, with no response to show how", vague=True)
@@ -155,7 +154,7 @@ def _clusters(failures: Sequence[Failure], vectors: np.ndarray, options: Options
     return [Group([failures[at] for at in each.tolist()], points[each]) for each in rows]
 
 
-def by_clues(failures: Sequence[Failure], smallest: int, fineness: float) -> Iterator[Group]:
+def _by_clues(failures: Sequence[Failure], smallest: int, fineness: float) -> Iterator[Group]:
     """Each failure goes with its most telling clue that enough others go with too."""
     waiting = defaultdict(list)
     for failure in failures:

@@ -10,6 +10,7 @@ from probewidgets import frames
 from probewidgets.modes import naming
 from probewidgets.modes.curation import Card
 from probewidgets.modes.evidence import Failure
+from probewidgets.wording import counted
 
 if TYPE_CHECKING:
     from probewidgets.modes.state import Facts
@@ -57,4 +58,4 @@ class Mode:
         return self._facts.members
 
     def __repr__(self) -> str:
-        return f"{self.id}: {self.name} ({self.size:,} failure{'s' * (self.size != 1)})"
+        return f"{self.id}: {self.name} ({counted(self.size, 'failure')})"

@@ -8,12 +8,14 @@ from pydantic import BaseModel, ValidationError
 
 from probewidgets.edits import OVERRULE, UNDO, Edit, in_force
 from probewidgets.errors import InputError
-from probewidgets.modes.clustering import matches, new_ids
+from probewidgets.modes.clustering import VERSION
 from probewidgets.modes.curation import PREFIX, Effect, Pin
+from probewidgets.modes.ids import matches, new_ids
 from probewidgets.modes.state import Sources, State
 from probewidgets.records import Json, digest
 
 LARGEST_FILE = 100_000_000
+_FORMAT = "probewidgets mode edits"
 
 
 class _Entry(BaseModel):
@@ -25,8 +27,8 @@ class _Entry(BaseModel):
 
 
 class _File(BaseModel):
-    format: Literal["probewidgets mode edits"] = "probewidgets mode edits"
-    version: Literal[1] = 1
+    format: Literal["probewidgets mode edits"]
+    version: Literal[1]
     edits: list[_Entry]
 
 
@@ -54,9 +56,7 @@ def write(entries: Sequence[Edit], path: Path) -> None:
         }
         for e in edits
     ]
-    file = _File.model_validate(
-        {"format": _File.model_fields["format"].default, "version": 1, "edits": listed}
-    )
+    file = _File.model_validate({"format": _FORMAT, "version": 1, "edits": listed})
     path.write_text(file.model_dump_json(indent=1, exclude_unset=True), encoding="utf-8")
 
 
@@ -92,16 +92,22 @@ def _read(path: Path) -> list[_Entry]:
         entries = _File.model_validate_json(path.read_bytes()).edits
     except (OSError, ValidationError) as error:
         raise InputError(f"{path} cannot be read as edits of modes. {advice}") from error
-    earlier: list[int] = []
+    earlier: set[int] = set()
     for entry in entries:
-        if not (
-            entry.kind.startswith(PREFIX)
-            or (entry.kind == UNDO and entry.call.get("edit") in earlier)
-            or (entry.kind == OVERRULE and entry.call.keys() == {"id", "repeat", "score"})
-        ):
+        if not _is_sound(entry, earlier):
             raise InputError(f"Edit {entry.number} in {path} is damaged. {advice}")
-        earlier.append(entry.number)
+        earlier.add(entry.number)
     return entries
+
+
+def _is_sound(entry: _Entry, earlier: set[int]) -> bool:
+    """Checked before any is recorded: the log is append-only, so a bad entry would stay."""
+    match entry.call:
+        case {"edit": int(number)} if entry.kind == UNDO:
+            return number in earlier
+        case {"id": str(), "repeat": int(), "score": score} if entry.kind == OVERRULE:
+            return score is None or (isinstance(score, int | float) and 0 <= score <= 1)
+    return entry.kind.startswith(PREFIX) and entry.effect.version <= VERSION
 
 
 def _identity(edit: Edit) -> str:

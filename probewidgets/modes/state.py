@@ -39,10 +39,10 @@ class Sources:
     evaluate: Evaluate | None
     """None if the model cannot be called."""
     write_probes: Callable[[], WriteProbes]
-    confirmations: Callable[[], Steps]
+    confirm_steps: Callable[[], Steps]
     """To add to. Asking for it sets aside the answers of a function that has been replaced."""
     confirmed: Callable[[], Sequence[Json]]
-    """The steps of `confirmations` so far, for reading alone."""
+    """The steps of `confirm_steps` so far, for reading alone."""
     recheck: Callable[[list[Mode], object, str | None, int], Result]
 
 

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from probewidgets import frames
 from probewidgets.attribution.rules import diagnose
 from probewidgets.grading import is_stock_reason
-from probewidgets.modes import Modes, clustering
+from probewidgets.modes import Modes, assembling, clustering
 from probewidgets.modes.evidence import Clue, Evidence, Failure, Key, key_of
 from probewidgets.modes.grouping import Options
 from probewidgets.modes.state import Sources
@@ -68,7 +68,7 @@ def stored(workspace: Workspace) -> list[Result]:
 
 def _sources(workspace: Workspace) -> Sources:
     def cluster(evidence: Evidence, options: Options) -> clustering.Clustering:
-        return clustering.cluster(
+        return assembling.cluster(
             evidence,
             options,
             shelf=workspace.shelf,
@@ -87,7 +87,7 @@ def _sources(workspace: Workspace) -> Sources:
         tasks=workspace.tasks,
         evaluate=workspace.evaluate if workspace.live else None,
         write_probes=partial(probing.write_probes, workspace),
-        confirmations=partial(workspace.steps, "confirm"),
+        confirm_steps=partial(workspace.steps, "confirm"),
         confirmed=lambda: workspace.offline().steps("confirm").read(),
         recheck=partial(rechecking.recheck, workspace),
     )

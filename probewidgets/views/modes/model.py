@@ -8,12 +8,12 @@ from itertools import chain, islice, zip_longest
 from probewidgets import frames
 from probewidgets.edits import OVERRULE, UNDO, Edit
 from probewidgets.modes import Mode, Modes, naming
-from probewidgets.modes.confirming import Trial
+from probewidgets.modes.confirming import Confirmation
 from probewidgets.modes.curation import PREFIX
 from probewidgets.modes.evidence import Key
-from probewidgets.modes.result import history_of
 from probewidgets.modes.rules import Rule
 from probewidgets.modes.state import State
+from probewidgets.modes.tables import history_of
 from probewidgets.records import Attempt, Json
 from probewidgets.views.cases import MAX_TEXT, case_json, rate_json
 from probewidgets.views.view import Options
@@ -26,7 +26,7 @@ _MOST_DETAILED = 60
 
 def data(modes: Modes, options: Options) -> Json:
     state = modes._now()
-    tested = modes._trials(state)
+    tested = modes._confirmations(state)
     shown = [mode for mode in state.modes.values() if mode.size or mode._card.pinned]
     keys = [*chain.from_iterable(mode._card.members for mode in shown), *state.curation.unassigned]
     number = {key: at for at, key in enumerate(keys)}
@@ -78,7 +78,9 @@ def _card(mode: Mode, texts: bool) -> dict[str, Json]:
     }
 
 
-def _limits(mode: Mode, trials: Sequence[Trial], texts: bool, *, detailed: bool) -> dict[str, Json]:
+def _limits(
+    mode: Mode, trials: Sequence[Confirmation], texts: bool, *, detailed: bool
+) -> dict[str, Json]:
     """Tested boundaries, then those of other tasks that are only observed."""
     rows: list[Json] = [
         {"rule": trial.rule, "basis": "tested", "outcome": trial.outcome}
