@@ -63,7 +63,7 @@ class Generation:
         planned: list[Json] = []
         while not planned:
             for turn, (topic, count) in enumerate(self._orders(steps, known).items()):
-                rng = np.random.default_rng([abs(self.seed), len(steps), turn])
+                rng = np.random.default_rng([self.seed, len(steps), turn])
                 try:
                     cases = self._write(topic, count, known, avoid, rng)
                 except (CapReached, Exhausted):

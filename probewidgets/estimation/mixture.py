@@ -40,18 +40,15 @@ class Mixture:
 
 
 def fit(
-    features: Floats, scores: Floats, trust: Floats | float, means: Floats, precisions: Floats
+    features: Floats, scores: Floats, trust: float, means: Floats, precisions: Floats
 ) -> tuple[Floats, Floats]:
-    """The most probable weights under each Gaussian prior, and the curvature there.
-
-    `features`, `scores` and `trust` are shared by the priors, or have a leading axis as they do.
-    """
+    """The most probable weights under each Gaussian prior, and the curvature there."""
     weights = means
-    across = np.swapaxes(features, -1, -2)
     for _ in range(_MOST_STEPS):
-        expected = expit((features @ weights[..., None])[..., 0])
-        curvatures = precisions + (across * (trust * expected * (1 - expected))[:, None]) @ features
-        slopes = across @ (trust * (scores - expected))[..., None]
+        expected = expit(weights @ features.T)
+        spread = trust * expected * (1 - expected)
+        curvatures = precisions + (features.T * spread[:, None]) @ features
+        slopes = (trust * (scores - expected) @ features)[..., None]
         steps = np.linalg.solve(curvatures, slopes - precisions @ (weights - means)[..., None])
         # A full Newton step overshoots where the logistic is flat, and can diverge.
         reach = np.abs(features @ steps).max(axis=1, initial=0)

@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias, get_args
 import numpy as np
 import pandas as pd
 
-from probewidgets.errors import InputError
+from probewidgets.errors import InputError, require_choice
 from probewidgets.estimation import kernels, tables
 from probewidgets.estimation.history import committee_from_scores, quadrature_from_scores
 from probewidgets.estimation.sources import similar_models
@@ -17,6 +17,7 @@ from probewidgets.estimation.surrogate import Floats, RandomSample, Surrogate, e
 from probewidgets.estimation.tuning import tune
 from probewidgets.ports import Embed
 from probewidgets.records import Json
+from probewidgets.wording import counted
 
 Kind: TypeAlias = Literal["auto", "scores", "embeddings", "tuned", "none"]
 Method: TypeAlias = Literal["default", "paper"]
@@ -24,13 +25,6 @@ Method: TypeAlias = Literal["default", "paper"]
 MOST_EMBEDDED_UNASKED = 20_000
 """Larger pools are embedded only on request: it takes minutes, and saves few cases."""
 _MOST_TUNING_CASES = 4_000
-
-
-def require_choice(name: str, value: object, choices: object) -> None:
-    """Check a keyword against the values of its `Literal` type."""
-    if not isinstance(value, str) or value not in get_args(choices):
-        listed = ", ".join(map(repr, get_args(choices)))
-        raise InputError(f"{name}={value!r:.60} is not known. Pass one of {listed}.")
 
 
 @dataclass(frozen=True)
@@ -43,6 +37,8 @@ class Prior:
     """A row per case: earlier models' scores, or a hint of its ease and then its point."""
     sources: list[str] = field(default_factory=list)
     """The earlier models whose scores these are."""
+    added: list[list[Any]] = field(default_factory=list)
+    """The ids that joined the data after the run began: a list for each time that some did."""
 
     def surrogate(self, method: Method) -> Surrogate:
         paper = method == "paper"
@@ -68,9 +64,8 @@ class Prior:
         }
 
     def __str__(self) -> str:
-        count = len(self.sources)
         return {
-            "scores": f"the scores of {count} earlier model{'s' * (count != 1)}",
+            "scores": f"the scores of {counted(len(self.sources), 'earlier model')}",
             "embeddings": "the question texts",
             "tuned": "the question texts and results on other benchmarks",
             "none": "chance alone",
@@ -80,12 +75,16 @@ class Prior:
         packed = io.BytesIO()
         np.savez_compressed(packed, values=self.values)
         values = base64.b64encode(packed.getvalue()).decode()
-        return {"kind": self.kind, "ids": self.ids, "values": values, "sources": self.sources}
+        fields = {"kind": self.kind, "ids": self.ids, "values": values, "sources": self.sources}
+        return fields | ({"added": self.added} if self.added else {})
 
     @classmethod
     def from_json(cls, fields: dict[str, Json]) -> "Prior":
         with np.load(io.BytesIO(base64.b64decode(fields["values"]))) as packed:
-            return cls(fields["kind"], fields["ids"], packed["values"], fields["sources"])
+            values = packed["values"]
+        return cls(
+            fields["kind"], fields["ids"], values, fields["sources"], fields.get("added", [])
+        )
 
 
 def brevity(texts: list[str]) -> Floats:
@@ -107,7 +106,7 @@ class Knowledge:
 
     def prior(self, kind: Kind, embed: Embed, seed: int) -> Prior:
         """The prior of this kind. `auto` takes the most telling one that can be had."""
-        require_choice("prior", kind, Kind)
+        require_choice("prior", kind, get_args(Kind))
         ids = self.questions.index.tolist()
         if not ids:
             raise InputError("There are no cases to pick from. Pass at least one.")

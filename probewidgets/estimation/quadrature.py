@@ -1,5 +1,6 @@
 """ProEval as published: a Gaussian process on the scores, written in weight space."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -47,27 +48,38 @@ class Quadrature:
 
     def informative(self, answers: Answers, order: Order) -> Rows:
         """Bayesian quadrature: each pick takes the most from the variance of the mean."""
-        return self._pick(answers, order, hunting=False)
+        centre = self.features.mean(axis=0)
+
+        def merit(covariance: Floats, variance: Floats) -> Floats:
+            return (self.features @ (covariance @ centre)) ** 2 / (variance + NOISE)
+
+        return self._one_by_one(merit, answers, order)
 
     def failing(self, answers: Answers, order: Order) -> Rows:
         """Superlevel sets: the most uncertain of the cases that may well fail."""
-        return self._pick(answers, order, hunting=True)
-
-    def _pick(self, answers: Answers, order: Order, *, hunting: bool) -> Rows:
-        features, centre = self.features, self.features.mean(axis=0)
         failure = 1 - self.posterior(answers)[0]
+
+        def merit(_: Floats, variance: Floats) -> Floats:
+            reach = failure + Z * np.sqrt(variance.clip(0)) - FAILURE_LEVEL
+            # Once no case reaches the level, the one that comes nearest is next.
+            return np.where(reach >= 0, variance, reach)
+
+        return self._one_by_one(merit, answers, order)
+
+    def _one_by_one(
+        self, merit: Callable[[Floats, Floats], Floats], answers: Answers, order: Order
+    ) -> Rows:
+        """The best cases by `merit`, given the weights' covariance and the cases' variances.
+
+        Neither depends on a score, so each pick updates them before it has been asked.
+        """
+        features = self.features
         covariance = covariance_given(features[np.r_[answers.rows, order.pending]], NOISE)
         variance = np.einsum("ik,ik->i", features @ covariance, features)
         free = np.isin(np.arange(len(features)), order.free)
         picks = np.empty(order.count, dtype=np.intp)
         for turn in range(order.count):
-            if hunting:
-                reach = failure + Z * np.sqrt(variance.clip(0)) - FAILURE_LEVEL
-                # Once no case reaches the level, the one that comes nearest is next.
-                merit = np.where(reach >= 0, variance, reach)
-            else:
-                merit = (features @ (covariance @ centre)) ** 2 / (variance + NOISE)
-            picks[turn] = row = np.where(free, merit, -np.inf).argmax()
+            picks[turn] = row = np.where(free, merit(covariance, variance), -np.inf).argmax()
             free[row] = False
             learned = covariance @ features[row] / np.sqrt(variance[row] + NOISE)
             covariance -= np.outer(learned, learned)

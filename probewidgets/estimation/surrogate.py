@@ -77,7 +77,9 @@ def random_interval(mean: float, count: int, size: int, dispersion: float = 1) -
     if count >= size:
         return Belief(mean, mean, mean)
     low, high = wilson(mean, count / dispersion * (size - 1) / (size - count))
-    return Belief(mean, float(low), float(high))
+    # Half a case on each side, as the rest score in whole cases, but only as far as they can.
+    least, most = mean * count / size, 1 - (1 - mean) * count / size
+    return Belief(mean, max(least, float(low) - 0.5 / size), min(most, float(high) + 0.5 / size))
 
 
 @dataclass(frozen=True, slots=True)

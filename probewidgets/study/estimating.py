@@ -53,7 +53,7 @@ class Estimating(Verbs):
         Estimate
             With `.accuracy`, and `.interval` as (low, high) at 95%.
         """
-        from probewidgets.study import picked_runs
+        from probewidgets.study import estimate_runs
         from probewidgets.study.picking import Picking
 
         if budget is None and precision is None:
@@ -65,7 +65,7 @@ class Estimating(Verbs):
             )
         budget = None if budget is None else require_count("budget", budget)
         picking = Picking(self._workspace, history, prior, method, elsewhere)
-        estimate = picked_runs.estimate(picking, budget, precision)
+        estimate = estimate_runs.estimate(picking, budget, precision)
         estimate._warn()
         return estimate
 
@@ -103,16 +103,16 @@ class Estimating(Verbs):
         Discovery
             With `.failure_rate`, `.topic_entropy`, `.coverage` and `.to_frame()`.
         """
-        from probewidgets.study import picked_runs
+        from probewidgets.study import discovery_runs
         from probewidgets.study.picking import Picking
 
         budget = require_count("budget", budget)
         picking = Picking(self._workspace, history, prior, method, elsewhere)
-        return picked_runs.discover(picking, budget, strategy, topics)
+        return discovery_runs.discover(picking, budget, strategy, topics)
 
 
 def stored(workspace: Workspace) -> list[Result]:
     """Each stored estimate and discovery, as far as it got, with today's verdicts."""
-    from probewidgets.study import picked_runs
+    from probewidgets.study import discovery_runs, estimate_runs
 
-    return [*picked_runs.estimates(workspace), *picked_runs.discoveries(workspace)]
+    return [*estimate_runs.stored(workspace), *discovery_runs.stored(workspace)]

@@ -1,18 +1,19 @@
-"""Gathers what a study knows, for the runs that pick cases by a surrogate."""
+"""What `estimate` and `discover` share: their options, the history, and the record of a run."""
 
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
+from typing import get_args
 
 import pandas as pd
 
 from probewidgets import frames, readers
-from probewidgets.errors import InputError, ModelError
+from probewidgets.errors import InputError, cannot_call, require_choice
 from probewidgets.estimation import tables
 from probewidgets.estimation.picks import Asked, State
-from probewidgets.estimation.priors import Kind, Knowledge, Method, Prior, require_choice
-from probewidgets.estimation.runs import VERSION, Record, Run, current
+from probewidgets.estimation.priors import Kind, Knowledge, Method, Prior
+from probewidgets.estimation.runs import Record, Run
 from probewidgets.ports import Steps
 from probewidgets.records import Case, Json, digest
 from probewidgets.study.workspace import Workspace
@@ -30,8 +31,8 @@ class Picking:
     elsewhere: object
 
     def __post_init__(self) -> None:
-        require_choice("prior", self.prior, Kind)
-        require_choice("method", self.method, Method)
+        require_choice("prior", self.prior, get_args(Kind))
+        require_choice("method", self.method, get_args(Method))
         self.elsewhere = _loaded(self.elsewhere)
 
     @cached_property
@@ -41,7 +42,7 @@ class Picking:
 
     @cached_property
     def earlier_models(self) -> pd.DataFrame:
-        """The earlier models. The tested model's own scores would make any estimate look exact."""
+        """Their scores. The tested model's own would make any estimate look exact."""
         given, own = self.history, self.workspace.model
         if isinstance(given, str) and given in self.workspace.models():
             given = [given]
@@ -69,20 +70,11 @@ class Picking:
     def new_prior(self) -> Prior:
         workspace, history = self.workspace, self.earlier_models
         if self.questions.empty and not workspace.live:
-            raise uncallable(workspace, "Picking cases")
+            raise cannot_call(workspace.model, "Picking cases needs new answers")
         if self.history is None:
             history = history.loc[:, history.reindex(self.questions.index).notna().any()]
         known = Knowledge(self.questions, history, self.elsewhere, workspace.model)
         return known.prior(self.prior, lambda texts: workspace.embed(texts), workspace.seed)
-
-    def pinned_prior(self, record: Record) -> Prior:
-        """The prior that chose the run's picks, for as long as the cases are the same."""
-        prior = stored_prior(record) if record.note()["reach"] else None
-        if prior and set(self.questions.index) <= set(prior.ids) <= set(self.data.index):
-            return prior
-        prior = self.new_prior()
-        record.shelf.put(f"{record.key}/prior", {"version": VERSION, **prior.to_json()})
-        return prior
 
     def record(self, verb: str, **options: Json) -> Record:
         options |= {"prior": self.prior, "method": self.method}
@@ -92,7 +84,7 @@ class Picking:
             options["elsewhere"] = _fingerprint(tables.score_table(self.elsewhere, "elsewhere"))
         # The seed is among the options, so that a reopened study finds each run's documents.
         options["seed"] = self.workspace.seed
-        record = record_of(self.workspace, verb, options, self.workspace.steps(verb, **options))
+        record = _record(self.workspace, verb, options, self.workspace.steps(verb, **options))
         # An edited function takes over its forerunner's name and notes, but not its steps.
         if record.note()["reach"] and not record.read():
             record.amend(reach=0, stopped=None)
@@ -108,21 +100,21 @@ class Picking:
         return Run(record, self.workspace.evaluate, data, asked, state)
 
 
-def uncallable(workspace: Workspace, what: str) -> ModelError:
-    why = f"{workspace.model!r} cannot be called" if workspace.model else "the study has no model"
-    return ModelError(
-        f"{what} needs new answers, but {why}. Use study.with_model(...) with a function, a name "
-        "or an Endpoint."
-    )
+def records(workspace: Workspace, verb: str) -> list[tuple[dict[str, Json], Record]]:
+    """Each stored run of a verb, with its options."""
+    return [
+        (options, _record(workspace, verb, options, steps))
+        for options, steps in workspace.runs(verb)
+    ]
 
 
-def record_of(workspace: Workspace, verb: str, options: dict[str, Json], steps: Steps) -> Record:
+def asked_of(workspace: Workspace) -> Asked:
+    """Looking at a result must never spend, as a judge that is still owed a verdict would."""
+    return Asked(workspace.offline().attempts, workspace.log)
+
+
+def _record(workspace: Workspace, verb: str, options: dict[str, Json], steps: Steps) -> Record:
     return Record(steps, workspace.shelf, f"{verb}/{digest(options)}")
-
-
-def stored_prior(record: Record) -> Prior | None:
-    document = record.shelf.get(f"{record.key}/prior")
-    return Prior.from_json(current(document)) if document else None
 
 
 def _loaded(table: object) -> object:

@@ -127,10 +127,22 @@ def test_a_model_evaluated_later_leaves_the_estimate_as_it_was(study_of, doubler
     assert study.estimate(20, prior="scores")._pool.prior.sources == ["twin"]
 
 
-def test_new_data_joins_the_pool_and_keeps_the_picks(study_of, doubler, cases, tmp_path):
-    first = study_of(doubler(), cases.head(60), path=tmp_path / "a.study").estimate(20)
-    second = study_of(doubler(), path=tmp_path / "a.study").estimate(30)
-    assert picks(second)[:20] == picks(first) and "of 120 cases" in repr(second)
+@pytest.mark.parametrize("prior", ["none", "embeddings"])
+def test_new_cases_widen_the_interval_until_they_have_their_share_of_picks(
+    study_of, doubler, cases, tmp_path, prior
+):
+    easy = cases[~cases["question"].str.contains("comets")].head(30)
+    grown = pd.concat([easy, cases[cases["question"].str.contains("comets")]])
+    first = study_of(doubler(), easy, path=tmp_path / "a.study").estimate(20, prior=prior)
+    study = study_of(doubler(), grown, path=tmp_path / "a.study")
+    with pytest.warns(ProbeWarning, match="joined the data"):
+        replayed = study.estimate(20, prior=prior)
+    assert picks(replayed) == picks(first) and "of 60 cases" in repr(replayed)
+    assert replayed.interval[0] <= 0.5
+    assert stored(study._workspace)[0].interval == replayed.interval
+    extended = study.estimate(40, prior=prior)
+    assert not set(picks(extended)[20:]) & set(easy["id"])
+    assert 0.4 < extended.interval[0] <= 0.5 <= extended.interval[1] < 0.6
 
 
 def test_a_cap_leaves_a_usable_estimate(study_of, doubler):

@@ -94,6 +94,12 @@ def test_all_right_or_all_wrong_leaves_a_real_interval(sampler_with, drive, kind
     assert 0.01 < estimate.interval[1] - estimate.interval[0] < 0.13
 
 
+def test_a_random_sample_of_most_cases_allows_for_one_failure_in_the_rest():
+    sampler = pw.Sampler(None, questions=range(100))
+    sampler.tell(dict.fromkeys(sampler.ask(80), 1))
+    assert 0.98 < sampler.estimate().interval[0] <= 0.99
+
+
 @pytest.mark.parametrize("method", ["default", "paper"])
 @pytest.mark.parametrize("kind", KINDS)
 def test_with_every_case_answered_it_is_exact(sampler_with, kind, method):

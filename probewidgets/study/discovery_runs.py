@@ -1,31 +1,72 @@
-"""Plans the rounds of a discovery from what a study knows."""
+"""Starts, extends and reopens the runs of `study.discover`."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import get_args
 
 import numpy as np
 import pandas as pd
 
 from probewidgets import frames
-from probewidgets.errors import InputError
-from probewidgets.estimation.discovery import Strategy
-from probewidgets.estimation.generation import Generation
+from probewidgets.errors import InputError, cannot_call, require_choice
+from probewidgets.estimation.discovery import Discovery, Setting, Strategy
+from probewidgets.estimation.generation import MOST_GENERATED, Generation
 from probewidgets.estimation.picks import Asked
 from probewidgets.estimation.pool import Pool
 from probewidgets.estimation.runs import Exhausted
 from probewidgets.estimation.terrain import Terrain
+from probewidgets.estimation.topics import topic_column
 from probewidgets.records import Case, Json
+from probewidgets.results import watch
 from probewidgets.study import probing
-from probewidgets.study.picking import Picking, uncallable
+from probewidgets.study.picking import Picking, asked_of, records
+from probewidgets.study.workspace import Workspace
 
 _TOPIC_SAMPLE = 600
 _MOST_ANCHORS = 400
 """Of each kind: the model's failures, its passes, and the hardest cases for earlier models."""
 
 
+def discover(picking: Picking, budget: int, strategy: Strategy, topics: str | None) -> Discovery:
+    require_choice("strategy", strategy, get_args(Strategy))
+    if strategy != "pool" and budget > MOST_GENERATED:
+        raise InputError(
+            f"budget={budget} is more than one run may generate. Pass at most {MOST_GENERATED}, "
+            "and use another seed for more."
+        )
+    workspace, column = picking.workspace, topic_column(picking.data, topics)
+    record = picking.record("discover", strategy=strategy, topics=column)
+    asked = asked_of(workspace)
+    result = Discovery(asked, _setting(workspace, strategy, column))
+    result._state.budget = budget
+    planner = _Planner(picking, asked, {step["id"] for step in record.read()}, strategy, column)
+    with watch("Discovering", budget, result) as progress:
+        run = picking.run(record, asked, result._state, picking.data.index)
+        run.play(planner.plan, progress, taken=result._take)
+    return result
+
+
+def stored(workspace: Workspace) -> Iterator[Discovery]:
+    for options, record in records(workspace, "discover"):
+        if reached := record.reached():
+            asked = asked_of(workspace)
+            asked.restore([step["id"] for step in reached])
+            result = Discovery(asked, _setting(workspace, options["strategy"], options["topics"]))
+            result._take(reached)
+            result._state.stopped = record.note().get("stopped")
+            yield result
+
+
+def _setting(workspace: Workspace, strategy: Strategy, column: str | None) -> Setting:
+    return Setting(
+        strategy, workspace.model, workspace.pass_mark, column, workspace.helper_is_model
+    )
+
+
 @dataclass
-class Hunt:
-    """Plans a discovery. A replay plans nothing, so it needs neither embedder nor helper."""
+class _Planner:
+    """Plans the rounds. A replay plans nothing, so it needs neither embedder nor helper."""
 
     picking: Picking
     asked: Asked
@@ -81,7 +122,7 @@ class Hunt:
         if data.empty:
             return None
         given = data[self.column].dropna().astype(str) if self.column else pd.Series(dtype=str)
-        shuffled = data.index[np.random.default_rng(abs(workspace.seed)).permutation(len(data))]
+        shuffled = data.index[np.random.default_rng(workspace.seed).permutation(len(data))]
         ids = list(given.drop_duplicates().index)
         if self.strategy != "pool" or len(given) < len(data):
             ids += list(shuffled[:_TOPIC_SAMPLE])
@@ -101,7 +142,7 @@ class Hunt:
     def _generation(self) -> Generation:
         workspace = self.picking.workspace
         if not workspace.live:
-            raise uncallable(workspace, f"strategy={self.strategy!r}")
+            raise cannot_call(workspace.model, f"strategy={self.strategy!r} needs new answers")
         if self._terrain is None:
             raise InputError(
                 f"strategy={self.strategy!r} needs question texts, and the data has none. Add a "
