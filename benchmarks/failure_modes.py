@@ -69,6 +69,7 @@ def measure(failures, folder):
         "rename and view": shown(lambda: modes.rename("m1", "Mine")),
         "merge and view": shown(lambda: modes.merge("m1", "m2")),
         "not a failure and view": shown(lambda: modes.not_a_failure("1")),
+        "undo it and view": shown(lambda: modes.undo(modes.not_a_failure("1"))),
     }
 
 

@@ -49,6 +49,12 @@ class _Rows:
         within = np.bincount(self._cases, inside) > 0
         return Rate.of(shares[within]), Rate.of(shares[~within])
 
+    def boundary(self, rule: Rule) -> Boundary:
+        """A task's rule, with how often any failure occurs on each side of it."""
+        cases = (attempt.case for attempt in self.attempts)
+        inside = [case.task == rule.task and rule.covers(case.parameters) for case in cases]
+        return Boundary(rule, *self.rates(self.failed, np.array(inside)), self.probed)
+
 
 class Boundaries:
     """Finds the rules that separate a mode's failures from passes."""
@@ -69,11 +75,10 @@ class Boundaries:
         rows = _Rows(self._evidence.by_task[task], self._evidence)
         table = parameters_of(rows.attempts)
         rule = Rule(task, fit(table, rows.among(members), ~rows.failed, penalty=5, cover=0.7))
-        if not rule.conditions:
-            rows = self._all
-        cases = (attempt.case for attempt in rows.attempts)
-        inside = np.array([case.task == task and rule.covers(case.parameters) for case in cases])
-        return Boundary(rule, *rows.rates(rows.failed, inside), rows.probed)
+        # Other modes' failures played no part in the fit, and may be as dense outside.
+        if rule.conditions and (found := rows.boundary(rule)).inside.value > found.outside.value:
+            return found
+        return self._all.boundary(Rule(task))
 
     def _in_data(self, members: Sequence[Failure]) -> Boundary | None:
         rows, table = self._data

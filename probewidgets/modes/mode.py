@@ -1,13 +1,11 @@
 """One failure mode, as it stands after the edits."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from probewidgets import frames
-from probewidgets.modes import naming
 from probewidgets.modes.curation import Card
 from probewidgets.modes.evidence import Failure
 from probewidgets.wording import counted
@@ -36,11 +34,11 @@ class Mode:
         self.tags = tuple(card.settings.tags)
         self._card, self._facts = card, facts
 
-    @cached_property
+    @property
     def description(self) -> str:
         """How the error comes about."""
         heading = self._card.heading
-        return heading.description or naming.describe(self._members, heading.clue)
+        return heading.description or self._facts.description(heading.clue)
 
     @property
     def boundary(self) -> str:

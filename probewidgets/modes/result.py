@@ -35,7 +35,7 @@ class Modes(Editing):
 
     def __init__(self, sources: Sources, evidence: Evidence, clustering: Clustering) -> None:
         self._sources = sources
-        self._state = State(Analysis(evidence), clustering, sources.log.entries())
+        self._begin(evidence, clustering)
         self.selection: pd.DataFrame | None = None
         self.stopped = clustering.stopped
 
@@ -112,8 +112,7 @@ class Modes(Editing):
         if sources.evaluate is None:
             return self
         evidence = sources.evidence()
-        clustering = sources.cluster(evidence, state.clustering.options)
-        self._state = State(Analysis(evidence), clustering, sources.log.entries())
+        self._begin(evidence, sources.cluster(evidence, state.clustering.options))
         self._changed()
         return self
 
@@ -138,16 +137,22 @@ class Modes(Editing):
         return state
 
     def _analysis_after(self, state: State, overrules: list[Edit]) -> Analysis:
-        before = _overrules(state.entries)
-        if overrules == before:
+        if overrules == _overrules(state.entries):
             return state.analysis
+        evidence, before = self._read
         added = [edit.call for edit in overrules[len(before) :]]
         cleared = {(call["id"], call["repeat"]) for call in added if call["score"] == 1}
-        # "Not a failure" is the common case, and need not wait for the study to be read again.
+        # "Not a failure" and its undoing are common, and need not wait for the study to be read.
         only_cleared = overrules[: len(before)] == before and len(cleared) == len(added)
-        if only_cleared and cleared <= state.evidence.failures.keys():
-            return Analysis(state.evidence.with_passes(cleared))
-        return Analysis(self._sources.evidence())
+        if only_cleared and cleared <= evidence.failures.keys():
+            return state.analysis.over(evidence.with_passes(cleared))
+        self._read = self._sources.evidence(), overrules
+        return Analysis(self._read[0])
+
+    def _begin(self, evidence: Evidence, clustering: Clustering) -> None:
+        self._state = State(Analysis(evidence), clustering, self._sources.log.entries())
+        self._read = evidence, _overrules(self._state.entries)
+        """The evidence as last read from the study, and the overrules that stood then."""
 
     def _confirmations(self, state: State) -> dict[str, list[confirming.Confirmation]]:
         return confirming.confirmations(self._sources.confirmed(), state)

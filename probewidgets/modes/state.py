@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 
 from probewidgets.edits import Edit, EditLog
-from probewidgets.modes import layout
+from probewidgets.modes import layout, naming
 from probewidgets.modes.boundaries import Boundaries, Boundary
 from probewidgets.modes.clustering import Clustering, prominence
 from probewidgets.modes.contrasts import Contrasts
@@ -60,13 +61,28 @@ class Analysis:
         self._known = known
         return [known[keys] for keys in wanted]
 
+    def over(self, evidence: Evidence) -> "Analysis":
+        """For the same attempts under other verdicts. Only the boundaries' rates can change."""
+        other = Analysis(evidence)
+        other.contrasts = self.contrasts
+        other._known = {keys: facts.within(other) for keys, facts in self._known.items()}
+        return other
+
 
 class Facts:
     """What follows from a mode's members. Each is worked out when it is first needed."""
 
     def __init__(self, keys: Sequence[Key], analysis: Analysis) -> None:
         self.members = [analysis.evidence.failures[key] for key in keys]
+        self.description = cache(partial(naming.describe, self.members))
+        """Takes the clue that the mode was grouped by."""
         self._analysis = analysis
+
+    def within(self, analysis: Analysis) -> "Facts":
+        other = copy(self)
+        other._analysis = analysis
+        vars(other).pop("boundaries", None)
+        return other
 
     @cached_property
     def boundaries(self) -> list[Boundary]:

@@ -73,6 +73,32 @@ def test_two_regions_with_passes_between_are_two_modes():
     assert rules == [0, 2]
 
 
+def test_a_region_is_no_boundary_where_failures_are_as_common_outside():
+    def answer(question):
+        a, b = map(int, re.findall(r"\d+", question))
+        return str(a + b + 7 * (a > 800) if a > 500 and b % 2 else a + b if a > 500 else -a - b)
+
+    study = pw.Study([total], model=answer)
+    study.search(budget=150, reword=False)
+    rates = [b for mode in study.failure_modes() for b in mode._facts.boundaries]
+    assert {bool(each.rule.conditions) for each in rates} == {True, False}
+    assert all(each.inside.value > each.outside.value for each in rates if each.rule.conditions)
+
+
+def test_a_boundarys_rates_follow_not_a_failure_and_its_undoing():
+    _, study = studied(corner)
+    modes = study.failure_modes()
+
+    def inside(modes):
+        return modes["m1"]._facts.boundaries[0].inside
+
+    before = inside(modes)
+    edit = modes.not_a_failure(modes["m1"].to_frame().id[0])
+    assert before.value > inside(modes).value == inside(study.failure_modes()).value
+    modes.undo(edit)
+    assert inside(modes) == before
+
+
 def test_confirming_holds_replays_and_extends(tmp_path):
     model, study = studied(corner, path=tmp_path / "x.study")
     known = set(model.asked)

@@ -139,6 +139,33 @@ def test_edits_apply_to_a_study_whose_modes_have_other_ids(tmp_path):
     assert {m.name: m.note for m in theirs}["Odd"] == "Later"
 
 
+@pytest.mark.parametrize(
+    ("sound", "damaged"),
+    [('"score": 1.0', '"score": 7'), ('"id": "sign0"', '"id": []'), ('"edit": 1', '"edit": {}')],
+)
+def test_a_damaged_file_of_edits_changes_nothing(tmp_path, sound, damaged):
+    ours, theirs, file = (
+        small_study().failure_modes(),
+        small_study().failure_modes(),
+        tmp_path / "e",
+    )
+    ours.undo(ours.rename("m1", "Mine"))
+    ours.not_a_failure("sign0")
+    ours.export_edits(file)
+    file.write_text(file.read_text().replace(sound, damaged))
+    with pytest.raises(InputError, match="is damaged"):
+        theirs.apply_edits(file)
+    assert theirs.history().empty
+
+
+def test_exporting_edits_never_replaces_a_study(tmp_path):
+    modes = small_study(path := tmp_path / "a.study").failure_modes()
+    modes.rename("m1", "Mine")
+    with pytest.raises(InputError, match="is a study"):
+        modes.export_edits(path)
+    assert pw.Study.open(path).failure_modes()["m1"].name == "Mine"
+
+
 def test_a_copy_of_the_file_takes_only_the_edits_that_it_lacks(tmp_path):
     ours = small_study(tmp_path / "a.study").failure_modes()
     ours.split("m2")
