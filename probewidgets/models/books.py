@@ -132,10 +132,9 @@ def _charged(job: Job, outcome: Outcome) -> list[Answer] | None:
     """What to record for a job, or None if the model did no work on it."""
     if isinstance(outcome, list):
         return outcome
-    if not isinstance(outcome, Setback) or outcome.kind not in ("fault", "lost"):
+    if not isinstance(outcome, Setback) or outcome.kind not in ("fault", "lost", "oversize"):
         return None
     reply = Reply(error=str(outcome))
-    # The server may have finished a lost call, and billed it.
-    return [
-        Answer(reply, cost if outcome.kind == "lost" else cost and 0.0) for cost in job.bookings
-    ]
+    if outcome.kind == "fault":
+        return [Answer(reply, None if cost is None else 0.0) for cost in job.bookings]
+    return [Answer(reply, cost) for cost in job.bookings]  # The server may well have billed it.

@@ -72,6 +72,8 @@ def triage(
         return Setback("rejected", said)
     if status == 429 or (status in (503, 529) and wait is not None):
         return Setback("busy", said, wait=wait)
+    if status in (504, 524):  # A gateway gave up waiting, and the model behind it went on.
+        return Setback("lost", said, wait=wait)
     if status >= 500 or status in (408, 409):
         return Setback("fault", said, wait=wait)
     return Setback("rejected", said)

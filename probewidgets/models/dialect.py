@@ -18,9 +18,10 @@ _NAMED = re.compile(
 )
 _REFUSED = re.compile(
     r"support|unknown|unrecogni[sz]ed|unexpected|not (permitted|allowed|enabled|available)"
-    r"|unavailable|deprecated|invalid (schema|value|param)|cannot both|must be|should be",
+    r"|unavailable|deprecated|invalid (schema|param)|cannot both",
     re.IGNORECASE,
 )
+_BAD_VALUE = re.compile(r"invalid value|must be|should be|\brange\b", re.IGNORECASE)
 
 
 class Dialect:
@@ -51,15 +52,19 @@ class Dialect:
         with self._lock:
             if sent != self.spell(wanted, ceiling=ceiling):
                 return Setback("adapted", "")  # Another request met this refusal first.
-            if TOO_LONG.search(complaint):
-                ours = ceiling and "max_tokens" not in wanted and str(self.ceiling) in complaint
-                if not ours or self.ceiling <= _LOWEST_CEILING:
+            names = [name.lower() for name in _NAMED.findall(complaint)]
+            bad_value = _BAD_VALUE.search(complaint)
+            # A limit of the wrong size is not renamed: the server may ignore the other name.
+            bad_limit = bad_value and not set(_LIMITS).isdisjoint(names)
+            if bad_limit or TOO_LONG.search(complaint):
+                ours = ceiling and "max_tokens" not in wanted
+                meant = bad_limit or str(self.ceiling) in complaint
+                if not (ours and meant) or self.ceiling <= _LOWEST_CEILING:
                     return None
                 self.ceiling //= 2
                 return self._note(f"replies are limited to {self.ceiling} tokens")
-            if not _REFUSED.search(complaint):
+            if not (bad_value or _REFUSED.search(complaint)):
                 return None
-            names = (name.lower() for name in _NAMED.findall(complaint))
             return next(filter(None, (self._mend(name, sent, complaint) for name in names)), None)
 
     def _mend(self, name: str, sent: Json, complaint: str) -> Setback | None:

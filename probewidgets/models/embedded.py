@@ -79,4 +79,9 @@ class EmbeddedModel(Model):
                 error=f"The prompt's {len(tokens):,} tokens and max_tokens={most} do not fit the "
                 f"model's context of {context:,}. Shorten the prompt, or lower max_tokens."
             )
+        if len(tokens) > (longest := self._load().longest_prompt):
+            return Reply(
+                error=f"The prompt has {len(tokens):,} tokens, and the embedded engine has memory "
+                f"for {longest:,} with this model. Shorten it, or put the model on a server."
+            )
         return tokens

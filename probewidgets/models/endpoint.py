@@ -21,10 +21,19 @@ class Provider:
     concurrency: int
     hosted: bool
     """Whether it is a paid service that needs a key, as opposed to the user's own server."""
+    header_variables: Mapping[str, str] = field(default_factory=dict)
+    """Headers that are sent if these environment variables are set."""
 
 
 PROVIDERS = {
-    "openai": Provider("https://api.openai.com/v1", "OPENAI_BASE_URL", "OPENAI_API_KEY", 16, True),
+    "openai": Provider(
+        "https://api.openai.com/v1",
+        "OPENAI_BASE_URL",
+        "OPENAI_API_KEY",
+        16,
+        True,
+        {"openai-organization": "OPENAI_ORG_ID", "openai-project": "OPENAI_PROJECT_ID"},
+    ),
     "openrouter": Provider(
         "https://openrouter.ai/api/v1", "OPENROUTER_BASE_URL", "OPENROUTER_API_KEY", 16, True
     ),
@@ -91,7 +100,9 @@ class Endpoint:
 
     def __post_init__(self) -> None:
         _check_place(self)
-        check_pace(self.concurrency, self.batch_size, self.timeout)
+        _check_secrets(self)
+        check_pace(self.concurrency, self.batch_size)
+        require_amount("timeout", self.timeout, positive=True)
         check_prompt(self.system, self.template)
         require_count("retries", self.retries, at_least=0)
         if self.price is not None:
@@ -182,6 +193,19 @@ def _check_place(endpoint: Endpoint) -> None:
             f"{', '.join(f'{prefix}/' for prefix in PROVIDERS)} or local/, or name its server: "
             f'pw.Endpoint({endpoint.name!r}, base_url="http://.../v1").'
         )
+
+
+def _check_secrets(endpoint: Endpoint) -> None:
+    """The errors show no value, since any of these may hold a key."""
+    if not isinstance(endpoint.api_key, str | None):
+        raise InputError(f"api_key is a {type(endpoint.api_key).__name__}. Pass the key as text.")
+    if not isinstance(endpoint.extra, Mapping):
+        raise InputError("extra is not a dict. Pass one such as {'reasoning_effort': 'low'}.")
+    headers = endpoint.headers
+    if not isinstance(headers, Mapping) or not all(
+        isinstance(text, str) for text in (*headers, *headers.values())
+    ):
+        raise InputError("headers is not a dict of texts. Pass one such as {'X-Team': 'search'}.")
 
 
 def _check_address(setting: str, address: object) -> None:

@@ -1,6 +1,7 @@
 """Batched generation on the CPU, with CTranslate2."""
 
 import json
+import math
 import os
 import threading
 from collections.abc import Mapping, Sequence
@@ -17,6 +18,8 @@ from probewidgets.records import Json, Reply
 
 _ATTENTION_BYTES = 1_000_000_000
 """The most that one batch's keys and values may take. Long prompts go in smaller batches."""
+_SCORES_BYTES = 2_000_000_000
+"""The most that reading one prompt may take: each head scores each pair of its tokens at once."""
 
 _loading = threading.Lock()
 _loaded: WeakValueDictionary[str, "Engine"] = WeakValueDictionary()
@@ -63,6 +66,7 @@ class Engine:
         # CTranslate2 keeps keys and values for every head, also where the model shares them.
         heads, width = config["num_attention_heads"], conversion.head_width(config)
         self._room = _ATTENTION_BYTES // (2 * 4 * heads * width * config["num_hidden_layers"])
+        self.longest_prompt = math.isqrt(_SCORES_BYTES // (4 * heads))
 
     def generate(self, prompts: Sequence[list[str]], settings: Mapping[str, Json]) -> list[Reply]:
         """A reply to each prompt, in order."""

@@ -8,7 +8,7 @@ import uuid
 import weakref
 from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Executor
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from datetime import date
 from numbers import Number
 from typing import Any
@@ -51,7 +51,7 @@ class Function:
         Seconds after which a call counts as an error, or None to wait for ever.
     """
 
-    function: Callable[..., Any]
+    function: Callable[..., Any] = field(repr=False)  # A `partial` would show a key that it holds.
     _: KW_ONLY
     name: str | None = None
     batch_size: int | None = None
@@ -74,7 +74,9 @@ class Function:
                 f"executor is a {type(self.executor).__name__}. Pass a concurrent.futures "
                 "Executor; with Dask, that is client.get_executor(pure=False)."
             )
-        check_pace(self.concurrency, self.batch_size, self.timeout)
+        check_pace(self.concurrency, self.batch_size)
+        if self.timeout is not None:
+            require_amount("timeout", self.timeout, positive=True)
         check_prompt(self.system, self.template)
         if self.price is not None:
             require_amount("price", self.price)

@@ -1,6 +1,7 @@
 """The stronger model, asked for replies that are validated against a schema."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -11,7 +12,8 @@ from probewidgets.ports import Shape
 from probewidgets.records import Case, Json, Reply, Request, Unreadable
 
 _MAX_OBJECTS = 50
-"""How many opening braces of one reply are tried as the start of its JSON."""
+"""How many places in one reply are tried as the start of its JSON."""
+_OPENING = re.compile(r'\{\s*+["}]')
 
 
 class HelperModel:
@@ -89,9 +91,9 @@ def _objects(text: str) -> Iterator[Json]:
     decoder = json.JSONDecoder(strict=False)
     end = 0
     for _ in range(_MAX_OBJECTS):
-        if (start := text.find("{", end)) < 0:
+        if not (opening := _OPENING.search(text, end)):
             return
-        end = start + 1
+        end = opening.end()
         with suppress(ValueError, RecursionError):
-            found, end = decoder.raw_decode(text, start)
+            found, end = decoder.raw_decode(text, opening.start())
             yield found

@@ -18,7 +18,8 @@ FIRST_WAIT = 0.5
 LONGEST_WAIT = 120.0
 MAX_PAUSES = 8
 """Pauses in a row, with no answer between them, after which a rate limit ends the run."""
-_LEAD_SECONDS = 0.1
+_LEAD_SECONDS = 0.5
+"""How much work is booked ahead, so that no worker waits while replies are graded and written."""
 
 Outcome: TypeAlias = list[Answer] | BaseException | None
 """None for a job that was never sent."""
@@ -33,6 +34,7 @@ class Job:
     requests: list[Request]
     tickets: list[int]
     bookings: list[float | None]
+    """The highest cost of each request."""
     capped: bool
     stop: threading.Event
     """Shared by the jobs of one run. Once it is set, none of them is sent."""

@@ -25,21 +25,22 @@ class Answer:
 class Setback(Exception):
     """A call that brought no reply, in a way that need not end the run.
 
-    ============ ========================================= ================== ===============
-    kind         what happened                             counts against caps sent again
-    ============ ========================================= ================== ===============
-    busy         a rate limit                              no                 after a pause
-    unreachable  no connection                             no                 a few times
-    adapted      a parameter was refused, and is mended    no                 at once
-    rejected     this request is refused, as too long, say no                 no
-    fault        the server failed                         as a free call     a few times
-    lost         a time-out or a cut connection            at its full booking a few times
-    ============ ========================================= ================== ===============
+    =========== ======================================= ================== =============
+    kind        what happened                           counts for caps    sent again
+    =========== ======================================= ================== =============
+    busy        a rate limit                            no                 after a pause
+    unreachable no connection                           no                 a few times
+    adapted     a parameter was refused, and is mended  no                 at once
+    rejected    this request is refused: too long, say  no                 no
+    fault       the server failed                       as a free call     a few times
+    lost        no usable reply, but it may be billed   at its booked cost a few times
+    oversize    the reply is too large to take          at its booked cost no
+    =========== ======================================= ================== =============
     """
 
     def __init__(
         self,
-        kind: Literal["busy", "unreachable", "adapted", "rejected", "fault", "lost"],
+        kind: Literal["busy", "unreachable", "adapted", "rejected", "fault", "lost", "oversize"],
         message: str,
         *,
         wait: float | None = None,
@@ -139,5 +140,4 @@ def without_secrets(text: str, secrets: Iterable[str] = ()) -> str:
     held = (v for name, v in os.environ.items() if name.endswith(_SECRET_SUFFIXES) and len(v) >= 8)
     for secret in sorted({*secrets, *held} - {""}, key=len, reverse=True):
         text = text.replace(secret, "[hidden]")
-    # Half of a surrogate pair, which JSON can carry, could not be stored.
-    return text[:MAX_ERROR_CHARACTERS].encode(errors="replace").decode()
+    return text[:MAX_ERROR_CHARACTERS].encode(errors="replace").decode()  # No half surrogates.

@@ -130,6 +130,7 @@ class _Run:
         self._inbox: SimpleQueue[tuple[Job, Outcome]] = SimpleQueue()
         self._stop = threading.Event()
         self._short_at: int | None = None
+        """`Books.closings` when a cap last cut a booking short. Until it grows there is no room."""
         self._last_error = ""
         self.failure: BaseException | None = None
 
@@ -231,14 +232,15 @@ class _Run:
         tries, retries = self._tries[key], self._model.retries
         if setback.kind == "unreachable" and not self._lane.answered:
             retries = min(retries, 1)  # Most likely a wrong address, which waiting will not mend.
-        if setback.kind != "rejected" and tries <= retries:
+        final = setback.kind in ("rejected", "oversize")
+        if not final and tries <= retries:
             jitter = 1 + random.Random(key).random() / 2
             wait = setback.wait or lanes.FIRST_WAIT * 2 ** (tries - 1) * jitter
             self._later[key] = time.monotonic() + min(wait, lanes.LONGEST_WAIT)
         elif setback.kind == "unreachable":
             self._fail(ModelError(str(setback)))
         else:
-            self._deliver([(key, Reply(error=str(setback)))], outage=setback.kind != "rejected")
+            self._deliver([(key, Reply(error=str(setback)))], outage=not final)
 
     def _deliver(self, replies: Iterable[tuple[str, Reply]], *, outage: bool = False) -> None:
         lane = self._lane

@@ -96,6 +96,8 @@ class ServedModel(OnServer):
         texts = [turn.content for turn in request.messages]
         # A schema is sent twice, and a server may put a system prompt of its own in front.
         texts += [json.dumps(request.schema)] * 2 if request.schema else []
+        # Further fields, such as tools, may be put into the prompt too.
+        texts += [json.dumps(dict(self._endpoint.extra))] if self._endpoint.extra else []
         longest = self._sampling.get("max_tokens", self._dialect.ceiling)
         return self._prices.cost(prices.most_tokens(*texts) + 128, longest)
 
@@ -114,7 +116,11 @@ class ServedModel(OnServer):
         (request,) = requests
         ceiling = capped and self.needs_ceiling
         completion = self._post("/chat/completions", self._wanted(request), ceiling=ceiling)
-        answer = self.answer(request, completion)
+        try:
+            answer = self.answer(request, completion)
+        except Setback as setback:
+            billed = any(tokens_of(completion))
+            raise Setback("lost" if billed else setback.kind, str(setback)) from None
         if ceiling and answer.reply.truncated:
             # The limit is ours, so the model is not blamed, and the stump is not replayed.
             error = (

@@ -17,14 +17,12 @@ def require_amount(name: str, value: object, *, positive: bool = False) -> float
     return amount
 
 
-def check_pace(concurrency: int | None, batch_size: int | None, timeout: float | None) -> None:
-    """Refuse a concurrency, batch size or time-out that cannot be kept."""
+def check_pace(concurrency: int | None, batch_size: int | None) -> None:
+    """Refuse a concurrency or batch size that cannot be kept."""
     if concurrency is not None and require_count("concurrency", concurrency) > MAX_CONCURRENCY:
         raise InputError(f"concurrency={concurrency} is too high. Pass at most {MAX_CONCURRENCY}.")
     if batch_size is not None:
         require_count("batch_size", batch_size)
-    if timeout is not None:
-        require_amount("timeout", timeout, positive=True)
 
 
 def check_prompt(system: object, template: object) -> None:

@@ -95,6 +95,12 @@ def test_a_prompt_that_cannot_be_run_is_an_error_of_its_own_case(runner, folder)
     assert replies[2].error is None
 
 
+def test_a_prompt_that_fits_the_context_but_not_the_memory_is_refused(runner, folder):
+    tiny.write_checkpoint(folder, max_position_embeddings=32_768)
+    (reply,) = ask(runner, Endpoint(f"local/{folder}", max_tokens=1), ["a" * 12_000])
+    assert "has memory for 11,180" in reply.error
+
+
 @pytest.mark.parametrize(
     "changes",
     [{"model_type": "gpt2"}, {"quantization_config": {}}, {"rope_scaling": {"type": "yarn"}}],

@@ -1,7 +1,9 @@
 """Servers that are busy, broken, fussy or gone."""
 
+import gzip
 import random
 import time
+import tracemalloc
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
@@ -67,10 +69,26 @@ def test_an_outage_in_the_middle_stops_the_run(runner, serve):
     assert len(server.calls) < 3 * MAX_FAILURES
 
 
-def test_a_body_past_the_size_limit_is_refused(runner, serve, monkeypatch):
-    monkeypatch.setattr(connection, "MAX_BODY_BYTES", 1000)
-    server = serve(lambda call: "x" * 2000)
-    assert "over 1,000 bytes" in ask(runner, server.endpoint(retries=0), ["a"])[0].error
+@pytest.mark.parametrize("status", [200, 500])
+def test_a_body_that_unpacks_past_the_limit_is_refused_and_paid_for_once(runner, serve, status):
+    bomb = Response(gzip.compress(b" " * 2**23) * 512, status, {"Content-Encoding": "gzip"})
+    server = serve(lambda call: bomb)
+    tracemalloc.start()
+    try:
+        (reply,) = ask(runner, server.endpoint(price=(0, 1000), max_tokens=100), ["a"])
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert "over 32,000,000 bytes" in reply.error and peak < 3 * connection.MAX_BODY_BYTES
+    assert (len(server.calls), cost(runner.ledger)) == (1, pytest.approx(0.1))
+
+
+@pytest.mark.parametrize("fault", [failure(504), completion("half", finish="error")])
+def test_retries_of_a_fault_that_may_be_billed_do_not_pass_max_cost(ledger, serve, fault):
+    server = serve(lambda call: fault)
+    with pytest.raises(CapReached):
+        ask(Runner(ledger, max_cost=0.2), server.endpoint(price=(0, 1000), max_tokens=100), ["a"])
+    assert len(server.calls) == 2
 
 
 def test_a_server_that_fails_a_fifth_of_its_requests_loses_nothing(runner, serve):
@@ -156,6 +174,7 @@ def test_a_rate_limit_that_never_lifts_ends_the_run(runner, serve):
     "refusal",
     [
         failure(400, "'max_tokens' is too large for this model's maximum context length."),
+        failure(400, "Range of max_tokens should be [16, 8192]"),
         failure(403, "Your input was flagged."),
         failure(429, "Request too large for this model on tokens per min."),
         failure(400, "The word temperature broke a content policy."),
@@ -204,10 +223,11 @@ def test_a_server_that_takes_no_limit_is_never_sent_a_request_without_one(runner
     assert len(server.calls) == 2
 
 
-def test_the_limit_that_a_cost_cap_adds_is_lowered_to_fit(ledger, serve):
+@pytest.mark.parametrize("words", ["is too large: 8192.", "should be in [1, 4096]"])
+def test_the_limit_that_a_cost_cap_adds_is_lowered_to_fit(ledger, serve, words):
     def small(call):
         limit = call.body["max_tokens"]
-        return failure(400, f"max_tokens is too large: {limit}.") if limit > 4096 else str(limit)
+        return failure(400, f"max_tokens {words}") if limit > 4096 else str(limit)
 
     (reply,) = ask(Runner(ledger, max_cost=1), serve(small).endpoint(price=(1, 1)), ["a"])
     assert reply.text == "4096"

@@ -122,6 +122,11 @@ def test_an_exception_that_quotes_a_key_does_not_pass_it_on(runner, monkeypatch)
     assert reply.error == "ValueError: invalid literal for int() with base 10: '[hidden]'"
 
 
+def test_a_key_that_is_bound_to_the_function_is_not_shown():
+    wrapped = Function(partial(dict, api_key="made-up"))
+    assert "made-up" not in f"{wrapped!r} {resolve(wrapped)!r} {resolve(wrapped).description}"
+
+
 def test_earlier_turns_and_the_prompt_reach_the_function(runner):
     case = Case("1", "And {x}?", context=(Message("system", "Old."), Message("user", "Hi")))
     options = {"system": "New.", "template": 'As {"a": 1}: {question}'}

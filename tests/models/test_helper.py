@@ -40,6 +40,7 @@ def test_a_function_gets_the_prompt_with_the_schema_and_is_replayed(runner):
         '```json\n{"number": 3}\n```',
         'For the set {1, 2}, it is {"number": "3"}. Done}',
         '<think>{"number": 9}</think>{"number": 3}',
+        pytest.param(r"\frac{1}{2} + " * 40 + '{"number": 3}', id="after much maths"),
         '{"number": 9} No, wait: {"number": 3} {"other": 1}',
         '\ufeff{"number": 3, "note": "two\nlines"}',
     ],

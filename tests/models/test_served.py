@@ -86,12 +86,14 @@ def test_a_missing_key_is_an_error_that_names_its_variable():
 
 
 def test_what_is_meant_for_openai_goes_to_no_other_server(runner, serve, monkeypatch):
-    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
+    for name in ("API_KEY", "ORG_ID", "PROJECT_ID"):
         monkeypatch.setenv(f"OPENAI_{name}", KEY)
-    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", f"authorization: {KEY}\nX-Gateway: {KEY}")
     server = serve(lambda call: "ok")
     ask(runner, server.endpoint(), ["a"])
     assert KEY not in json.dumps(server.calls[0].headers)
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    ask(runner, "openai/m", ["a"])
+    assert server.calls[1].headers["openai-project"] == KEY
 
 
 def test_a_redirect_is_not_followed(runner, serve):
@@ -128,6 +130,10 @@ def test_no_secret_is_shown_even_if_the_server_quotes_it(runner, serve, status):
         ({"base_url": "localhost:8000"}, "base_url"),
         ({"base_url": []}, "base_url"),
         ({"price": 2}, "price"),
+        ({"timeout": None}, "timeout"),
+        ({"api_key": b"bytes"}, "api_key"),
+        ({"headers": {"X-Team": 7}}, "headers"),
+        ({"extra": None}, "extra"),
         ({"temperature": "hot"}, "temperature"),
         ({"max_tokens": 0}, "max_tokens"),
         ({"extra": {"stream": True}}, "stream"),
@@ -209,6 +215,12 @@ def test_max_cost_holds_under_concurrency_and_is_nearly_used_up(ledger, serve):
     # A call costs 0.05, and needs room for 0.10 before it leaves.
     assert len(server.calls) == len(got) == 39
     assert cost(ledger) == pytest.approx(1.95)
+
+
+def test_tools_in_extra_are_booked_as_input(ledger, serve):
+    endpoint = serve(None).endpoint(price=(1000, 0), extra={"tools": ["x" * 2000]})
+    with pytest.raises(CapReached):
+        ask(Runner(ledger, max_cost=1), endpoint, ["a"])
 
 
 def test_a_cost_cap_limits_replies_and_does_not_blame_the_model_for_it(ledger, serve):
