@@ -16,7 +16,9 @@ REPRESENTATIVES = 5
 CANDIDATES = 4
 """Macro takes the least familiar of this many cases, so only a part of the data is embedded."""
 MEMORY = 256
+"""New ground is measured against this many of a branch's latest tests."""
 USED_UP = "no change applies"
+"""The reason with which the writer rejects a case that it can never change."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,14 +54,16 @@ class CaseGround:
         embed: Embed,
         pass_mark: float,
     ) -> None:
-        self.id, self.name, self.cases = id, name, cases
         self._answers, self._writes_new, self._embed = answers, writes_new, embed
+        self._pass_mark = pass_mark
+        cases = [case for case in cases if not self._is_doubted(case.id)]
+        self.id, self.name, self.cases = id, name, cases
         # A known-answer change of a pass that fails is the best evidence, so passes take turns.
         self.changes_passes = bool(cases) and not writes_new
         scored = [a for c in cases if (a := answers.get(c.id)) and a.verdict.score is not None]
-        self._failures = [attempt for attempt in scored if attempt.failed(pass_mark)]
-        self._passes = [attempt for attempt in scored if not attempt.failed(pass_mark)]
-        turns = itertools.zip_longest(self._failures, [] if writes_new else self._passes)
+        failures = [attempt for attempt in scored if attempt.failed(pass_mark)]
+        passes = [attempt for attempt in scored if not attempt.failed(pass_mark)]
+        turns = itertools.zip_longest(failures, [] if writes_new else passes)
         self._seeds = Seeds(attempt for turn in turns for attempt in turn if attempt)
 
     def has_seeds(self, tree: Tree) -> bool:
@@ -81,6 +85,9 @@ class CaseGround:
                 taken.add(seed.case.id)
                 move, choice = Seeds.plant(seed, choice, tree)
                 yield move
+            if self._is_doubted(choice.node.id) and not choice.dig:
+                yield choice.move(spent=True)
+                continue
             if choice.node.case is not None:
                 yield Order(choice, self._micro_brief(choice.node, lot))
                 continue
@@ -94,6 +101,14 @@ class CaseGround:
                 yield Order(choice, Brief("macro", anchors, lot))
             else:
                 yield choice.move(spent=True)
+
+    def _is_doubted(self, id: str) -> bool:
+        """Whether a person said that this case's answer is no failure. Its reference or its grading
+        may then be at fault, and a change with a known answer would inherit that."""
+        attempt = self._answers.get(id)
+        if self._writes_new or attempt is None:
+            return False
+        return attempt.verdict.graded_by == "person" and not attempt.failed(self._pass_mark)
 
     def _micro_brief(self, node: Node, lot: int) -> Brief:
         assert node.case is not None

@@ -48,7 +48,8 @@ class Soil:
         tasks = {task.name: task for task in self.tasks}
         parts: dict[str | None, list[Case]] = {}
         for case in root.cases:
-            parts.setdefault(case.task if case.task in tasks else None, []).append(case)
+            if case.question:  # A log may hold only ids and scores.
+                parts.setdefault(case.task if case.task in tasks else None, []).append(case)
         for task, cases in parts.items():
             id = _branch_id(root.key, task)
             if task is not None:

@@ -30,7 +30,7 @@ GRACE = 2.0
 
 
 @dataclass(frozen=True, slots=True)
-class Means:
+class Sources:
     """What a search needs of its study."""
 
     planner: Callable[[], Planner]
@@ -49,8 +49,8 @@ class Means:
 class Run:
     """Grows a record's tree to its budget. `work` is for one thread; the rest is for any."""
 
-    def __init__(self, record: Record, means: Means) -> None:
-        self.record, self.tree, self.means = record, record.tree, means
+    def __init__(self, record: Record, sources: Sources) -> None:
+        self.record, self.tree, self.sources = record, record.tree, sources
         self.commands: deque[Callable[[], None]] = deque()
         """Steering, to be carried out between steps."""
         self.paused = False
@@ -64,7 +64,7 @@ class Run:
         self._flights: deque[tuple[list[Node], Future[None]]] = deque()
         self._planner: Planner | None = None
         self._told = self._followed = 0
-        self._waves = WAVES if means.concurrent else 1
+        self._waves = WAVES if sources.concurrent else 1
         self._writer: str | None = None
         self._launched: set[str] = set()
         self._progress: Callable[[], None] = lambda: None
@@ -74,7 +74,7 @@ class Run:
     def planner(self) -> Planner:
         if self._planner is None:
             self.record.refresh(everything=True)
-            self._planner = self.means.planner()
+            self._planner = self.sources.planner()
         self._planner.seen.update(n.case.question for n in self.tree.order[self._told :] if n.case)
         self._told = len(self.tree.order)
         return self._planner
@@ -131,7 +131,7 @@ class Run:
         branches = {id: ground.name for id, ground in self.planner.grounds.items() if id != OWN}
         while new := {id: name for id, name in branches.items() if id not in self.tree.nodes}:
             self.record.write(branches=new)
-        writer = self.means.helper_key and digest(self.means.helper_key, self.record.budget)
+        writer = self.sources.helper_key and digest(self.sources.helper_key, self.record.budget)
         # Once only, or two kernels with different helpers would take turns for ever.
         if writer not in (self.tree.writer, self._writer):
             self.record.insist(writer=writer)
@@ -157,10 +157,10 @@ class Run:
 
     def _wave_size(self) -> int:
         """Small at first, so that a small budget also gets to build on its first answers."""
-        size = min(self.means.batch_size, 16 + len(self.tree.probes) // 2)
+        size = min(self.sources.batch_size, 16 + len(self.tree.probes) // 2)
         if self._waves == 1:
             return max(8, size)
-        return max(8 if self.means.helper else 4, size // 2)
+        return max(8 if self.sources.helper else 4, size // 2)
 
     def _launch(self, pool: ThreadPoolExecutor) -> None:
         for wave in self.tree.waves:
@@ -175,7 +175,7 @@ class Run:
     def _retry(self, pool: ThreadPoolExecutor) -> None:
         """Ask again where the call failed, since that said nothing about the model."""
         failed = [node for node in self.record.probes() if node.status == "error"]
-        if failed and self.means.live:
+        if failed and self.sources.live:
             self._fly(pool, failed)
 
     def _fly(self, pool: ThreadPoolExecutor, nodes: list[Node]) -> None:
@@ -188,7 +188,7 @@ class Run:
         if self.halted:
             return
         try:
-            with closing(self.means.evaluate([n.case for n in nodes if n.case])) as attempts:
+            with closing(self.sources.evaluate([n.case for n in nodes if n.case])) as attempts:
                 for attempt in attempts:
                     self.record.arrived(attempt)
                     self._progress()
@@ -238,7 +238,7 @@ class Run:
             self.record.write(answers=changed)
 
     def _hopeless(self) -> str | None:
-        helper = self.means.helper
+        helper = self.sources.helper
         if helper and (streak := self.tree.barren) >= BARREN:
             return (
                 f"The last {streak} proposals of the helper {helper!r} were all rejected "
@@ -266,12 +266,12 @@ class Run:
         reason = "There is nothing new left to ask in the branches that are open"
         if not self.tree.rejected:
             return f"{reason}. Start from more cases, or from tasks with wider ranges."
-        advice = "Start from more cases" if self.means.helper else "A `helper` can write new ones"
+        advice = "Start from more cases" if self.sources.helper else "A `helper` can write new ones"
         return f"{reason} (rejected: {_tallied(self.tree.rejected)}). {advice}."
 
     def _totals(self) -> Counter[str]:
         totals: Counter[str] = Counter()
-        for row in self.means.spending():
+        for row in self.sources.spending():
             totals["calls"] += row.calls
             totals["tokens"] += row.input_tokens + row.output_tokens
             # Counters hold whole numbers, and a call can cost far less than a cent.

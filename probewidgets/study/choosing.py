@@ -1,36 +1,118 @@
-"""The cases that a user points at, with a mode, a node, any other result, or a frame."""
+"""The cases that a user points at: with a mode, a node, any other result, a frame or ids."""
+
+from collections.abc import Iterable
+from dataclasses import replace
 
 import pandas as pd
 
-from probewidgets import frames
+from probewidgets import frames, readers
 from probewidgets.errors import InputError
-from probewidgets.records import Case
+from probewidgets.modes import Mode, Modes
+from probewidgets.records import Case, digest, probe_id
+from probewidgets.search.roots import Root
 from probewidgets.study.workspace import Workspace
 
+MAX_ROOTS = 100
+_ADVICE = (
+    "Pass a capability node, a failure mode such as modes['m1'], ids from study.to_frame(), "
+    "a frame with `question` and `reference` columns, or a list of these."
+)
 
-def every_case(workspace: Workspace) -> list[Case]:
-    """The data, then the probes that the model has been asked."""
-    probes = workspace.attempts().query("origin != 'data'").drop_duplicates("id")
-    return [*frames.to_cases(workspace.cases()), *frames.to_cases(probes)]
+
+def every_case(workspace: Workspace) -> pd.DataFrame:
+    """A row per case: the data, then the probes that the model has been asked."""
+    return pd.concat([workspace.cases(), workspace.offline().attempts()]).drop_duplicates("id")
 
 
 def chosen_cases(workspace: Workspace, source: object) -> list[Case]:
-    """The study's cases that a source, or a list of sources, names. Each comes once."""
-    known = {case.id: case for case in every_case(workspace)}
-    ids = [
-        id for one in (source if isinstance(source, list | tuple) else [source]) for id in _ids(one)
-    ]
-    if chosen := [known[id] for id in dict.fromkeys(ids) if id in known]:
-        return chosen
-    raise InputError(
-        f"This {type(source).__name__} names no case of the study. Pass a failure mode such as "
-        "modes['m1'], a capability node, or a frame with ids from study.to_frame()."
-    )
+    """The cases that a source, or a list of sources, names. Each comes once."""
+    known = every_case(workspace)
+    tables = map(_table, _several(source) or [source])
+    return list({case.id: case for table in tables for case in _cases(table, known)}.values())
 
 
-def _ids(source: object) -> list[str]:
-    frame = source.to_frame() if hasattr(source, "to_frame") else source
-    if not isinstance(frame, pd.DataFrame) or "id" not in frame:
-        return []
-    kept = frame[~frame["dismissed"]] if "dismissed" in frame else frame
-    return list(kept["id"].astype(str))
+def chosen_roots(workspace: Workspace, start: object) -> list[Root]:
+    """A search's root for each node, mode or frame in `start`, or one for a list of ids."""
+    starts = _several(start)
+    if len(starts) > MAX_ROOTS:
+        raise InputError(f"start has {len(starts)} roots. Pass at most {MAX_ROOTS}, or one frame.")
+    known = every_case(workspace)
+    roots = {}
+    for number, one in enumerate(starts or [start], 1):
+        table = _table(one)
+        cases = sorted(_cases(table, known), key=lambda case: case.id)
+        key = digest([case.id for case in cases])
+        if isinstance(one, Mode | Modes) and (table["model"] == workspace.model).all():
+            key = _lasting_key(workspace, one, key)
+        name = _name(one, table) or (f"Start {number}" if starts else "Start")
+        roots[key] = Root(key, str(name), cases)
+    return list(roots.values())
+
+
+def data_roots(cases: pd.DataFrame) -> list[Root]:
+    """A root for each data set that a column names, or one for all the cases."""
+    for column in ("dataset", "task"):
+        if column in cases and 1 < cases[column].astype("str").nunique() <= MAX_ROOTS:
+            parts = cases.groupby(cases[column].astype("str").fillna("other"), sort=False)
+            return [Root(str(name), str(name), frames.to_cases(part)) for name, part in parts]
+    return [Root("", "Your data", frames.to_cases(cases))]
+
+
+def _several(source: object) -> list[object]:
+    """The items of a list of sources. Empty for one source, which a list of ids is."""
+    if isinstance(source, list | tuple) and not all(map(pd.api.types.is_scalar, source)):
+        return list(source)
+    return []
+
+
+def _lasting_key(workspace: Workspace, start: Mode | Modes, by_ids: str) -> str:
+    """A model's own modes gain the failures that a search finds, and are still the same start."""
+    if isinstance(start, Mode):
+        return digest(start.id)
+    # A file may already hold a search of these very cases, which must not be paid for again.
+    stored = (options["start"] or () for options, _ in workspace.runs("search"))
+    return by_ids if any(by_ids in keys for keys in stored) else digest("all modes")
+
+
+def _name(start: object, table: pd.DataFrame) -> object:
+    name = None if isinstance(start, pd.Series | pd.DataFrame) else getattr(start, "name", None)
+    if name is None and "dataset" in table and table["dataset"].nunique() == 1:
+        return table["dataset"].dropna().iloc[0]
+    return name
+
+
+def _table(source: object) -> pd.DataFrame:
+    """The rows of one source, less the failures of dismissed modes."""
+    if isinstance(source, pd.DataFrame):
+        of_modes = {"mode", "dismissed"} <= set(source.columns)
+        return source[~source["dismissed"].isin([True])] if of_modes else source
+    if hasattr(source, "to_pandas"):
+        return _table(source.to_pandas())
+    if hasattr(source, "to_frame") and not isinstance(source, pd.Series | pd.Index):
+        return _table(source.to_frame())
+    ids = [source] if pd.api.types.is_scalar(source) else source
+    if not isinstance(ids, Iterable):
+        raise InputError(f"{source!r:.60} names no cases. {_ADVICE}")
+    return pd.DataFrame({"id": [str(id) for id in ids]}, dtype="str")
+
+
+def _cases(table: pd.DataFrame, known: pd.DataFrame) -> list[Case]:
+    """The study's own case for each row that has one. Other rows bring their question along."""
+    if table.empty:
+        raise InputError(f"What was passed holds no cases, or only dismissed ones. {_ADVICE}")
+    strangers = table
+    if "id" in table:
+        ids, by_id = table["id"].astype("str"), known.set_index("id", drop=False)
+        ours = ids.map(by_id["question"])
+        strangers = table[ours.isna() | (ours != table.get("question", ours))]
+        if strangers.empty:
+            return frames.to_cases(by_id.loc[ids.unique()])
+    brought = readers.load(table).drop_duplicates("question") if list(table) != ["id"] else None
+    if brought is None or brought["question"].isna().any():
+        row = strangers.iloc[0].get("id", "without a question")
+        raise InputError(f"The study has no case {row!r:.60}. {_ADVICE}")
+    by_text = known[known["question"].isin(brought["question"])].drop_duplicates("question")
+    new = frames.to_cases(brought[~brought["question"].isin(by_text["question"])])
+    # As probes, they stay out of the rates of the study's own data.
+    probes = [replace(case, id=probe_id(case.question), origin="user") for case in new]
+    return [*frames.to_cases(by_text), *probes]

@@ -1,8 +1,8 @@
 """The verb that turns failures into a regression set."""
 
-import os
 from pathlib import Path
 
+from probewidgets.paths import AnyPath
 from probewidgets.study.choosing import chosen_cases
 from probewidgets.study.workspace import Verbs
 from probewidgets.writers.regression import write_regression_set
@@ -11,14 +11,14 @@ from probewidgets.writers.regression import write_regression_set
 class Exporting(Verbs):
     """The verb that turns failures into a regression set."""
 
-    def regression_set(self, source: object, folder: str | os.PathLike[str]) -> Path:
+    def regression_set(self, source: object, folder: AnyPath) -> Path:
         """Write some failures as a set that `load`, Inspect and promptfoo can run.
 
         Parameters
         ----------
         source
-            A failure mode or a list of them, all the modes, or any result or frame with an `id`
-            column. Failures of dismissed modes are left out of all the modes.
+            A failure mode, all the modes, any other result or frame, ids, or a list of these.
+            Failures of dismissed modes are left out of all the modes.
         folder
             Gets `cases.jsonl`, `inspect_task.py`, `promptfooconfig.json` and `promptfoo_grader.py`.
 

@@ -4,14 +4,13 @@ import warnings
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from os import PathLike
-from pathlib import Path
 from random import Random
 
 import pandas as pd
 
 from probewidgets import frames, grading, tasks
 from probewidgets.errors import InputError, ProbeWarning, require_count
+from probewidgets.paths import AnyPath, output_path
 from probewidgets.ports import Propose, WriteProbes
 from probewidgets.probes.changes import CHANGES
 from probewidgets.probes.supplying import supply
@@ -27,9 +26,7 @@ _UNGUIDED_EXAMPLES = 1_000
 class Probing(Verbs):
     """Turning a finding into new cases."""
 
-    def training_data(
-        self, source: object, path: str | PathLike[str], *, count: int = 100
-    ) -> pd.DataFrame:
+    def training_data(self, source: object, path: AnyPath, *, count: int = 100) -> pd.DataFrame:
         """Write new verified cases like those of a weakness or a mode, as chat JSON Lines.
 
         None of them repeats another, a case of the data or a probe already asked. They come from
@@ -39,7 +36,7 @@ class Probing(Verbs):
         Parameters
         ----------
         source
-            A capability node, a failure mode, or any result or frame with an `id` column.
+            A capability node, a failure mode, any result or frame, ids, or a list of these.
         path
             The file to write. The assistant's reply in each line is the bare reference.
         count
@@ -53,18 +50,19 @@ class Probing(Verbs):
         workspace, count = self._workspace, require_count("count", count)
         write = _Supplier(workspace, changes=("new numbers",))
         anchors = chosen_cases(workspace, source)
+        file = output_path(path)
         cases, shortfall = fresh_cases(
             write,
             anchors,
             count,
             seed=workspace.seed,
-            held_out=every_case(workspace),
+            held_out=frames.to_cases(every_case(workspace)),
             wordings=write.wordings,
         )
         if not cases:
             hint = "" if workspace.helper else " Give the study a helper to write them."
             raise InputError(f"There is no training data to write. {shortfall}{hint}")
-        write_chats(cases, Path(path).expanduser())
+        write_chats(cases, file)
         if len(cases) < count:
             warnings.warn(
                 f"Wrote {len(cases)} of {count} cases. {shortfall}", ProbeWarning, stacklevel=2

@@ -1,10 +1,11 @@
 """The verbs that search for failures."""
 
-from collections.abc import Sequence
-from functools import cache, partial
+from collections.abc import Callable, Sequence
+from functools import cache, partial, wraps
+from typing import ParamSpec, TypeVar
 
-from probewidgets.errors import InputError, ModelError
-from probewidgets.ports import Propose, Steps
+from probewidgets.errors import InputError, cannot_call, require_choice
+from probewidgets.ports import Steps
 from probewidgets.records import digest
 from probewidgets.results import Result
 from probewidgets.search.job import SearchJob, require_budget
@@ -12,17 +13,41 @@ from probewidgets.search.planning import Planner
 from probewidgets.search.record import Record
 from probewidgets.search.result import SearchTree
 from probewidgets.search.roots import Root, Soil
-from probewidgets.search.run import Means, Run
+from probewidgets.search.run import Run, Sources
 from probewidgets.search.selection import STRATEGIES
-from probewidgets.study.search_starts import data_sets, roots_of
+from probewidgets.search.tree import OWN
+from probewidgets.study.choosing import chosen_roots, data_roots
+from probewidgets.study.probing import proposer
 from probewidgets.study.workspace import Verbs, Workspace
 
 VERB = "search"
+
+_Arguments = ParamSpec("_Arguments")
+_Returned = TypeVar("_Returned")
+
+
+def _needs_budget(verb: Callable[_Arguments, _Returned]) -> Callable[_Arguments, _Returned]:
+    """`evaluate(200)` works, so people try `search(200)`, where 200 would be the start."""
+
+    @wraps(verb)
+    def checked(*given: _Arguments.args, **named: _Arguments.kwargs) -> _Returned:
+        if "budget" not in named:
+            starts = list(given[1:])
+            budget = starts.pop() if starts and isinstance(starts[-1], int) else 200
+            start = "start, " if starts or "start" in named else ""
+            raise InputError(
+                "A search needs its budget of answers by name: "
+                f"study.{verb.__name__}({start}budget={budget})."
+            )
+        return verb(*given, **named)
+
+    return checked
 
 
 class Searching(Verbs):
     """The verbs that search for failures."""
 
+    @_needs_budget
     def search(
         self, start: object = None, *, budget: int, reword: bool = True, strategy: str = "balanced"
     ) -> SearchTree:
@@ -35,8 +60,8 @@ class Searching(Verbs):
         Parameters
         ----------
         start
-            Where to search: a capability node, a failure mode, a frame of cases, or ids. A list of
-            these gives several roots. By default, all of the study's tasks or data.
+            Where to search: a capability node, a failure mode, all the modes, a frame of cases, or
+            ids. A list of these gives several roots. By default, all of the study's tasks or data.
         budget
             How many answers to get from the model. Those it gave before the search are free seeds.
         reword
@@ -55,6 +80,7 @@ class Searching(Verbs):
         job._start(blocking=True)
         return job.wait()
 
+    @_needs_budget
     def start_search(
         self, start: object = None, *, budget: int, reword: bool = True, strategy: str = "balanced"
     ) -> SearchJob:
@@ -90,7 +116,8 @@ def stored(workspace: Workspace) -> list[Result]:
 def _tree(workspace: Workspace, steps: Steps, budget: int | None) -> SearchTree:
     record = Record(
         steps,
-        attempts=workspace.attempts,
+        # Looking at a result must never spend, as a judge that is still owed a verdict would.
+        attempts=workspace.offline().attempts,
         log=workspace.log,
         pass_mark=workspace.pass_mark,
         asked=budget,
@@ -110,9 +137,9 @@ def _job(
     workspace: Workspace, start: object, budget: int, reword: bool, strategy: str
 ) -> SearchJob:
     budget = require_budget("budget", budget)
-    if not isinstance(strategy, str) or strategy not in STRATEGIES:
-        raise InputError(f"strategy={strategy!r} is not known. Pass one of {list(STRATEGIES)}.")
-    roots = None if start is None else roots_of(workspace, start)
+    require_choice("strategy", strategy, STRATEGIES)
+    roots = None if start is None else chosen_roots(workspace, start)
+    workspace.attempts()  # Gets the verdicts that a judge still owes, which the tree never does.
     options = {
         "start": None if roots is None else [root.key for root in roots],
         "reword": bool(reword),
@@ -124,7 +151,7 @@ def _job(
         return _planner(workspace, tree._record, roots, bool(reword), strategy, digest(options))
 
     helper = workspace.setup.helper_model
-    means = Means(
+    sources = Sources(
         planner,
         workspace.evaluate,
         workspace.spending,
@@ -134,7 +161,7 @@ def _job(
         helper_key=helper.identity if helper else "",
         live=workspace.live,
     )
-    run = Run(tree._record, means)
+    run = Run(tree._record, sources)
     # Here, so that a bad start fails in the call, and a job can be steered from its first moment.
     run.plant()
     return SearchJob(run, tree)
@@ -149,24 +176,13 @@ def _planner(
     options: str,
 ) -> Planner:
     if not workspace.live:
-        name = workspace.model
-        why = f"{name!r} is only a recording" if name else "the study has no model"
-        raise ModelError(
-            f"A search needs new answers, and {why}. "
-            "Search on `study.with_model(...)`, with a model that can be called."
-        )
-
-    @cache
-    def propose() -> Propose:
-        from probewidgets.study.probing import proposer
-
-        return proposer(workspace)
-
+        raise cannot_call(workspace.model, "A search needs new answers")
     seen = {attempt.case.question for attempt in record.answers.values()}
     seen.update(node.case.question for node in record.tree.order if node.case)
     if not workspace.tasks:
-        seen.update(workspace.cases()["question"].dropna())
-        roots = roots or data_sets(workspace.cases())
+        data = workspace.cases()
+        seen.update(data["question"].dropna())
+        roots = roots or data_roots(data)
     writes_new = workspace.helper is not None
     soil = Soil(
         workspace.tasks, record.answers, workspace.embed, writes_new, reword, workspace.pass_mark
@@ -177,4 +193,10 @@ def _planner(
             "reword=False varies only the parameters of tasks, and these cases come from none of "
             "this study's tasks. Leave `reword` out."
         )
+    if set(grounds) == {OWN}:
+        raise InputError(
+            "These cases have no question text to make probes from. Load data with a "
+            "`question` column."
+        )
+    propose = cache(partial(proposer, workspace))
     return Planner(grounds, STRATEGIES[strategy], propose, seen, digest(workspace.seed, options))

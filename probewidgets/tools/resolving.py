@@ -1,6 +1,7 @@
 """Turns what the user passed as `tools` into look-ups."""
 
 import inspect
+import os
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -52,7 +53,7 @@ def _resolve(tool: object) -> LookUpTool:
     if callable(tool) and not inspect.iscoroutinefunction(tool):
         name = getattr(tool, "__name__", "")
         return OwnTool(tool, name if name.isidentifier() else "look_up")
-    if tool == "wikipedia":
+    if isinstance(tool, str) and tool == "wikipedia":
         return Wiki(WIKIPEDIA, "wikipedia")
     if isinstance(tool, str) and tool.startswith(("http://", "https://")):
         parts = urlsplit(tool)
@@ -63,9 +64,10 @@ def _resolve(tool: object) -> LookUpTool:
             )
         address = tool.rstrip("/").removesuffix("/search")
         return Wiki(address, "wiki") if address.endswith("api.php") else Searxng(address, "web")
-    if isinstance(tool, str | Path) and str(tool) and Path(tool).expanduser().is_dir():
+    # Path.is_dir would raise for a long text, such as a document passed in place of its folder.
+    if isinstance(tool, str | Path) and os.path.isdir(os.path.expanduser(tool)):  # noqa: PTH111, PTH112
         return Documents(Path(tool).expanduser())
     raise InputError(
-        f"{tool!r} in tools is not usable. Pass a folder of documents, 'wikipedia', the address of "
-        "a SearXNG server, or a plain function from a query to text."
+        f"{tool!r:.200} in tools is not usable. Pass a folder of documents, 'wikipedia', the "
+        "address of a SearXNG server, or a plain function from a query to text."
     )

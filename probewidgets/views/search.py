@@ -7,14 +7,15 @@ import pandas as pd
 from markupsafe import Markup
 
 from probewidgets.edits import Edit
-from probewidgets.errors import InputError
+from probewidgets.errors import InputError, cannot_call
 from probewidgets.records import Json
 from probewidgets.search.job import SearchJob
 from probewidgets.search.result import SearchTree
 from probewidgets.search.tree import Node
 from probewidgets.views import static
-from probewidgets.views.cases import cases_json, shorten
+from probewidgets.views.cases import FETCH_ROOM, cases_json, shorten
 from probewidgets.views.view import Options, View
+from probewidgets.wording import counted
 
 _ROOM_WHILE_GROWING = 150_000
 _SMALLEST_CASE = 250
@@ -34,7 +35,7 @@ def _data(tree: SearchTree, options: Options) -> Json:
     return {
         "model": tree._model,
         "state": state,
-        "steerable": bool(job and job._run.means.live and not job._blocking),
+        "steerable": bool(job and job._run.sources.live and not job._blocking),
         "budget": record.budget,
         "counts": counts,
         "stopped": tree.stopped,
@@ -75,7 +76,7 @@ def _outcome(tree: SearchTree, node: Node) -> str:
 
 
 def _most_telling(nodes: Sequence[Node], outcomes: str) -> list[Node]:
-    """Tests in the order of their claim to room: a person's, edges, failures, then the rest."""
+    """Probes by their claim to room: a person's, both sides of a flip, failures, then the rest."""
     outcome = {node.id: letter for node, letter in zip(nodes, outcomes, strict=True)}
     first = [node for node in nodes if node.case and node.case.origin == "user"]
     for node in nodes:
@@ -101,9 +102,9 @@ def _branches(data: Json) -> list[tuple[str, int, int, int]]:
         if data["kinds"][place] in "Mm" and outcome != "w":
             tallies[branch[place], "answers"] += 1
             tallies[branch[place], "failures"] += outcome == "f"
-            tallies[branch[place], "edges"] += {outcome, data["outcomes"][parent]} == {"f", "p"}
+            tallies[branch[place], "flips"] += {outcome, data["outcomes"][parent]} == {"f", "p"}
     rows = [
-        (name, tallies[at, "answers"], tallies[at, "failures"], tallies[at, "edges"])
+        (name, tallies[at, "answers"], tallies[at, "failures"], tallies[at, "flips"])
         for at, name in ((int(place), name) for place, name in data["names"].items())
     ]
     return sorted(rows, key=lambda row: -row[2])
@@ -111,17 +112,16 @@ def _branches(data: Json) -> list[tuple[str, int, int, int]]:
 
 def _findings(data: Json) -> list[str]:
     counts, branches = data["counts"], _branches(data)
-    probes = static.count(counts["answered"], "probe")
+    probes = counted(counts["answered"], "probe")
     if not counts["failed"]:
         return [f"A search found no failure in {probes}."]
-    found = f"A search found {static.count(counts['failed'], 'failure')} in {probes}"
+    found = f"A search found {counted(counts['failed'], 'failure')} in {probes}"
     if len(branches) > 1:
         worst = [
             f"{name} ({failed} of {asked})" for name, asked, failed, _ in branches[:3] if failed
         ]
-        found += ", most of all in " + " and ".join(
-            filter(None, [", ".join(worst[:-1]), worst[-1]])
-        )
+        listed = " and ".join(filter(None, [", ".join(worst[:-1]), worst[-1]]))
+        found += f", most of all in {listed}"
     return [f"{found}. Probes are chosen to be hard, so this is not an error rate."]
 
 
@@ -131,7 +131,7 @@ def _summary(data: Json) -> Markup:
         case for place, case in data["cases"].items() if data["outcomes"][int(place)] == "f"
     ]
     return static.join(
-        *map(static.paragraph, filter(None, [*_findings(data), data["stopped"], *data["notes"]])),
+        static.paragraphs(*_findings(data), data["stopped"], *data["notes"]),
         static.table(
             ["Branch", "Answers", "Failures", "Changes that flipped the outcome"], _branches(data)
         ),
@@ -162,13 +162,13 @@ def _select(tree: SearchTree, places: list[int]) -> pd.DataFrame:
 
 def _search_selection(tree: SearchTree, nodes: list[int], budget: int) -> SearchJob:
     if tree._search_from is None:
-        raise InputError("This study's model cannot be called. Use `study.with_model(...)`.")
+        raise cannot_call(tree._model, "A search needs new answers")
     return tree._search_from(_select(tree, nodes), budget)
 
 
 def _fetch(tree: SearchTree, nodes: list[int]) -> Json:
     places = {_node(tree, place).id: place for place in nodes}
-    cases = _cases(tree, [_node(tree, place) for place in nodes], Options().room)
+    cases = _cases(tree, [_node(tree, place) for place in nodes], FETCH_ROOM)
     return {places[case["id"]]: case for case in cases}
 
 
@@ -183,7 +183,7 @@ VIEW = View(
         "pause": lambda tree: _job(tree).pause(),
         "resume": lambda tree: _job(tree).resume(),
         "stop": lambda tree: _job(tree).stop(),
-        "add_budget": lambda tree, answers: _job(tree).add_budget(answers, again=True),
+        "add_budget": lambda tree, budget: _job(tree).add_budget(budget, again=True),
         "dig": lambda tree, node: _job(tree).dig(_node(tree, node).id, again=True),
         "drop": lambda tree, node: _job(tree).drop(_node(tree, node).id, again=True),
         "ask": lambda tree, question, reference: _job(tree).ask(question, reference),

@@ -102,6 +102,6 @@ def test_training_data_says_what_it_needs(study_with, tmp_path):
     study = study_with(None)
     with pytest.raises(InputError, match="Give the study a helper"):
         study.training_data(study._workspace.cases(), tmp_path / "t.jsonl")
-    with pytest.raises(InputError, match="names no case"):
+    with pytest.raises(InputError, match="has no case 'm1'"):
         study.training_data("m1", tmp_path / "t.jsonl")
     assert not (tmp_path / "t.jsonl").exists()

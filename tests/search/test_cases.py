@@ -109,3 +109,60 @@ def test_a_large_log_that_cannot_be_changed_is_given_up_early(make_study):
     tree = study.search(budget=50)
     assert "None of the last 400 changes" in tree.stopped
     assert tree.to_frame().empty
+
+
+def test_a_search_from_all_modes_skips_the_dismissed_and_is_replayed(make_study, model):
+    def answer(question):
+        return "-1" if " times 9" in question else model.answer(question)
+
+    study = make_study(model=answer)
+    study.search(budget=200)
+    modes = study.failure_modes()
+    assert set(modes.to_frame()["task"]) == {"addition", "product"}
+    for mode in list(modes):
+        if "product" in set(mode.to_frame()["task"]):
+            modes.dismiss(mode)
+    first = study.search(modes, budget=30).to_frame()
+    assert set(first["task"]) == {"addition"} and (first["score"] == 0).any()
+    assert list(study.search(modes, budget=30).to_frame()["id"]) == list(first["id"])
+
+
+def test_a_case_whose_failure_was_overruled_is_not_changed(make_study):
+    """Its reference is likely wrong, and every change of it would be reported as a failure."""
+    data = stories("pears", 4).assign(reference=["999", "11", "14", "17"])
+    study = make_study(data, model=adds_every_number)
+    study.evaluate()
+    study._workspace.overrule("pears0", 1)
+    frame = study.search(budget=30).to_frame()
+    assert len(frame) == 30 and "999" not in set(frame["reference"])
+
+
+def test_rows_with_no_question_are_never_asked(study, make_study):
+    with pytest.raises(InputError, match="'elsewhere'"):
+        study.search(pd.DataFrame({"id": ["elsewhere"], "score": [0.0]}), budget=5)
+    log = pd.DataFrame({"id": ["a", "b"], "model": "old", "score": [0.0, 1.0]})
+    with pytest.raises(InputError, match="no question text"):
+        make_study(log).search(budget=5)
+
+
+def test_a_users_own_column_named_dismissed_drops_no_case(make_study, tmp_path):
+    data = stories("pears", 2).assign(dismissed=[True, False])
+    path = make_study(data).regression_set(data, tmp_path)
+    assert len(path.read_text().splitlines()) == 2
+
+
+def test_another_models_mode_is_not_taken_for_ones_own_of_the_same_id(make_study):
+    def wrong_at(word):
+        def answer(question):
+            a, b = map(int, re.findall(r"\d+", question))
+            return "-1" if word in question else str(a * b if "times" in question else a + b)
+
+        return answer
+
+    old = make_study(model=wrong_at("times"))
+    new = old.with_model(wrong_at("plus"), model_name="new")
+    for study in (old, new):
+        study.evaluate(budget=30)
+    for study, task in ((old, "product"), (new, "addition")):
+        found = new.search(study.failure_modes()["m1"], budget=8).to_frame()
+        assert set(found["task"]) == {task}

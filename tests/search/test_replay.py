@@ -100,3 +100,20 @@ def test_two_searches_at_once_on_one_file_grow_one_tree(make_study, tmp_path):
     first, second = (ids(job.wait(60)) for job in jobs)
     assert first == second
     assert len(set(first)) == 80
+
+
+def test_looking_at_a_search_never_calls_a_judge_that_is_owed_verdicts(make_study, tmp_path):
+    judged = []
+
+    def judge(prompt):
+        judged.append(prompt)
+        raise RuntimeError("The judge is down.")
+
+    study = make_study(helper=judge, grader=pw.Judge("It must be right."))
+    tree = study.search(budget=2)
+    calls = len(judged)
+    assert calls and tree.summary()["unscored"] == 2
+    study._workspace.overrule(ids(tree)[0], 0)
+    assert (tree.summary()["failed"], len(judged)) == (1, calls)
+    study.search(budget=2)
+    assert len(judged) > calls

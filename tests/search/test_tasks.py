@@ -119,3 +119,11 @@ def test_bad_arguments_are_explained(make_study, model, options, message):
     with pytest.raises(InputError, match=message):
         make_study().search(**options)
     assert not model.asked
+
+
+@pytest.mark.parametrize("verb", ["search", "start_search"])
+def test_a_budget_given_without_its_name_is_explained(make_study, verb):
+    with pytest.raises(InputError, match=rf"study\.{verb}\(budget=150\)"):
+        getattr(make_study(), verb)(150)
+    with pytest.raises(InputError, match=r"\(start, budget=30\)"):
+        getattr(make_study(), verb)(["q1"], 30)
