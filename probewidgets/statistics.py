@@ -22,6 +22,19 @@ def wilson(mean: ArrayLike, size: ArrayLike) -> tuple[NDArray[np.float64], NDArr
     return np.clip(centre - half, 0, share), np.clip(centre + half, share, 1)
 
 
+def bonett_price(
+    total: ArrayLike, squares: ArrayLike, size: ArrayLike
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The 95% interval of a mean paired difference, from the sums of the changes and their squares.
+
+    One better and one worse case are added, which keeps it honest where few cases differ.
+    """
+    count = np.add(size, 2.0)
+    centre = np.divide(total, count)
+    half = Z * np.sqrt((np.add(squares, 2) / count - centre**2) / count)
+    return np.maximum(centre - half, -1), np.minimum(centre + half, 1)
+
+
 @dataclass(frozen=True, slots=True)
 class Rate:
     """A mean score with its denominator and 95% interval. `value` is NaN when `size` is 0."""

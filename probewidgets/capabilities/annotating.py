@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
+from probewidgets.capabilities.build_sources import BuildSources
 from probewidgets.capabilities.masking import masked
-from probewidgets.capabilities.means import Means
 from probewidgets.capabilities.structure import Rows
 from probewidgets.errors import CapReached
 from probewidgets.ports import Embed, Helper, Vectors
@@ -51,24 +51,24 @@ def given_phrases(cases: pd.DataFrame) -> list[str]:
 
 
 def written_phrases(
-    cases: pd.DataFrame, given: Sequence[str], means: Means
+    cases: pd.DataFrame, given: Sequence[str], sources: BuildSources
 ) -> tuple[list[str], str | None]:
     """The helper's phrase for each case that has none, if it wrote enough, and what it left undone.
 
     Phrases are kept by question. New cases shift the batches, so replies alone would not replay.
     """
-    if means.helper is None:
+    if sources.helper is None:
         return [], None
     questions = [
         "" if own else q for q, own in zip(cases["question"].fillna(""), given, strict=True)
     ]
     keys = {question: case_id(question) for question in questions if question}
-    document = f"annotations/{means.helper.name}"
-    kept = (means.shelf.get(document) or {}).get("phrases", {})
-    new, cause = _ask(sorted(q for q, key in keys.items() if key not in kept), means.helper)
+    document = f"annotations/{sources.helper.name}"
+    kept = (sources.shelf.get(document) or {}).get("phrases", {})
+    new, cause = _ask(sorted(q for q, key in keys.items() if key not in kept), sources.helper)
     if new:
         kept |= {keys[question]: phrase for question, phrase in new.items()}
-        means.shelf.put(document, {"version": 1, "phrases": kept})
+        sources.shelf.put(document, {"version": 1, "phrases": kept})
     missing = sum(key not in kept for key in keys.values())
     if missing > _MAX_MISSING * len(keys):
         return [], f"{cause} Masked questions stand in for the helper's annotations."

@@ -11,10 +11,10 @@ import pandas as pd
 
 from probewidgets.capabilities import annotating, naming, splitting
 from probewidgets.capabilities.annotating import Space
+from probewidgets.capabilities.build_sources import BuildSources
 from probewidgets.capabilities.describing import described
-from probewidgets.capabilities.means import Means
 from probewidgets.capabilities.structure import Group, Structure
-from probewidgets.errors import CapReached, InputError, StoreError
+from probewidgets.errors import CapReached, InputError, StoreError, require_choice
 from probewidgets.frames import extra_columns
 from probewidgets.ports import Helper
 from probewidgets.records import Json, Maker, digest
@@ -26,6 +26,8 @@ MAX_LEVELS = 8
 MAX_OWN_LEAVES = 10_000
 MAX_PAPER_CASES = 30_000
 """The paper's exact silhouettes take time in the square of the number of cases."""
+_PLAIN = ("sources", "written", "embedder", "helper", "unfinished")
+"""The fields of a blueprint that are stored as they are."""
 
 
 @dataclass(frozen=True)
@@ -37,8 +39,7 @@ class Recipe:
 
     @classmethod
     def checked(cls, method: Any, hierarchy: Any, cases: pd.DataFrame) -> "Recipe":
-        if not isinstance(method, str) or method not in METHODS:
-            raise InputError(f"method={method!r} is not known. Pass one of {list(METHODS)}.")
+        require_choice("method", method, METHODS)
         if hierarchy is None:
             if method == "paper" and len(cases) > MAX_PAPER_CASES:
                 raise InputError(
@@ -101,17 +102,15 @@ class Blueprint:
         return [own or new for own, new in zip(given, self.written or given, strict=True)]
 
     def to_json(self) -> dict[str, Json]:
-        plain = ("sources", "written", "embedder", "helper", "unfinished")
         head = {"version": VERSION, "recipe": asdict(self.recipe)}
-        return head | self.structure.to_json() | {name: getattr(self, name) for name in plain}
+        return head | self.structure.to_json() | {name: getattr(self, name) for name in _PLAIN}
 
     @classmethod
     def from_json(cls, case_ids: Sequence[str], document: Mapping[str, Json]) -> "Blueprint":
         if document["version"] > VERSION:
             raise StoreError("A newer probewidgets made this capability tree. Upgrade to read it.")
-        plain = ("sources", "written", "embedder", "helper", "unfinished")
         structure = Structure.from_json(case_ids, document)
-        return cls(Recipe(**document["recipe"]), structure, *(document[name] for name in plain))
+        return cls(Recipe(**document["recipe"]), structure, *(document[name] for name in _PLAIN))
 
 
 def undivided(cases: pd.DataFrame, recipe: Recipe, why: str) -> Blueprint:
@@ -126,28 +125,29 @@ def from_columns(cases: pd.DataFrame, recipe: Recipe) -> Blueprint:
     return Blueprint(recipe, Structure.of(cases["id"].tolist(), root))
 
 
-def learn(cases: pd.DataFrame, recipe: Recipe, means: Means) -> tuple[Blueprint, Space]:
+def learn(cases: pd.DataFrame, recipe: Recipe, sources: BuildSources) -> tuple[Blueprint, Space]:
     """EvalTree's four steps: annotate, embed, split, describe."""
     given = annotating.given_phrases(cases)
-    written, unfinished = annotating.written_phrases(cases, given, means)
+    written, unfinished = annotating.written_phrases(cases, given, sources)
     phrases = [own or new for own, new in zip(given, written or given, strict=True)]
-    space = Space.of(annotating.texts_of(cases, phrases), means.embed)
+    space = Space.of(annotating.texts_of(cases, phrases), sources.embed)
 
-    root = METHODS[recipe.method](space.vectors, space.weights, means.seed)
+    root = METHODS[recipe.method](space.vectors, space.weights, sources.seed)
     structure = Structure.of(cases["id"].tolist(), root, space.unit)
 
     makers: dict[str, Maker] = dict.fromkeys(written, "model")
     makers |= dict.fromkeys(given, "source")
     nodes = range(1, len(structure.branches))
-    structure = naming.named(structure, space, nodes, makers, means.embed_terms)
-    if means.helper:
-        structure, undescribed = _describe(structure, space, means.helper)
+    structure = naming.named(structure, space, nodes, makers, sources.embed_terms)
+    if sources.helper:
+        structure, undescribed = _describe(structure, space, sources.helper)
         unfinished = unfinished or undescribed
 
     pairs = zip(given, phrases, strict=True)
-    sources = Counter("data" if own else "helper" if new else "question" for own, new in pairs)
-    helper = means.helper.name if means.helper else None
-    return Blueprint(recipe, structure, sources, written, means.embedder, helper, unfinished), space
+    counts = Counter("data" if own else "helper" if new else "question" for own, new in pairs)
+    helper = sources.helper.name if sources.helper else None
+    blueprint = Blueprint(recipe, structure, counts, written, sources.embedder, helper, unfinished)
+    return blueprint, space
 
 
 def _describe(structure: Structure, space: Space, helper: Helper) -> tuple[Structure, str | None]:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from probewidgets.capabilities.structure import Floats, Structure
-from probewidgets.statistics import Z, wilson
+from probewidgets.statistics import Z, bonett_price, wilson
 
 ALPHA = 0.05
 MIN_SCORED = 5
@@ -64,6 +64,7 @@ class Tally:
         """
         from scipy.special import betainccinv
 
+        # The least score under each node, as a minimum over its run of positions.
         own = np.ones(len(self.counts) + 1)
         np.fmin.at(own, self.structure.home, self.scores)
         spans = np.column_stack([np.arange(len(self.counts)), self.structure.ends]).ravel()
@@ -116,12 +117,14 @@ class Tally:
         return found
 
     def minus(self, other: "Tally") -> tuple[Floats, Floats, Floats]:
-        """On the cases that both have: their count, the mean difference, and its 95% margin."""
+        """On the cases that both have: their count, the mean difference, and its 95% margin.
+
+        The margin is the longer side of the interval, which is the side that faces 0.
+        """
         differences = self.scores - other.scores
         counts = self.structure.total(~np.isnan(differences))
         sums = self.structure.total(np.nan_to_num(differences))
-        # One imagined case each way keeps the margin honest where the models never differ.
-        squares = self.structure.total(np.nan_to_num(differences) ** 2) + 2
-        variance = (squares - sums**2 / (counts + 2)) / (counts + 1)
-        means = sums / np.where(counts > 0, counts, np.nan)
-        return counts, means, Z * np.sqrt(variance / np.maximum(1, counts))
+        squares = self.structure.total(np.nan_to_num(differences) ** 2)
+        low, high = bonett_price(sums, squares, counts)
+        means = sums / np.maximum(counts, 1)
+        return counts, np.where(counts > 0, means, np.nan), np.maximum(means - low, high - means)

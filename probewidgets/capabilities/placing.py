@@ -8,8 +8,8 @@ import pandas as pd
 
 from probewidgets.capabilities import annotating, smoothing, splitting
 from probewidgets.capabilities.annotating import Space, unit_length
+from probewidgets.capabilities.build_sources import BuildSources
 from probewidgets.capabilities.building import Blueprint
-from probewidgets.capabilities.means import Means
 from probewidgets.capabilities.shading import Shading
 from probewidgets.capabilities.structure import Floats, Rows
 from probewidgets.ports import Vectors
@@ -27,7 +27,7 @@ class Placer:
     shading: Shading
     cases: pd.DataFrame
     scores: Floats
-    means: Means
+    sources: BuildSources
     _guides: dict[bool, tuple[Space, Vectors, smoothing.Smoother | None]] = field(
         default_factory=dict
     )
@@ -43,7 +43,7 @@ class Placer:
         bare = phrases == ""
         homes = np.where((homes < 0) & bare, self._known(self.cases["question"], questions), homes)
         if self.blueprint.written and (asked := (homes < 0) & bare).any():
-            written, _ = annotating.written_phrases(new[asked], [""] * asked.sum(), self.means)
+            written, _ = annotating.written_phrases(new[asked], [""] * asked.sum(), self.sources)
             phrases[asked] = written or ""
         homes = np.where(homes < 0, self._known(own, phrases), homes)
         for by_phrase in (True, False):
@@ -76,7 +76,7 @@ class Placer:
     def _nearest(self, texts: Sequence[str], by_phrase: bool) -> Rows:
         base, structure = self.blueprint.structure, self.shading.structure
         space, centres, smoother = self._guide(by_phrase)
-        vectors = space.project(self.means.embed(texts))
+        vectors = space.project(self.sources.embed(texts))
         if self.blueprint.recipe.method == "paper":
             leaves = [self._descend(centres, vector) for vector in vectors]
         else:
@@ -84,7 +84,7 @@ class Placer:
             nearest = np.concatenate([(c @ centres[base.leaves].T).argmax(axis=1) for c in chunks])
             leaves = [base.leaves[index] for index in nearest]
         homes = np.array([structure.positions[base.branches[leaf].id] for leaf in leaves])
-        if smoother:
+        if smoother:  # A divided leaf is followed by its harder part, then by the rest.
             divided = structure.ends[homes] > homes + 1
             homes += divided * (2 - (smoother(vectors) < self.shading.cut))
         known = dict(zip(space.texts, range(len(space.texts)), strict=True))
@@ -107,13 +107,13 @@ class Placer:
         if by_phrase not in self._guides:
             base = self.blueprint.structure
             phrases = self.blueprint.phrases(self.cases) if by_phrase else [""] * len(self.cases)
-            space = Space.of(annotating.texts_of(self.cases, phrases), self.means.embed)
+            space = Space.of(annotating.texts_of(self.cases, phrases), self.sources.embed)
             sums = np.zeros((len(base.branches), space.vectors.shape[1]), np.float32)
             for at in reversed(range(len(sums))):
                 children = base.children[at]
                 parts = sums[children] if children else space.vectors[space.unit[base.rows(at)]]
                 sums[at] = parts.sum(axis=0)
             divided = len(self.shading.structure.branches) > len(sums)
-            smoother = smoothing.fit(space, self.scores, self.means.seed)[0] if divided else None
+            smoother = smoothing.fit(space, self.scores, self.sources.seed)[0] if divided else None
             self._guides[by_phrase] = space, unit_length(sums), smoother
         return self._guides[by_phrase]

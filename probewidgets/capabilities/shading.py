@@ -7,8 +7,8 @@ import numpy as np
 
 from probewidgets.capabilities import naming, smoothing
 from probewidgets.capabilities.annotating import Space
+from probewidgets.capabilities.build_sources import BuildSources
 from probewidgets.capabilities.building import Blueprint
-from probewidgets.capabilities.means import Means
 from probewidgets.capabilities.structure import Floats, Structure
 from probewidgets.records import Json, digest
 
@@ -25,13 +25,15 @@ class Shading:
     """A case of a divided leaf is in its harder part when its expected score is under this."""
 
     @classmethod
-    def fit(cls, blueprint: Blueprint, space: Space, scores: Floats, means: Means) -> "Shading":
-        expected = np.round(smoothing.fit(space, scores, means.seed)[1] * _SCALE) / _SCALE
+    def fit(
+        cls, blueprint: Blueprint, space: Space, scores: Floats, sources: BuildSources
+    ) -> "Shading":
+        expected = np.round(smoothing.fit(space, scores, sources.seed)[1] * _SCALE) / _SCALE
         cut, leaves = smoothing.hard_parts(blueprint.structure, scores, expected)
         structure = blueprint.structure.divided(leaves, expected < cut)
         if leaves:
             parts = [at for at, branch in enumerate(structure.branches) if branch.shaped]
-            structure = naming.named(structure, space, parts, {}, means.embed_terms)
+            structure = naming.named(structure, space, parts, {}, sources.embed_terms)
         return cls(structure, expected, cut)
 
     def to_json(self) -> dict[str, Json]:

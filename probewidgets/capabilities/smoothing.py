@@ -56,6 +56,7 @@ def fit(space: Space, scores: Floats, seed: int) -> tuple[Smoother, Floats]:
 
     expected = np.empty(len(counts))
     for part, near in _kernels(space.vectors, landmarks):
+        # The closed form of leaving one out, where `counts * variance` is an annotation's leverage.
         variance = np.square(near.astype(np.float32) @ root.T.astype(np.float32)).sum(axis=1)
         others = np.maximum(1 - counts[part] * variance, 1e-3)
         expected[part] = (near @ weights - variance * sums[part]) / others

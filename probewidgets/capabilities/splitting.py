@@ -119,7 +119,7 @@ def _kmeans(points: Vectors, weights: Rows, k: int, seed: int, tries: int) -> Ro
     with warnings.catch_warnings():
         # Equal vectors give fewer clusters than were asked for, which is as it should be.
         warnings.simplefilter("ignore", ConvergenceWarning)
-        model = KMeans(k, n_init=tries, random_state=seed)
+        model = KMeans(k, n_init=tries, random_state=seed % 2**32)
         return np.asarray(model.fit_predict(points, sample_weight=weights), np.intp)
 
 

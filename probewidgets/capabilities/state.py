@@ -19,6 +19,9 @@ from probewidgets.results import Result
 
 Value = TypeVar("Value")
 
+CROSSED = {"modes": ["mode", "name"], "labels": ["category", "label"]}
+"""The findings by which a node counts its failures, and the columns that tell them apart."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Sources:
@@ -43,12 +46,15 @@ class Sources:
 
 @dataclass(frozen=True, eq=False)
 class State:
+    """What a tree and its nodes share."""
+
     blueprint: Blueprint
     shading: Shading
     sources: Sources
     _kept: dict[str, tuple[int, Any]] = field(default_factory=dict)
 
     def _fresh(self, name: str, log: EditLog, read: Callable[[], Value]) -> Value:
+        """What `read` gave last, unless the log has grown since, or it gave None."""
         edits = len(log.entries())
         if name not in self._kept or self._kept[name][0] != edits or self._kept[name][1] is None:
             self._kept[name] = edits, read()
@@ -127,6 +133,3 @@ class State:
             return pd.DataFrame(table[table["home"] >= 0])
 
         return self._fresh(kind, self.sources.verdict_log, read)
-
-
-CROSSED = {"modes": ["mode", "name"], "labels": ["category", "label"]}

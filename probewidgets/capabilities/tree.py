@@ -12,7 +12,7 @@ from probewidgets.capabilities.findings import MIN_SCORED, Tally
 from probewidgets.capabilities.node import Node
 from probewidgets.capabilities.state import State
 from probewidgets.edits import Edit
-from probewidgets.errors import InputError
+from probewidgets.errors import InputError, require_choice
 from probewidgets.results import Result
 from probewidgets.statistics import Rate
 
@@ -81,8 +81,7 @@ class CapabilityTree(Result):
         return self._findings(self._state.tally.mirror, None if level is None else 1 - level, rule)
 
     def _findings(self, tally: Tally, threshold: float | None, rule: str) -> list[Node]:
-        if not isinstance(rule, str) or rule not in _RULES:
-            raise InputError(f"rule={rule!r} is not known. Pass one of {list(_RULES)}.")
+        require_choice("rule", rule, _RULES)
         found = _RULES[rule](tally, float(tally.means[0]) if threshold is None else threshold)
         return [Node(self._state, at) for at in sorted(found, key=lambda at: (tally.means[at], at))]
 

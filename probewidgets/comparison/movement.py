@@ -12,7 +12,7 @@ _OVERLAP = 0.5
 
 
 @dataclass(frozen=True, slots=True)
-class Group:
+class Mode:
     """One model's failure mode."""
 
     id: str
@@ -36,41 +36,45 @@ class Movement:
 
 @dataclass
 class _Line:
-    first: Group
+    """The modes that were matched, from the `first` on. `seen` has the cases of them all."""
+
+    first: Mode
     cases: list[set[str]]
     seen: set[str] = field(default_factory=set)
 
 
 def movements(
-    modes: Sequence[Sequence[Group]], failed: Sequence[Set[str]], shared: Set[str]
+    series: Sequence[Sequence[Mode]], failed: Sequence[Set[str]], shared: Set[str]
 ) -> list[Movement]:
     """Match each model's modes to earlier ones: by mechanism, or else by their cases."""
     lines: list[_Line] = []
-    for at, groups in enumerate(modes):
+    for at, modes in enumerate(series):
         earlier = list(lines)
-        for group in groups:
-            if (line := _match(group, earlier, shared)) is None:
-                lines.append(line := _Line(group, [set() for _ in modes]))
-            line.cases[at] |= group.cases & shared
+        for mode in modes:
+            if (line := _match(mode, earlier, shared)) is None:
+                lines.append(line := _Line(mode, [set() for _ in series]))
+            line.cases[at] |= mode.cases & shared
         for line in lines:
             line.seen |= line.cases[at]
-    # Too few failures make no mode of their own, and must not pass for a fix.
-    for at, groups in enumerate(modes):
-        loose = set(failed[at]).difference(*(group.cases for group in groups))
+    # Two things must not pass for a fix: failures too few to make a mode of their own, and ones
+    # that were merely clustered in another way, with no rule to say that the slip is another.
+    for at, modes in enumerate(series):
+        loose = set(failed[at]).difference(*(mode.cases for mode in modes))
         for line in lines:
-            line.cases[at] |= line.seen & loose
+            scattered = line.first.mechanism is None and not line.cases[at]
+            line.cases[at] |= line.seen & (failed[at] if scattered else loose)
     found = [_movement(line, failed[-1]) for line in lines]
     return sorted(found, key=lambda m: (FATES.index(m.fate), -max(map(len, m.cases))))
 
 
-def _match(group: Group, lines: Sequence[_Line], shared: Set[str]) -> _Line | None:
-    cases = group.cases & shared
+def _match(mode: Mode, lines: Sequence[_Line], shared: Set[str]) -> _Line | None:
+    cases = mode.cases & shared
 
     def overlap(line: _Line) -> float:
         return len(cases & line.seen) / max(1, min(len(cases), len(line.seen)))
 
-    known = group.mechanism is not None
-    if same := [line for line in lines if known and line.first.mechanism == group.mechanism]:
+    known = mode.mechanism is not None
+    if same := [line for line in lines if known and line.first.mechanism == mode.mechanism]:
         return max(same, key=overlap)
     # Two different known mechanisms are two modes, even on the same cases.
     open_lines = [line for line in lines if not known or line.first.mechanism is None]

@@ -7,8 +7,8 @@ from functools import cached_property
 import pandas as pd
 
 from probewidgets import frames
-from probewidgets.comparison.movement import Group, Movement, movements
-from probewidgets.comparison.paired import Difference, Region, moved_regions
+from probewidgets.comparison.movement import Mode, Movement, movements
+from probewidgets.comparison.paired import Difference, Node, moved_nodes
 from probewidgets.results import Result
 from probewidgets.statistics import Rate
 
@@ -22,7 +22,7 @@ class Side:
     """The attempts that may enter a rate."""
     attempts: pd.DataFrame
     pass_mark: float
-    modes: Callable[[], Sequence[Group]]
+    modes: Callable[[], Sequence[Mode]]
 
 
 class Comparison(Result):
@@ -38,8 +38,8 @@ class Comparison(Result):
         The number of cases that all the models have a score for, outside any search.
     """
 
-    def __init__(self, sides: Sequence[Side], regions: Callable[[], Sequence[Region]]) -> None:
-        self._sides, self._regions = sides, regions
+    def __init__(self, sides: Sequence[Side], nodes: Callable[[], Sequence[Node]]) -> None:
+        self._sides, self._nodes = sides, nodes
         self._same, self._unlike = _same_cases(sides)
         scores = {side.name: frames.case_scores(side.sample) for side in sides}
         shared = pd.concat(scores, axis=1, join="inner")
@@ -64,7 +64,7 @@ class Comparison(Result):
 
     def nodes(self) -> pd.DataFrame:
         """The capability nodes that got better or worse beyond chance, worst first."""
-        rows = [(r.id, r.name, d.size, d.value, d.low, d.high) for r, d in self._moved]
+        rows = [(n.id, n.name, d.size, d.value, d.low, d.high) for n, d in self._moved]
         return pd.DataFrame(rows, columns=["node", "name", "size", "difference", "low", "high"])
 
     def modes(self) -> pd.DataFrame:
@@ -98,8 +98,8 @@ class Comparison(Result):
         )
 
     @cached_property
-    def _moved(self) -> list[tuple[Region, Difference]]:
-        return moved_regions(self._regions(), self._change) if self._overall.changed else []
+    def _moved(self) -> list[tuple[Node, Difference]]:
+        return moved_nodes(self._nodes(), self._change) if self._overall.changed else []
 
     @cached_property
     def _movements(self) -> list[Movement]:

@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
-from probewidgets.comparison import Comparison, Group, Side
-from probewidgets.comparison.paired import Region
+from probewidgets.comparison import Comparison, Mode, Node, Side
 from probewidgets.errors import InputError, ModelError
-from probewidgets.study import clustering, mapping
+from probewidgets.study import clustering, trees
 from probewidgets.study.workspace import Verbs, Workspace
 from probewidgets.wording import listing
 
@@ -51,11 +50,11 @@ def compare(*studies: Verbs, models: Sequence[str] | None = None) -> Comparison:
     for workspace in workspaces:
         seen[name := workspace.model or "no model"] += 1
         label = name if seen[name] == 1 else f"{name} #{seen[name]}"
-        groups = partial(_groups, workspace)
+        modes = partial(_modes, workspace)
         sides.append(
-            Side(label, workspace.sample(), workspace.attempts(), workspace.pass_mark, groups)
+            Side(label, workspace.sample(), workspace.attempts(), workspace.pass_mark, modes)
         )
-    return Comparison(sides, partial(_regions, workspaces[0]))
+    return Comparison(sides, partial(_nodes, workspaces[0]))
 
 
 def _models_of(workspace: Workspace, names: Sequence[str] | None) -> list[Workspace]:
@@ -79,22 +78,22 @@ def _needing(verb: str, workspace: Workspace) -> Iterator[None]:
         ) from error
 
 
-def _groups(workspace: Workspace) -> list[Group]:
+def _modes(workspace: Workspace) -> list[Mode]:
     with _needing("failure_modes", workspace):
         modes = clustering.modes_of(workspace)
-    groups = []
+    found = []
     for mode in modes:
         cases, heading = [failure.attempt.case for failure in mode._members], mode._card.heading
         task = cases[0].task
         mechanism = (task, heading.clue) if heading.clue else None
-        groups.append(Group(mode.id, mode.name, {case.id for case in cases}, mechanism))
-    return groups
+        found.append(Mode(mode.id, mode.name, {case.id for case in cases}, mechanism))
+    return found
 
 
-def _regions(workspace: Workspace) -> list[Region]:
+def _nodes(workspace: Workspace) -> list[Node]:
     with _needing("capabilities", workspace):
-        tree = mapping.tree_of(workspace)
+        tree = trees.tree_of(workspace)
     return [
-        Region(node.id, node.name, tree.branches[node.parent].id if at else None, tree.cases(at))
+        Node(node.id, node.name, tree.branches[node.parent].id if at else None, tree.cases(at))
         for at, node in enumerate(tree.branches)
     ]

@@ -5,7 +5,7 @@ import pytest
 import probewidgets as pw
 from probewidgets.capabilities import smoothing
 from probewidgets.capabilities.annotating import Space
-from probewidgets.study import mapping
+from probewidgets.study import mapping, trees
 
 RNG = np.random.default_rng(0)
 # Four far-apart topics. In each, one faint direction decides what is hard.
@@ -44,7 +44,7 @@ def test_harder_parts_find_unseen_failures_and_are_never_tested(tmp_path):
     found = [*tree.weaknesses(), *tree.strengths(), *tree.weaknesses(rule="paper")]
     assert weakest & shaped
     assert not shaped & {node.id for node in found}
-    assert not shaped & set(mapping.tree_of(study._workspace).positions)
+    assert not shaped & set(trees.tree_of(study._workspace).positions)
 
     reopened = pw.Study.open(tmp_path / "x.study")
     pd.testing.assert_frame_equal(reopened.capabilities().to_frame(), table)

@@ -58,6 +58,10 @@ def test_ids_do_not_depend_on_row_order_or_scores(tree):
     assert {node.id: node.name for node in other} == {node.id: node.name for node in tree}
 
 
+def test_any_seed_that_a_study_takes_gives_a_tree():
+    assert len(study(seed=2**40).capabilities().root.children) == len(TOPICS)
+
+
 def test_labels_become_nodes_and_place_cases_that_have_none():
     tree = study(quiz().assign(capability=lambda frame: "Knowing " + frame["topic"])).capabilities()
     assert {node.name for node in tree.root.children} == {f"Knowing {t}" for t in TOPICS}

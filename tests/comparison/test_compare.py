@@ -1,11 +1,13 @@
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import binomtest
 
 import probewidgets as pw
-from probewidgets.comparison.movement import Group, movements
-from probewidgets.comparison.paired import Difference, Region, moved_regions
+from probewidgets.comparison.movement import Mode, movements
+from probewidgets.comparison.paired import Difference, Node, moved_nodes
 from probewidgets.errors import InputError, ModelError
 from probewidgets.views.comparison import VIEW
 from probewidgets.views.view import Options
@@ -66,15 +68,35 @@ def test_the_test_is_mcnemars():
     assert Difference.of([1] * 9 + [-1] * 2 + [0] * 30).p == pytest.approx(binomtest(9, 11).pvalue)
 
 
+@pytest.mark.parametrize("changes", [[0.5] * 6, [0.5] * 5 + [1] * 2, [1 / 3] * 8 + [2 / 3, -1 / 3]])
+def test_fractional_changes_are_no_surer_than_flipping_their_signs_says(changes):
+    sums = np.array(list(product([1, -1], repeat=len(changes)))) @ changes
+    exact = np.mean(np.abs(sums) >= sum(changes) - 1e-9)
+    assert exact - 1e-9 <= Difference.of(changes).p < 2.5 * exact
+
+
+def test_rounding_is_no_change():
+    difference = Difference.of([(0.1 + 0.2) - 0.3] * 40)
+    assert (difference.changed, difference.p) == (0, 1)
+
+
+def test_failures_that_were_only_clustered_another_way_are_neither_fixed_nor_new():
+    ids = [str(n) for n in range(90)]
+    first = [Mode("a", f"block {n}", set(ids[30 * n : 30 * n + 30])) for n in range(3)]
+    last = [Mode("b", f"stripe {n}", set(ids[n::3])) for n in range(3)]
+    found = movements([first, last], [set(ids)] * 2, set(ids))
+    assert {movement.fate for movement in found} == {"persisting"}
+
+
 def test_nodes_stay_quiet_when_nothing_changed():
     ids = [str(n) for n in range(1200)]
-    regions = [
-        Region("all", "", None, ids),
-        *(Region(f"n{n}", "", "all", ids[n::30]) for n in range(30)),
+    nodes = [
+        Node("all", "", None, ids),
+        *(Node(f"n{n}", "", "all", ids[n::30]) for n in range(30)),
     ]
     rng = np.random.default_rng(0)
     alarms = [
-        bool(moved_regions(regions, pd.Series(rng.integers(-1, 2, 1200), ids))) for _ in range(40)
+        bool(moved_nodes(nodes, pd.Series(rng.integers(-1, 2, 1200), ids))) for _ in range(40)
     ]
     assert np.mean(alarms) <= 0.1
 
@@ -84,11 +106,11 @@ def test_modes_are_matched_by_mechanism_or_cases_and_leftovers_are_no_fix():
         return set(map(str, range(start, end)))
 
     first = [
-        Group("a", "slip", cases(0, 20), "slip"),
-        Group("b", "topic", cases(20, 30)),
-        Group("c", "rare", cases(30, 33), "rare"),
+        Mode("a", "slip", cases(0, 20), "slip"),
+        Mode("b", "topic", cases(20, 30)),
+        Mode("c", "rare", cases(30, 33), "rare"),
     ]
-    last = [Group("a", "slip again", cases(40, 44), "slip"), Group("b", "renamed", cases(21, 31))]
+    last = [Mode("a", "slip again", cases(40, 44), "slip"), Mode("b", "renamed", cases(21, 31))]
     found = movements([first, last], [cases(0, 33), cases(40, 44) | cases(21, 32)], cases(0, 50))
     assert {m.name: m.fate for m in found} == {
         "slip": "shrunk",

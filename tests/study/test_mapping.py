@@ -4,7 +4,7 @@ import pytest
 import probewidgets as pw
 from probewidgets.errors import CapReached
 from probewidgets.models import minilm
-from probewidgets.study import mapping
+from probewidgets.study import mapping, trees
 from tests.capabilities.quiz import (
     TOPICS,
     bad_at_fractions,
@@ -142,7 +142,7 @@ def test_a_rename_holds_for_every_model_and_after_reopening(path):
     assert (large[node.id].name, large[node.id].accuracy) == ("Parts of a whole", 1)
     reopened = pw.Study.open(path)
     assert reopened.capabilities().weaknesses()[0].name == "Parts of a whole"
-    shared = mapping.tree_of(reopened._workspace)
+    shared = trees.tree_of(reopened._workspace)
     assert shared.branches[shared.positions[node.id]].name == "Parts of a whole"
 
 

@@ -6,7 +6,7 @@ from probewidgets.ports import Embed, Helper, Shelf
 
 
 @dataclass(frozen=True, kw_only=True)
-class Means:
+class BuildSources:
     embed: Embed
     embedder: str
     """The name of `embed`."""
