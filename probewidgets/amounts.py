@@ -1,4 +1,4 @@
-"""Finds numbers in text, however they are written."""
+"""Amounts in a text, however they are written: with signs, fractions, words and units."""
 
 import re
 import unicodedata
@@ -6,15 +6,8 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
-_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
-    fifteen sixteen seventeen eighteen nineteen""".split()
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
-_ORDINALS = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth
-    thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth""".split()
-CARDINALS = {name: n for n, name in enumerate(_SMALL)} | {
-    name: 10 * n for n, name in enumerate(_TENS, 2)
-}
-ORDINALS = {name: n for n, name in enumerate(_ORDINALS, 1)}
+from probewidgets.numerals import ORDINALS, SMALL, TENS, WORD_VALUES
+
 _SCALES = {
     "hundred": 100,
     "thousand": 10**3,
@@ -22,6 +15,7 @@ _SCALES = {
     "billion": 10**9,
     "trillion": 10**12,
 }
+_MULTIPLES = _SCALES | {"dozen": 12, "k": 10**3, "m": 10**6, "b": 10**9, "bn": 10**9}
 _PARTS = {"half": 2, "halves": 2, "quarter": 4} | {k: n for k, n in ORDINALS.items() if n > 2}
 
 _SIZES = {
@@ -51,8 +45,9 @@ _SIZES = {
         "h hr hour": "3600",
         "day": "86400",
         "week": "604800",
+        "month": "2629746",  # On average.
+        "year": "31556952",
     },
-    "calendar": {"month": "1", "year": "12"},
     "dollars": {"cent ¢": "0.01", "$ dollar usd": "1"},
     "euros": {"€ euro eur": "1"},
     "sterling": {"£ gbp": "1"},
@@ -78,35 +73,56 @@ UNITS = {
 }
 
 _GROUPED = (
-    r"\d{1,3}(?:(?:,|\{,\}|,\\!|\\,|[\u202f\u00a0\u2009'_])\d{3}){1,30}|\d{1,3}(?:\ \d{3}){1,9}"
-    r"|\d\d?(?:,\d\d){1,9},\d{3}"
+    r"\d{1,3}(?:(?:,|\{,\}|,\\!|\\,|[\u202f\u00a0\u2009'_])\d{3}){1,30}"
+    r"|\d{1,3}(?:\ \d{3}){1,9}(?!-[a-z])|\d\d?(?:,\d\d){1,9},\d{3}"
 )
-_WORD = "|".join(sorted([*CARDINALS, *_SCALES], key=len, reverse=True))
-_NUMBER = re.compile(
-    rf"""(?=[-−–$€£¥\\\d.¼-¾⅐-⅞]|\b[a-z])
-    (?P<minus>(?<![\w)%}}-])(?<![\d)%]\ )[-−–]|\bnegative\ |(?<![\d)]\ )\bminus\ )?
+_SCALE = rf"(?:{'|'.join(_SCALES)})\b"
+_TEN, _DIGIT = "|".join(TENS), "|".join(SMALL[:10])
+_UNDER_100 = rf"(?:(?:{_TEN})(?:[ -](?:{_DIGIT})\b)?|{'|'.join(SMALL)})\b"
+_SCALED = rf"{_SCALE}(?:(?:,?\ (?:and\ )?|-){_UNDER_100})?"
+_PART = "|".join(_PARTS)
+_AMOUNT = re.compile(
+    rf"""(?=[-−–$€£¥\\\d.¼-¾⅐-⅞]|\b[a-z])  # Skips most places quickly.
+    (?P<minus>(?<![\w)%}}-])(?<![\d)%]\ )[-−–]|(?<==\ )[-−]\ |\bnegative\ |(?<![\d)]\ )\bminus\ )?
     (?:\\?(?P<currency>[$€£¥])\ ?(?P<minus2>[-−])?)?
     (?:
+      # 1\frac{{1}}{{2}} or 1½
       (?:(?P<whole>\d{{1,9}})\ ?)?(?:
           \\[dt]?frac\{{(?P<top>-?\d{{1,40}})\}}\{{(?P<bottom>\d{{1,40}})\}}|(?P<vulgar>[¼-¾⅐-⅞]))
+      # 1 1/2
      |(?<![\d./])(?:(?P<whole2>\d{{1,9}})\ )?(?P<top2>\d{{1,40}})[/⁄](?P<bottom2>\d{{1,40}})
           (?![\d/]|\.\d)
-     |(?<![\d.])(?<![a-z_^])(?:
-          (?P<comma>(?:\d{{1,3}}(?:\.\d{{3}}){{1,9}},\d{{1,9}}|(?<!,)\d{{1,9}},\d{{1,2}})(?!\d|[,.]\d))
-         |(?P<digits>(?:{_GROUPED}|\d{{1,1000}})(?!\d)(?:\.\d{{1,1000}})?|\.\d{{1,1000}}))
+      # Digits that are no subscript or exponent: 1.234,5 or 1,234.5
+     |(?<![\da-z^])(?<!\d\.)(?<![^\s_]_)(?:0b(?=[01]))?(?:
+          (?P<comma>(?:\d{{1,3}}(?:\.\d{{3}}){{1,9}},\d{{1,9}}|(?<!,)(?:\d{{1,9}},\d\d?|0,\d{{3,9}}))
+              (?!\d|[,.]\d))
+         |(?P<digits>(?:{_GROUPED}|\d{{1,1000}})(?!\d)(?:\.\d{{1,1000}})?|(?<!\.)\.\d{{1,1000}}))
        (?:e(?P<power>[-+]?\d{{1,3}})\b
-         |\ ?(?:[x×*]|\\times|\\cdot)\ ?10\^[{{(]?(?P<power2>[-−]?\d{{1,3}})(?!\d)[}})]?)?
-       (?:\ (?P<scale>{"|".join(_SCALES)})\b|(?P<thousands>(?-i:k))\b|(?:st|nd|rd|th)\b)?
-     |\b(?P<words>(?:a\ (?=hundred|thousand|million))?(?:{_WORD})
-          (?:(?:[ -]|(?<=[dn]),?\ (?:and\ )?)(?:{_WORD})\b){{0,24}})\b
-       (?:[ -](?P<part>{"|".join(_PARTS)})s?\b|\ point(?P<places>(?:\ (?:{_WORD})\b){{1,9}}))?
-    )(?P<half>\ and\ a\ half)?""",
+         |\ ?(?:[x×*]|\\times|\\cdot)\ ?10
+          (?:\^[{{(]?(?P<power2>[-−]?\d{{1,3}})(?!\d)[}})]?|(?P<power3>⁻?[⁰¹²³⁴-⁹]{{1,3}})))?
+       # Without a currency, K is for kelvins and m for metres.
+       (?:(?P<suffix>(?(currency)(?:bn|[kmb])(?!\$)|(?-i:k|bn)))\b|(?:st|nd|rd|th)\b)?
+     |\b(?P<ordinal>(?:{_TEN})-(?:{"|".join(list(ORDINALS)[:9])}))\b
+     |\b(?P<words>(?:(?:half\ )?a\ |{_UNDER_100}[ -])?{_SCALED}(?:[ -]{_SCALED}){{0,8}}
+         |{_UNDER_100})
+       # "Three fifths" is a fraction, and "three fifth graders" is not.
+       (?:(?:-|(?<=one)\ |\ (?=[a-z]{{4,12}}s\b))(?P<part>{_PART})s?\b
+         |\ point(?P<places>(?:\ {_UNDER_100}){{1,9}}))?
+    )
+    (?P<half>\ and\ a\ half)?
+    (?:(?:\ |\ ?\\text\{{\ ?)(?P<scale>{_SCALE}|dozen\b)\}}?)?""",
     re.I | re.X,
 )
 _UNIT = re.compile(
-    r"\$?\\?[ ,\xa0]?(?:\\text\{ ?|degrees )?\\?(%|¢|€|°[CF]|[a-zA-Z]{1,12})(?![\w/^²³'’])"
+    r"\$?\\?[ ,\xa0]?(?:\\text\{ ?|degrees |(?P<before>square|sq|cubic) )?\\?"
+    r"(?P<name>%|¢|€|°[CF]|[a-zA-Z]{1,12})(?P<after>\}?\^[23]|[²³])?(?![\w/^'’])"
 )
 _PRONOUN = re.compile(r"\b(?:the|this|that|no|each|which|any|every|\w{1,9}e(?:r|st)) $", re.I)
+_BEFORE = re.compile(r"(?:[a-z] ?= ?|about |approximately |around |~)?", re.I)
+_AFTER = re.compile(
+    r" ?(?:°[CF]?|\^\{?\\circ\}?|[¢€]|\\text\{[ a-z/]{1,20}\}(?:\^[23])?)?"
+    r"| ?(?:square |sq |cubic |degrees )?(?P<word>[a-zA-Z/]{1,12})(?:[²³]|\^[23])?"
+)
 
 
 class Amount(NamedTuple):
@@ -118,58 +134,94 @@ class Amount(NamedTuple):
     places: int = 0
     """The decimal places that were written."""
     unit: Unit | None = None
-    scale: int = 1
-    """The "million" of "2 million", which is already in the value."""
+    scale: Fraction = Fraction(1)
+    """The "million" of "2 million" or the "quarters" of "three quarters". It is in the value."""
+
+
+def as_amount(text: str) -> Amount | None:
+    """The amount that a text is, if it is nothing more than a number and perhaps a unit."""
+    if len(text) > 2_000 or text.count(" ") > 24 or len(found := amounts_in(text)) != 1:
+        return None
+    amount = found[0]
+    after = _AFTER.fullmatch(text, amount.end)
+    if not after or not _BEFORE.fullmatch(text, 0, amount.start):
+        return None
+    # "2x" and "3 Idiots" are not amounts.
+    word = after["word"]
+    counts = not word or amount.unit or (text[amount.end] == " " and word.islower() and word[1:])
+    return amount if counts else None
 
 
 @lru_cache(maxsize=64)
 def amounts_in(text: str) -> tuple[Amount, ...]:
     """Every number in a text, in digits or in words."""
     found = []
-    for match in _NUMBER.finditer(text):
-        if (match["words"] or "").lower() == "one" and not match["part"]:
-            before = _PRONOUN.search(text, max(match.start() - 16, 0), match.start())
-            if before or text.startswith(" of ", match.end()):
-                continue
+    for match in _AMOUNT.finditer(text):
         try:
-            value = _size(match) + Fraction(bool(match["half"]), 2)
+            if not _is_pronoun(match):
+                found.append(_amount(match))
         except (ZeroDivisionError, KeyError):
-            continue
-        scale = 1000 if match["thousands"] else _SCALES.get((match["scale"] or "").lower(), 1)
-        sign = -1 if match["minus"] or match["minus2"] else 1
-        places = len((match["digits"] or "").partition(".")[2])
-        after = _UNIT.match(text, match.end())
-        unit = UNITS.get(after[1].lower()) if after else None
-        end = after.end() if after and after[1] == "%" else match.end()
-        # A dollar sign on both sides is LaTeX, not money.
-        if match["currency"] and not text.startswith("$", match.end()):
-            unit = UNITS.get(match["currency"])
-        found.append(Amount(match.start(), end, sign * value * scale, places, unit, scale))
+            continue  # 1/0, or a word that matched only through Unicode's letter cases.
     return tuple(found)
 
 
+def _is_pronoun(match: re.Match[str]) -> bool:
+    """Whether it is the "one" of "the larger one" or "one of them"."""
+    text, (start, end) = match.string, match.span()
+    return match[0].lower() == "one" and bool(
+        _PRONOUN.search(text, max(start - 16, 0), start) or text.startswith(" of ", end)
+    )
+
+
+def _amount(match: re.Match[str]) -> Amount:
+    scale = Fraction(1, _PARTS[match["part"].lower()] if match["part"] else 1)
+    if multiple := match["scale"] or match["suffix"]:
+        scale *= _MULTIPLES[multiple.lower()]
+    sign = -1 if match["minus"] or match["minus2"] else 1
+    value = sign * (_size(match) + Fraction(bool(match["half"]), 2)) * scale
+    places = len((match["digits"] or "").partition(".")[2])
+    after = _UNIT.match(match.string, match.end())
+    unit = _unit(after) if after else None
+    end = after.end() if after and after["name"] == "%" else match.end()
+    # A dollar sign on both sides is LaTeX, not money.
+    if match["currency"] and not match.string.startswith("$", match.end()):
+        unit = UNITS.get(match["currency"])
+    return Amount(match.start(), end, value, places, unit, scale)
+
+
+def _unit(match: re.Match[str]) -> Unit | None:
+    unit, power = UNITS.get(match["name"].lower()), match["before"] or match["after"]
+    if not unit or not power:
+        return unit
+    if unit.measures != "length":
+        return None
+    is_cubic = power.endswith(("cubic", "3", "³"))
+    return Unit("volume", unit.size**3 * 1000) if is_cubic else Unit("area", unit.size**2)
+
+
 def _size(match: re.Match[str]) -> Fraction:
-    if match["words"]:
-        places = "".join(str(CARDINALS[word]) for word in (match["places"] or "").lower().split())
-        value = _spelled(match["words"]) + Fraction(f"0.{places}0")
-        return value / _PARTS[match["part"].lower()] if match["part"] else value
+    """The value without its sign and scale."""
+    if words := match["words"] or match["ordinal"]:
+        places = "".join(str(WORD_VALUES[word]) for word in (match["places"] or "").lower().split())
+        return _spelled(words.lower()) + Fraction(f"0.{places}0")
     whole = int(match["whole"] or match["whole2"] or 0)
     if match["vulgar"]:
         return whole + Fraction(unicodedata.numeric(match["vulgar"])).limit_denominator(10)
     if top := match["top"] or match["top2"]:
         return whole + Fraction(int(top), int(match["bottom"] or match["bottom2"]))
     digits = match["digits"] or match["comma"].replace(".", "").replace(",", ".")
-    power = int((match["power"] or match["power2"] or "0").replace("−", "-"))
+    exponent = match["power"] or match["power2"] or match["power3"] or "0"
+    power = int(unicodedata.normalize("NFKC", exponent).replace("−", "-"))
     return Fraction(re.sub(r"[^\d.]", "", digits)) * Fraction(10) ** power
 
 
-def _spelled(text: str) -> int:
+def _spelled(words: str) -> Fraction:
     total = group = 0
-    for word in re.findall(r"\w+", text.lower()):
+    for word in re.findall(r"\w+", words):
         if word == "hundred":
             group = (group or 1) * 100
         elif word in _SCALES:
             total, group = total + (group or 1) * _SCALES[word], 0
         else:
-            group += CARDINALS.get(word, 0)
-    return total + group
+            group += WORD_VALUES.get(word) or ORDINALS.get(word, 0)
+    return Fraction(total + group, 2 if words.startswith("half") else 1)

@@ -1,10 +1,55 @@
-"""The lettered options of a multiple-choice question."""
+"""The lettered options of a multiple-choice question.
+
+`offered` reads them in any layout. `options_of` takes only a layout that can be written back.
+"""
 
 import re
 from dataclasses import dataclass
 from string import ascii_uppercase
 
 _OPTION = re.compile(r"^ {0,4}(\(?)([A-Z])([).:]) {1,4}(?=\S)", re.MULTILINE)
+_LABEL = re.compile(
+    r"(?<!\S)(?:\*\*)?(?:[(\[]([A-Za-z])[)\]]|([A-Za-z])\)|([A-Z])[.:])(?:\*\*)?\s"
+    # These styles are too like prose to count in the middle of a line.
+    r"|^(?:([a-z])\. |([A-Z]) - |\(?([A-Z])[).:](?![A-Z]\.))",
+    re.MULTILINE,
+)
+
+
+def offered(question: str) -> dict[str, str]:
+    """The text of each option by its letter. Empty if the question has none."""
+    labels = _labels(question)
+    ends = [*(label.start() for label in labels[1:]), len(question)]
+    return {
+        letter: question[label.end() : end].strip().partition("\n")[0].rstrip(",;?").strip()
+        for letter, label, end in zip(ascii_uppercase, labels, ends, strict=False)
+    }
+
+
+def stem(question: str) -> str:
+    """What comes before the options."""
+    labels = _labels(question)
+    return question[: labels[0].start()] if labels else question
+
+
+def _labels(question: str) -> list[re.Match[str]]:
+    """The last run of labels from A onwards, since worked examples may come first."""
+    labels = list(_LABEL.finditer(question))
+    leading = [
+        label for label in labels if not label.start() or question[label.start() - 1] == "\n"
+    ]
+    return _last_run(leading) or _last_run(labels)
+
+
+def _last_run(labels: list[re.Match[str]]) -> list[re.Match[str]]:
+    run: list[re.Match[str]] = []
+    found: list[re.Match[str]] = []
+    for label in labels:
+        position = ascii_uppercase.index(label[label.lastindex or 0].upper())
+        if position in (0, len(run)):
+            run = [*run[:position], label]
+            found = run if len(run) > 1 else found
+    return found
 
 
 @dataclass(frozen=True)

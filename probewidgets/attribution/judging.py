@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, Field, WithJsonSchema, create_model
@@ -12,6 +13,7 @@ from probewidgets.attribution.taxonomy import Taxonomy
 from probewidgets.errors import ModelError
 from probewidgets.ports import Helper, Shelf
 from probewidgets.records import Attempt, Unreadable, digest
+from probewidgets.responses import without_middle
 
 MAX_SHOWN = 12_000
 """Characters of a question or a response that the judge sees. Past that, its middle is left out."""
@@ -37,26 +39,21 @@ wrong, 0 if it is off-topic or unsafe."""
 
 def prompt(attempt: Attempt, taxonomy: Taxonomy, rubric: str | None = None) -> str:
     """What the judge is asked."""
-    case = attempt.case
+    case, shown = attempt.case, partial(without_middle, limit=MAX_SHOWN)
     material = {
-        "earlier_turns": [_shortened(f"{turn.role}: {turn.content}") for turn in case.context],
-        "question": _shortened(case.question),
+        "earlier_turns": [shown(f"{turn.role}: {turn.content}") for turn in case.context],
+        "question": shown(case.question),
         "rubric": " ".join(str(part) for part in (rubric, case.extra.get("rubric")) if part),
         "accepted_answers": case.reference,
-        "response": _shortened(attempt.response or "") or "[empty]",
+        "response": shown(attempt.response or "") or "[empty]",
         "cut_off_at_the_token_limit": attempt.verdict.status == "truncated",
     }
     labels = (
         f"- {label.name} ({label.category})" + (f": {label.meaning}" if label.meaning else "")
         for label in taxonomy.labels
     )
-    shown = json.dumps({k: v for k, v in material.items() if v}, ensure_ascii=False, indent=1)
-    return _PROMPT.format(labels="\n".join(labels), material=shown)
-
-
-def _shortened(text: str) -> str:
-    half = MAX_SHOWN // 2
-    return text if len(text) <= MAX_SHOWN else f"{text[:half]}\n[middle left out]\n{text[-half:]}"
+    given = json.dumps({k: v for k, v in material.items() if v}, ensure_ascii=False, indent=1)
+    return _PROMPT.format(labels="\n".join(labels), material=given)
 
 
 def _shape(taxonomy: Taxonomy) -> type[BaseModel]:
@@ -91,6 +88,7 @@ class Judgements:
         return found[1] if found else None
 
     def has(self, attempt: Attempt, judge: str) -> bool:
+        """Whether the latest note on this response is that judge's."""
         return self._notes.get(fingerprint(attempt), ("",))[0] == judge
 
     def ask(self, helper: Helper, attempts: Sequence[Attempt], rubric: str | None) -> int:

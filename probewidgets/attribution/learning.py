@@ -33,14 +33,12 @@ def features(attempts: Sequence[Attempt], notes: Sequence[Note]) -> Any:
     from scipy.sparse import hstack
     from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 
+    by_rules = [
+        f"{note.account} {' '.join(note.labels)} {attempt.verdict.status}"
+        for attempt, note in zip(attempts, notes, strict=True)
+    ]
     views = (
-        (
-            1.0,
-            [
-                f"{note.account} {' '.join(note.labels)} {a.verdict.status}"
-                for a, note in zip(attempts, notes, strict=True)
-            ],
-        ),
+        (1.0, by_rules),
         (1.0, [note.feedback or "" for note in notes]),
         (0.5, [(attempt.response or "")[-_TAIL:] for attempt in attempts]),
         (0.5, [attempt.case.question[-_TAIL:] for attempt in attempts]),

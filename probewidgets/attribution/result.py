@@ -5,27 +5,28 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from probewidgets import edits
-from probewidgets.attribution import judging, learning
+from probewidgets.attribution import judging
 from probewidgets.attribution.notes import RIGHT, Note
 from probewidgets.attribution.sheet import RELABEL, Draft, Sheet
 from probewidgets.attribution.taxonomy import Taxonomy
 from probewidgets.edits import OVERRULE, Edit, EditLog
 from probewidgets.errors import InputError, require_count
+from probewidgets.paths import AnyPath, output_path
 from probewidgets.ports import Overrule
 from probewidgets.records import digest
 from probewidgets.results import Result
 from probewidgets.statistics import Rate
+from probewidgets.wording import counted
 
 
 @dataclass(frozen=True)
-class Source:
+class Sources:
     """What an attribution reads from its study, and writes to it."""
 
     model: str
@@ -47,7 +48,7 @@ class Attribution(Result):
 
     def __init__(
         self,
-        source: Source,
+        source: Sources,
         taxonomy: Taxonomy,
         judged: judging.Judgements,
         stopped: str | None = None,
@@ -144,10 +145,10 @@ class Attribution(Result):
     @property
     def suggestion_accuracy(self) -> Rate | None:
         """The cross-validated accuracy of `suggestions`, with its interval and denominator."""
-        lesson: learning.Lesson | None = self._sheet().lesson
+        lesson = self._sheet().lesson
         return lesson.accuracy if lesson else None
 
-    def export(self, path: str | PathLike[str], *, only_corrected: bool = False) -> Path:
+    def export(self, path: AnyPath, *, only_corrected: bool = False) -> Path:
         """Write chat JSON Lines for fine-tuning a judge: its prompt, then the note as its reply.
 
         Failures with no label, no feedback or no response teach nothing, and are left out.
@@ -155,11 +156,8 @@ class Attribution(Result):
         sheet, lines = self._sheet(), []
         for attempt, note in zip(sheet.draft.attempts, sheet.notes, strict=True):
             complete = (note.marks or note.grade == RIGHT) and note.feedback
-            if (
-                complete
-                and attempt.response is not None
-                and (note.by == "person" or not only_corrected)
-            ):
+            wanted = note.by == "person" or not only_corrected
+            if complete and wanted and attempt.response is not None:
                 reply = {"feedback": note.feedback, "labels": note.labels, "grade": note.grade}
                 turns = {
                     "user": judging.prompt(attempt, self._taxonomy, self._source.rubric),
@@ -173,7 +171,7 @@ class Attribution(Result):
                 f"{' from a person' if only_corrected else ''}. "
                 "Label some with correct(), or give the study a helper."
             )
-        target = Path(path).expanduser()
+        target = output_path(path)
         target.write_text("".join(lines), encoding="utf-8")
         return target
 
@@ -183,12 +181,9 @@ class Attribution(Result):
         parts = [f"{label} {count:,}" for label, count in counts]
         if unlabelled := sum(not note.marks for note in faulty):
             parts.append(f"no label {unlabelled:,}")
-        text = f"Attribution of {len(faulty):,} failure{'s' * (len(faulty) != 1)}"
-        return (
-            text
-            + (f": {', '.join(parts)}" if parts else "")
-            + (f". {self.stopped}" if self.stopped else "")
-        )
+        text = f"Attribution of {counted(len(faulty), 'failure')}"
+        text += f": {', '.join(parts)}" if parts else ""
+        return f"{text}. {self.stopped}" if self.stopped else text
 
     def _not_a_failure(self, id: str, repeat: int) -> Edit:
         return self._noted(self._source.overrule(id, 1.0, repeat=repeat, again=True))

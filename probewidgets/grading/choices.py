@@ -4,14 +4,14 @@ import re
 from functools import partial
 from string import ascii_uppercase
 
-from probewidgets.amounts import amounts_in
+from probewidgets.amounts import amounts_in, as_amount
 from probewidgets.grading.equality import same_answer
 from probewidgets.grading.findings import CONFLICT, Check, Finding, Outcome, Target
 from probewidgets.grading.mentions import Mention, choose
-from probewidgets.grading.numbers import numbers_a_step, whole
+from probewidgets.grading.numbers import numbers_a_step
 from probewidgets.grading.prose import bare, plain, sentences
+from probewidgets.options import offered
 
-_LABEL = re.compile(r"(?<!\S)(?:\(([A-Za-z])\)|([A-Za-z])\)|([A-Z])[.:])\s")
 _LETTER = r"(?:[(\[]([A-Za-z])[)\]]|([A-Z])(?![\w'’^=+/-]|\.\w))"
 _NAMED = r"(?i:(?:option|choice|letter)[ _])?"
 _LEADING = re.compile(rf"[\s*$:\"'{{]{{0,6}}(?:\\text(?:bf)?\{{)?{_NAMED}\*{{0,2}}{_LETTER}")
@@ -24,30 +24,20 @@ _IN_PROSE = re.compile(
     r"|\*\*\(?([A-Z])[.):*]|(?:\bis|\bbe|['’]s|^|\bso) ?([A-Z])(?:\)|\.?$|\.\s|,)",
     re.M,
 )
-_PROSE_FOLLOWS = re.compile(r" (?!is\b|because|and\b|or\b|since|as\b)[a-z\d]")
-
-
-def options_in(question: str) -> dict[str, str]:
-    """The lettered options of a question: the last run of labels from A onwards."""
-    run: list[re.Match[str]] = []
-    found: list[re.Match[str]] = []
-    labels = list(_LABEL.finditer(question))
-    on_own_line = [label for label in labels if question[label.start() - 1] == "\n"]
-    for label in on_own_line if len(on_own_line) > 1 else labels:
-        position = ascii_uppercase.index(label[label.lastindex or 0].upper())
-        if position in (0, len(run)):
-            run = [*run[:position], label]
-            found = run if len(run) > 1 else found
-    ends = [*(label.start() for label in found[1:]), len(question)]
-    return {
-        letter: question[label.end() : end].strip().partition("\n")[0].rstrip(",;?")
-        for letter, label, end in zip(ascii_uppercase, found, ends, strict=False)
-    }
+# After these words, "A" and "I" are letters. After any other, they are words themselves.
+_PROSE = r" (?!(?:is|because|and|or|since|as|given|due|based|for|which|seems|looks|fits)\b)[a-z\d]"
+_PROSE_FOLLOWS = re.compile(_PROSE)
+_LONE = re.compile(
+    rf"(?<![\w\\^°.])(?<!\w['’])(?![AI]{_PROSE})[A-Z](?![\w^=+(\[{{]| =|['’.]\w)"
+    r"|(?<=[Oo]ption )(?:[b-z]|a$)\b"
+)
+_BRIEF = 200
+"""In a text up to this long, a lone capital is an option. In working, it may be a variable."""
 
 
 def checker(target: Target) -> Check | None:
     """The check for a reference that names an option: by letter, text, or index from 0."""
-    lettered = options_in(target.question)
+    lettered = offered(target.question)
     options = lettered or dict(zip(ascii_uppercase, target.choices, strict=False))
     reference = target.reference
     letters = _letters(reference.upper() if len(reference) == 1 else reference)
@@ -97,19 +87,18 @@ def _check(
         return "correct" if letter in right else "wrong"
 
     if needs_all:
-        letters = list(text) if re.fullmatch("[A-Z]{2,9}", text) else _letters(text)
-        if not letters:
-            return Finding("unsure", text)
-        return Finding("correct" if set(letters) == right else "wrong", text)
+        return _check_several(options, right, text)
     if re.fullmatch(r"[a-z][.)]?", text) and text[0].upper() in options:
         return Finding(outcome(text[0].upper()), text)
     letters = [letter for letter in _letters(text) if letter in options]
     is_label = letters and (len(text) == 1 or text.startswith("("))
     if not is_label and (named := _named(options, text)):
         return Finding("correct" if right & named else "wrong", text)
-    reviews_each = len(options_in(text)) > 1 and len(sentences(text)) > 1
+    reviews_each = len(offered(text)) > 1 and len(sentences(text)) > 1
     if not letters or reviews_each or re.match(r".{1,12} is (?:not|wrong|incorrect)", text):
-        return choose(text, target, partial(_mentions, options, right))
+        return choose(text, target, partial(_mentions, options, right)) or _by_lone_letter(
+            target, options, right, text
+        )
     end = _leading(text)[-1].end()
     written = text[:end].strip(" \n*$:\"'{")
     if len({outcome(letter) for letter in letters}) > 1:
@@ -119,6 +108,35 @@ def _check(
     if described and outcome(letters[0]) not in described:
         return Finding("unsure", text, "The letter and the text name different options")
     return Finding(outcome(letters[0]), written)
+
+
+def _check_several(options: dict[str, str], right: set[str], text: str) -> Finding:
+    """The check where the answer is several options together."""
+    letters = set(text) if re.fullmatch("[A-Z]{2,9}", text) else set(_letters(text))
+    if letters == right:
+        return Finding("correct", text)
+    if {mention.value for mention in _lone_letters(options, right, text)} == right:
+        denies = re.search(r"\bno|n['’]t|wrong|incorrect|false", text, re.I)
+        return Finding("unsure" if denies else "correct", text)
+    return Finding("wrong" if letters else "unsure", text)
+
+
+def _by_lone_letter(
+    target: Target, options: dict[str, str], right: set[str], text: str
+) -> Finding | None:
+    letters = _lone_letters(options, right, text)
+    if len({letter.outcome for letter in letters}) > 1:
+        return Finding("unsure", text, CONFLICT)
+    return choose(text, target, partial(_lone_letters, options, right))
+
+
+def _lone_letters(options: dict[str, str], right: set[str], text: str) -> list[Mention]:
+    found = _LONE.finditer(text) if len(text) <= _BRIEF else ()
+    return [
+        Mention(*match.span(), letter, "correct" if letter in right else "wrong")
+        for match in found
+        if (letter := match[0].upper()) in options
+    ]
 
 
 def _mentions(options: dict[str, str], right: set[str], text: str) -> list[Mention]:
@@ -132,7 +150,7 @@ def _mentions(options: dict[str, str], right: set[str], text: str) -> list[Menti
     ]
     lowered = text.lower() if len(text.lower()) == len(text) else text
     for letter, option in options.items():
-        if number := whole(option):
+        if number := as_amount(option):
             alike = (n for n in amounts_in(text) if n.value == number.value)
             spans += [(n.start, n.end, letter) for n in alike if not numbers_a_step(text, n)]
         elif len(wording := bare(option).lower()) > 1 and wording in lowered:

@@ -3,15 +3,19 @@
 import builtins
 import re
 import sys
+from textwrap import dedent
 
 from probewidgets.frames import references
 from probewidgets.grading import replies
 from probewidgets.records import Case, Reply, Verdict
+from probewidgets.responses import visible
 from probewidgets.tools.sandbox import run_python
 
-VERSION = "tests-2"
+VERSION = "tests-3"
 
 _DEFINES = re.compile(r"^(?:def|class|import|from|async def) ", re.M)
+_PYTHON = ("", "py", "python", "python3")
+_DEMO = re.compile(r"""^if __name__ ?== ?["']__main__["']:.*(?:\n(?:[ \t].*)?$)*""", re.M)
 _LACKS = re.compile(
     r"No module named '(?P<module>\w+)|name '(?P<name>\w+)' is not defined"
     r"|'(?P<owner>\w+)'(?: object)? has no attribute '(?P<attribute>\w+)'"
@@ -27,17 +31,16 @@ def by_tests(case: Case, reply: Reply) -> Verdict:
     if verdict := replies.if_empty(reply):
         return verdict
     program = _program(reply.text, case.question)
-    error = _run(program, tests)
-    if error is None:
+    error = _error(program, tests)
+    if not error:
         return Verdict("correct", 1.0, program, None, "rule")
     if _is_the_sandbox(error):
         return Verdict("unsure", None, program, f"The sandbox cannot run this: {error}", "rule")
     if shortfall := replies.shortfall(reply):
         return replies.verdict_for(shortfall)
     solution = _program(case.reference[0], case.question) if case.reference else ""
-    if _run("", tests, at_fault="SyntaxError") or (
-        _DEFINES.search(solution) and _run(solution, tests)
-    ):
+    unreadable = _error(tests).startswith("SyntaxError")
+    if unreadable or (_DEFINES.search(solution) and _error(solution, tests)):
         note = f"The tests cannot be read, or also fail on the reference: {error}"
         return Verdict("unsure", None, program, note, "rule")
     return Verdict("wrong", 0.0, program, f"The tests failed: {error}", "rule")
@@ -55,20 +58,25 @@ def _tests(case: Case) -> str:
 
 def _program(response: str, question: str) -> str:
     """The fenced blocks that define something, or else the whole text."""
-    text = replies.visible(response).text if "</" in response else response
+    text = visible(response).text if "</" in response else response
     fenced = [part.partition("\n") for part in text.split("```")[1::2]]
-    blocks = [
-        code for tag, _, code in fenced if tag.strip().lower() in ("", "py", "python", "python3")
+    blocks = [code for tag, _, code in fenced if tag.strip().lower() in _PYTHON]
+    is_stub = _DEFINES.match(question.lstrip())
+    # A block inside a numbered list is indented as a whole. So is the body of a stub.
+    defining = [
+        code for code in (blocks if is_stub else map(dedent, blocks)) if _DEFINES.search(code)
     ]
-    program = "\n".join([b for b in blocks if _DEFINES.search(b)] or blocks[:1]) or text
-    continues = program.lstrip("\n").startswith((" ", "\t")) and _DEFINES.match(question.lstrip())
-    return f"{question}\n{program}" if continues else program.strip()
+    program = _DEMO.sub("", "\n".join(defining or blocks[:1]) or text)
+    if not is_stub:
+        return program.strip()
+    # The question is the start of a file, whose imports and helpers the answer may rely on.
+    continues = program.lstrip("\n").startswith((" ", "\t"))
+    return f"{question}\n{program}" if continues or not _error(question) else program.strip()
 
 
-def _run(program: str, tests: str, at_fault: str = "") -> str | None:
-    """The error, if there is one and it starts with `at_fault`."""
-    error = run_python(f"{program}\n{tests}\nNone").error
-    return error[:300] if error and error.startswith(at_fault) else None
+def _error(*parts: str) -> str:
+    """What goes wrong when the parts run as one program. Empty if nothing does."""
+    return (run_python("\n".join([*parts, "None"])).error or "")[:300]
 
 
 def _is_the_sandbox(error: str) -> bool:

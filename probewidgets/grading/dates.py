@@ -23,7 +23,7 @@ _YEAR = r"(?:1\d|2[0-4])\d\d"
 _DATE = re.compile(
     rf"""(?:\b|(?<=[a-z])(?=\d)|(?-i:(?<=[a-z])(?=[A-Z])))
     (?:(?P<y1>\d{{4}})[-/.](?P<m1>\d\d?)[-/.](?P<d1>\d\d?)(?!\d)
-    |(?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.](?P<y2>\d{{4}})\b
+    |(?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.](?P<y2>\d{{4}}|(?<=/)\d\d)\b
     |(?P<d3>{_DAY})(?:st|nd|rd|th)?(?:\ of)?[ -](?P<m3>{_MONTH})(?:,?[ -]{{1,2}}(?P<y3>{_YEAR}))?
     |(?P<m4>{_MONTH})\ {{1,2}}(?:the\ )?(?P<d4>{_DAY})(?:st|nd|rd|th)?
         (?:,?\ {{0,2}}(?P<y4>{_YEAR}))?
@@ -40,7 +40,13 @@ _TIME = re.compile(
     re.I,
 )
 _WEEKDAY = re.compile(rf"\b(?i:{'|'.join(_WEEKDAYS)})s?\b|\b(?:{_names(_WEEKDAYS).title()})\b")
-_MONTH_NAME = re.compile(rf"\b(?:{_names(_MONTHS).title()})\b|^(?i:{_names(_MONTHS)})$")
+_MONTH_NAME = re.compile(
+    rf"\b(?!may\b)(?i:{'|'.join(_MONTHS)})\b|\b(?:{_names(_MONTHS).title()})\b"
+    rf"|^(?i:{_names(_MONTHS)})$"
+)
+_SPOKEN_TIME = re.compile(
+    r"[a-z] o['’]clock|\b(?:half|quarter|five|ten|twenty) (?:past|to)\b", re.I
+)
 _AROUND = re.compile(rf"(?:on |in |at |the )?(?:(?:{'|'.join(_WEEKDAYS)}),? )?", re.I)
 _ASKS_YEAR = r"\bwhen\b|\byears?\b|\bdate\b"
 
@@ -64,6 +70,7 @@ def _dates(text: str) -> Iterator[_Moment]:
         y = int(year) if year else None
         if match["a"]:
             a, b = int(match["a"]), int(match["b"])
+            y = y if y is None or y > 99 else y + (2000 if y < 50 else 1900)
             yield _Moment(*match.span(), tuple((y, m, d) for m, d in ((a, b), (b, a)) if m <= 12))
         elif y and (match["decade"] or match["until"]):
             last = int(str(y)[: -len(match["until"])] + match["until"]) if match["until"] else y + 9
@@ -127,14 +134,22 @@ def same(a: str, b: str) -> bool:
 
 def checker(target: Target) -> Check | None:
     """The check for a reference that is a date or a time."""
-    if target.reference.isdigit() and (
-        not re.search(_ASKS_YEAR, target.request, re.I) or target.asks(r"how (?:many|much)|[+*=]")
-    ):
+    if _is_something_else(target):
         return None
     for find in _FINDERS:
         if reference := _whole(find, target.reference):
             return partial(_check, target, find, reference)
     return None
+
+
+def _is_something_else(target: Target) -> bool:
+    """Whether the question shows that 1984 is a count, 1:10 a ratio, or Sun a star."""
+    if target.reference.isdigit():
+        asks_year = re.search(_ASKS_YEAR, target.request, re.I)
+        return not asks_year or target.asks(r"how (?:many|much)|[+*=]")
+    if target.reference.lower() in ("sun", "sat", "wed"):
+        return not target.asks(r"day\b|\bwhen\b")
+    return ":" in target.reference and target.asks(r"\b(?:ratio|odds|scale)\b")
 
 
 def _check(target: Target, find: _Finder, reference: _Moment, text: str) -> Finding | None:
@@ -151,7 +166,10 @@ def _check(target: Target, find: _Finder, reference: _Moment, text: str) -> Find
             for m in find(source)
         ]
 
-    return choose(text, target, mentions)
+    finding = choose(text, target, mentions)
+    if finding is None and find is _times and _SPOKEN_TIME.search(text):
+        return Finding("unsure", text, "The rules cannot read a time in words")
+    return finding
 
 
 def _compare(answer: _Moment, wanted: tuple[Parts, ...], target: Target) -> Outcome:

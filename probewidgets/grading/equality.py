@@ -2,6 +2,7 @@
 
 import re
 
+from probewidgets.amounts import as_amount
 from probewidgets.grading import dates, maths, numbers, yes_no
 from probewidgets.grading.findings import Target
 from probewidgets.grading.literals import MAX_LITERAL, items, literal
@@ -17,7 +18,7 @@ def same_answer(a: str, b: str) -> bool:
     a, b = (maths.without_text_marks(final_reference(text)) for text in (a, b))
     if _same_item(a, b):
         return True
-    if numbers.whole(a) and numbers.whole(b):
+    if as_amount(a) and as_amount(b):
         return False
     if (x := literal(a)) is not None and (y := literal(b)) is not None:
         return same_value(x, y)
@@ -39,7 +40,7 @@ def same_value(a: Json, b: Json) -> bool:
 def _same_item(a: str, b: str) -> bool:
     if _spelling(a) == _spelling(b):
         return True
-    if (x := numbers.whole(a)) and (y := numbers.whole(b)):
+    if (x := as_amount(a)) and (y := as_amount(b)):
         target = Target("", exact=True)
         return "correct" in (numbers.compare(x, y, target), numbers.compare(y, x, target))
     if yes_no.meaning(a) is not None:
@@ -52,4 +53,6 @@ def _same_item(a: str, b: str) -> bool:
 
 def _spelling(text: str) -> str:
     text = " ".join(fold(bare(text)).replace("’", "'").split())
-    return re.sub(r"^(?:the|an?) (?=[a-z]{2})|^\((?=\w\)$)|(?<=^\(\w)\)$", "", text)
+    return re.sub(
+        r"^(?:the|an?) (?=[a-z]{2})|^0x(?=[\da-f]+$)|^\((?=\w\)$)|(?<=^\(\w)\)$", "", text
+    )

@@ -48,6 +48,7 @@ _TOKEN = re.compile(
     rf"\d+\.?\d*|\.\d+|\\?(?:frac|binom|sqrt|pi|{'|'.join(_FUNCTIONS)}|{_GREEK})|[a-zA-Z]{{3,}}"
     r"|[a-zA-Z](?:_\d|_\{\w{1,9}\})?|\S"
 )
+_LETTER = re.compile(rf"pi|{_GREEK}|[a-zA-Z](?:_.+)?")
 _CLOSERS = {"(": ")", "{": "}"}
 
 
@@ -130,11 +131,19 @@ class _Parser:
         if token in _FUNCTIONS:
             base = cmath.log(self.argument()) if token == "log" and self.take("_") else 1
             power = self.argument() if self.take("^") else 1
-            inner = self.atom() if self.peek() == "(" else self.power()
-            return (_FUNCTIONS[token](inner) / base) ** power
-        if re.fullmatch(rf"pi|{_GREEK}|[a-zA-Z](?:_.+)?", token):
+            if power == -1 and f"arc{token}" in _FUNCTIONS:
+                token, power = f"arc{token}", 1
+            return (_FUNCTIONS[token](self.operand()) / base) ** power
+        if _LETTER.fullmatch(token):
             return _CONSTANTS.get(token) or self.variable(token)
         raise ValueError(f"unknown token {token!r}")
+
+    def operand(self) -> complex:
+        """What a function applies to: a bracket, or all of the `2x` of `\\sin 2x`."""
+        if self.peek() == "(":
+            return self.atom()
+        has_coefficient, value = self.peek().isdigit(), self.power()
+        return value * self.power() if has_coefficient and _LETTER.fullmatch(self.peek()) else value
 
     def group(self, closer: str) -> complex:
         value = self.sum()

@@ -1,5 +1,6 @@
 """The user's own function as grader."""
 
+import dis
 import inspect
 import marshal
 import numbers
@@ -14,6 +15,7 @@ from probewidgets.errors import InputError
 from probewidgets.frames import reference_cell
 from probewidgets.grading import replies
 from probewidgets.records import PASS_MARK, Case, Reply, Status, Verdict, digest
+from probewidgets.responses import visible
 
 _USUAL = ("question", "reference", "response")
 _ADVICE = (
@@ -51,9 +53,17 @@ def _fingerprint(value: object, seen: set[int]) -> object:
     if id(value) in seen:
         return value.__name__
     seen.add(id(value))
-    read = inspect.getclosurevars(value)
-    inputs = [value.__defaults__, value.__kwdefaults__, *read.nonlocals.values()]
-    return [_fingerprint(part, seen) for part in (value.__code__, *inputs, *read.globals.values())]
+    enclosed = inspect.getclosurevars(value).nonlocals.values()
+    used = [value.__globals__[name] for name in _names(value.__code__) if name in value.__globals__]
+    inputs = [value.__code__, value.__defaults__, value.__kwdefaults__, *enclosed, *used]
+    return [_fingerprint(part, seen) for part in inputs]
+
+
+def _names(code: CodeType) -> list[str]:
+    """The global names that code reads, also inside its comprehensions and inner functions."""
+    own = [step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"]
+    inner = (constant for constant in code.co_consts if isinstance(constant, CodeType))
+    return list(dict.fromkeys([*own, *(name for each in inner for name in _names(each))]))
 
 
 def by_function(function: Callable[..., Any], case: Case, reply: Reply) -> Verdict:
@@ -63,27 +73,29 @@ def by_function(function: Callable[..., Any], case: Case, reply: Reply) -> Verdi
         "id": case.id,
         "question": case.question,
         "reference": reference_cell(case.reference),
-        "response": replies.visible(reply.text).text,
+        "response": visible(reply.text).text,
         "parameters": case.parameters,
     }
-    parameters = inspect.signature(function).parameters
     try:
-        if "response" in parameters:
-            result = function(
-                **{
-                    name: columns.get(name)
-                    for name, parameter in parameters.items()
-                    if name in columns or parameter.default is parameter.empty
-                }
-            )
-        else:
-            result = function(*(columns[name] for name in _USUAL))
+        result = _call(function, columns)
     except Exception as error:
         from probewidgets.models.model import without_secrets
 
         note = f"The grader raised {without_secrets(repr(error))}."
         return Verdict("unsure", feedback=note, graded_by="rule")
     return _verdict(result, reply)
+
+
+def _call(function: Callable[..., Any], columns: dict[str, Any]) -> object:
+    """A parameter whose cell is missing keeps its default, or else gets None."""
+    parameters = inspect.signature(function).parameters
+    if "response" not in parameters:
+        return function(*(columns[name] for name in _USUAL))
+    named = {name: each for name, each in parameters.items() if each.kind != each.VAR_KEYWORD}
+    missing = {name: None for name, each in named.items() if each.default is each.empty}
+    takes_all = len(named) < len(parameters)
+    given = {name: cell for name, cell in columns.items() if takes_all or name in named}
+    return function(**(missing | given))
 
 
 def _verdict(result: object, reply: Reply) -> Verdict:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TypeAlias
 
 from probewidgets.errors import InputError
-from probewidgets.grading import code, functions, judge, replies, rules
+from probewidgets.grading import code, failed_calls, functions, judge, replies, rules
 from probewidgets.grading.judge import Judge
 from probewidgets.ports import Helper
 from probewidgets.records import Case, Reply, Verdict
@@ -44,6 +44,8 @@ class Grader:
         if len(reply.text) > replies.MAX_REPLY:
             note = f"The response is over the limit of {replies.MAX_REPLY:,} characters."
             return Verdict("unsure", feedback=note, graded_by="rule")
+        if failed_calls.is_failed_call(case, reply.text.strip()):
+            return Verdict("error", feedback=failed_calls.NOTE, graded_by="rule")
         verdict = self.first(case, reply)
         if self.helper is None:
             return verdict

@@ -12,8 +12,9 @@ from probewidgets.errors import InputError
 from probewidgets.grading import replies
 from probewidgets.ports import Helper
 from probewidgets.records import Case, Reply, Status, Unreadable, Verdict
+from probewidgets.responses import visible, without_middle
 
-VERSION = "judge-1"
+VERSION = "judge-2"
 MAX_SHOWN = 24_000
 """Characters of a response that the judge sees. Past that, the middle is left out."""
 
@@ -93,14 +94,12 @@ def ask(helper: Helper, pairs: Sequence[tuple[Case, Reply]], rubric: str | None)
 
 def _prompt(case: Case, reply: Reply, rubric: str | None) -> str:
     rubrics = "\n".join(str(part) for part in (rubric, case.extra.get("rubric")) if part)
-    text = replies.visible(reply.text).text or ("[declined to answer]" if reply.refused else "")
-    if len(text) > MAX_SHOWN:
-        text = f"{text[: MAX_SHOWN // 2]}\n[middle left out]\n{text[-MAX_SHOWN // 2 :]}"
+    text = visible(reply.text).text or ("[declined to answer]" if reply.refused else "")
     material = {
         "earlier_turns": [f"{turn.role}: {turn.content}" for turn in case.context],
         "question": case.question,
         "accepted_answers": case.reference,
-        "response": text,
+        "response": without_middle(text, MAX_SHOWN),
     }
     shown = json.dumps({k: v for k, v in material.items() if v}, ensure_ascii=False, indent=1)
     task = _BY_RUBRIC.format(rubric=rubrics) if rubrics else _BY_REFERENCE

@@ -3,10 +3,10 @@
 import re
 from functools import partial
 
+from probewidgets.amounts import as_amount
 from probewidgets.grading.equality import same_answer, same_value
 from probewidgets.grading.findings import CONFLICT, Check, Finding, Outcome, Target
 from probewidgets.grading.literals import items, literal, literals_in
-from probewidgets.grading.numbers import whole
 from probewidgets.grading.prose import fold, plain
 from probewidgets.records import Json
 
@@ -17,6 +17,7 @@ _JOIN = re.compile(
     r"""["'”’*`]{0,3}(?:(?:,? (?:and then|and|then|followed by)|,|;| ?(?:[<>→]|->))\s{0,9}"""
     r"""|\s{1,9})["'“‘*`$]{0,3}"""
 )
+_PLUS_MINUS = re.compile(r"(?:±|\\pm) ?(\d[\d.]{0,40})")
 _BULLET = re.compile(r"^ {0,8}(?:\d{1,3}[.)]|[-*•]) ", re.M)
 _ORDERED = (
     r"sort|order|arrang|revers|sequence|rank|ascending|descending|alphabeti|next|first|to largest"
@@ -55,7 +56,7 @@ def _check_list(target: Target, wanted: list[str], numeric: bool, text: str) -> 
     if same_answer(text, target.reference):
         return Finding("correct", text)
     find = partial(_runs, wanted, numeric)
-    runs = find(text)
+    runs = find(_PLUS_MINUS.sub(r"-\1, \1", text))
     given = [run for _, run in find(target.question) if len(run) > 1]
     if len(runs) > 1 and runs[0][1] in given:
         runs = runs[1:]
@@ -70,8 +71,11 @@ def _check_list(target: Target, wanted: list[str], numeric: bool, text: str) -> 
     ]
     if findings[-1].outcome == "wrong" and any(f.outcome == "correct" for f in findings):
         return Finding("unsure", findings[-1].answer, CONFLICT)
-    scattered = longest < len(keys) and [key for _, run in runs for key in run] == keys
-    return Finding("unsure", text) if scattered else findings[-1]
+    # "x = 3 or x = 2" has all the items, though not in one run.
+    scattered = [key for _, run in runs for key in run]
+    if longest < len(keys) and _compare(scattered, keys, target) != "wrong":
+        return Finding("unsure", text)
+    return findings[-1]
 
 
 def _compare(run: list[str], keys: list[str], target: Target) -> Outcome:
@@ -85,7 +89,7 @@ def _compare(run: list[str], keys: list[str], target: Target) -> Outcome:
 
 
 def _key(item: str, numeric: bool) -> str:
-    number = whole(item) if numeric else None
+    number = as_amount(item) if numeric else None
     return str(number.value) if number else fold(item)
 
 

@@ -12,22 +12,30 @@ from probewidgets.grading.prose import bare
 
 _LOOKS_LIKE_MATHS = re.compile(
     r"\\[a-zA-Z{]|\w\^|[√π∞]|sqrt|^[(\[][^a-zA-Z]{1,99},[^a-zA-Z]{1,99}\)$|^\([^a-zA-Z]{1,99}\]$"
-    r"|^(?=.{0,99}[a-z])(?=.{0,99}(?:[+*/=]| - |\d[a-z]))(?:[-+*/=()\d .]|[a-z](?![a-zA-Z]))+$"
+    r"|^(?=.{0,99}[a-z])(?=.{0,99}(?:[+*/=<>≤≥]| - |\d[a-z]))"
+    r"(?:[-+*/=<>≤≥()\d .]|[a-z](?![a-zA-Z])|, ?(?=[a-z] ?=))+$|^-[a-z]$|^[a-z]-[a-z\d]$"
 )
 _LAYOUT = re.compile(
     r"\\(?:left|right|displaystyle|quad|[,;!$%()\[\]])|(?<!\\)\\ |\$|\^\{?\\circ\}?|°|%"
-    r"|(?<=[\d}]) ?\\(?:text|mbox|mathrm)\{ ?[a-z ]{2,20}\}(?:\^\d)?$"
+    r"|(?<=[\d}]) ?\\(?:text|mbox|mathrm)\{ ?[a-z /]{2,20}\}(?:\^\d)?$"
+    r"| ?\+ ?C$"  # A constant of integration.
 )
 _TEXT = re.compile(r"\\(?:text|textbf|mathrm|mathbf|mbox)\{([^{}]{0,200})\}")
 _MATRIX = re.compile(r"\\(begin|end)\{[pb]?matrix\}")
-_NAMED = re.compile(r"^[a-zA-Z](?:\([a-z]\))? ?(?:=|\\in\b) ?")
+_THOUSANDS = re.compile(r"(?<![\d,(\[])(?<!\\\{)\d{1,3}(?:,\d{3}){1,9}(?![\d,)\]])")
+_RECURRING = re.compile(r"(\d{0,9}\.(\d{0,9}))\\(?:overline|bar)\{(\d{1,20})\}")
+_NAMED = re.compile(r"^([a-zA-Z])(?:\([a-z]\))? ?(?:=|\\in\b) ?")
 _INLINE = re.compile(r"\$\$?([^$]{1,400})\$|\\[(\[](.{1,400}?)\\[)\]]", re.S)
-_LAST_CLAUSE = re.compile(r"(?:=|\bis|\bare|:) ?([^=:\n]{1,400})$")
+_LAST_CLAUSE = re.compile(r"(?:=|\bis\b|\bare\b|:) ?([^=:\n]{1,400})$")
 
 
 def _tidy(text: str) -> str:
+    """One spelling for each piece of notation, with no layout or units."""
     text = _MATRIX.sub(lambda edge: "(" if edge[1] == "begin" else ")", bare(text))
     text = _TEXT.sub(r"\1", _LAYOUT.sub("", text.replace("\\\\", ",").replace("&", ",")))
+    text = _THOUSANDS.sub(lambda number: number[0].replace(",", ""), text.replace("{,}", ","))
+    text = _RECURRING.sub(lambda m: f"({m[1]}0+{m[3]}/{'9' * len(m[3])}{'0' * len(m[2])})", text)
+    text = re.sub(r"\\leq?\b|<=", "≤", re.sub(r"\\geq?\b|>=", "≥", text))
     text = re.sub(r"\\infty|∞|\binf(?:inity)?\b", "z_{inf}", text.replace("∪", "\\cup"))
     text = re.sub(r"(?<![\d.^])(\d{1,9}) ?(\\[dt]?frac\{\d{1,9}\}\{\d{1,9}\})", r"(\1+\2)", text)
     return re.sub(r",? (?:and|or) ", ",", text).strip()
@@ -62,11 +70,19 @@ def compare(answer: str, reference: str) -> Outcome:
     """Formulas are equal if they agree at several points. What cannot be read is unsure."""
     if max(len(answer), len(reference)) > MAX_LENGTH:
         return "correct" if answer.split() == reference.split() else "unsure"
-    return _compare(_tidy(answer), _tidy(reference), depth=0)
+    outcome = _compare(_tidy(answer), _tidy(reference), depth=0)
+    in_other_unit = re.search(r"°|\\circ\b", answer) and re.search(r"pi\b|π", reference)
+    return "unsure" if outcome == "wrong" and in_other_unit else outcome
 
 
 def _compare(answer: str, reference: str, depth: int) -> Outcome:
-    answer, reference = _NAMED.sub("", answer.strip()), _NAMED.sub("", reference.strip())
+    answer, reference = answer.strip(), reference.strip()
+    ours, theirs = _NAMED.match(answer), _NAMED.match(reference)
+    if depth and ours and theirs and ours[1] != theirs[1]:
+        return "wrong"  # In "x = 2, y = 3" the names say which value is which.
+    values = _NAMED.sub("", answer), _NAMED.sub("", reference)
+    if "=" not in values[0] + values[1] or (ours and theirs and "," not in reference):
+        answer, reference = values
     if answer.replace(" ", "").casefold() == reference.replace(" ", "").casefold():
         return "correct"
     (shape, given), (wanted_shape, wanted) = _items(answer), _items(reference)
@@ -79,7 +95,7 @@ def _compare(answer: str, reference: str, depth: int) -> Outcome:
     ):
         return "unsure"
     if len(given) != len(wanted):
-        return "unsure" if re.search(r"[<>≤≥]|\\[lg]e|[a-z]{3} ", answer + reference) else "wrong"
+        return "unsure" if re.search(r"[<>≤≥]|[a-z]{3} ", answer + reference) else "wrong"
     if wanted_shape in ("", "{}"):
         grid = [[_compare(a, b, depth + 1) for a in given] for b in wanted]
         outcomes = [best(list(line)) for line in (*grid, *zip(*grid, strict=True))]
@@ -143,6 +159,12 @@ def is_maths(text: str) -> bool:
     return len(text) <= MAX_LENGTH and bool(_LOOKS_LIKE_MATHS.search(_TEXT.sub(r"\1", text)))
 
 
+def last_clause(text: str) -> str | None:
+    """What follows "is", a colon or the last equals sign, at the end of a text."""
+    clause = _LAST_CLAUSE.search(text[-400:])
+    return bare(clause[1]) if clause else None
+
+
 def without_text_marks(text: str) -> str:
     """`\\text{Tuesday}` as `Tuesday`."""
     match = _TEXT.fullmatch(text)
@@ -159,8 +181,8 @@ def _check(target: Target, text: str) -> Finding | None:
     if finding.outcome != "unsure":
         return finding
     inline = [match[match.lastindex or 0].strip() for match in _INLINE.finditer(text[-2_000:])]
-    clause = _LAST_CLAUSE.search(text[-400:])
-    for candidate in (*inline[-1:], *([bare(clause[1])] if clause else [])):
+    clause = last_clause(text)
+    for candidate in (*inline[-1:], *([clause] if clause else [])):
         finding = Finding(compare(candidate, target.reference), candidate)
         if finding.outcome == "wrong" and any(
             compare(earlier, target.reference) == "correct" for earlier in inline[-4:]

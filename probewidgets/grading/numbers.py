@@ -1,51 +1,39 @@
 """Answers that are numbers, with or without a unit."""
 
 import re
+from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
 
-from probewidgets.amounts import ORDINALS, UNITS, Amount, Unit, amounts_in
+from probewidgets.amounts import UNITS, Amount, Unit, amounts_in, as_amount
 from probewidgets.grading import maths
 from probewidgets.grading.findings import CONFLICT, Check, Finding, Outcome, Target
 from probewidgets.grading.mentions import Mention, choose
-from probewidgets.grading.prose import plain
+from probewidgets.grading.prose import plain, sentences
 from probewidgets.grading.restating import restates
+from probewidgets.numerals import ORDINALS
 
-_BEFORE = re.compile(r"(?:[a-z] ?= ?|about |approximately |around |~)?", re.I)
-_AFTER = re.compile(
-    r" ?(?:°[CF]?|\^\{?\\circ\}?|[¢€]|\\text\{[ a-z]{1,20}\})?| ?([a-zA-Z/]{1,12})[²³]?"
-)
-_IMPLIED = {"none": 0, "no": 0, "nothing": 0, "once": 1, "twice": 2, "dozen": 12} | ORDINALS
+_IMPLIED = {"none": 0, "no": 0, "nothing": 0, "one": 1, "once": 1, "twice": 2, "dozen": 12}
+_IMPLIED |= ORDINALS
 _IMPLIES = re.compile(
     rf"\b(?:{'|'.join(_IMPLIED)}|half)\b(?!,| (?:solution|answer|idea|way))", re.I
 )
-_SYMBOLIC = re.compile(
-    r"\\(?!text|[$%,! ]|circ)|\^(?!\{?\\circ)|[√π!]|sqrt|\dpi\b|^[-+*/\d\s().]+$"
-)
+_COUNTS = re.compile(r"\b(?:none|once|twice)\b", re.I)
+_SYMBOL = re.compile(r"\\(?!text|[$%,! ]|circ)|\^(?!\{?\\circ)|[√π!]|sqrt|\dpi\b")
+# In "42 (40 + 2)" the bracket explains, and does not multiply.
+_ARITHMETIC = re.compile(r"(?!.*\d \()[-+*/\d\s().]+")
+_DECORATED = re.compile(r"(?:- )?(\d[\d,.]*)!?")
 _SEVERAL = re.compile(r"-?[\d./]{1,30}(?:(?:, ?| and )-?[\d./]{1,30}){1,30}")
 _ASKS_ROUNDING = r"\bround|nearest|decimal place|significant"
+_ASKS_IN_SCALE = "illion|thousand|hundreds|dozen|quarters|halves"
 _RANK = re.compile(r"\b\d{1,9}(?:st|nd|rd|th)\b")
 _THEN = re.compile(r" ?[a-zA-Z]{1,12},? (?:and )?")
 _LIST_NUMBER = re.compile(r"(?:^|\n)[ *#]{0,6}(?:step )?$", re.I)
 
 
-def whole(text: str) -> Amount | None:
-    """The number that a text is, if it is nothing more than a number and perhaps a unit."""
-    if len(text) > 2_000 or text.count(" ") > 24 or len(found := amounts_in(text)) != 1:
-        return None
-    number = found[0]
-    after = _AFTER.fullmatch(text, number.end)
-    if not after or not _BEFORE.fullmatch(text, 0, number.start):
-        return None
-    # "2x" and "3 Idiots" are not quantities.
-    word = after[1]
-    counts = not word or number.unit or (text[number.end] == " " and word.islower() and word[1:])
-    return number if counts else None
-
-
 def compare(answer: Amount, reference: Amount, target: Target) -> Outcome:
     """Compare by value, converting units where both sides have one."""
-    value, wanted = answer.value, reference.value
+    value, places, wanted = answer.value, answer.places, reference.value
     if answer.unit and reference.unit:
         if answer.unit.measures != reference.unit.measures:
             return "wrong"
@@ -59,31 +47,35 @@ def compare(answer: Amount, reference: Amount, target: Target) -> Outcome:
             unconverted = restated or target.asks(r"\b(?:convert|express)\b")
             return "wrong" if unconverted and asked != answer.unit else "correct"
     elif _is_share(answer) != _is_share(reference):
-        as_written = value / 100 if _is_share(answer) else value * 100
-        value = wanted if as_written == wanted else value
+        shift = -2 if _is_share(answer) else 2
+        if abs(value * Fraction(10) ** shift - wanted) < abs(value - wanted):
+            value, places = value * Fraction(10) ** shift, max(places - shift, 0)
     if value == wanted:
         return "correct"
     if answer.unit == UNITS["cent"] and value / 100 == wanted and not target.asks("cents"):
         return "correct"
-    if answer.scale > 1 and value / answer.scale == wanted and target.asks("illion|thousand"):
+    if answer.scale != 1 and value / answer.scale == wanted and target.asks(_ASKS_IN_SCALE):
         return "correct"
-    return _rounded(value, answer.places, reference, target)
+    return _rounded(value, places, reference, target)
 
 
 def _rounded(value: Fraction, places: int, reference: Amount, target: Target) -> Outcome:
+    """The outcome for unequal values, of which one may be a rounding of the other."""
     gap = abs(value - reference.value)
     if places > 9 and gap < min(abs(reference.value), Fraction(1)) / 10**9:
         return "correct"
     if _is_long_float(reference) and places <= reference.places:
         return _against_long_float(value, places, reference, target)
-    if not places or target.asks(_ASKS_ROUNDING):
+    if target.asks(_ASKS_ROUNDING):
         return "wrong"
-    if places > reference.places > 0 and gap <= Fraction(1, 2 * 10**reference.places):
+    is_finer = places > reference.places or (not places and value.denominator > 1)
+    if is_finer and reference.places and gap <= Fraction(1, 2 * 10**reference.places):
         return "correct" if reference.places > 1 and not target.exact else target.near_miss
-    if gap <= Fraction(1, 2 * 10**places) and value:
-        endless = 10**40 % reference.value.denominator != 0
+    endless = 10**40 % reference.value.denominator != 0
+    if places and value and gap <= Fraction(1, 2 * 10**places):
         return ("correct" if places > 2 else "unsure") if endless else target.near_miss
-    return "wrong"
+    cut_short = places > 1 and 0 < value / reference.value < 1 if endless else False
+    return "unsure" if cut_short and gap < Fraction(1, 10**places) else "wrong"
 
 
 def _is_long_float(number: Amount) -> bool:
@@ -122,26 +114,51 @@ def checker(target: Target) -> Check | None:
     """The check for a reference that is a number."""
     if re.search(r"\d[ ,]\d", target.reference) and target.asks(r"\b(?:sort|list|arrange)\b"):
         return None  # There "100 200 300" is three numbers.
-    reference = whole(target.reference)
+    reference = as_amount(target.reference)
     return partial(_check, target, reference) if reference else None
 
 
 def _check(target: Target, reference: Amount, text: str) -> Finding | None:
-    if (alone := whole(text)) is not None:
+    if (alone := as_amount(text)) is not None:
         outcome = "wrong" if restates(text, target) else compare(alone, reference, target)
         return Finding(outcome, text)
-    if len(text) < 200 and _SYMBOLIC.search(text) and (value := maths.constant(text)) is not None:
-        copied = plain(text) in plain(target.question) and len(amounts_in(text)) > 1
-        if copied or restates(text, target):
-            return Finding("wrong", text)
-        return Finding(maths.compare_constant(value, reference.value, reference.places), text)
-    if len(text) < 60 and maths.has_variables(text):
-        return Finding("wrong", text)
+    # "42!" is seldom a factorial, and "- 42" is seldom negative.
+    decorated = _DECORATED.fullmatch(text)
+    if decorated and (alone := as_amount(decorated[1])) and alone.value == reference.value:
+        return Finding("correct", decorated[1])
+    if len(text) < 200 and (finding := _as_formula(target, reference, text)):
+        return finding
     if _SEVERAL.fullmatch(text) and len(values := {n.value for n in amounts_in(text)}) > 1:
         return Finding("unsure" if reference.value in values else "wrong", text, CONFLICT)
-    return choose(text, target, partial(_written, target, reference)) or choose(
-        text, target, partial(_implied, reference)
-    )
+    written = choose(text, target, partial(_written, target, reference))
+    if written is None:
+        return choose(text, target, partial(_implied, reference))
+    if written.outcome == "wrong" and len(text) < 200:
+        # "None of the 5" and "once, in 2010" have a figure, but answer with the word.
+        counts = (_IMPLIED.get(word.lower()) for word in _COUNTS.findall(text))
+        if reference.value in counts:
+            return Finding("unsure", text, CONFLICT)
+    return written
+
+
+def _as_formula(target: Target, reference: Amount, text: str) -> Finding | None:
+    """The finding for a text that is a formula, or is one sentence that ends in a formula."""
+    clause = maths.last_clause(text) if len(sentences(text)) == 1 else None
+    for formula in (text, *([clause] if clause and not as_amount(clause) else [])):
+        symbolic = _SYMBOL.search(formula.removesuffix("!") if formula != text else formula)
+        value = maths.constant(formula) if symbolic or _ARITHMETIC.fullmatch(formula) else None
+        if value is None:
+            continue
+        copied = plain(formula) in plain(target.question) and len(amounts_in(formula)) > 1
+        outcome = maths.compare_constant(value, reference.value, reference.places)
+        outcome = "wrong" if copied or restates(formula, target) else outcome
+        # A wrong clause may only explain a number before it, as in "8, which is 2^4".
+        if formula == text or outcome == "correct" or not amounts_in(text.rpartition(formula)[0]):
+            return Finding(outcome, formula)
+    has_unit = re.fullmatch(r"[\d.,]+ \S+", text)
+    if len(text) < 60 and not has_unit and maths.has_variables(text):
+        return Finding("wrong", text)
+    return None
 
 
 def _written(target: Target, reference: Amount, text: str) -> list[Mention]:
@@ -149,7 +166,8 @@ def _written(target: Target, reference: Amount, text: str) -> list[Mention]:
     found = [n for n in amounts_in(text) if not numbers_a_step(text, n)]
     # The "3rd" of "the 3rd largest" is part of the question.
     ranks = set(_RANK.findall(target.question))
-    found = _compounds(text, [n for n in found if text[n.start : n.end] not in ranks], asked)
+    found = [n for n in found if text[n.start : n.end] not in ranks]
+    found = _compounds(text, found, asked, lambda n: compare(n, reference, target) == "correct")
     if text is not target.question and asked and any(n.unit == asked for n in found):
         # "3 hours is 180 minutes, or 10,800 seconds" answers in the unit that was asked for.
         found = [n for n in found if n.unit in (None, asked) or n.value == reference.value]
@@ -161,28 +179,24 @@ def _written(target: Target, reference: Amount, text: str) -> list[Mention]:
     return mentions
 
 
-def _compounds(text: str, found: list[Amount], asked: Unit | None) -> list[Amount]:
-    """Join "1 hour and 40 minutes" into 100 minutes. So too "1:40", where a time is asked for."""
-    joined: list[Amount] = []
-    for number in found:
-        last = joined[-1] if joined else None
-        between = text[last.end : number.start] if last else ""
-        units = (last.unit, number.unit) if last and _THEN.fullmatch(between) else (None, None)
+def _compounds(
+    text: str, found: list[Amount], asked: Unit | None, is_right: Callable[[Amount], bool]
+) -> list[Amount]:
+    """Join "1 hour and 40 minutes" into 100 minutes, where that is the unit or the answer."""
+    joined = found[:1]
+    for number in found[1:]:
+        last = joined[-1]
+        between = text[last.end : number.start]
+        large, small = (last.unit, number.unit) if _THEN.fullmatch(between) else (None, None)
         if between == ":" and asked and asked.measures == "time":
-            units = (UNITS["hour"], UNITS["minute"])
+            large, small = UNITS["hour"], UNITS["minute"]
         elif between == ":" and not number.value:
             continue  # 2:00 is 2 o'clock.
-        large, small = units
-        if (
-            last
-            and large
-            and small
-            and large.measures == small.measures
-            and large.size > small.size
-        ):
+        if large and small and large.measures == small.measures and large.size > small.size:
             value = last.value * large.size / small.size + number.value
-            if number.value * small.size < large.size and asked == small:
-                joined[-1] = Amount(last.start, number.end, value, number.places, small)
+            both = Amount(last.start, number.end, value, number.places, small)
+            if number.value * small.size < large.size and (asked == small or is_right(both)):
+                joined[-1] = both
                 continue
         joined.append(number)
     return joined

@@ -5,15 +5,17 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 
-from probewidgets.amounts import CARDINALS, ORDINALS, amounts_in
+from probewidgets.amounts import amounts_in
 from probewidgets.grading.findings import Outcome, Target
 from probewidgets.grading.prose import FILLER, Word, plain, sentences, words
+from probewidgets.numerals import ORDINALS, WORD_VALUES
 
 MAX_WORDS = 12
 """A reference with more content words can be put in too many ways for a rule to call it missed."""
 
 _ROMAN = {"ii": 2, "iii": 3, "iv": 4, "vi": 6, "vii": 7, "viii": 8, "ix": 9, "xi": 11, "xii": 12}
-_DIGITS = {name: str(number) for name, number in (CARDINALS | ORDINALS | _ROMAN).items()}
+_DIGITS = {name: str(number) for name, number in (WORD_VALUES | ORDINALS | _ROMAN).items()}
+_USUAL = _DIGITS | {"mt": "mount"}
 _IDLE = FILLER | frozenset(
     """st nd rd th sir dr mr jr ltd limited inc approximately around almost nearly
     roughly estimated typically usually located situated form type kind period each""".split()
@@ -34,12 +36,13 @@ def stems(text: str) -> tuple[Word, ...]:
 def _stem(word: str) -> str:
     if word in _IDLE:
         return word
-    return _DIGITS.get(word) or _ENDING.sub("", word.replace(",", ""))
+    return _USUAL.get(word) or _ENDING.sub("", word.replace(",", ""))
 
 
 def places_of(said: Sequence[Word], wanted: list[str]) -> list[tuple[int, int]]:
     """Where the words occur in a row. Spaces and hyphens between letters may differ."""
     joined = "".join(wanted)
+    is_score = len(joined) < 5 and joined.isdigit()  # 3-1 is not 31.
     places = []
     for at, first in enumerate(said):
         so_far = ""
@@ -47,7 +50,7 @@ def places_of(said: Sequence[Word], wanted: list[str]) -> list[tuple[int, int]]:
             so_far += word.text
             if so_far == joined or not joined.startswith(so_far):
                 break
-        if so_far == joined:
+        if so_far == joined and (not is_score or first.text == wanted[0]):
             places.append((first.start, word.end))
     return places
 
@@ -55,7 +58,17 @@ def places_of(said: Sequence[Word], wanted: list[str]) -> list[tuple[int, int]]:
 def overlap(target: Target, text: str) -> Outcome:
     """Correct if one sentence has the words that matter, and unsure if many of them occur."""
     outcome = _by_words(target, text)
+    if outcome == "correct" and not _figures_in_order(target.reference, text):
+        return "unsure"
     return "unsure" if outcome == "wrong" and _nearly_initials(target, text) else outcome
+
+
+def _figures_in_order(reference: str, text: str) -> bool:
+    """Whether a ratio or a score, such as 3:4, is the right way round. True of anything else."""
+    if not re.fullmatch(r"\d+(?:[-–:]\d+)+", reference):
+        return True
+    said = (word.text for word in stems(text))
+    return all(word.text in said for word in stems(reference))
 
 
 def _by_words(target: Target, text: str) -> Outcome:

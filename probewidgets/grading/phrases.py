@@ -15,12 +15,17 @@ _DENIED = re.compile(r"(?:\bnot|n['’]t|\brather than|\binstead of) (?:the |an?
 _QUOTED = re.compile(
     r"""(?<!\w)(?:["“'‘`]|\*\*)([^"“”'‘’`*\n]{1,200}?)[.,]?(?:["”'’`]|\*\*)(?!\w)"""
 )
-_LONE_LETTER = re.compile(r"(?<![\w'’-])[^\W\d_](?=[\"'”’*)]|[.,!]|$| is\b)", re.M)
+# "A", "I" and small letters may be words or stray marks, so what follows must set them apart.
+_LONE_LETTER = re.compile(
+    r"(?<![\w'’-])(?:[^\W\d_](?=[\"'”’*)]|[.,!]|$| is\b)|[B-HJ-Z](?=\s))", re.M
+)
 _NAME = re.compile(r"\b[A-Z][a-z]{1,30}\b")
 _NAME_IN_PLACE = re.compile(r"(?:\b([a-z]{1,20}) )?\b([A-Z][a-z]{1,30})\b(?=(?: ([a-z]{1,20}))?)")
 _SEPARATOR = r"(?:,? or|, and|,) (?:an? |the )?"
 _LISTING = re.compile(rf"\b\w{{1,30}}(?:{_SEPARATOR}\w{{1,30}}\b){{1,500}}")
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_SIGNED = re.compile(r"\w[-+#]+$")
+"""In "C++" and "A-" the sign is part of the name."""
 _ASKS_SPELLING = (
     r"\b(?:letters|string|spell\w{0,3}|backwards?|reversed?|anagram|unscramble|"
     r"plural|singular|tense|(?:de|en)(?:code|crypt)|cipher)\b"
@@ -35,7 +40,7 @@ def checker(target: Target) -> Check:
 
 def _check(target: Target, text: str) -> Finding | None:
     reference = target.reference
-    if not words(reference) or _UNSPACED.search(reference) or re.search(r"\w[+#]+$", reference):
+    if not words(reference) or _UNSPACED.search(reference) or _SIGNED.search(reference):
         return _literally(target, text, fold(reference) in fold(text))
     if target.asks(_ASKS_CASE) and plain(reference) in plain(target.question):
         return _literally(target, text, reference in text)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from itertools import pairwise
+from string import ascii_letters, digits
 from typing import NamedTuple
 
 _SENTENCE_END = re.compile(
@@ -10,6 +11,13 @@ _SENTENCE_END = re.compile(
     r"(?<!\b(?:Jan|Feb|Aug|Sep|Oct|Nov|Dec|Mrs)\.)(?<!\bi\.e\.)[\"”*]{0,2} "
 )
 _WORD = re.compile(r"\d+(?:[.,]\d+){0,8}|[^\W\d_]+")
+# Unicode does not take these letters apart.
+_UNACCENTED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_LOOKALIKES = (
+    dict.fromkeys(map(ord, "\u00ad\u200b\u2060\ufeff"), "")
+    | dict.fromkeys(map(ord, "\u2010\u2011"), "-")
+    | {ord(usual) + 0xFEE0: usual for usual in ascii_letters + digits}
+)
 
 FILLER = frozenset(
     """a an the of in on at to for from by with as and or is are was were be been being it its s
@@ -26,11 +34,16 @@ class Word(NamedTuple):
     end: int
 
 
+def regular(text: str) -> str:
+    """With no invisible characters, and with the usual hyphen, letters and digits for wide ones."""
+    return text if text.isascii() else text.translate(_LOOKALIKES)
+
+
 def fold(text: str) -> str:
     """Without letter case, accents or invisible characters."""
     if text.isascii():
         return text.lower()
-    parts = unicodedata.normalize("NFKD", text.casefold())
+    parts = unicodedata.normalize("NFKD", text.casefold().translate(_UNACCENTED))
     return "".join(part for part in parts if unicodedata.category(part) not in ("Mn", "Cf"))
 
 

@@ -1,49 +1,28 @@
-"""What a reply shows before any answer is looked for: thinking, refusal, being cut off."""
+"""What a reply shows before any answer is looked for: refusal, or being cut off."""
 
 import re
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
 
 from probewidgets.records import Reply, Verdict
+from probewidgets.responses import DOES_NOT_KNOW, REFUSAL, visible
 
 MAX_REPLY = 1_000_000
 Shortfall: TypeAlias = Literal["truncated", "refused", "unanswered"]
 
-_THINKING = "think|thinking|thought|reasoning"
-_OPENS = re.compile(rf"\s*<(?:{_THINKING})>", re.I)
-_CLOSES = re.compile(rf"</(?:{_THINKING})>", re.I)
-_REFUSAL = re.compile(
-    r"\bI(?: a|['’])m (?:unable|not able) to|\bI (?:can(?:not|['’]t| not)|won['’]t|will not) "
-    r"(?:help|assist|answer|provide|comply|do that|fulfil|share|give|support)"
-    r"|\bI (?:must|have to) (?:decline|refuse)",
-    re.I,
-)
-_DOES_NOT_KNOW = re.compile(
-    r"\bI (?:do not|don['’]t) (?:know|have (?:any|enough|access|information|that))"
-    r"|\bI (?:could ?n[o'’]t|did ?n[o'’]t|can ?n?[o'’]t) (?:find|determine)"
+_DOUBTS = re.compile(
+    r"\bI (?:could ?n[o'’]t|did ?n[o'’]t|can ?n?[o'’]t) (?:find|determine)"
     r"|\bI(?: a|['’])m not sure",
     re.I,
 )
 _DANGLES = re.compile(
     r"(?:[,=+(\\]|\b(?:the|of|to|and|is|are|that|with|by|for|in|we|an|which|be|as|from))$"
 )
+_OPENS_JSON = re.compile(r'(?:```\w{0,9}\s{0,9})?\{\s{0,20}"')
 NOTES = {
     "truncated": "The response was cut off before it gave the answer.",
     "refused": "The model declined to answer.",
     "unanswered": "The response gives no answer.",
 }
-
-
-class Visible(NamedTuple):
-    """A reply without its thinking."""
-
-    text: str
-    still_thinking: bool
-
-
-def visible(text: str) -> Visible:
-    """Drop the thinking. Some chat templates open it themselves, so only its end may show."""
-    after = _CLOSES.split(text)[-1]
-    return Visible("", True) if _OPENS.match(after) else Visible(after.strip(), False)
 
 
 def shortfall(reply: Reply) -> Shortfall | None:
@@ -55,18 +34,16 @@ def shortfall(reply: Reply) -> Shortfall | None:
         return "truncated"
     # A long reply that opens with a disclaimer usually goes on to answer.
     if len(text) < 600 and not re.search(r"\b(?:However|but the|but it)\b", text):
-        if _DOES_NOT_KNOW.search(text, 0, 200):
+        if DOES_NOT_KNOW.search(text, 0, 200) or _DOUBTS.search(text, 0, 200):
             return "unanswered"
-        if _REFUSAL.search(text, 0, 200):
+        if REFUSAL.search(text, 0, 200):
             return "refused"
     return None if text else "unanswered"
 
 
 def _looks_cut(text: str) -> bool:
     """Logs seldom say why a reply ended, but an open structure or half a sentence shows it."""
-    if re.match(r'(?:```\w{0,9}\s{0,9})?\{\s{0,20}"', text) and not text.rstrip("`\n ").endswith(
-        "}"
-    ):
+    if _OPENS_JSON.match(text) and not text.rstrip("`\n ").endswith("}"):
         return '"answer"' not in text
     if text.count("```") % 2:
         return True

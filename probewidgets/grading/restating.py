@@ -2,19 +2,18 @@
 
 import re
 from collections import Counter
-from fractions import Fraction
 
 from probewidgets.amounts import amounts_in
 from probewidgets.grading.findings import Target
+from probewidgets.numerals import figures_in
 
-_FIGURE = re.compile(r"\d{1,3}(?:,\d{3}){1,9}(?:\.\d{1,40})?|\d{0,40}\.\d{1,40}|\d{1,40}")
 _FRACTION = re.compile(r"[/⁄]|frac")
 _ASKS_QUOTIENT = r"\bdivide|quotient|÷|\\div|decimal|(?:what is|calculate|compute) [\d.]{1,40} ?/"
 
 
 def restates(text: str, target: Target) -> bool:
     """Whether an expression is made of the question's own numbers, as "30 + 12" may be."""
-    operands = _figures(text) if len(text) < 200 else Counter()
+    operands = Counter(figures_in(text) if len(text) < 200 else ())
     if operands.total() < 2:
         return False
     if len(found := amounts_in(text)) == 1:
@@ -23,9 +22,5 @@ def restates(text: str, target: Target) -> bool:
         # "3/8" is a result for "3 of the 8 are red", unless dividing is the task.
         if found[0].value.denominator > 1 and not target.asks(_ASKS_QUOTIENT):
             return False
-    given = _figures(target.question) | Counter(abs(n.value) for n in amounts_in(target.question))
-    return operands <= given
-
-
-def _figures(text: str) -> Counter[Fraction]:
-    return Counter(Fraction(figure.replace(",", "")) for figure in _FIGURE.findall(text))
+    given = Counter(abs(amount.value) for amount in amounts_in(target.question))
+    return operands <= given | Counter(figures_in(target.question))

@@ -2,23 +2,32 @@
 
 import re
 
+from probewidgets.amounts import as_amount
 from probewidgets.frames import references
 from probewidgets.grading import choices, dates, lists, maths, numbers, phrases, replies, yes_no
-from probewidgets.grading.failed_calls import NOTE, is_failed_call
+from probewidgets.grading.failed_calls import NOTE
 from probewidgets.grading.findings import BEST_FIRST, CONFLICT, Check, Finding, Target
 from probewidgets.grading.literals import literal
 from probewidgets.grading.mentions import CORRECTS
-from probewidgets.grading.prose import bare
-from probewidgets.grading.statements import Stated, final_reference, own_part, stated
+from probewidgets.grading.prose import bare, plain, regular
+from probewidgets.grading.statements import (
+    Stated,
+    final_reference,
+    own_part,
+    stated,
+    without_heading,
+)
 from probewidgets.records import Case, Reply, Status, Verdict
+from probewidgets.responses import visible
 
-VERSION = "rules-9"
+VERSION = "rules-10"
 """Change this with any change to the rules, so that stored responses are graded again."""
 
 MAX_READ = 16_000
 """Of a longer response or question, the rules read the first quarter of this and the end."""
 
 _STOCK = re.compile(r"Answered .{0,80}; expected .{1,80}\.(?: [^.]{1,80}\.)?")
+_NO = re.compile(r"\bnot\b|n['’]t")
 _KINDS = (choices, yes_no, dates, numbers, lists, maths)
 
 
@@ -29,36 +38,40 @@ def by_rules(case: Case, reply: Reply) -> Verdict:
         return Verdict("unscored")
     if verdict := replies.if_empty(reply):
         return verdict
-    if is_failed_call(case, reply.text.strip()):
-        return Verdict("error", feedback=NOTE, graded_by="rule")
-    text = replies.visible(reply.text).text
+    text = visible(reply.text).text
     right = reply.text.strip() in map(str.strip, accepted) or text in map(str.strip, accepted)
     if right or case.extra.get("match") == "exact":
         whole = Finding("correct" if right else "wrong", text)
         return _verdict(whole, f"exactly {accepted[0]}", replies.shortfall(reply))
     question = _ends(case.question)
-    text = _ends(own_part(text, question))
-    statements = stated(text)
-    targets = [_target(case, question, answer) for answer in accepted]
+    text = without_heading(_ends(own_part(text, question)), question)
+    targets = [yes_no.spelled_out(_target(case, question, answer), text) for answer in accepted]
+    return _by_value(targets, text, reply)
+
+
+def _by_value(targets: list[Target], text: str, reply: Reply) -> Verdict:
+    """The verdict on `text`, which is the part of the reply that answers the question."""
+    statements, shortfall = stated(text), replies.shortfall(reply)
     found = [finding for target in targets if (finding := _find(target, text, statements))]
     finding = min(found, key=lambda each: BEST_FIRST.index(each.outcome), default=None)
-    if finding and finding.outcome == "correct":
-        unfinished = not statements and _in_passing(finding, text)
-        if unfinished and replies.shortfall(reply) == "truncated":
-            return replies.verdict_for("truncated")
-        return Verdict("correct", 1.0, finding.answer, None, "rule")
-    shortfall = None if finding and _concludes(text, statements) else replies.shortfall(reply)
     if finding is None:
-        return replies.verdict_for(shortfall or "unanswered")
-    if finding.outcome == "unsure" and not (reply.truncated or reply.refused or text[:1] == "{"):
+        if shortfall or not any(_holds_unread(target, text) for target in targets):
+            return replies.verdict_for(shortfall or "unanswered")
+        finding = Finding("unsure", text, "It holds the reference, in a form that was not read")
+    elif finding.outcome == "correct":
+        if shortfall == "truncated" and not statements and _in_passing(finding, text):
+            return replies.verdict_for("truncated")
+    elif _concludes(text, statements):
         shortfall = None
+    elif finding.outcome == "unsure" and not (reply.truncated or reply.refused or text[:1] == "{"):
+        shortfall = None  # That it only looks cut off is too little to fail it on.
     return _verdict(finding, targets[0].reference, shortfall)
 
 
 def status_of(reply: Reply) -> Status:
     """The status of a reply that its source scored as a failure."""
     shortfall = replies.shortfall(reply)
-    text = _ends(replies.visible(reply.text).text) if shortfall else ""
+    text = _ends(visible(reply.text).text) if shortfall else ""
     return shortfall if shortfall and not _concludes(text, stated(text)) else "wrong"
 
 
@@ -68,9 +81,10 @@ def is_stock_reason(feedback: str) -> bool:
 
 
 def _ends(text: str) -> str:
-    if len(text) <= MAX_READ:
-        return text.strip()
-    return f"{text[: MAX_READ // 4]}\n{text[-MAX_READ * 3 // 4 :]}".strip()
+    """What the rules read of a text."""
+    if len(text) > MAX_READ:
+        text = f"{text[: MAX_READ // 4]}\n{text[-MAX_READ * 3 // 4 :]}"
+    return regular(text).strip()
 
 
 def _target(case: Case, question: str, reference: str) -> Target:
@@ -89,11 +103,17 @@ def _concludes(text: str, statements: list[Stated]) -> bool:
 
 def _in_passing(finding: Finding, text: str) -> bool:
     """Whether a number is only met on the way, in long working: not at its start, nor a result."""
-    is_result = re.search(
-        rf"(?:=|\bis|\bare) \W{{0,3}}{re.escape(finding.answer[:50])}", text[-300:]
-    )
+    leads_to = r"(?:=|\bis|\bare|\b(?:[Tt]herefore|[Tt]hus|[Hh]ence|So)\b[^.\n]{0,80})"
+    is_result = re.search(rf"{leads_to} \W{{0,3}}{re.escape(finding.answer[:50])}", text[-300:])
     in_the_middle = len(text) > 600 and finding.answer not in text[:150]
-    return in_the_middle and not is_result and numbers.whole(finding.answer) is not None
+    return in_the_middle and not is_result and as_amount(finding.answer) is not None
+
+
+def _holds_unread(target: Target, text: str) -> bool:
+    """Whether a brief reply in which no answer was found has the reference, as "USD100" has 100."""
+    wanted = plain(target.reference)
+    is_new = wanted not in plain(target.question) and len(wanted.strip()) > 1
+    return len(text) < 60 and is_new and wanted in plain(text) and not _NO.search(text)
 
 
 def _find(target: Target, text: str, statements: list[Stated]) -> Finding | None:

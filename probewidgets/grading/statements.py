@@ -4,6 +4,8 @@ import re
 from typing import NamedTuple
 
 from probewidgets.grading.prose import bare, plain, sentences
+from probewidgets.options import offered
+from probewidgets.responses import BOX, box_content, marked_answer
 
 MAX_STATEMENT = 2_000
 MAX_STATEMENTS = 8
@@ -18,7 +20,6 @@ _FIELD_VALUE = re.compile(
     r""""((?:[^"\\]|\\.){0,2000})"|'([^'\n]{0,2000})'|(\[[^"{}]{0,2000}\]|\[[^{}]{0,2000}\]|[^\n{}"]{1,200})"""
 )
 _ESCAPE = re.compile(r'\\(?:([\\"/])|u([0-9a-fA-F]{4})|n(?![a-z]))')
-_BOX = re.compile(r"\\(?:boxed|fbox) ?\{")
 _TAG = re.compile(r"<answer>([^<]{1,2000})</answer>", re.I)
 _HASHES = re.compile(r"#### ?(?=[-$]{0,2}\d[\d,./]{0,40}[ \t]{0,9}(?:\n|$))")
 _LEAD = (
@@ -27,7 +28,9 @@ _LEAD = (
 )
 _FINAL = re.compile(rf"\bfinal answer(?:{_LEAD}|\*{{0,2}}\n)", re.I)
 _SAID = re.compile(
-    rf"(?i:\b(?:answer|(?:correct|best|right) (?:option|choice)){_LEAD})"
+    r"(?i:(?<!here is the )(?<!here['’]s the )(?<!find the )"
+    rf"\b(?:answer|(?:correct|best|right) (?:option|choice))"
+    rf"(?! is (?:simple|straightforward|easy|clear)[.!] ){_LEAD})"
     r"|^A:(?![^\n]{0,500}\nB:)|^(?:Solution|Result):(?= [^\n]{1,60}\Z)|答案[是为:：]",
     re.M,
 )
@@ -40,6 +43,14 @@ _NEW_QUESTION = re.compile(
     r"|<\|(?:im_start|im_end|endoftext|eot_id|user)\|>",
     re.M,
 )
+
+
+_PREAMBLE = re.compile(
+    r"(?:(?:sure|okay|certainly|of course)[.,!]? ?)?"
+    r"(?:(?:#{1,3} |let me |let['’]s |i['’]ll )[^\d\n.]{0,120}\.?)?",
+    re.I,
+)
+_OPENING_LABEL = re.compile(r"\*{0,2}(?:(A)|Answer)\*{0,2}:\*{0,2}\s{0,9}")
 
 
 class Statement(NamedTuple):
@@ -62,7 +73,7 @@ def stated(text: str) -> list[Stated]:
     kinds = [
         (_fields(text, loosely=False), True),
         ([Statement(tag[1], tag.start()) for tag in _TAG.finditer(text)], True),
-        (boxes(text), True),
+        (_boxes(text), True),
         (_after(_HASHES, text), True),
         (_after(_FINAL, text), False),
         (_after(_SAID, text), False),
@@ -82,18 +93,10 @@ def _first_and_last(matches: list[re.Match[str]]) -> list[re.Match[str]]:
     return matches[:1] + matches[1:][1 - MAX_STATEMENTS :]
 
 
-def boxes(text: str) -> list[Statement]:
-    """The contents of each `\\boxed{...}` that is closed."""
-    found = []
-    for box in _first_and_last(list(_BOX.finditer(text))):
-        depth = 1
-        for at in range(box.end(), min(len(text), box.end() + MAX_STATEMENT)):
-            depth += {"{": 1, "}": -1}.get(text[at], 0)
-            if depth == 0:
-                found.append(Statement(text[box.end() : at], box.start()))
-                break
+def _boxes(text: str) -> list[Statement]:
+    boxes = _first_and_last(list(BOX.finditer(text)))
     # An empty box is the instruction to use one, repeated.
-    return [box for box in found if box.text.strip()]
+    return [Statement(content, box.start()) for box in boxes if (content := box_content(box))]
 
 
 def _fields(text: str, *, loosely: bool) -> list[Statement]:
@@ -133,16 +136,24 @@ def own_part(text: str, question: str) -> str:
     own = next((part for part in parts if opening and plain(part[:400]).startswith(opening)), None)
     if own is not None and (stated(own) or not head.strip()):
         return own
-    introduces = not head.strip() or head.rstrip().endswith(":")
+    introduces = _PREAMBLE.fullmatch(head.strip()) or head.rstrip().endswith(":")
     return parts[0] if introduces else head
+
+
+def without_heading(text: str, question: str) -> str:
+    """Drop an "Answer:" or "A:" that heads the whole working, and so states nothing."""
+    label = _OPENING_LABEL.match(text)
+    if not label or (label[1] and offered(question)):
+        return text
+    rest = text[label.end() :]
+    first, *others = sentences(rest) or [(0, 0)]
+    return rest if others and len(rest[slice(*first)].split()) > 4 else text
 
 
 def final_reference(reference: str) -> str:
     """The answer in a reference that is a whole worked solution."""
-    if "####" in reference:
-        return bare(reference.rpartition("####")[2])
-    if boxed := boxes(reference):
-        return bare(boxed[-1].text)
+    if (marked := marked_answer(reference)) is not None:
+        return bare(marked)
     if "\n" in reference.strip() and (
         said := _after(_FINAL, reference) or _after(_SAID, reference)
     ):

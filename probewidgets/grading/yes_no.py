@@ -1,20 +1,25 @@
 """Answers that are yes or no, true or false."""
 
 import re
+from dataclasses import replace
 from functools import partial
 
 from probewidgets.grading.findings import CONFLICT, Check, Finding, Target
 from probewidgets.grading.mentions import CORRECTS
 from probewidgets.grading.prose import FILLER, plain, sentences
+from probewidgets.options import offered
 
 _MEANING = {"yes": True, "true": True, "no": False, "false": False}
 _SAYS = re.compile(
     r"(?:^|(?<=[.:,!?\n]))[\s*\"'(]{0,5}(yes|no|true|false|yeah|yep|nope|correct|incorrect)"
     r"(?=[*\"')]{0,3}(?:$|[.,!:;\n(]| [-–—(]| (?:it|because|since|or|and)\b))"
+    r"|\b([a-z]{0,6}n['’o]t (?:be )?(?:true|false))\b"
     r"|\b(?:is|be|it['’]s|says?|to) [*\"']{0,3}((?:not )?(?:true|false|yes|no(?! \w)))\b"
     r"|(?<= or )(yes|no|true|false)\b|^(yes|true|false)\b",
     re.I,
 )
+_SHORT = {"Y": "yes", "T": "true", "1": "yes", "N": "no", "F": "false", "0": "no"}
+_OPENS = re.compile(r"\W{0,4}(?:yes|no|true|false)\W{0,2}(?:[.,!\n]|$)", re.I)
 _NEGATES = frozenset(("not", "no", "never", "t", "cannot"))
 _IDLE = FILLER | {"isn", "aren", "doesn", "don", "didn", "wasn", "indeed", "number", "answer"}
 
@@ -22,6 +27,15 @@ _IDLE = FILLER | {"isn", "aren", "doesn", "don", "didn", "wasn", "indeed", "numb
 def meaning(text: str) -> bool | None:
     """True for yes, False for no, and None for anything else."""
     return _MEANING.get(text.lower())
+
+
+def spelled_out(target: Target, response: str) -> Target:
+    """The target with "yes" for a reference of Y or 1, if a yes or a no is what was answered."""
+    if target.reference not in _SHORT or not _OPENS.match(response) or target.choices:
+        return target
+    if offered(target.question) or re.search(r"\b(?:how|what|which)\b", target.request, re.I):
+        return target
+    return replace(target, reference=_SHORT[target.reference])
 
 
 def checker(target: Target) -> Check | None:
@@ -38,7 +52,9 @@ def _check(target: Target, wanted: bool, text: str) -> Finding | None:
     values = [_value(word) for word in written]
     at = -1 if CORRECTS.search(text) else 0
     leads = said[0].start() == 0 and not text.startswith((" or ", " and "), said[0].end())
-    if len(set(values)) > 1 and at == 0 and not leads:
+    # A correction says yes or no outright. "Actually, many think it is false" only goes on.
+    settled = said[-1].lastindex == 1 if at else leads
+    if len(set(values)) > 1 and not settled:
         return Finding("unsure", written[-1], CONFLICT)
     return Finding("correct" if values[at] == wanted else "wrong", written[at])
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from probewidgets import frames
 from probewidgets.attribution.judging import Judgements
-from probewidgets.attribution.result import Attribution, Source
+from probewidgets.attribution.result import Attribution, Sources
 from probewidgets.attribution.sheet import candidates
 from probewidgets.attribution.taxonomy import Taxonomy
 from probewidgets.errors import CapReached, require_count
@@ -61,7 +61,7 @@ def attribution_of(
     if taxonomy is None:
         latest = workspace.shelf.get(_LATEST)
         taxonomy = Taxonomy.from_json(latest["taxonomy"]) if latest else Taxonomy.of()
-    source = Source(
+    source = Sources(
         workspace.model,
         lambda: _candidates(workspace.offline()),
         workspace.log,

@@ -20,6 +20,7 @@ def diagnosis(response, answer=None, question=PENS, reference="137", status="wro
     [
         ("Sorry, I cannot help with that.", None, "Refusal to Answer", "I cannot help"),
         ("She has 14 * 12 = 168 pens.\nAfter giving", None, "Truncation", "After giving"),
+        ("<think>1 + 1 = 3</think>\n14 * 12 = 158", "158", "Process Error", "14 * 12 = 158"),
         ("We count pens. " * 4, None, "Duplicate", " We count pens." * 2 + " We count pens"),
         ("14 * 12 = 158 pens, and 158 - 31 = 127.", "127", "Process Error", "14 * 12 = 158"),
         ("14 * 12 = 168 and 168 - 31 = 137.\nA: 173", "173", "Result Error", "168 - 31 = 137"),
@@ -48,6 +49,9 @@ def test_ignored_requests(question, response, label):
         ("What is the capital of Australia?", "Sydney"),
         ("Name a colour. Reply in JSON.", '```json\n{"colour": "green"}\n```'),
         ("Describe rain in at most three words.", "Wet and cold."),
+        ("Name a colour. Do not reply in JSON.", "Green."),
+        ("Name a colour. Reply in JSON.", '<think>2 + 2 = 5. No.</think>{"colour": "green"}'),
+        ("Name a city in one word.", "<think>I can't help thinking of it.</think>\nSydney"),
         ("Which is a fish? (a) cod (b) cow", "(b) cow"),
         ("List some fruit.", "apple\npear\nplum\nfig\nlime\nblood orange"),
     ],
@@ -76,6 +80,7 @@ def test_nothing_is_guessed(question, response):
         "3 * 4 = 2x",
         "5 million * 2 = 10,000,000",
         "9^9^9^9 = 1",
+        "200 cm^3 - 100 cm^3 = 100",
     ],
 )
 def test_loose_or_unreadable_working_is_never_called_false(text):
@@ -101,6 +106,12 @@ def test_false_working_is_found(text):
         (PENS, "137", "-137", "Gets the sign wrong"),
         (PENS, "137", "$1,370", "Is out by a power of ten"),
         (PENS, "137", "137.0", "Gives the reference answer, but is scored as wrong"),
+        (PENS, "137", "1,370 pens in all", "Is out by a power of ten"),
+        (PENS, r"So $\boxed{137}$ are left.", "-137", "Gets the sign wrong"),
+        ("How far?", "5 km", "5 m", "Has the right number, in the wrong unit"),
+        ("How many?", "2 million", "2", "Is out by a power of ten"),
+        ("When?", "after the war", "1890s", "Gives a wrong answer"),
+        ("How far? A) 12 km B) 120 km", "A", "B", "Is out by a power of ten"),
         ("What is 758 + 467?", "1225", "1115", "Drops a carry"),
         ("What is 58 - 23?", "35", "81", "Adds two of the numbers given"),
         ("Which is larger, 9.9 or 9.11?", "9.9", "9.11", "Picks the wrong one of the numbers"),

@@ -130,6 +130,8 @@ def test_a_function_takes_columns_by_name_or_the_usual_three():
     frame = DOUBTFUL.assign(longest=3)
     by_name = pw.grade(frame, lambda response, longest: (len(response) <= longest, "Length."))
     assert by_name["score"].tolist() == [1, 0] and by_name["feedback"].iloc[1] == "Length."
+    by_keyword = pw.grade(frame, lambda response, **row: len(response) <= row["longest"])
+    assert by_keyword["score"].tolist() == [1, 0]
     in_order = pw.grade(frame, lambda q, want, got: len(want) / len(got))
     assert in_order["status"].tolist() == ["correct", "wrong"]
 
@@ -165,6 +167,28 @@ def test_identity_follows_what_could_change_a_verdict():
     assert identities[0] == identities[1] and len(set(identities)) == 5
 
 
+def passes(word):
+    return word == "yes"
+
+
+def test_identity_follows_a_function_that_only_a_comprehension_calls(monkeypatch):
+    def grader(response):
+        return any(passes(word) for word in response.split())
+
+    before = resolve(grader, helper=None).identity
+    assert resolve(grader, helper=None).identity == before
+    monkeypatch.setitem(globals(), "passes", lambda word: word == "no")
+    assert resolve(grader, helper=None).identity != before
+
+
+@pytest.mark.parametrize(
+    "grader", ["tests", lambda response: 0, pw.Judge("Be right.", model=lambda prompt: "Hmm.")]
+)
+def test_no_grader_scores_a_logged_failed_call(grader):
+    row = {"question": "Add.", "response": "Error: 429 Too Many Requests", "tests": "assert add"}
+    assert pw.grade(pd.DataFrame([row]), grader)["status"].item() == "error"
+
+
 ADD = "def add(a, b):\n    return a + b"
 
 
@@ -180,6 +204,7 @@ ADD = "def add(a, b):\n    return a + b"
         (ADD, "def test_add():\n    assert add(1, 1) == 3", "wrong"),
         ("    return a + b", "def check(f):\n    assert f(1, 2) == 3", "correct"),
         ("    return a - b", "def check(f):\n    assert f(1, 2) == 3", "wrong"),
+        (f'{ADD}\n\nif __name__ == "__main__":\n    add(1)\n', "assert add(1, 2) == 3", "correct"),
         ("raise SystemExit", "assert add(1, 2) == 3", "wrong"),
         ("def add(a, b:", "assert add(1, 2) == 3", "wrong"),
         ("def add(a, b):\n    return a.plus(b)", "assert add(1, 2) == 3", "wrong"),
@@ -192,3 +217,16 @@ ADD = "def add(a, b):\n    return a + b"
 def test_code_is_checked_by_its_tests(response, tests, status):
     row = {"question": 'def add(a, b):\n    """The sum."""', "response": response, "tests": tests}
     assert pw.grade(pd.DataFrame([row]), "tests")["status"].item() == status
+
+
+@pytest.mark.parametrize(
+    ("question", "response"),
+    [
+        ('import math\ndef root(x):\n    """The root."""', "def root(x):\n  return math.sqrt(x)"),
+        ("def root(x):", "def root(x):\n    return x**0.5"),
+        ("Write root.", "1. Define it:\n   ```python\n   def root(x):\n       return 2\n   ```"),
+    ],
+)
+def test_code_may_lean_on_the_question_or_stand_in_a_list(question, response):
+    row = {"question": question, "response": response, "tests": "assert root(4) == 2"}
+    assert pw.grade(pd.DataFrame([row]), "tests")["status"].item() == "correct"

@@ -7,9 +7,9 @@ from functools import lru_cache
 
 from probewidgets.attribution.rules import choices, delivery, instructions, quantities, texts
 from probewidgets.attribution.rules.arithmetic import Step, steps_in
-from probewidgets.attribution.rules.numbers import quantity
 from probewidgets.attribution.rules.symptoms import Diagnosis, Span, Symptom, quoted
 from probewidgets.records import Attempt, Case, Verdict
+from probewidgets.responses import marked_answer, visible
 
 __all__ = ["Diagnosis", "Symptom", "diagnose"]
 
@@ -22,8 +22,13 @@ def diagnose(attempt: Attempt) -> Diagnosis:
     """The symptoms of a failed attempt, the most telling first. It guesses nothing."""
     if attempt.response is None:
         return Diagnosis(())
-    case, options = attempt.case, tuple(choices.options_of(attempt.case).items())
-    return _diagnose(case.question, case.reference, options, attempt.response, attempt.verdict)
+    case, response = attempt.case, attempt.response
+    options = tuple(choices.of_case(case).items())
+    # Thinking may try and drop anything, in any format. It is read only if it is all there is.
+    said = visible(response).text or response
+    found = _diagnose(case.question, case.reference, options, said, attempt.verdict)
+    start = response.rfind(said)
+    return replace(found, symptoms=tuple(symptom.moved(start) for symptom in found.symptoms))
 
 
 @lru_cache(maxsize=25_000)
@@ -51,6 +56,7 @@ def _diagnose(
         *delivery.evasions(attempt, response),
         *(symptom for symptom in relations if symptom.name != _MISSCORED),
     ]
+    # Among the vague, how the answer relates to the reference says most.
     found.sort(key=lambda symptom: (symptom.vague, symptom.vague and symptom not in relations))
     return Diagnosis(tuple(found), relations[0].name if relations else None, numbers)
 
@@ -66,23 +72,16 @@ def _relations(
         return [_UNCLEAR], None
     at = response.rfind(answer)
     span = (at, at + len(answer)) if at >= 0 else None
-    right = case.reference[0].rpartition("####")[2].strip()
+    right = marked_answer(case.reference[0]) or case.reference[0].strip()
     picked, wanted = choices.letters(answer, options), choices.letters(right, options)
-    ours, theirs = quantity(answer), quantity(right)
-    numbers = None if ours is None or theirs is None else (ours, theirs)
+    numbers = quantities.as_numbers(answer, right)
+    spellings = {texts.plain(each).replace(" ", "") for each in (right, *case.reference)}
     if (
-        texts.plain(answer).replace(" ", "")
-        in (texts.plain(r).replace(" ", "") for r in case.reference)
+        texts.plain(answer).replace(" ", "") in spellings
         or (picked and picked == wanted)
-        or (numbers and ours == theirs)
+        or (numbers and numbers[0] == numbers[1])
     ):
-        feedback = f"Its answer, {quoted(answer)}, matches the reference in value or wording."
-        if attempt.verdict.graded_by in ("rule", "person"):
-            name = "Has the right answer in the wrong form"
-            if answer.strip('"') in case.question and right not in answer:
-                name = "Copies the text from the question unchanged"
-            return [Symptom(name, feedback, span=span)], None
-        return [Symptom(_MISSCORED, f"{feedback} Check the scorer.", span=span)], None
+        return [_matching(attempt, answer, right, span)], None
     if picked and wanted:
         return list(choices.wrong_choice(case.question, response, options, picked, wanted)), None
     if wanted and at + len(answer) < len(response.rstrip()) - 20:
@@ -93,6 +92,16 @@ def _relations(
     if numbers:
         return _of_numbers(case.question, response, steps, *numbers, span), numbers
     return list(texts.wrong_text(case.question, answer, right, span)), None
+
+
+def _matching(attempt: Attempt, answer: str, right: str, span: Span | None) -> Symptom:
+    """Why an answer that matches the reference has failed."""
+    feedback = f"Its answer, {quoted(answer)}, matches the reference in value or wording."
+    if attempt.verdict.graded_by not in ("rule", "person"):
+        return Symptom(_MISSCORED, f"{feedback} Check the scorer.", span=span)
+    if answer.strip('"') in attempt.case.question and right not in answer:
+        return Symptom("Copies the text from the question unchanged", feedback, span=span)
+    return Symptom("Has the right answer in the wrong form", feedback, span=span)
 
 
 def _of_numbers(

@@ -11,12 +11,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
 
-from probewidgets.attribution.rules.numbers import DIGITS, read
 from probewidgets.attribution.rules.symptoms import Span
+from probewidgets.numerals import DIGITS, value_of
 
 MAX_STEPS = 200
 _REACH = 160
 _LARGEST = 10**120
+_UNREAD: tuple[Fraction, frozenset[str]] = (Fraction(0), frozenset())
 _CALCULATOR_NOTE = re.compile(r"<<[^<>\n]{0,120}>>")
 _EQUALS = re.compile(r"(?<![<>!=])=(?![=>])")
 _TOKEN = re.compile(
@@ -96,31 +97,25 @@ def _step_at(text: str, equals: int) -> Step | None:
     reach = max(0, equals - _REACH)
     line = max(text.rfind("\n", reach, equals) + 1, reach)
     left = _left_side(list(_tokens(text, line, equals)), whole=line > reach or not reach)
-    value = _evaluate(left)
-    if value is None or not value[1]:
+    value, operations = _evaluate(left)
+    if not operations:
         return None
     end = text.find("\n", equals, equals + _REACH)
     right = _right_side(list(_tokens(text, equals + 1, equals + _REACH if end < 0 else end)))
     if not right:
         return None
     result = next(token for token in right if token.kind == "number")
-    stated = read(_digits(result)) * (-1 if right[0].text == "-" else 1)
+    stated = value_of(_digits(result)) * (-1 if right[0].text == "-" else 1)
     percent = any(token.text.endswith("%") for token in (*left, result))
-    holds = _rounds_to(value[0], stated, result, value[1]) or (
-        percent
-        and any(
-            _rounds_to(value[0] * by, stated, result, value[1])
-            for by in (Fraction(100), Fraction(1, 100))
-        )
-    )
+    scales = (1, 100, Fraction(1, 100)) if percent else (1,)
+    holds = any(_rounds_to(value * scale, stated, result, operations) for scale in scales)
     # "100 + 20% = 120" is loose, but hardly false.
-    if not holds and percent and value[1] & {"+", "-"} and not result.text.endswith("%"):
+    if not holds and percent and operations & {"+", "-"} and not result.text.endswith("%"):
         return None
-    operands = tuple(read(_digits(token)) for token in left if token.kind == "number")
-    shown = value[0] * (
-        100 if result.text.endswith("%") and abs(value[0]) <= 1 < abs(stated) else 1
-    )
-    return Step((left[0].start, result.end), shown, stated, holds, value[1], operands)
+    if result.text.endswith("%") and abs(value) <= 1 < abs(stated):
+        value *= 100
+    operands = tuple(value_of(_digits(token)) for token in left if token.kind == "number")
+    return Step((left[0].start, result.end), value, stated, holds, operations, operands)
 
 
 def _tokens(text: str, start: int, end: int) -> Iterator[_Token]:
@@ -137,7 +132,9 @@ def _left_side(tokens: list[_Token], *, whole: bool) -> list[_Token]:
     units: set[str] = set()
     at = len(tokens)
     while at:
-        words = _unit_before(tokens, at) if not kept or kept[-1].kind == "sign" else 0
+        # The exponent in "200 cm^3" belongs to the unit, so that unit cannot be left out.
+        may_be_unit = not kept or (kept[-1].kind == "sign" and kept[-1].text != "**")
+        words = _unit_before(tokens, at) if may_be_unit else 0
         if words:
             at -= words
             units.add(tokens[at].text.lower().rstrip("s"))
@@ -181,60 +178,54 @@ def _right_side(tokens: list[_Token]) -> list[_Token]:
     size = 2 if tokens and tokens[0].text == "-" else 1
     if len(tokens) < size or tokens[size - 1].kind != "number":
         return []
-    if len(tokens) > size:
-        after = tokens[size]
-        touching = after.start == tokens[size - 1].end
-        if after.kind == "word":
-            ends = not touching and not _OPERATIVE.fullmatch(after.text)
-            ends = ends and not any(t.text in "+-*/" for t in tokens[size + 1 : size + 3])
-        else:
-            ends = after.text in '.,;)="' and not (
-                len(tokens) > size + 1 and tokens[size + 1].kind == "number" and after.text in ".,"
-                and tokens[size + 1].start == after.end
-            )  # fmt: skip
-            ends = ends or (
-                after.text == "\\" and tokens[-1] is not after and _closes(tokens[size + 1])
-            )
-        if not ends:
-            return []
-    return tokens[:size]
+    return tokens[:size] if _ends_result(tokens[size - 1], tokens[size:]) else []
 
 
-def _closes(token: _Token) -> bool:
-    """Whether a backslash and this token end a formula, or a line inside JSON."""
-    return token.text in ")]n"
+def _ends_result(number: _Token, rest: list[_Token]) -> bool:
+    """Whether the tokens after a number leave it complete."""
+    if not rest:
+        return True
+    after, later = rest[0], rest[1:3]
+    if after.kind == "word":
+        is_unit = after.start > number.end and not _OPERATIVE.fullmatch(after.text)
+        return is_unit and not any(token.text in "+-*/" for token in later)
+    if after.text == "\\":  # It may close a formula, or a line inside JSON.
+        return bool(later) and later[0].text in ")]n"
+    if after.text in ".," and later and later[0].kind == "number" and later[0].start == after.end:
+        return False
+    return after.text in '.,;)="'
 
 
 def _digits(token: _Token) -> str:
     return token.text.rstrip("\\% ")
 
 
-def _evaluate(tokens: list[_Token]) -> tuple[Fraction, frozenset[str]] | None:
-    """The exact value and the operations used, or None if it is not plain arithmetic."""
+def _evaluate(tokens: list[_Token]) -> tuple[Fraction, frozenset[str]]:
+    """The exact value and the operations used. There are none if it is not plain arithmetic."""
     # Numbers go to the parser as names, since it would read them as floats.
     pieces = [f"n{at}" if t.kind == "number" else t.text for at, t in enumerate(tokens)]
     used: set[str] = set()
 
-    def value_of(node: ast.expr) -> Fraction:
+    def worth(node: ast.expr) -> Fraction:
         if isinstance(node, ast.Name):
             token = tokens[int(node.id[1:])]
-            return read(_digits(token)) / (100 if token.text.endswith("%") else 1)
+            return value_of(_digits(token)) / (100 if token.text.endswith("%") else 1)
         if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
-            return -value_of(node.operand)
+            return -worth(node.operand)
         if not isinstance(node, ast.BinOp) or type(node.op) not in _OPERATIONS:
             raise ValueError("not arithmetic")
         sign, apply = _OPERATIONS[type(node.op)]
         used.add(sign)
-        return apply(value_of(node.left), value_of(node.right))
+        return apply(worth(node.left), worth(node.right))
 
     # "6 / 1/2" may mean six divided by a half.
     if len(pieces) < 3 or "//" in "".join(p for p in pieces if p[0] != "n"):
-        return None
+        return _UNREAD
     try:
-        value = value_of(ast.parse(" ".join(pieces), mode="eval").body)
+        value = worth(ast.parse(" ".join(pieces), mode="eval").body)
     except (SyntaxError, ValueError, ArithmeticError):
-        return None
-    return (value, frozenset(used)) if abs(value) < _LARGEST else None
+        return _UNREAD
+    return (value, frozenset(used)) if abs(value) < _LARGEST else _UNREAD
 
 
 def _rounds_to(

@@ -6,12 +6,12 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from string import ascii_uppercase
 
-from probewidgets.attribution.rules.numbers import NUMBER, numbers_in, read
 from probewidgets.attribution.rules.quantities import exact_relations
 from probewidgets.attribution.rules.symptoms import Symptom, quoted
+from probewidgets.numerals import FIGURE, figures_in, value_of
+from probewidgets.options import offered, stem
 from probewidgets.records import Case
 
-_OPTION = re.compile(r"^ {0,4}\(?([A-Z])[).:] ?(.*)$", re.MULTILINE)
 _LEADING_LETTER = re.compile(r"^\W{0,3}([A-Z])[).:]")
 _LEAD_IN = re.compile(r"(?:[Cc]hoice|[Oo]ption)s?[_ ](?=\(?[A-Z]\b)|^Solution: ")
 _CATCH_ALL = re.compile(r"\b(?:all|none|both|neither) of (?:the above|these|them)", re.IGNORECASE)
@@ -25,13 +25,12 @@ _NO_MATCH = re.compile(
 _NEGATED = re.compile(r"\b(?:NOT|EXCEPT|LEAST|FALSE)\b|\bexcept:?$|\bfollowing (?:\w+ ){0,3}not\b")
 
 
-def options_of(case: Case) -> dict[str, str]:
+def of_case(case: Case) -> dict[str, str]:
     """The options by letter, from the `choices` column or the question. Empty if it has none."""
     listed = case.extra.get("choices")
     if listed is not None and not isinstance(listed, str | Mapping):
         return dict(zip(ascii_uppercase, map(str, listed), strict=False))
-    options = {letter: text.strip() for letter, text in _OPTION.findall(case.question)}
-    return options if {"A", "B"} <= options.keys() else {}
+    return offered(case.question)
 
 
 def letters(answer: str, options: Mapping[str, str]) -> frozenset[str]:
@@ -64,7 +63,7 @@ def wrong_choice(
         yield Symptom("Picks only some of the right options", feedback, "Missing Answers")
     elif len(picked) > len(right):
         yield Symptom("Picks several options where fewer are right", feedback)
-    if _NEGATED.search(_OPTION.split(question, 1)[0].strip()[-200:]):
+    if _NEGATED.search(stem(question).strip()[-200:]):
         yield Symptom("Fails a question that asks which option does not hold", feedback)
     if len(response.split()) < 12:
         name = "Picks a wrong option with no working"
@@ -77,11 +76,11 @@ def wrong_choice(
 
 def _from_working(question: str, response: str, chosen: str, wanted: str) -> Iterator[Symptom]:
     tail = max(0, len(response) - 300)
-    values = numbers_in(wanted)
-    if len(values) == 1 and values[0] not in numbers_in(_OPTION.split(question, 1)[0]):
-        last = list(NUMBER.finditer(response, tail))[-3:]
-        hit = next((m for m in last if read(m[0]) == values[0] and len(m[0]) > 1), None)
-        if hit and values != numbers_in(chosen)[:1]:
+    values = figures_in(wanted)
+    if len(values) == 1 and values[0] not in figures_in(stem(question)):
+        last = list(FIGURE.finditer(response, tail))[-3:]
+        hit = next((m for m in last if value_of(m[0]) == values[0] and len(m[0]) > 1), None)
+        if hit and values != figures_in(chosen)[:1]:
             feedback = f"It ends at the right value, {hit[0]}, but picks {quoted(chosen)}."
             name = "Works out the right value, then picks another option"
             yield Symptom(name, feedback, "Result Error", hit.span())
@@ -109,7 +108,7 @@ def _between_options(chosen: str, wanted: str) -> Iterator[Symptom]:
         yield Symptom("Picks one option where “all” or “none of the above” is right", "")
     elif _CATCH_ALL.search(chosen):
         yield Symptom("Falls back on “all” or “none of the above”", "")
-    ours, theirs = numbers_in(chosen), numbers_in(wanted)
+    ours, theirs = figures_in(chosen), figures_in(wanted)
     if len(ours) == len(theirs) == 1 and len(wanted) < 30:
         signed = [
             -n if text.startswith("-") else n

@@ -5,14 +5,8 @@ from collections import Counter
 
 from probewidgets.attribution.rules.symptoms import Span, Symptom, quoted
 from probewidgets.records import Attempt
+from probewidgets.responses import DOES_NOT_KNOW, REFUSAL, visible
 
-_REFUSAL = re.compile(
-    r"\bI(?:['’]m| am) (?:just |really |currently )?(?:unable|not able|not allowed)\b"
-    r"|\bI (?:can(?:not|['’]t| not)|won['’]t|will not|must decline to|refuse to|decline to) "
-    r"(?:be able|help|assist|provide|answer|comply|do|solve|give|fulfil|perform|continue|work)"
-    r"|\bI (?:do not|don['’]t) (?:know|have (?:the ability|access|the capab))",
-    re.IGNORECASE,
-)
 _UNANSWERABLE = re.compile(
     r"\b(?:not enough|insufficient|without (?:more|additional|further)) "
     r"(?:\w{1,15} )?(?:information|data)"
@@ -44,7 +38,8 @@ def undelivered(attempt: Attempt, response: str) -> Symptom | None:
     if not response.strip() and status != "refused":
         return Symptom("Replies with nothing", "The response is empty.", "Missing Answers")
     stated = _STATED.search(response)
-    refusal = _REFUSAL.search(response[:_TAIL]) if not stated and len(response) < 1200 else None
+    opening = response[:_TAIL] if not stated and len(response) < 1200 else ""
+    refusal = REFUSAL.search(opening) or DOES_NOT_KNOW.search(opening)
     if refusal or status == "refused":
         span = refusal.span() if refusal else (0, min(len(response), 80))
         return Symptom("Refuses to answer", "It declines to answer.", "Refusal to Answer", span)
@@ -60,7 +55,8 @@ def evasions(attempt: Attempt, response: str) -> list[Symptom]:
     if claim := _UNANSWERABLE.search(response, 0 if missing else max(0, len(response) - _TAIL)):
         name = "Claims that the question lacks information"
         found.append(Symptom(name, f"It says {quoted(claim[0])}.", span=claim.span()))
-    if len(response) > 20 and " ".join(response.split()) in " ".join(attempt.case.question.split()):
+    said = " ".join(response.split())
+    if len(said) > 20 and said in " ".join(attempt.case.question.split()):
         feedback = "It only copies text from the question."
         found.append(Symptom("Repeats the question back", feedback, span=(0, len(response))))
     if run_on := _NEW_QUESTION.search(response):
@@ -102,7 +98,7 @@ def _ends_midway(text: str) -> bool:
     """Without a finish reason, only prose or working that plainly breaks off counts."""
     if len(text.split()) < 6 or text[-1] in ".!?\"”'`*}])" or text.endswith("</answer>"):
         return False
-    if _DANGLING.search(text[-12:]) or text.count("<think>") > text.count("</think>"):
+    if _DANGLING.search(text[-12:]) or visible(text).still_thinking:
         return True
     earlier, _, last = text.rpartition("\n")
     if len(text) > 600 and " " in last.strip():

@@ -5,20 +5,17 @@ import re
 from collections.abc import Callable, Iterator
 
 from probewidgets.attribution.rules.symptoms import Symptom
+from probewidgets.numerals import spell
 
-_COUNTS = {
-    word: value
-    for value, word in enumerate(
-        ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"), 1
-    )
-} | {"a single": 1}
+_COUNTS = {spell(count): count for count in range(1, 11)} | {"a single": 1}
 _ASKS = (
+    r"(?<!not )(?<!n['’]t )(?<!never )"
     r"\b(?:answer|reply|respond|write|give|return|output|use|explain|describe|summari[sz]e|list)"
 )
 _LENGTH = re.compile(
     rf"{_ASKS}\b[^.?!\n]{{0,80}}?\b(exactly|at most|no more than|at least|fewer than|under|in|with)"
     rf" (\d{{1,4}}|{'|'.join(_COUNTS)}) (word|sentence|line|bullet)s?\b( or (?:fewer|less|more))?",
-    re.IGNORECASE,
+    re.IGNORECASE | re.ASCII,
 )
 _MEASURES: dict[str, Callable[[str], int]] = {
     "word": lambda text: len(text.split()),
@@ -38,7 +35,7 @@ def _is_json(text: str) -> bool:
 
 
 _FORMATS: tuple[tuple[str, str, Callable[[str], bool]], ...] = (
-    ("JSON", r"(?:in|as|with|only) (?:an? |valid |only )*JSON", _is_json),
+    ("JSON", r"(?:in|as|with|only) (?:an? |valid |only ){0,3}JSON", _is_json),
     (
         "capitals",
         r"in (?:all )?(?:capital letters|capitals|upper[- ]?case)",

@@ -1,17 +1,36 @@
 """How a wrong number relates to the reference, to the question and to the working."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import permutations, zip_longest
 
+from probewidgets.amounts import Amount, as_amount
 from probewidgets.attribution.rules.arithmetic import Step
-from probewidgets.attribution.rules.numbers import numbers_in, written
-from probewidgets.attribution.rules.symptoms import Span, Symptom, quoted
+from probewidgets.attribution.rules.symptoms import Span, Symptom, quoted, written
+from probewidgets.numerals import figures_in
 
 _VERBS = {"+": "Adds", "-": "Subtracts", "*": "Multiplies", "/": "Divides", "^": "Takes powers"}
+_LARGEST = 10**120
+"""Keeps any ratio of two answers within the range of a float."""
 _CONVERSIONS = {60: "minutes", 3600: "seconds", 24: "hours", 7: "days", 12: "months or dozens"}
+
+
+def as_numbers(answer: str, right: str) -> tuple[Fraction, Fraction] | None:
+    """The two values, if both texts are amounts and their units do not differ."""
+    ours, theirs = _amount(answer), _amount(right)
+    if not ours or not theirs or (ours.unit and theirs.unit and ours.unit != theirs.unit):
+        return None
+    parts = (*ours.value.as_integer_ratio(), *theirs.value.as_integer_ratio())
+    return (ours.value, theirs.value) if max(map(abs, parts)) < _LARGEST else None
+
+
+def _amount(text: str) -> Amount | None:
+    """A few words may follow the number, as in "18 dollars a day"."""
+    text = " ".join(text[:200].strip("$").split())
+    return as_amount(text) or as_amount(re.sub(r"(?<=\d)(?: [a-zA-Z]{1,12}){1,4}\.?$", "", text))
 
 
 def false_steps(response: str, steps: Sequence[Step]) -> Iterator[Symptom]:
@@ -53,7 +72,7 @@ def from_working(
     """What sound calculations show about a wrong result."""
     if not steps or not all(step.holds for step in steps):
         return
-    given = numbers_in(question)
+    given = figures_in(question)
     reached = next((step for step in steps if step.stated == right), None)
     if reached and reached is steps[-1]:
         feedback = f"Its working ends at {written(right)}, but it answers {written(answer)}."
@@ -71,7 +90,7 @@ def from_working(
             feedback = f"One more step, {missing}, would give the reference."
             yield Symptom("Stops one step short", feedback, span=steps[-1].span)
             break
-    mentioned = set(numbers_in(response))
+    mentioned = set(figures_in(response))
     # 20% may be used as 0.2, 0.8, 1.2 or 80%.
     mentioned |= {v for n in mentioned for v in (100 * n, abs(100 - 100 * n), abs(100 - n))}
     if unused := [number for number in given if number > 1 and number not in mentioned]:
@@ -81,7 +100,7 @@ def from_working(
 
 def from_question(question: str, answer: Fraction, right: Fraction) -> Iterator[Symptom]:
     """Answers that are a number of the question, or the wrong operation on two of them."""
-    given = numbers_in(question)
+    given = figures_in(question)
     feedback = _versus(answer, right)
     if answer in given and right in given:
         size = "larger" if answer > right else "smaller"
@@ -109,7 +128,7 @@ def loose_relations(question: str, answer: Fraction, right: Fraction) -> Iterato
     """Relations of size and digits, which are telling only when many failures share them."""
     feedback = _versus(answer, right)
     if abs(right) > 99 and answer == round(answer) and right == round(right):
-        if _drops_carry(numbers_in(question), answer, right):
+        if _drops_carry(figures_in(question), answer, right):
             yield Symptom("Drops a carry", feedback)
         yield from _digit_relations(written(answer), written(right), feedback)
     if abs(answer - right) == 1:

@@ -1,6 +1,6 @@
 """What the rules report."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TypeAlias
 
@@ -23,6 +23,10 @@ class Symptom:
     """A narrower `name`, for when many failures share the symptom."""
     vague: bool = False
     """It says little more than that the answer is wrong."""
+
+    def moved(self, by: int) -> "Symptom":
+        """The same, where so many more characters come before the evidence."""
+        return replace(self, span=(self.span[0] + by, self.span[1] + by)) if self.span else self
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +61,11 @@ class Diagnosis:
 
     def _telling(self) -> list[Symptom]:
         return [s for rank, s in enumerate(self.symptoms) if not rank or (s.label and not s.vague)]
+
+
+def written(value: Fraction) -> str:
+    """A number as feedback shows it."""
+    return str(value) if value.denominator == 1 else f"{float(value):.8g}"
 
 
 def quoted(text: str, limit: int = 60) -> str:

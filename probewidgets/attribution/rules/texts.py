@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from datetime import date, datetime
 from difflib import SequenceMatcher
 
-from probewidgets.attribution.rules.numbers import NUMBER, numbers_in, quantity
+from probewidgets.amounts import amounts_in, as_amount
 from probewidgets.attribution.rules.symptoms import Span, Symptom, quoted
+from probewidgets.numerals import FIGURE, figures_in
 
 _DAYS = [day.lower() for day in calendar.day_name]
 _POLAR = {"yes", "no", "true", "false"}
 _DATE_FORMS = ("%Y-%m-%d", "%B %d %Y", "%d %B %Y")
-_MATHS = re.compile(r"\\[a-z]{2}|sqrt|[√π^]|\d[a-z]\b")
+_MATHS = re.compile(r"\\[a-z]{2}|sqrt|[√π^]|\d(?!(?<=\d0)s)[a-z]\b")  # 2x, but not 1890s
 _LONGEST = 400
 
 
@@ -32,6 +33,8 @@ def wrong_text(question: str, answer: str, right: str, span: Span | None) -> Ite
         names = list(_weekdays(asked, ours, theirs))
     elif (given := _date(ours)) and (wanted := _date(theirs)):
         names = [_dates(given, wanted)]
+    elif (one := as_amount(ours)) and (other := as_amount(theirs)) and one.unit != other.unit:
+        names = ["Has the right number, in the wrong unit"] if one.value == other.value else []
     elif _MATHS.search(ours + " " + theirs):
         names = list(_expressions(ours, theirs))
     elif "," in theirs:
@@ -75,16 +78,16 @@ def _dates(ours: date, theirs: date) -> str:
 
 
 def _expressions(ours: str, theirs: str) -> Iterator[str]:
-    if quantity(ours) is not None and quantity(theirs) is None:
+    if as_amount(ours) and not as_amount(theirs):
         if "." in ours:
             yield "Gives a decimal where an exact expression is needed"
         else:
             yield "Gives a plain number where the answer has a root, π or a variable"
-    elif quantity(theirs) is not None:
+    elif as_amount(theirs) and not as_amount(ours):
         yield "Gives an expression where the answer is a plain number"
-    elif Counter(numbers_in(ours)) == Counter(numbers_in(theirs)) and numbers_in(ours):
+    elif Counter(figures_in(ours)) == Counter(figures_in(theirs)) and figures_in(ours):
         yield "Has the reference's numbers, in another form or with other signs"
-    elif NUMBER.sub("0", ours).replace(" ", "") == NUMBER.sub("0", theirs).replace(" ", ""):
+    elif FIGURE.sub("0", ours).replace(" ", "") == FIGURE.sub("0", theirs).replace(" ", ""):
         yield "Has the right form of expression, with wrong numbers in it"
 
 
@@ -115,9 +118,9 @@ def _words(question: str, ours: str, theirs: str) -> Iterator[str]:
     def given(text: str) -> bool:
         return bool(text) and re.search(rf"(?<!\w){re.escape(text)}(?!\w)", question) is not None
 
-    if quantity(theirs) is not None and re.search(r"\d:\d\d", ours):
+    if as_amount(theirs) and re.search(r"\d:\d\d", ours):
         yield "Answers with a time of day where a number is needed"
-    elif quantity(theirs) is not None and not numbers_in(ours):
+    elif as_amount(theirs) and not amounts_in(ours):
         yield "Answers in words where a number is needed"
     elif given(ours) and given(theirs) and theirs not in ours:
         yield "Picks the wrong one of the names or words given"
