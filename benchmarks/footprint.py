@@ -3,8 +3,10 @@
 python benchmarks/footprint.py
 """
 
+import os
 import subprocess
 import sys
+import tempfile
 import time
 from importlib.resources import files
 
@@ -18,7 +20,10 @@ def seconds(statement: str) -> float:
 
 
 if __name__ == "__main__":
-    rounds = [[seconds(statement) for statement in STATEMENTS] for _ in range(7)]
+    # An installed package has its bytecode, and a checkout may not. The first round writes it.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    with tempfile.TemporaryDirectory() as os.environ["PYTHONPYCACHEPREFIX"]:
+        rounds = [[seconds(statement) for statement in STATEMENTS] for _ in range(8)]
     best = [min(times) for times in zip(*rounds, strict=True)]
     for statement, taken in zip(STATEMENTS, best, strict=True):
         print(f"{statement}: {taken:.2f} s, {taken / best[0]:.2f} times pandas")

@@ -10,6 +10,7 @@ import signal
 import sys
 import time
 import traceback
+from itertools import islice
 from pathlib import Path
 
 import probewidgets as pw
@@ -81,15 +82,16 @@ def trial(folder, stage, delay):
         time.sleep(0.002)
     time.sleep(delay)
     os.kill(child, signal.SIGKILL)
-    killed = os.WIFSIGNALED(os.waitpid(child, 0)[1])
-    acknowledged, kept = len(lines(folder / "edits")), 0
+    if not os.WIFSIGNALED(os.waitpid(child, 0)[1]):
+        return None  # It had already finished.
+    stage, acknowledged, kept = lines(folder / "stage")[-1], len(lines(folder / "edits")), 0
     if acknowledged:
         workspace = pw.Study.open(folder / "a.study")._workspace
         kept = len(workspace.log.entries())
     assert os.waitpid(fork(folder), 0)[1] == 0
     calls = lines(folder / "calls")
     return {
-        "killed": killed,
+        "stage": stage,
         "edits_lost": max(0, acknowledged - kept),
         "paid_twice": len(calls) - len(set(calls)),
         "end": json.loads((folder / "end").read_text()),
@@ -100,5 +102,6 @@ if __name__ == "__main__":
     root, rng = Path(sys.argv[1]), random.Random(0)
     whole = json.loads(json.dumps(job(root)))
     stages = ["evaluating", "searching", "editing"]
-    trials = [trial(root / str(n), stages[n % 3], rng.uniform(0, 0.12)) for n in range(50)]
+    tries = (trial(root / str(n), stages[n % 3], rng.uniform(0, 0.12)) for n in range(150))
+    trials = list(islice(filter(None, tries), 50))
     print(json.dumps({"whole": whole, "trials": trials}))  # noqa: T201

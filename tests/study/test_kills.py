@@ -21,7 +21,8 @@ def test_a_run_killed_at_any_moment_ends_like_an_uninterrupted_one(tmp_path):
     output = subprocess.check_output([sys.executable, program, tmp_path], env=os.environ | threads)
     whole, trials = json.loads(output).values()
     assert len(whole["attempts"]) == 50 and len(whole["edits"]) == 26
-    assert sum(trial["killed"] for trial in trials) >= 35
+    assert len(trials) == 50
+    assert {trial["stage"] for trial in trials} == {"evaluating", "searching", "editing"}
     for trial in trials:
         assert trial["end"] == whole
         assert trial["edits_lost"] == 0 and trial["paid_twice"] <= IN_FLIGHT
