@@ -11,6 +11,7 @@ from probewidgets.errors import InputError
 MOST_CASES = 1_000_000
 MOST_MODELS = 2_000
 _PREFIX = "score:"
+_UNNAMED = "earlier model"
 
 
 def score_table(table: object, name: str) -> pd.DataFrame:
@@ -23,15 +24,8 @@ def score_table(table: object, name: str) -> pd.DataFrame:
         )
     _require_unique(wide.columns, f"{name}= has the model")
     scores = np.empty(wide.shape, dtype=np.float32)
-    for place, (model, column) in enumerate(wide.items()):
-        numbers = pd.to_numeric(column, errors="coerce").astype(float)
-        if (bad := column.notna() & ~numbers.between(0, 1)).any():
-            raise InputError(
-                f"{name}= has {column[bad].tolist()[0]!r:.60} for case {column.index[bad][0]} in "
-                f"column {model!r}. Each column must be a model, with scores from 0 to 1 or "
-                "missing. Drop the other columns, or rescale the scores."
-            )
-        scores[:, place] = numbers
+    for place, (_, column) in enumerate(wide.items()):
+        scores[:, place] = _scores_in(column, name)
     frame = pd.DataFrame(scores, wide.index, [str(model) for model in wide.columns], copy=False)
     return frame.loc[:, frame.notna().any()]
 
@@ -48,8 +42,8 @@ def texts_in(table: object, ids: "pd.Index[Any]") -> "pd.Series[str] | None":
     if not isinstance(table, pd.DataFrame) or "question" not in table:
         return None
     if _is_long(table):
-        return table.groupby("id")["question"].first().reindex(ids)
-    return table["question"].set_axis(ids)
+        return table.groupby("id")["question"].first().reindex(ids).astype("str")
+    return table["question"].set_axis(ids).astype("str")
 
 
 def question_table(questions: object) -> "pd.Series[Any]":
@@ -76,20 +70,33 @@ def question_table(questions: object) -> "pd.Series[Any]":
     return texts
 
 
+def _scores_in(column: "pd.Series[Any]", name: str) -> "pd.Series[float]":
+    numbers = pd.to_numeric(column, errors="coerce").astype(float)
+    if (bad := column.notna() & ~numbers.between(0, 1)).any():
+        raise InputError(
+            f"{name}= has {column[bad].tolist()[0]!r:.60} for case {column.index[bad][0]} in "
+            f"column {column.name!r}. Each column must be a model, with scores from 0 to 1 or "
+            "missing. Drop the other columns, or rescale the scores."
+        )
+    return numbers
+
+
 def _is_long(table: pd.DataFrame) -> bool:
     return {"id", "model", "score"} <= set(table.columns)
 
 
 def _wide(table: object, name: str) -> pd.DataFrame:
     if isinstance(table, pd.Series):
-        return table.to_frame(table.name or "earlier model")
+        return table.to_frame(table.name or _UNNAMED)
     if not isinstance(table, pd.DataFrame):
         raise InputError(
             f"{name}= is a {type(table).__name__}. Pass a pandas frame with a row per case and a "
             "column per model, or what pw.load gives."
         )
     if _is_long(table):
-        means = table.groupby(["id", "model"], sort=False)["score"].mean()
+        scores = _scores_in(table["score"].set_axis(table["id"]), name).to_numpy()
+        named = table.assign(score=scores, model=table["model"].astype("str").fillna(_UNNAMED))
+        means = named.groupby(["id", "model"], sort=False)["score"].mean()
         return means.unstack().reindex(table["id"].unique())
     wide = table.set_index("id") if "id" in table else table
     if marked := [column for column in wide if str(column).startswith(_PREFIX)]:

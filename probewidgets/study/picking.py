@@ -47,8 +47,13 @@ class Picking:
         if isinstance(given, str) and given in self.workspace.models():
             given = [given]
         if given is not None and not isinstance(given, list | tuple):
-            table = tables.history_table(_loaded(given))
-            return table.set_axis(table.index.astype(str)).drop(columns=own, errors="ignore")
+            table = tables.history_table(_loaded(given)).drop(columns=own, errors="ignore")
+            if table.columns.empty:
+                raise InputError(
+                    f"history= has no scores of a model other than the tested one, {own!r}. If "
+                    "they are of an earlier version, give it another name. Or leave history= out."
+                )
+            return table.set_axis(table.index.astype(str))
         others = self.workspace.scores().drop(columns=own, errors="ignore")
         others = others.dropna(axis=1, how="all")
         if unknown := [name for name in given or () if name not in list(others)]:

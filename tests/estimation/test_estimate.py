@@ -103,6 +103,13 @@ def test_a_history_may_be_names_a_frame_or_a_file_and_never_holds_the_model(
         study.estimate(10, history=["m9"])
 
 
+def test_a_history_that_is_given_is_used_or_refused(study_of, log):
+    study, unnamed = study_of("new", log), log[["id", "question"]].assign(score=log["score:m3"])
+    assert study.estimate(10, history=pw.load(unnamed))._pool.prior.sources == ["earlier model"]
+    with pytest.raises(InputError, match="other than the tested one"):
+        study.estimate(10, history=unnamed.assign(model="new"))
+
+
 def test_it_stops_at_the_precision_or_the_budget(study_of, log):
     study = study_of("new", log)
     estimate = study.estimate(precision=0.06)

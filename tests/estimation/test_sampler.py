@@ -229,6 +229,7 @@ def test_tell_refuses_all_or_nothing(world, scores, words):
         ({"history": [[1]]}, "is a list"),
         ({"history": pd.DataFrame({"a": [1, 85]})}, "85 for case 1 in column 'a'"),
         ({"history": pd.DataFrame({"a": ["yes"]})}, "'yes' for case 0"),
+        ({"history": pd.DataFrame({"id": [7], "model": "a", "score": "C"})}, "'C' for case 7"),
         ({"history": pd.DataFrame({"a": [1, 0]}, ["x", "x"])}, "'x' more than once"),
         ({"history": pd.DataFrame({"a": [1]}), "questions": ["0"]}, "ids look like 0"),
         ({"history": pd.DataFrame(np.ones((1, 2001)))}, "limits"),
