@@ -1,6 +1,7 @@
 """The callables through which methods and effects reach each other. A study supplies them."""
 
 from collections.abc import Callable, Collection, Generator, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Protocol, TypeAlias, TypeVar
 
 import numpy as np
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
 
 Shape = TypeVar("Shape", bound="BaseModel")
 Vectors: TypeAlias = NDArray[np.float32]
+Settled: TypeAlias = tuple[int, str | None, Reply, float | None]
+"""A finished call: its ticket, key, reply and real cost."""
 
 Evaluate: TypeAlias = Callable[[Sequence[Case]], Generator[Attempt, None, None]]
 """Yields the tested model's graded attempts as they arrive, in any order, each already stored.
@@ -139,6 +142,9 @@ class Shelf(Protocol):
     def update(self, key: str, change: Callable[[Json | None], Json]) -> Json:
         """Read, change and write in one transaction, and return the new document."""
 
+    def transaction(self) -> AbstractContextManager[object]:
+        """Within it, all that is written to the study is stored or none, and nobody else writes."""
+
     def keys(self, prefix: str = "") -> list[str]:
         """In the order of their last change."""
 
@@ -166,8 +172,8 @@ class Ledger(Protocol):
         Returns a ticket for each call booked. One that is never settled stays counted in full.
         """
 
-    def settle(self, calls: Iterable[tuple[int, str | None, Reply, float | None]]) -> None:
-        """Record (ticket, key, reply, real cost). A reply with a key and no error is kept."""
+    def settle(self, calls: Iterable[Settled]) -> None:
+        """Record finished calls. A reply with a key and no error is kept."""
 
     def release(self, tickets: Iterable[int]) -> None:
         """Cancel bookings for calls that were never sent, or that the server turned away."""

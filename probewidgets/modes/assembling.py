@@ -7,7 +7,7 @@ import numpy as np
 from probewidgets.modes import grouping, layout, naming
 from probewidgets.modes.clustering import SHELF_PREFIX, Clustering, Heading, latest, prominence
 from probewidgets.modes.describing import described
-from probewidgets.modes.evidence import Evidence
+from probewidgets.modes.evidence import Evidence, Key
 from probewidgets.modes.grouping import Group, Options
 from probewidgets.modes.ids import matches, new_ids
 from probewidgets.ports import Embed, Helper, Shelf
@@ -19,27 +19,28 @@ def cluster(
 ) -> Clustering:
     """The stored clustering if it has seen these failures, or else a new one, which is stored."""
     key = SHELF_PREFIX + digest(float(options.topic), float(options.fineness), options.method)
-    document = shelf.get(key)
-    found = stored = Clustering.from_json(document) if document else None
+    found = _stored(shelf, key)
     if found is None or any(found.marks.get(k) != f.mark for k, f in evidence.failures.items()):
-        groups = grouping.group(evidence, options, embed)
-        found = _assemble(groups, evidence, options, stored or latest(shelf), shelf)
+        draft = _assemble(grouping.group(evidence, options, embed), evidence, options)
+        # Ids that were used up and not stored would make a rerun number its modes differently.
+        with shelf.transaction():
+            found = _with_ids(draft, _stored(shelf, key) or latest(shelf), shelf)
+            shelf.put(key, found.to_json())
     if helper and found.helper != helper.name:
         found = described(found, evidence, helper)
-    if found != stored:
         shelf.put(key, found.to_json())
-    elif shelf.keys(SHELF_PREFIX)[-1] != key:
+    if shelf.keys(SHELF_PREFIX)[-1] != key:
         shelf.touch(key)
     return found
 
 
-def _assemble(
-    groups: list[Group],
-    evidence: Evidence,
-    options: Options,
-    before: Clustering | None,
-    shelf: Shelf,
-) -> Clustering:
+def _stored(shelf: Shelf, key: str) -> Clustering | None:
+    document = shelf.get(key)
+    return Clustering.from_json(document) if document else None
+
+
+def _assemble(groups: list[Group], evidence: Evidence, options: Options) -> Clustering:
+    """A clustering whose modes have their ranks in place of ids."""
     namer = naming.Namer(evidence)
     groups = [
         replace(_from_centre(g), vague=g.vague or (not g.clue and namer.is_loose(g.members)))
@@ -50,31 +51,42 @@ def _assemble(
             len(g.members), vague=g.vague, in_task=bool(g.members[0].attempt.case.task)
         )
     )
-    headings = [Heading(namer.name(g.members, g.clue), clue=g.clue, vague=g.vague) for g in groups]
-    members = [[failure.key for failure in group.members] for group in groups]
-    ids = (
-        matches(members, before.members, set(before.marks) & set(evidence.failures))
-        if before
-        else {}
+    ranked = {str(rank): group for rank, group in enumerate(groups)}
+    return Clustering(
+        options,
+        headings={
+            rank: Heading(namer.name(g.members, g.clue), clue=g.clue, vague=g.vague)
+            for rank, g in ranked.items()
+        },
+        members={rank: [failure.key for failure in g.members] for rank, g in ranked.items()},
+        places=_places(groups, evidence),
+        marks={key: failure.mark for key, failure in evidence.failures.items()},
     )
-    fresh = iter(new_ids(shelf, len(groups) - len(ids)))
-    modes = [ids.get(number) or next(fresh) for number in range(len(groups))]
-    assigned = {key for keys in members for key in keys}
+
+
+def _places(groups: list[Group], evidence: Evidence) -> dict[Key, tuple[float, float]]:
+    """A disc on the map for each group, and one for the failures of none."""
+    assigned = {failure.key for group in groups for failure in group.members}
     discs = [(group.members, group.points) for group in groups]
     if loose := [failure for key, failure in evidence.failures.items() if key not in assigned]:
         discs.append((loose, grouping.traits(loose)))
-    places = {
+    return {
         failure.key: (x, y)
         for (failures, _), spots in zip(discs, layout.lay_out(discs), strict=True)
         for failure, (x, y) in zip(failures, spots.round(2).tolist(), strict=True)
     }
-    marks = {key: failure.mark for key, failure in evidence.failures.items()}
-    return Clustering(
-        options,
-        dict(zip(modes, headings, strict=True)),
-        dict(zip(modes, members, strict=True)),
-        places,
-        marks,
+
+
+def _with_ids(draft: Clustering, before: Clustering | None, shelf: Shelf) -> Clustering:
+    """Each mode takes the id of the earlier one that it continues, or else a new one."""
+    members = list(draft.members.values())
+    kept = matches(members, before.members, before.marks.keys() & draft.marks) if before else {}
+    fresh = iter(new_ids(shelf, len(members) - len(kept)))
+    ids = [kept.get(rank) or next(fresh) for rank in range(len(members))]
+    return replace(
+        draft,
+        headings=dict(zip(ids, draft.headings.values(), strict=True)),
+        members=dict(zip(ids, members, strict=True)),
     )
 
 

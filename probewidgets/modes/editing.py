@@ -179,13 +179,16 @@ class Editing(Result):
         if not again and (known := log.find(PREFIX + verb, call)):
             return known
         state = self._now()
-        effect = make(state)
-        cards = {mode: state.curation.cards[mode] for mode in effect.touched}
-        pins = {
-            m: Pin(heading=c.heading, members=c.members) for m, c in cards.items() if not c.pinned
-        }
-        stored = effect.model_copy(update={"pins": pins}).to_json()
-        return self._announced(log.record(PREFIX + verb, call, stored, again=again))
+        with self._sources.shelf.transaction():  # A new mode's id is used up only with its edit.
+            effect = make(state)
+            pins = {
+                mode: Pin(heading=card.heading, members=card.members)
+                for mode in effect.touched
+                if not (card := state.curation.cards[mode]).pinned
+            }
+            stored = effect.model_copy(update={"pins": pins}).to_json()
+            edit = log.record(PREFIX + verb, call, stored, again=again)
+        return self._announced(edit)
 
     def _announced(self, edit: Edit) -> Edit:
         self._changed()

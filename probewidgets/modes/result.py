@@ -89,7 +89,9 @@ class Modes(Editing):
 
     def apply_edits(self, path: AnyPath) -> list[Edit]:
         """Make those of a file's edits that are not yet here, matching modes by their failures."""
-        made = sharing.apply(Path(path).expanduser(), self._now(), self._sources)
+        entries, state = sharing.read(Path(path).expanduser()), self._now()
+        with self._sources.shelf.transaction():
+            made = sharing.apply(entries, state, self._sources)
         self._changed()
         return made
 

@@ -18,7 +18,7 @@ LARGEST_FILE = 100_000_000
 _FORMAT = "probewidgets mode edits"
 
 
-class _Entry(BaseModel):
+class Entry(BaseModel):
     identity: str
     number: int
     kind: str
@@ -29,7 +29,7 @@ class _Entry(BaseModel):
 class _File(BaseModel):
     format: Literal["probewidgets mode edits"]
     version: Literal[1]
-    edits: list[_Entry]
+    edits: list[Entry]
 
 
 def own_edits(entries: Sequence[Edit]) -> list[Edit]:
@@ -60,9 +60,8 @@ def write(entries: Sequence[Edit], path: Path) -> None:
     path.write_text(file.model_dump_json(indent=1, exclude_unset=True), encoding="utf-8")
 
 
-def apply(path: Path, state: State, sources: Sources) -> list[Edit]:
+def apply(entries: Sequence[Entry], state: State, sources: Sources) -> list[Edit]:
     """Record the file's edits that the log lacks, and return them."""
-    entries = _read(path)
     here = {_identity(edit): edit for edit in state.entries}
     ids = _local_ids(entries, here, state, sources)
     numbers: dict[int, int] = {}
@@ -84,7 +83,8 @@ def apply(path: Path, state: State, sources: Sources) -> list[Edit]:
     return made
 
 
-def _read(path: Path) -> list[_Entry]:
+def read(path: Path) -> list[Entry]:
+    """The edits in a file, all of them sound."""
     advice = "Pass a file that modes.export_edits() wrote."
     try:
         if path.stat().st_size > LARGEST_FILE:
@@ -100,7 +100,7 @@ def _read(path: Path) -> list[_Entry]:
     return entries
 
 
-def _is_sound(entry: _Entry, earlier: set[int]) -> bool:
+def _is_sound(entry: Entry, earlier: set[int]) -> bool:
     """Checked before any is recorded: the log is append-only, so a bad entry would stay."""
     match entry.call:
         case {"edit": int(number)} if entry.kind == UNDO:
@@ -117,7 +117,7 @@ def _identity(edit: Edit) -> str:
 
 
 def _local_ids(
-    entries: Sequence[_Entry], here: dict[str, Edit], state: State, sources: Sources
+    entries: Sequence[Entry], here: dict[str, Edit], state: State, sources: Sources
 ) -> dict[str, str]:
     """Each of the file's modes is the one it was here before, one with its failures, or new."""
     ids: dict[str, str] = {}

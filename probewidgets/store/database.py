@@ -63,7 +63,7 @@ class Database:
 
     def __init__(self, path: Path | None) -> None:
         self.path = path
-        self._lock = threading.RLock()
+        self.lock = threading.RLock()
         with self._explained(path):
             self._connection = self._connect(path)
         self._require_whole()
@@ -71,13 +71,13 @@ class Database:
 
     def query(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
         """All rows of one SELECT."""
-        with self._lock, self._explained(self.path):
+        with self.lock, self._explained(self.path):
             return self._connection.execute(sql, values).fetchall()
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """Write all or nothing, with other threads and kernels shut out. May be nested."""
-        with self._lock, self._explained(self.path):
+        with self.lock, self._explained(self.path):
             if self._connection.in_transaction:
                 yield self._connection
                 return
@@ -87,7 +87,7 @@ class Database:
 
     def move_to(self, path: Path | None) -> None:
         """Copy everything to a new file, or into memory, and carry on there."""
-        with self._lock, self._explained(path):
+        with self.lock, self._explained(path):
             copy = self._connect(path)
             try:
                 self._connection.backup(copy)

@@ -3,6 +3,7 @@
 import getpass
 import json
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
@@ -141,6 +142,9 @@ class StoredShelf:
         with self.database.transaction():
             self.put(key, change(self.get(key)))
             return self.get(key)
+
+    def transaction(self) -> AbstractContextManager[object]:
+        return self.database.transaction()
 
     def keys(self, prefix: str = "") -> list[str]:
         sql = "SELECT key FROM documents WHERE model = ? ORDER BY rowid"

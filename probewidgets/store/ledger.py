@@ -1,7 +1,10 @@
 """Replies and spending: the `Ledger` port."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 
+from probewidgets.errors import StoreError
+from probewidgets.ports import Settled
 from probewidgets.records import Reply, Spending
 from probewidgets.store.database import AMONG, Database, encode
 
@@ -18,6 +21,7 @@ _ADD_SPENDING = """
         output_tokens = output_tokens + excluded.output_tokens,
         cost = coalesce(cost + excluded.cost, cost, excluded.cost)
 """
+_ADD_REPLY = "INSERT OR IGNORE INTO replies VALUES (?, ?, ?, ?, ?, ?, ?)"
 _ROUNDING = 1e-12
 """Lets ten calls at 0.1 fit a cap of 1."""
 
@@ -27,8 +31,11 @@ class StoredLedger:
 
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._unwritten: list[Settled] = []
 
     def replies(self, keys: Sequence[str]) -> dict[str, Reply]:
+        with suppress(StoreError):  # Reading must still work. `reserve` refuses any new call.
+            self._write()
         rows = self._database.query(f"SELECT * FROM replies WHERE key {AMONG}", [encode(keys)])
         return {
             key: Reply(text, reasoning, bool(truncated), bool(refused), None, *tokens)
@@ -44,6 +51,7 @@ class StoredLedger:
         max_calls: int | None,
         max_cost: float | None,
     ) -> list[int]:
+        self._write()
         tickets = []
         with self._database.transaction() as connection:
             spent = self.spending()
@@ -60,17 +68,25 @@ class StoredLedger:
                 tickets.append(booked.lastrowid or 0)
         return tickets
 
-    def settle(self, calls: Iterable[tuple[int, str | None, Reply, float | None]]) -> None:
-        with self._database.transaction() as connection:
-            for ticket, key, reply, cost in calls:
-                tokens = (reply.input_tokens, reply.output_tokens)
-                connection.execute(_ADD_SPENDING, (*tokens, cost, ticket))
-                self.release([ticket])
-                if key is not None and reply.error is None:
-                    connection.execute(
-                        "INSERT OR IGNORE INTO replies VALUES (?, ?, ?, ?, ?, ?, ?)",
-                        (key, reply.text, reply.reasoning, reply.truncated, reply.refused, *tokens),
-                    )
+    def settle(self, calls: Iterable[Settled]) -> None:
+        self._unwritten.extend(calls)
+        self._write()
+
+    def _write(self) -> None:
+        """Replies that a full disk or a lock keeps out wait in memory: they have been paid for."""
+        if not self._unwritten:
+            return
+        with self._database.lock:
+            waiting = list(self._unwritten)
+            with self._database.transaction() as connection:
+                for ticket, key, reply, cost in waiting:
+                    tokens = (reply.input_tokens, reply.output_tokens)
+                    connection.execute(_ADD_SPENDING, (*tokens, cost, ticket))
+                    self.release([ticket])
+                    if key is not None and reply.error is None:
+                        cells = (key, reply.text, reply.reasoning, reply.truncated, reply.refused)
+                        connection.execute(_ADD_REPLY, (*cells, *tokens))
+            del self._unwritten[: len(waiting)]
 
     def release(self, tickets: Iterable[int]) -> None:
         with self._database.transaction() as connection:

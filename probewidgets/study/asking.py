@@ -53,7 +53,7 @@ class Asking:
             raise halt
 
     def _ask(self, cases: Sequence[Case]) -> Generator[list[Answer], None, None]:
-        model, store = self._callable(len(cases)), self.setup.store
+        model, store = self._callable(cases), self.setup.store
         requests = [model.request(case) for case in cases]
         described = None
         proven = store.attempts.has_answered(self.name)
@@ -70,13 +70,18 @@ class Asking:
                 if halt:
                     raise halt
 
-    def _callable(self, count: int) -> Model:
+    def _callable(self, cases: Sequence[Case]) -> Model:
         if self.model is None:
-            raise cannot_call(self.name, f"This needs {counted(count, 'new answer')}")
+            raise cannot_call(self.name, f"This needs {counted(len(cases), 'new answer')}")
         if self.setup.lacks_grader:
             raise InputError(
                 f"This study was graded by {self.setup.reopened['grader']}, which its file does "
                 "not hold. Pass it again: pw.Study.open(path, grader=...)."
+            )
+        if blank := [case.id for case in cases if not case.question]:
+            raise InputError(
+                f"Case {blank[0]!r} has no question text, so no model can be asked it. Load the "
+                "data with its questions: pw.load(source, columns={'question': ...})."
             )
         return self.model
 

@@ -53,6 +53,7 @@ def modes_of(workspace: Workspace, options: Options | None = None) -> Modes:
     if options is None:
         last = clustering.latest(workspace.shelf)
         options = last.options if last else Options()
+    workspace.catch_up()
     sources = _sources(workspace)
     evidence = sources.evidence()
     return Modes(sources, evidence, sources.cluster(evidence, options))
@@ -82,7 +83,7 @@ def _sources(workspace: Workspace) -> Sources:
         log=workspace.log,
         shelf=workspace.shelf,
         overrule=workspace.overrule,
-        evidence=partial(_evidence, workspace, {}),
+        evidence=partial(_evidence, workspace.offline(), {}),  # Looking must never spend.
         cluster=cluster,
         tasks=workspace.tasks,
         evaluate=workspace.evaluate if workspace.live else None,

@@ -182,6 +182,10 @@ class Workspace:
         """The data: a row per case, no probes, in the user's order, with the standard columns."""
         return frames.conform(self._store.cases.data().assign(repeat=0, status="unscored"))
 
+    def catch_up(self) -> None:
+        """Grade the responses that still lack a verdict. Reading attempts does so too."""
+        self._marker.catch_up(self.model)
+
     def attempts(self, *, all_models: bool = False) -> pd.DataFrame:
         """The model's attempts, of any origin, graded, with overruled verdicts applied."""
         return self._frame(self.models() if all_models else [self.model], drawn_only=False)

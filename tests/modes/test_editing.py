@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 import probewidgets as pw
 from probewidgets.errors import InputError
+from probewidgets.modes.clustering import Clustering
+from probewidgets.store import StoredEdits
 from probewidgets.study import clustering
 from tests.modes.logs import POWER, SIGN, log, members, small_study
 
@@ -88,6 +90,22 @@ def test_another_kernel_sees_an_edit(tmp_path):
     ours, theirs = (small_study(tmp_path / "x.study").failure_modes() for _ in range(2))
     theirs.rename("m1", "Theirs")
     assert ours["m1"].name == "Theirs"
+
+
+def test_work_that_is_cut_short_uses_up_no_id(monkeypatch):
+    def interrupt(*arguments, **options):
+        raise KeyboardInterrupt
+
+    study = small_study()
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Clustering, "to_json", interrupt)
+        study.failure_modes()
+    modes = study.failure_modes()
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(StoredEdits, "record", interrupt)
+        modes.create("sign0")
+    modes.create("sign0")
+    assert {mode.id for mode in modes} == {"m1", "m2", "m3", "m4"}
 
 
 def test_repeats_are_separate_failures():

@@ -1,7 +1,6 @@
 import shutil
 import sqlite3
 import threading
-import time
 
 import pytest
 
@@ -121,7 +120,6 @@ def test_a_full_disk_loses_nothing_and_the_run_carries_on(path):
 
     def wordy(question):
         asked.append(question)
-        time.sleep(0.06)  # The runner books 50 ms ahead, so one call at most is then under way.
         return "So. " * 1000 + "7"
 
     study = pw.Study(QUESTIONS, model=wordy, model_name="m", path=path)
@@ -133,7 +131,8 @@ def test_a_full_disk_loses_nothing_and_the_run_carries_on(path):
     assert len(pw.Study.open(path).to_frame()) >= 10
     file.query("PRAGMA max_page_count = 100000")
     assert len(study.evaluate().to_frame()) == 40
-    assert len(asked) - len(set(asked)) <= 4
+    assert len(asked) == len(set(asked)) == 30
+    assert study.evaluate().spending["calls"].sum() == 40
 
 
 def test_two_connections_share_one_cap(tmp_path):

@@ -94,6 +94,14 @@ def test_a_failed_call_is_unscored_and_asked_again():
     assert study.evaluate().to_frame().set_index("id").score["c3"] == 1
 
 
+@pytest.mark.filterwarnings("ignore:.*no question column")
+def test_a_log_without_questions_is_put_to_no_model():
+    model, log = counted(), DATA[["id", "reference"]].assign(model="old", score=0)
+    with pytest.raises(InputError, match="no question text"):
+        pw.Study(log).with_model(model).evaluate()
+    assert model.asked == []
+
+
 def test_an_edited_function_never_replays_and_old_answers_stay_readable(tmp_path):
     path = tmp_path / "a.study"
     pw.Study(DATA, model=counted(), path=path).evaluate()
