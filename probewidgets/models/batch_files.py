@@ -7,11 +7,14 @@ from pathlib import Path
 
 from probewidgets.errors import InputError, ProbeWarning
 from probewidgets.models.complaints import complaint_of
-from probewidgets.models.completions import field
-from probewidgets.models.connection import MAX_BODY_BYTES
 from probewidgets.models.model import Answer, Model, Setback, without_secrets
 from probewidgets.models.runner import Runner
 from probewidgets.models.served import ServedModel
+from probewidgets.nested import dig
+from probewidgets.paths import output_path
+from probewidgets.readers import documents, limits
+from probewidgets.readers.files import reading
+from probewidgets.readers.texts import read_text
 from probewidgets.records import Json, Request
 
 MAX_REQUESTS = 50_000
@@ -42,7 +45,7 @@ def write(runner: Runner, model: ServedModel, requests: Sequence[Request], path:
             break
         lines.append(encoded)
     try:
-        path.write_bytes(b"".join(lines))
+        output_path(path).write_bytes(b"".join(lines))
     except OSError as error:
         raise InputError(f"{path} cannot be written ({error.strerror}). Choose another.") from None
     if len(lines) < len(missing):
@@ -115,32 +118,24 @@ def _check_match(model: Model, known: int, strangers: int) -> None:
 
 
 def _rows(path: Path) -> Iterator[Json]:
-    try:
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            lines = iter(lambda: file.readline(MAX_BODY_BYTES), "")
-            for number, line in enumerate(lines, 1):
-                if line.strip():
-                    yield _row(line, f"{path}, line {number}")
-    except OSError as error:
-        raise InputError(f"{path} cannot be read ({error.strerror}). Check the path.") from None
-
-
-def _row(line: str, place: str) -> Json:
-    try:
-        row = json.loads(line)
-    except (ValueError, RecursionError):
-        raise InputError(f"{place} is not whole JSON. Download the output file again.") from None
-    if not isinstance(field(row, "custom_id"), str) or not {"response", "error"} & row.keys():
-        raise InputError(
-            f"{place} has no custom_id with a response or an error. Pass the batch's output file, "
-            "and its error file if there is one."
-        )
-    return row
+    with reading(str(path)):
+        lines = documents.parse(read_text(path)[0], str(path))
+    if len(lines) == 1 and isinstance(listed := next(iter(lines.values())), list):
+        lines = dict(enumerate(listed, 1))
+    for number, row in lines.items():
+        if not isinstance(dig(row, "custom_id"), str) or not {"response", "error"} & row.keys():
+            raise InputError(
+                f"{path}, line {number} has no custom_id with a response or an error. Pass the "
+                "batch's output file, and its error file if there is one."
+            )
+        if limits.too_deep(row):
+            raise InputError(f"{path}, line {number}: {limits.TOO_DEEP}")
+        yield row
 
 
 def _completion(row: Json) -> Json:
-    body = field(row, "response", "body")
-    if row.get("error") or field(row, "response", "status_code") not in (200, None):
+    body = dig(row, "response", "body")
+    if row.get("error") or dig(row, "response", "status_code") not in (200, "200", None):
         raise Setback("rejected", f"Failed in the batch: {complaint_of(row.get('error') or body)}")
     return body
 

@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
 from probewidgets.errors import ModelError
-from probewidgets.models.completions import field
 from probewidgets.models.model import Setback
+from probewidgets.nested import dig
 from probewidgets.records import Json
 
 TOO_LONG = re.compile(
@@ -31,9 +31,9 @@ _MODERATED = re.compile(r"moderation|flagged|guardrail", re.IGNORECASE)
 
 def complaint_of(body: Json) -> str:
     """An error body as one line, which starts with the parameter at fault if one is named."""
-    error = field(body, "error") or field(body, "detail") or body
+    error = dig(body, "error") or dig(body, "detail") or body
     if isinstance(error, list) and error:
-        error = field(error[0], "error") or error[0]
+        error = dig(error[0], "error") or error[0]
     if not isinstance(error, dict):
         return " ".join(str(error or "no reason given").split())
     place = error.get("param") or error.get("loc")
@@ -42,7 +42,7 @@ def complaint_of(body: Json) -> str:
     words = (
         place and f"{place}:",
         message,
-        field(error, "metadata", "raw"),
+        dig(error, "metadata", "raw"),
         *map("[{}]".format, labels),
     )
     return " ".join(" ".join(str(word) for word in words if word).split())

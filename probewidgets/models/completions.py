@@ -5,13 +5,14 @@ from dataclasses import replace
 
 from probewidgets.frames import CUT_OFF
 from probewidgets.models.model import Setback, storable
+from probewidgets.nested import dig
 from probewidgets.records import Json, Reply
 
 
 def reply_of(body: Json) -> Reply:
     """The reply in a completion. Raises `Setback` if there is none."""
-    choice = field(body, "choices", 0)
-    message, finish = field(choice, "message"), field(choice, "finish_reason")
+    choice = dig(body, "choices", 0)
+    message, finish = dig(choice, "message"), dig(choice, "finish_reason")
     if not isinstance(message, dict):
         raise Setback("fault", "The server's reply is not a chat completion: it has no message.")
     if finish in ("error", "abort"):
@@ -59,19 +60,9 @@ def tokens_of(body: Json) -> tuple[int, int]:
     return given, max(written, total - given)
 
 
-def field(value: Json, *path: str | int) -> Json:
-    """What is at a path in JSON from outside, or None."""
-    for step in path:
-        if isinstance(step, int):
-            value = value[step] if isinstance(value, list) and step < len(value) else None
-        else:
-            value = value.get(step) if isinstance(value, dict) else None
-    return value
-
-
 def amount(value: Json, *path: str) -> float | None:
     """The count or cost at a path, if it is a believable one."""
-    found = field(value, *path)
+    found = dig(value, *path)
     return found if isinstance(found, int | float) and 0 <= found < 1e12 else None
 
 
@@ -87,6 +78,6 @@ def _parts(content: Json, kind: str) -> str:
     """The text of those typed parts that have a field of this name."""
     parts = content if isinstance(content, list) else []
     texts = (
-        part if kind == "text" and isinstance(part, str) else field(part, kind) for part in parts
+        part if kind == "text" and isinstance(part, str) else dig(part, kind) for part in parts
     )
     return "".join(map(_text, texts))

@@ -13,7 +13,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from probewidgets.errors import ModelError
 from probewidgets.models.complaints import complaint_of, triage
-from probewidgets.models.completions import amount, field
+from probewidgets.models.completions import amount
 from probewidgets.models.endpoint import (
     PROVIDERS,
     Endpoint,
@@ -23,6 +23,7 @@ from probewidgets.models.endpoint import (
 )
 from probewidgets.models.model import Setback, without_secrets
 from probewidgets.models.settings import MAX_CONCURRENCY
+from probewidgets.nested import dig
 from probewidgets.records import Json
 
 if TYPE_CHECKING:
@@ -147,8 +148,8 @@ class Connection:
             start = without_secrets(text, self._secrets)[:80]
             raise Setback("fault", f"The server's reply is not JSON: {start!r}")
         # A gateway that has already sent its 200 reports a later error in the body.
-        holder = field(answer, "choices", 0) or answer
-        if field(holder, "error"):
+        holder = dig(answer, "choices", 0) or answer
+        if dig(holder, "error"):
             status = int(amount(holder, "error", "code") or 500)
             raise self._refusal(status if 400 <= status < 600 else 500, holder, headers)
         return answer

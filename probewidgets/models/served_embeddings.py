@@ -6,13 +6,14 @@ from contextlib import closing
 from probewidgets.errors import InputError, ModelError
 from probewidgets.models import minilm
 from probewidgets.models.complaints import TOO_LONG
-from probewidgets.models.completions import field, tokens_of
+from probewidgets.models.completions import tokens_of
 from probewidgets.models.endpoint import Endpoint, provider_of, served_name
 from probewidgets.models.model import Answer, Setback
 from probewidgets.models.prices import most_tokens
 from probewidgets.models.runner import Runner
 from probewidgets.models.served import OnServer
 from probewidgets.models.vectors import Keeper, packed
+from probewidgets.nested import dig
 from probewidgets.records import Message, Reply, Request
 
 MAX_CHARACTERS = 6000
@@ -56,13 +57,13 @@ class ServedEmbeddings(OnServer):
         texts = [turn.content.strip() or "." for turn in request.messages]  # Blanks are refused.
         wanted = {"model": served_name(self._endpoint), "input": texts, "encoding_format": "float"}
         body = self._post("/embeddings", wanted | dict(self._endpoint.extra))
-        rows = field(body, "data")
+        rows = dig(body, "data")
         if not isinstance(rows, list) or len(rows) != len(texts):
             raise Setback("fault", f"The server's reply does not hold {len(texts)} embeddings.")
-        if all(isinstance(field(row, "index"), int) for row in rows):
+        if all(isinstance(dig(row, "index"), int) for row in rows):
             rows.sort(key=lambda row: row["index"])
         keys = [turn.role for turn in request.messages]
-        vectors = packed(self.name, keys, [field(row, "embedding") for row in rows])
+        vectors = packed(self.name, keys, [dig(row, "embedding") for row in rows])
         self._keeper.add_vectors(self.identity, vectors)
         return [Answer(Reply(input_tokens=tokens_of(body)[0]), self._cost(body, texts, []))]
 

@@ -4,9 +4,11 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
+from probewidgets.nested import dig
 from probewidgets.readers.values import spelled, text_of
 
 _ROLES = {"human": "user", "gpt": "assistant", "model": "assistant", "developer": "system"}
+_SPEAKERS = ("system", "user", "assistant")
 _TEXT_PARTS = ("text", "input_text", "output_text")
 
 
@@ -23,9 +25,9 @@ class Chat:
 
 def messages_in(cell: Any) -> list[dict[str, Any]] | None:
     """The messages that a cell holds or spells, if it is a chat."""
-    value = spelled(cell) if not isinstance(cell, str) or "role" in cell else None
-    if isinstance(value, list) and value and all(_role(turn) for turn in value):
-        return value
+    turns = spelled(cell)
+    if isinstance(turns, list) and all(map(_role, turns)) and any(map(_is_turn, turns)):
+        return turns
     return None
 
 
@@ -34,7 +36,8 @@ def content_of(message: dict[str, Any]) -> str:
     content = message.get("content") or message.get("value") or ""
     if isinstance(content, list):
         parts = (p if isinstance(p, dict) else {"type": "text", "text": p} for p in content)
-        content = "\n".join(text_of(p["text"]) for p in parts if p.get("type") in _TEXT_PARTS)
+        texts = (part.get("text") for part in parts if part.get("type", "text") in _TEXT_PARTS)
+        content = "\n".join(text_of(text) for text in texts if text is not None)
     if not content and (calls := message.get("tool_calls") or message.get("function_call")):
         return json.dumps(calls, ensure_ascii=False, default=str)
     return text_of(content)
@@ -63,5 +66,11 @@ def split(messages: list[dict[str, Any]]) -> Chat:
 
 
 def _role(turn: object) -> str:
-    role = str(turn.get("role") or turn.get("from") or "").lower() if isinstance(turn, dict) else ""
+    role = str(dig(turn, "role") or dig(turn, "from") or "").strip().lower()
     return _ROLES.get(role, role)
+
+
+def _is_turn(record: dict[str, Any]) -> bool:
+    """A question may be a list of records that have a `role` or a `from`, and be no chat."""
+    bare = record.keys() <= {"role", "from", "value", "weight"}
+    return "content" in record or (bare and _role(record) in _SPEAKERS)

@@ -12,16 +12,18 @@ from probewidgets.readers.table import Table
 from probewidgets.readers.values import spelled, text_of
 
 
-def gather(table: Table) -> None:
-    """Give `choices` as lists of texts, from one column or from columns A, B, C and so on."""
+def gather(table: Table, *, lettered: bool) -> None:
+    """Give `choices` as lists of texts: from one column, or if `lettered` from A, B and so on."""
     frame = table.frame
     if "choices" in frame:
         cells = zip(frame.index, values_of(frame["choices"]), strict=True)
         options = [_options(table, row, cell) for row, cell in cells]
-    elif len(names := _lettered(frame)) > 1:
+    elif lettered and len(names := _lettered(frame)) > 1:
         rows = zip(*(values_of(frame[name]) for name in names), strict=True)
         options = [_through_last(row) for row in rows]
-        table.notes.append(f"took choices from {', '.join(map(repr, names))}")
+        table.notes.append(
+            f"took choices from {', '.join(map(repr, names))}; columns= changes that"
+        )
         frame = table.frame = frame.drop(columns=names)
     else:
         return
@@ -29,10 +31,10 @@ def gather(table: Table) -> None:
     if "reference" in frame:
         frame["reference"] = pd.Series(_references(table, options), frame.index, dtype=object)
     if "question" in frame:
-        frame["question"] = list(map(with_options, values_of(frame["question"]), options))
+        frame["question"] = list(map(_with_options, values_of(frame["question"]), options))
 
 
-def with_options(question: str | None, options: Sequence[str] | None) -> str | None:
+def _with_options(question: str | None, options: Sequence[str] | None) -> str | None:
     """The question as it is put to a model: with its options, unless it already lists them."""
     if not question or not options:
         return question

@@ -68,19 +68,21 @@ def _listed(value: Any) -> list[Any] | None:
     if not isinstance(value, dict):
         return value if isinstance(value, list) else None
     held = next((value[key] for key in _HOLDERS if isinstance(value.get(key), list)), None)
-    if held and isinstance(value.get("columns"), list):  # pandas' orient="split"
-        return [dict(zip(value["columns"], row, strict=True)) for row in held]
     if held and isinstance(held[0], dict):
         return list(held)
+    if held and isinstance(value.get("columns"), list):  # pandas' orient="split"
+        return [dict(zip(value["columns"], row, strict=True)) for row in held]
     columns = list(value.values())
     if "messages" in value or not columns:
         return None
     if all(isinstance(column, dict) and column.keys() == columns[0].keys() for column in columns):
-        if not all(map(str.isdigit, value)) and all(
-            map(str.isdigit, columns[0])
-        ):  # pandas' default
+        if _numbered(columns[0]) and not _numbered(value):  # pandas' default
             return [{name: value[name][row] for name in value} for row in columns[0]]
         return [{"id": key} | row for key, row in value.items()]
     if all(isinstance(column, list) and len(column) == len(columns[0]) for column in columns):
         return [dict(zip(value, row, strict=True)) for row in zip(*columns, strict=True)]
     return None
+
+
+def _numbered(mapping: dict[Any, Any]) -> bool:
+    return all(str(key).isdigit() for key in mapping)

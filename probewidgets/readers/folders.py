@@ -1,5 +1,6 @@
 """A path as one frame: a file, or all the tables and logs below a folder."""
 
+import os
 from itertools import islice
 from pathlib import Path
 
@@ -8,36 +9,36 @@ import pandas as pd
 from probewidgets import frames
 from probewidgets.errors import InputError
 from probewidgets.readers import limits, roles
-from probewidgets.readers.files import BatchLines, read_file
+from probewidgets.readers.files import BatchLines, read_file, reading
 from probewidgets.readers.logs import batch
 from probewidgets.readers.standard import count_repeats, standardise
 from probewidgets.readers.table import NotATable, Options, Table
 from probewidgets.readers.values import text_of
+from probewidgets.wording import counted
 
-_DATA = {
-    ".csv",
-    ".tsv",
-    ".xlsx",
-    ".json",
-    ".jsonl",
-    ".ndjson",
-    ".parquet",
-    ".eval",
-    ".gz",
-    ".txt",
-    "",
-}
+_DATA = ".csv .tsv .xlsx .json .jsonl .ndjson .parquet .eval .gz .zst".split()
+_PERHAPS_DATA = (".txt", "")
+"""In a folder, such a file is passed over if it cannot be read."""
 
 
 def read_path(path: Path, options: Options) -> tuple[Table, pd.DataFrame]:
     """The standard frame, and a table that holds the notes on reading it."""
-    if path.is_dir():
+    # Unlike pathlib's, these tests do not raise on a name that is too long, such as a question.
+    if os.path.isdir(path):  # noqa: PTH112
         return _read_folder(path, options)
-    if not path.is_file():
-        raise InputError(f"There is no file or folder at {path.resolve()}.")
+    if not os.path.isfile(path):  # noqa: PTH113
+        raise InputError(
+            f"There is no file or folder at {path.absolute()!s:.300}. Pass the path of one on this "
+            "machine, a frame, or a list of questions."
+        )
     found = read_file(path, options)
-    table = found if isinstance(found, Table) else batch.read(found, path.name)
+    table = found if isinstance(found, Table) else _batch(found, path.name)
     return table, standardise(table, options)
+
+
+def _batch(lines: BatchLines, source: str) -> Table:
+    with reading(source):
+        return batch.read(lines, source)
 
 
 def _files(folder: Path) -> list[Path]:
@@ -61,11 +62,11 @@ def _read_folder(folder: Path, options: Options) -> tuple[Table, pd.DataFrame]:
     for file in _files(folder):
         name = file.relative_to(folder).as_posix()
         try:
-            if file.suffix.lower() not in _DATA:
+            if file.suffix.lower() not in (*_DATA, *_PERHAPS_DATA):
                 raise NotATable(name)
             found = read_file(file, options)
         except InputError as error:
-            if not isinstance(error, NotATable) and file.suffix.lower() not in (".txt", ""):
+            if not isinstance(error, NotATable) and file.suffix.lower() in _DATA:
                 raise
             skipped.append(name)
             continue
@@ -74,7 +75,7 @@ def _read_folder(folder: Path, options: Options) -> tuple[Table, pd.DataFrame]:
         else:
             lines += found
     if lines:
-        tables = _joined(batch.read(lines, whole.source), tables)
+        tables = _joined(_batch(lines, whole.source), tables)
     parts = {}
     for name, table in tables.items():
         try:
@@ -86,7 +87,7 @@ def _read_folder(folder: Path, options: Options) -> tuple[Table, pd.DataFrame]:
         whole.hazards += [f"in {name}, {hazard}" for hazard in table.hazards]
     if skipped:
         shown = ", ".join(skipped[:5]) + ", ..." * (len(skipped) > 5)
-        whole.notes.append(f"found no questions in {len(skipped):,} file(s): {shown}")
+        whole.notes.append(f"found no questions in {counted(len(skipped), 'file')}: {shown}")
     if not parts:
         raise InputError(
             f"{folder} holds no table or log with questions. Load one file to see why."

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from probewidgets.errors import InputError, ProbeWarning
+from probewidgets.errors import InputError, ProbeWarning, require_choice
 from probewidgets.readers import documents, roles
 from probewidgets.readers.standard import standardise
 from probewidgets.readers.table import Options, Table, unindexed
@@ -45,8 +45,7 @@ def load(
     last_turn
         What a chat's final assistant turn is: the reference, as in training data, or the response.
     """
-    if last_turn not in ("reference", "response"):
-        raise InputError(f"last_turn={last_turn!r} is not known. Pass 'reference' or 'response'.")
+    require_choice("last_turn", last_turn, ("reference", "response"))
     options = Options(roles.checked(columns), filter, scorer, sheet, last_turn)
     if isinstance(source, str | os.PathLike):
         from probewidgets.readers.folders import read_path

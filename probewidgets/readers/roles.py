@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from probewidgets.errors import InputError
 from probewidgets.frames import COLUMNS, OPTIONAL_COLUMNS
 from probewidgets.readers.scores import holds_scores
-from probewidgets.readers.table import Table
+from probewidgets.readers.table import Table, aside
 
 WIDE = "score:"
 
@@ -18,7 +18,7 @@ _OTHER_NAMES: dict[str, tuple[str, ...]] = {
     ),
     "question": (
         "prompt input query problem instruction messages user_input input_text question_text",
-        "questions prompts inputs text",
+        "questions prompts inputs text conversation conversations",
     ),
     "reference": (
         "answer answers target gold expected ideal references ground_truth correct_answer "
@@ -106,7 +106,7 @@ def assign(table: Table, given: Mapping[str, str | None]) -> None:
     ]
     if guesses:
         table.notes.append(f"took {', '.join(guesses)}; columns= changes that")
-    displaced = {name: f"source_{name}" for name in names if name in ROLES}
+    displaced = {name: aside(name, names) for name in names if name in ROLES}
     table.frame = table.frame.rename(columns=displaced | {n: role for role, n in chosen.items()})
 
 

@@ -7,17 +7,17 @@ import pandas as pd
 
 from probewidgets import frames
 from probewidgets.errors import InputError
-from probewidgets.grading import status_of
 from probewidgets.readers import chat, choices, limits, roles
 from probewidgets.readers.scores import read_scores
-from probewidgets.readers.table import NotATable, Options, Table
+from probewidgets.readers.statuses import with_statuses
+from probewidgets.readers.table import NotATable, Options, Table, aside
 from probewidgets.readers.values import accepted, plain, spelled, text_of
-from probewidgets.records import PASS_MARK, Maker, Origin, Reply, Status, Verification, case_id
+from probewidgets.records import Maker, Origin, Status, Verification, case_id
+from probewidgets.wording import counted
 
 _TEXTS = ("id", "question", "model", "response", "extracted", "feedback", "capability", "reasoning")
 _TRIMMED = ("id", "question", "model", "capability")
 _WORDS = {"status": Status, "origin": Origin, "verification": Verification, "graded_by": Maker}
-_SCORED = ("correct", "wrong", "truncated", "refused", "unanswered")
 
 
 def standardise(table: Table, options: Options) -> pd.DataFrame:
@@ -29,10 +29,11 @@ def standardise(table: Table, options: Options) -> pd.DataFrame:
     roles.assign(table, options.columns)
     _set_aside_namesakes(table)
     _split_chats(table, options.last_turn)
+    _require_short_cells(table)  # Only now, since a chat's images are gone.
     frame = table.frame
     for name in frame.columns.intersection([*_TEXTS, "evidence", "parent", "task"]):
         frame[name] = _texts(frame[name], trim=name in _TRIMMED)
-    choices.gather(table)
+    choices.gather(table, lettered="choices" not in options.columns)
     if "reference" in table.frame:
         table.frame["reference"] = _each(table.frame["reference"], accepted)
     _identify(table)
@@ -42,7 +43,7 @@ def standardise(table: Table, options: Options) -> pd.DataFrame:
     frame = frame.assign(
         repeat=count_repeats(frame), origin=frame["origin"].astype("str").fillna("data")
     )
-    return frames.conform(frame.assign(status=_statuses(frame)))
+    return frames.conform(with_statuses(frame, table))
 
 
 def _each(column: "pd.Series[Any]", change: Callable[[Any], Any]) -> "pd.Series[Any]":
@@ -56,7 +57,7 @@ def _texts(column: "pd.Series[Any]", *, trim: bool) -> "pd.Series[str]":
 
 
 def _tidy(table: Table) -> None:
-    """Check the limits, and drop the rows that hold nothing."""
+    """Make plain Python values of the cells, and drop the rows that hold nothing."""
     frame = table.frame.set_axis([text_of(name).strip() for name in table.frame.columns], axis=1)
     limits.require_size(table.source, "the number of columns", frame.shape[1], limits.MAX_COLUMNS)
     for name in frame.columns[frame.columns.duplicated()]:
@@ -64,19 +65,22 @@ def _tidy(table: Table) -> None:
     for name in frame.columns[frame.dtypes == "object"]:
         for row in frame.index[frame[name].map(limits.too_deep).astype(bool)]:
             raise table.error(row, f"in column {name!r}, {limits.TOO_DEEP}")
-        frame[name] = _each(
-            frame[name], lambda cell: text_of(cell) if isinstance(cell, str) else plain(cell)
-        )
-    for name in frame.columns[(frame.dtypes == "object") | (frame.dtypes == "str")]:
-        for row in frame.index[frame[name].astype("str").str.len() > limits.MAX_FIELD_CHARACTERS]:
-            limit = limits.MAX_FIELD_CHARACTERS
-            raise table.error(row, f"the {name!r} cell is longer than {limit:,} characters.")
+        frame[name] = _each(frame[name], plain)
+    for name in frame.columns[frame.dtypes == "float32"]:
+        frame[name] = frame[name].astype("str").astype(float)  # Else 0.1 reads 0.100000001490116.
     # A copy joins the columns' blocks, without which pandas warns on a wide table.
     table.frame = frame.dropna(how="all").copy()
     if empty := len(frame) - len(table.frame):
-        table.notes.append(f"left out {empty:,} empty row{'s' * (empty > 1)}")
+        table.notes.append(f"left out {counted(empty, 'empty row')}")
     if table.frame.empty:
         raise NotATable(f"{table.source} has no rows. It needs at least one question.")
+
+
+def _require_short_cells(table: Table) -> None:
+    for name, column in table.frame.select_dtypes(["object", "str"]).items():
+        lengths = column.str.len() if column.dtype == "str" else column.map(limits.characters)
+        for row in column.index[lengths > (limit := limits.MAX_FIELD_CHARACTERS)]:
+            raise table.error(row, f"the {name!r} cell is longer than {limit:,} characters.")
 
 
 def _set_aside_namesakes(table: Table) -> None:
@@ -92,10 +96,10 @@ def _set_aside_namesakes(table: Table) -> None:
         fits[name] = cells if all(test(cell) for cell in cells.dropna()) else None
     for name, column in fits.items():
         if column is None:
-            table.frame = table.frame.rename(columns={name: f"source_{name}"})
-            table.notes.append(
-                f"kept {name!r} as 'source_{name}', since {name!r} has its own meaning"
-            )
+            kept = aside(name, table.frame.columns)
+            table.frame = table.frame.rename(columns={name: kept})
+            unsent = "; no model is sent it, so put a passage in the question" * (name == "context")
+            table.notes.append(f"kept {name!r} as {kept!r}, since it has another meaning{unsent}")
         else:
             table.frame[name] = column
     if fits.get("context") is not None:
@@ -115,15 +119,18 @@ def _split_chats(table: Table, last_turn: str) -> None:
     frame["question"] = _each(chats, lambda c: c.question).combine_first(frame["question"])
     frame["context"] = _each(chats, lambda c: c.context or None)
     if (finals := _each(chats, lambda c: c.final)).notna().any():
-        if last_turn in frame and frame[last_turn].notna().any():
-            last_turn = "response" if last_turn == "reference" else "reference"
+        given = frame.reindex(finals.dropna().index, columns=["reference", "response"])
+        # A turn that only repeats the response must not become what it is graded against.
+        echoed = (_texts(given["response"], trim=True) == finals.dropna().str.strip()).all()
+        if echoed or given["reference"].notna().any():
+            last_turn = "response"
         frame[last_turn] = frame[last_turn].combine_first(finals) if last_turn in frame else finals
         table.notes.append(
             f"took the last assistant turn as the {last_turn}; last_turn= changes that"
         )
     if images := int((counts := _each(chats, lambda c: c.images)).sum()):
         frame["images"] = counts.astype(int)
-        table.hazards.append(f"{images:,} image part(s) were counted in 'images', but not read")
+        table.hazards.append(f"found {counted(images, 'image')}, counted in 'images' but not read")
 
 
 def _identify(table: Table) -> None:
@@ -191,25 +198,3 @@ def count_repeats(frame: pd.DataFrame) -> "pd.Series[int]":
     if whole and not frame[["id", "model"]].assign(repeat=given).duplicated().any():
         return given.astype(int)
     return frame.groupby(["id", "model"], sort=False, dropna=False).cumcount()
-
-
-def _statuses(frame: pd.DataFrame) -> "pd.Series[str]":
-    """A given status stands unless the score contradicts it."""
-    score, given = frame["score"], frame["status"].astype("str")
-    status = pd.Series("unscored", frame.index).mask(score >= PASS_MARK, "correct")
-    failed = frame[score < PASS_MARK].reindex(columns=["response", "finish_reason"])
-    endings = [
-        status_of(Reply(text or "", truncated=cut)) if cut or text is not None else "wrong"
-        for text, cut in zip(
-            frames.values_of(failed["response"]),
-            failed["finish_reason"].isin(frames.CUT_OFF),
-            strict=True,
-        )
-    ]
-    status.update(pd.Series(endings, failed.index, dtype="str"))
-    if "error" in frame:
-        failed_call = frame["error"].astype("str").fillna("").ne("") & frame["response"].isna()
-        status = status.mask(failed_call & score.isna(), "error")
-    agrees = (given.isin(_SCORED) == score.notna()) & ((given == "correct") == (score >= PASS_MARK))
-    ending = given.isin(["truncated", "refused"]) & score.isna()
-    return status.mask(given.notna() & (agrees | ending) & (status != "truncated"), given)

@@ -1,6 +1,6 @@
 """A table as it was found, which knows where each of its rows came from."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Container, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -65,3 +65,9 @@ def unindexed(frame: pd.DataFrame) -> pd.DataFrame:
     """A frame numbered from 0, with a named index kept as a column."""
     named = [name for name in frame.index.names if name is not None and name not in frame.columns]
     return (frame.reset_index(named) if named else frame).reset_index(drop=True)
+
+
+def aside(name: str, taken: Container[str]) -> str:
+    """A free name for a column that has to give up its own."""
+    name = f"source_{name}"
+    return aside(name, taken) if name in taken else name

@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime, time
@@ -11,13 +12,23 @@ import numpy as np
 
 from probewidgets.frames import reference_cell
 
+_MAX_PRINTED = 200_000
+"""The longest text that is parsed as Python, which takes 500 bytes for each character."""
+_PRINTED_PART = re.compile(
+    r"""('(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?)(\s++(?=['"]))?|\barray(?=\()|,\s*+dtype=\w+"""
+)
+
 
 def plain(cell: Any) -> Any:
-    """The cell with lists in place of the arrays that Parquet and Arrow give."""
+    """The cell in Python's own types, with lists in place of the arrays that Arrow gives."""
+    if isinstance(cell, str):
+        return text_of(cell)
+    if isinstance(cell, bytes):
+        return f"[{len(cell):,} bytes]" if b"\0" in cell else cell.decode(errors="replace")
     if isinstance(cell, np.ndarray | list | tuple | set):
         return [plain(item) for item in cell]
     if isinstance(cell, Mapping):
-        return {str(key): plain(item) for key, item in cell.items()}
+        return {text_of(key): plain(item) for key, item in cell.items()}
     return cell.item() if isinstance(cell, np.generic) else cell
 
 
@@ -37,10 +48,18 @@ def text_of(cell: Any) -> str:
 def spelled(cell: Any) -> Any:
     """The list or dict that a text spells, in JSON or as Python prints it; else the cell itself."""
     if isinstance(cell, str) and cell.lstrip().startswith(("[", "{")):
-        for parse in (json.loads, ast.literal_eval):
+        for parse in (json.loads, _printed):
             with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
                 return plain(parse(cell.strip()))
     return cell
+
+
+def _printed(text: str) -> Any:
+    """NumPy prints `['a' 'b']`, which Python would read as `['ab']`, and `array([...], dtype=)`."""
+    if len(text) > _MAX_PRINTED:
+        raise ValueError("too long to parse")
+    mended = _PRINTED_PART.sub(lambda part: (part[1] or "") + "," * bool(part[2]), text)
+    return ast.literal_eval(mended)
 
 
 def accepted(cell: Any) -> str | list[str] | None:

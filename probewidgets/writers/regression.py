@@ -7,6 +7,7 @@ from pathlib import Path
 
 from probewidgets.errors import InputError
 from probewidgets.frames import reference_cell
+from probewidgets.paths import output_path
 from probewidgets.records import Case, Json
 
 _TEMPLATES = Path(__file__).parent / "templates"
@@ -21,9 +22,8 @@ def write_regression_set(cases: Sequence[Case], folder: Path) -> Path:
                 f"Case {case.id!r} has no trusted reference, so other tools could not grade it. "
                 "Pass a frame of the other cases, or write the table with pw.export."
             )
-    folder.mkdir(parents=True, exist_ok=True)
     lines = "".join(json.dumps(_record(case), ensure_ascii=False) + "\n" for case in cases)
-    (file := folder / "cases.jsonl").write_text(lines, encoding="utf-8")
+    (file := output_path(folder / "cases.jsonl")).write_text(lines, encoding="utf-8")
     config = {
         "description": "A regression set from probewidgets",
         "prompts": ["{{messages}}"],

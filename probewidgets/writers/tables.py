@@ -1,7 +1,6 @@
 """Tables as CSV, Excel or Parquet, in which text stays text."""
 
-import json
-import os
+import csv
 import re
 from pathlib import Path
 from typing import Any
@@ -10,15 +9,17 @@ import pandas as pd
 
 from probewidgets import frames
 from probewidgets.errors import InputError
+from probewidgets.paths import AnyPath, output_path
+from probewidgets.readers.formulas import inert
 from probewidgets.readers.table import unindexed
+from probewidgets.readers.values import plain, text_of
 
 MAX_EXCEL_CELL = 32_767
 MAX_EXCEL_ROWS = 1_048_575
-_RUNS = re.compile(r"\s*'*[=+\-@]")
-_NUMBER = re.compile(r"[-+]?\d+(?:\.\d+)?")
+_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def export(source: Any, path: str | os.PathLike[str]) -> Path:
+def export(source: Any, path: AnyPath) -> Path:
     """Write a study's, result's or frame's table to a `.csv`, `.xlsx` or `.parquet` file.
 
     A spreadsheet will not run a cell that starts with ``=``: in Excel files it is typed as text,
@@ -30,42 +31,45 @@ def export(source: Any, path: str | os.PathLike[str]) -> Path:
     pathlib.Path
         The file written.
     """
-    file = Path(path).expanduser()
     table = source.to_frame() if hasattr(source, "to_frame") else source
     if not isinstance(table, pd.DataFrame):
         raise InputError(f"Cannot export a {type(source).__name__}. Pass a study, result or frame.")
-    write = {".csv": _csv, ".xlsx": _excel, ".parquet": _parquet}.get(file.suffix.lower())
+    write = {".csv": _csv, ".xlsx": _excel, ".parquet": _parquet}.get(Path(path).suffix.lower())
     if write is None:
-        raise InputError(f"Cannot write {file.name}. Its name must end in .csv, .xlsx or .parquet.")
-    file.parent.mkdir(parents=True, exist_ok=True)
-    write(_flat(table), file)
+        raise InputError(f"Cannot write {path}. Its name must end in .csv, .xlsx or .parquet.")
+    try:
+        write(_flat(table), file := output_path(path))
+    except OSError as error:
+        raise InputError(
+            f"{path} cannot be written ({error.strerror or error}). Close it in any program that "
+            "has it open, or choose another path."
+        ) from error
     return file
 
 
 def _flat(table: pd.DataFrame) -> pd.DataFrame:
-    flat = unindexed(table).rename(columns=str)
-    if "reference" in flat and any(isinstance(cell, list) for cell in flat["reference"]):
+    """Columns of numbers, truth values, plain times or text, which all three formats can hold."""
+    flat = unindexed(table)
+    flat = flat.set_axis([text_of(name) for name in flat.columns], axis=1)
+    for name in flat.columns[flat.columns.duplicated()]:
+        raise InputError(f"Two columns are called {name!r}. Rename one, and export again.")
+    lists = "reference" in flat and any(isinstance(cell, list) for cell in flat["reference"])
+    if lists and "references" not in flat:
         # Under this name `load` reads a JSON list as accepted answers, and not as one answer.
         listed = flat["reference"].map(frames.references, na_action="ignore")
         flat = flat.assign(reference=listed).rename(columns={"reference": "references"})
-    for name in flat.columns[flat.dtypes == "object"]:
-        flat[name] = flat[name].map(_text, na_action="ignore").astype("str")
+    for name in flat.select_dtypes(exclude=["number", "bool", "datetime", "str"]).columns:
+        cells = frames.values_of(flat[name])
+        texts = [None if cell is None else text_of(plain(cell)) for cell in cells]
+        flat[name] = pd.Series(texts, dtype="str")
     return flat
 
 
-def _text(cell: object) -> str:
-    nested = isinstance(cell, list | tuple | dict)
-    return json.dumps(cell, ensure_ascii=False, default=str) if nested else str(cell)
-
-
-def _inert(cell: Any) -> Any:
-    runs = isinstance(cell, str) and _RUNS.match(cell) and not _NUMBER.fullmatch(cell)
-    return f"'{cell}" if runs else cell
-
-
 def _csv(table: pd.DataFrame, file: Path) -> None:
-    # Without the byte order mark, Excel does not read UTF-8.
-    table.map(_inert).rename(columns=_inert).to_csv(file, index=False, encoding="utf-8-sig")
+    # Excel needs the byte order mark to read UTF-8. All text is quoted, since where its separator
+    # is a semicolon, it would start a new cell in the middle of `a;=1+1`.
+    guarded = table.astype(object).map(inert).rename(columns=inert)
+    guarded.to_csv(file, index=False, encoding="utf-8-sig", quoting=csv.QUOTE_NONNUMERIC)
 
 
 def _parquet(table: pd.DataFrame, file: Path) -> None:
@@ -74,25 +78,27 @@ def _parquet(table: pd.DataFrame, file: Path) -> None:
 
 def _excel(table: pd.DataFrame, file: Path) -> None:
     from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+    from openpyxl.cell.cell import WriteOnlyCell
 
-    texts = table.loc[:, table.dtypes == "str"]
-    if len(table) > MAX_EXCEL_ROWS or any(texts[n].str.len().max() > MAX_EXCEL_CELL for n in texts):
+    texts = table.select_dtypes("str")
+    too_long = any((texts[name].str.len() > MAX_EXCEL_CELL).any() for name in texts)
+    if too_long or len(table) > MAX_EXCEL_ROWS:
         raise InputError(
             f"Excel holds at most {MAX_EXCEL_ROWS:,} rows and {MAX_EXCEL_CELL:,} characters in a "
             "cell, and this table has more. Export it as .csv or .parquet."
         )
-    book = Workbook(write_only=True)
-    sheet = book.create_sheet("Results")
 
     def typed(value: Any) -> Any:
         if not isinstance(value, str):
             return value
-        cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", value))
+        cell = WriteOnlyCell(sheet, _NOT_XML.sub("\ufffd", value))
         cell.data_type = "s"
         return cell
 
-    columns = [[name, *frames.values_of(table[name])] for name in table.columns]
-    for row in zip(*columns, strict=True):
-        sheet.append(list(map(typed, row)))
-    book.save(file)
+    with file.open("wb") as stream:
+        book = Workbook(write_only=True)
+        sheet = book.create_sheet("Results")
+        columns = [[name, *frames.values_of(table[name])] for name in table.columns]
+        for row in zip(*columns, strict=True):
+            sheet.append(list(map(typed, row)))
+        book.save(stream)

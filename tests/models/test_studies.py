@@ -116,6 +116,13 @@ def test_a_batch_file_keeps_to_caps_and_limits_and_books_nothing(batch, tmp_path
         batch(max_tokens=None, max_cost=1).write_batch(tmp_path / "in.jsonl")
 
 
+def test_output_that_was_saved_again_reads_alike(batch, tmp_path):
+    batch().write_batch(tmp_path / "in.jsonl")
+    rows = output_for(tmp_path / "in.jsonl")
+    (tmp_path / "out.json").write_text(json.dumps(rows, indent=1), "utf-16", newline="\r\n")
+    assert list(batch().read_batch(tmp_path / "out.json")["status"]) == ["correct"] * 12
+
+
 def test_the_wrong_file_or_model_is_explained(batch, tmp_path):
     batch().write_batch(tmp_path / "in.jsonl")
     output = save(output_for(tmp_path / "in.jsonl"), tmp_path / "out.jsonl")
@@ -126,7 +133,7 @@ def test_the_wrong_file_or_model_is_explained(batch, tmp_path):
     with pytest.raises(InputError, match="cannot be read"):
         batch().read_batch(tmp_path / "absent.jsonl")
     output.write_text(output.read_text()[:-20])
-    with pytest.raises(InputError, match="line 12 is not whole JSON"):
+    with pytest.raises(InputError, match="line 12: the JSON that starts here is broken"):
         batch().read_batch(output)
     with pytest.raises(InputError, match="model on a server"):
         pw.Study(DATA, model=solve).write_batch(tmp_path / "in.jsonl")

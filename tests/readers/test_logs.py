@@ -169,3 +169,39 @@ def test_a_batch_is_joined_by_id_with_its_errors_and_references(tmp_path):
     frame = pw.Study(tmp_path).to_frame()
     assert frame.status.tolist() == ["correct", "truncated", "error", "error", "refused"]
     assert frame.feedback[2] == "Expired"
+
+
+def test_lm_eval_with_its_keys_in_another_order(tmp_path):
+    source = one("lm_eval/toy__dummy/samples*")
+    lines = [
+        json.loads(line, object_pairs_hook=lambda pairs: dict(pairs[::-1]))
+        for line in source.read_text().splitlines()
+    ]
+    columns = ["question", "reference", "response"]
+    assert pw.load(write_lines(tmp_path / "a.jsonl", lines))[columns].equals(
+        pw.load(source)[columns]
+    )
+
+
+@pytest.mark.parametrize(
+    ("value", "reference"),
+    [("{{ want }}", "18"), ("{{ want | upper }}", None), ("file://want.txt", None)],
+)
+def test_a_promptfoo_template_is_not_taken_for_the_reference(tmp_path, value, reference):
+    test = {"vars": {"want": 18}, "testCase": {"assert": [{"type": "equals", "value": value}]}}
+    result = {"prompt": {"raw": "Sum?"}, "response": {"output": "18"}, "success": True, **test}
+    assert pw.load(write_lines(tmp_path / "a.json", [result])).reference.tolist() == [reference]
+
+
+def test_odd_batch_lines(tmp_path):
+    body = {"messages": [{"role": "user", "content": [{"type": "text"}, "Sum?"]}]}
+    filtered = {"choices": [{"message": {"content": None}, "finish_reason": "content_filter"}]}
+    lines = [
+        *({"custom_id": id, "body": body} for id in (["a"], 2)),
+        {"custom_id": ["a"], "response": {"status_code": "200", "body": filtered}},
+        {"custom_id": 2, "response": {"status_code": 200, "body": {}}},
+    ]
+    assert pw.load(write_lines(tmp_path / "a.jsonl", lines)).status.tolist() == ["refused", "error"]
+    lines[-1]["response"]["body"] = {"output": [1]}
+    with pytest.raises(InputError, match=r"a\.jsonl cannot be read"):
+        pw.load(write_lines(tmp_path / "a.jsonl", lines))

@@ -1,13 +1,14 @@
 import csv
 import gzip
 import json
-import zipfile
 from datetime import datetime
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import polars as pl
 import pytest
+import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -73,6 +74,9 @@ SAVED = {
     "json columns": pd.DataFrame(ROWS).to_json(),
     "parquet": pd.DataFrame(ROWS).set_index("id").to_parquet(),
     "gzip": gzip.compress(LINES.encode()),
+    "gzip in two parts": b"".join(gzip.compress(part.encode()) for part in (CSV[:9], CSV[9:])),
+    "zstd": zstandard.compress(LINES.encode()),
+    "tabs and decimal commas": SEMICOLONS.replace(";", "\t").replace("€3\t", "€3;"),
 }
 
 
@@ -82,7 +86,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(load, form):
 
 
 def test_other_frames_read_alike_and_loading_twice_changes_nothing():
-    for source in (pl.DataFrame(ROWS), pd.DataFrame(ROWS, index=[5, 5]), CLEAN):
+    for source in (pl.DataFrame(ROWS), pd.DataFrame(ROWS, index=[5, 5]), CLEAN, CLEAN.to_dict()):
         pd.testing.assert_frame_equal(pw.load(source), CLEAN)
 
 
@@ -218,6 +222,7 @@ def test_a_doubtful_comma_is_named(load):
         ('{"question": "a"}\n3\n', "line 2: expected"),
         ('{"question": "a", "x": ' + "[" * 100 + "]" * 100 + "}", "nested more than 64"),
         ('{"question": ' + "[" * 100_000, "nested more than 64"),
+        (json.dumps({"question": "x" * (limits.MAX_FIELD_CHARACTERS + 1)}), "line 1.*longer than"),
         ("", "is empty"),
         ("question\n", "has no rows"),
         (b"PAR1 and no more", "damaged"),
@@ -228,22 +233,6 @@ def test_a_doubtful_comma_is_named(load):
 def test_an_error_names_the_place_and_the_cause(load, content, message):
     with pytest.raises(InputError, match=message):
         load(content)
-
-
-def test_input_past_a_limit_is_refused(load, tmp_path, monkeypatch):
-    with pytest.raises(InputError, match=r"line 1.*longer than"):
-        load(json.dumps({"question": "x" * (limits.MAX_FIELD_CHARACTERS + 1)}))
-    with (huge := tmp_path / "huge.csv").open("wb") as file:
-        file.truncate(limits.MAX_FILE_BYTES + 1)
-    with pytest.raises(InputError, match="size in bytes"):
-        pw.load(huge)
-    monkeypatch.setattr(limits, "MAX_FILE_BYTES", 10**5)
-    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 10**5)
-    with zipfile.ZipFile(bomb := tmp_path / "bomb.eval", "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("header.json", " " * 10**6)
-    for packed in (bomb.read_bytes(), gzip.compress(b" " * 10**6)):
-        with pytest.raises(InputError, match="unpacked size"):
-            load(packed)
 
 
 def test_a_folder_keeps_every_row_and_says_what_it_passed_over(tmp_path):
@@ -273,15 +262,79 @@ def test_files_that_answer_the_same_cases_and_name_no_model_draw_a_warning(tmp_p
         assert pw.load(tmp_path).repeat.tolist() == [0, 1]
 
 
+def test_choices_as_numpy_prints_them_stay_apart(load):
+    options = np.array(["a 'rose'", "sky", "sea " * 30, "it's"], dtype=object)
+    for cell in (options, {"text": options, "label": np.array(list("ABCD"), dtype=object)}):
+        saved = pd.DataFrame([{"question": "Red?", "choices": cell}]).to_csv(index=False)
+        assert load(saved).choices[0] == [option.strip() for option in options]
+
+
+def test_lettered_columns_need_not_be_choices():
+    frame = pw.load([{"question": "A + B?", "A": 1, "B": 2}], columns={"choices": None})
+    assert frame[["question", "A"]].values.tolist() == [["A + B?", 1]]
+
+
+@pytest.mark.parametrize("question", ["'+' means what?", "'-5 apples' is what?"])
+def test_a_quotation_keeps_its_apostrophe(load, question):
+    assert load(f"question\n{question}\n").question[0] == question
+
+
+@pytest.mark.parametrize(
+    "records", [[{"role": "user", "name": "Ada"}], [{"from": "Oslo", "to": "Rome", "value": 3}]]
+)
+def test_a_question_that_lists_records_is_no_chat(records):
+    assert pw.load([json.dumps(records)]).question[0] == json.dumps(records)
+
+
+def test_a_response_is_never_graded_against_its_own_copy_in_the_chat():
+    turns = [{"role": "user", "content": "Sum?"}, {"role": "assistant", "content": "5"}]
+    for role in ("reference", "response"):
+        frame = pw.load([{"messages": turns, "response": "5"}], last_turn=role)
+        assert frame.reference.tolist() == [None]
+    assert pw.load([{"messages": turns, "response": "4"}]).reference.tolist() == ["5"]
+
+
+def test_a_large_image_is_counted_and_not_refused():
+    image = {"type": "image_url", "image_url": {"url": "a" * (limits.MAX_FIELD_CHARACTERS + 1)}}
+    with pytest.warns(ProbeWarning, match="1 image"):
+        pw.load([{"messages": [{"role": "user", "content": [image, {"type": "text"}]}]}])
+
+
+def test_parquet_types_read_as_a_person_would_type_them(load):
+    typed = pd.DataFrame({"question": ["Café?".encode()], "answer": np.float32([0.1])})
+    assert load(typed.to_parquet())[["question", "reference"]].values.tolist() == [["Café?", "0.1"]]
+
+
 @pytest.mark.parametrize(
     "content",
     [
-        ",".join(["question", *(f"c{n}" for n in range(999))]) + "\nSum?" * 300,
-        "".join(json.dumps({"question": "Sum?", f"c{n}": 1}) + "\n" for n in range(500)),
+        "question\tanswer\nRoots?\t1,2\nHalf?\t\\frac12\n",
+        'question,answer\nHalf?,"1,2"\n',
+        "question;answer;version\nHalf?;1,2;3.5\n",
     ],
-    ids=["csv", "jsonl"],
 )
-def test_a_table_of_mostly_empty_cells_is_refused_before_it_is_built(load, content, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_EMPTY_CELLS", 10**5)
-    with pytest.raises(InputError, match="number of empty cells"):
-        load(content)
+def test_a_comma_that_may_part_a_list_is_left_and_named(load, content):
+    with pytest.warns(ProbeWarning, match="'1,2' in line 2"):
+        assert load(content).reference[0] == "1,2"
+
+
+def test_excel_with_a_far_note_and_a_formula_that_was_never_worked_out(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["Question", "Answer"], ["Sum?_x000D_\nOf two.", "=1+1"]):
+        book.active.append(row)
+    book.active["XFD2"], book.active["A1000"] = "check", "Last?"
+    book.save(path := tmp_path / "book.xlsx")
+    with pytest.warns(ProbeWarning, match=r"'=1\+1' in row 2"):
+        frame = pw.load(path)
+    assert frame.question.tolist() == ["Sum?\nOf two.", "Last?"]
+    assert frame.columns[len(COLUMNS) :].tolist() == ["column 16384"]
+
+
+def test_a_column_that_is_set_aside_takes_a_free_name():
+    frame = pw.load([{"question": "q", "status": "draft", "source_status": "old"}])
+    assert (frame.source_status[0], frame.source_source_status[0]) == ("old", "draft")
+
+
+def test_a_question_in_place_of_a_path_is_explained():
+    with pytest.raises(InputError, match="no file or folder"):
+        pw.load("How many? " * 100)

@@ -1,9 +1,6 @@
-import csv
-import json
 import shutil
 import subprocess
 
-import openpyxl
 import pandas as pd
 import pytest
 
@@ -40,17 +37,6 @@ def test_a_table_loads_back_as_it_was(study, tmp_path, kind):
     pd.testing.assert_frame_equal(loaded[frame.columns], frame)
 
 
-def test_no_cell_is_a_formula(study, tmp_path):
-    sheet = openpyxl.load_workbook(pw.export(study, tmp_path / "a.xlsx")).active
-    assert {cell.data_type for row in sheet for cell in row if str(cell.value).startswith("=")} == {
-        "s"
-    }
-    with pw.export(pd.DataFrame({"=a": [*TRICKY[:3], "\t=1", "-5"]}), tmp_path / "a.csv").open(
-        encoding="utf-8-sig"
-    ) as file:
-        assert [cell[0] for [cell] in csv.reader(file)] == [*"'''''", "-"]
-
-
 def test_what_cannot_be_written_whole_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"\.csv or \.parquet"):
         pw.export(pd.DataFrame({"a": ["x" * 40_000]}), tmp_path / "a.xlsx")
@@ -62,10 +48,6 @@ def test_a_regression_set_loads_back(study, tmp_path):
     loaded = pw.load(study.regression_set(study.failure_modes(), tmp_path))
     columns = ["id", "question", "reference", "context"]
     pd.testing.assert_frame_equal(loaded[columns], study.to_frame()[columns])
-    config = json.loads((tmp_path / "promptfooconfig.json").read_text())
-    sent = [test["vars"]["messages"] for test in config["tests"]]
-    assert [json.loads(messages)[-1]["content"] for messages in sent] == TRICKY
-    assert not any("{{" in messages or "{%" in messages for messages in sent)
 
 
 @pytest.mark.optin

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from probewidgets.errors import InputError
+from probewidgets.nested import dig
 from probewidgets.readers import chat
-from probewidgets.readers.logs.fields import asked, dig, row
+from probewidgets.readers.logs.fields import asked, row
 from probewidgets.readers.table import Table
 from probewidgets.readers.values import text_of
 
-_OK = 200
+_OK = "200"
 
 
 def is_request(record: Any) -> bool:
@@ -34,22 +35,18 @@ def read(lines: Sequence[dict[str, Any]], source: str) -> Table:
     requests = [line for line in lines if is_request(line)]
     # A retry's success stands over an earlier failure.
     ordered = sorted((line for line in lines if is_reply(line)), key=lambda line: not _error(line))
-    replies = {line["custom_id"]: line for line in ordered}
-    known = {request["custom_id"] for request in requests}
+    replies = {text_of(line["custom_id"]): line for line in ordered}
+    known = {text_of(request["custom_id"]): request["body"] for request in requests}
     if len(known) < len(requests):
         raise InputError(f"{source}: requests share a custom_id. Give each batch its own folder.")
-    for stray in replies.keys() - known:
+    for stray in sorted(replies.keys() - known):
         raise InputError(
             f"{source}: the reply {stray!r} has no request, and so no question. Put the batch's "
             "input and output files in one folder, and load the folder."
         )
     rows = [
-        row(
-            id=request["custom_id"],
-            question=_question(request["body"]),
-            **(_answer(request["body"], replies.get(request["custom_id"])) if replies else {}),
-        )
-        for request in requests
+        row(id=id, question=_question(body), **(_answer(body, replies.get(id)) if replies else {}))
+        for id, body in known.items()
     ]
     return Table.of(rows, source, "request")
 
@@ -62,7 +59,7 @@ def _error(reply: dict[str, Any] | None) -> str | None:
     if reply is None:
         return "The batch has no reply to this request."
     error = reply.get("error") or dig(reply, "response", "body", "error")
-    status = dig(reply, "response", "status_code") or _OK
+    status = text_of(dig(reply, "response", "status_code") or _OK)
     if error or status != _OK:
         return text_of(dig(error, "message") or error or f"The server answered {status}.")
     return None
@@ -81,11 +78,13 @@ def _answer(request: dict[str, Any], reply: dict[str, Any] | None) -> dict[str, 
         or {"content": dig(body, "choices", 0, "text")}
     )
     refusal = message.get("refusal") or dig(message, "content", 0, "refusal")
+    ending = dig(body, "choices", 0, "finish_reason") or dig(body, "incomplete_details", "reason")
+    if not (ending or dig(body, "choices", 0) or dig(body, "output")):
+        return {"model": model, "status": "error", "feedback": "The reply holds no completion."}
     return {
         "model": model,
         "response": chat.content_of(message) or refusal or "",
         "reasoning": message.get("reasoning_content") or message.get("reasoning"),
-        "status": "refused" if refusal else None,
-        "finish_reason": dig(body, "choices", 0, "finish_reason")
-        or dig(body, "incomplete_details", "reason"),
+        "status": "refused" if refusal or ending == "content_filter" else None,
+        "finish_reason": ending,
     }

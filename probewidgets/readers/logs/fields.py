@@ -10,18 +10,6 @@ from probewidgets.readers import chat, roles
 _BLANK = dict.fromkeys(["id", "question", "reference", "model", "response", "score"])
 
 
-def dig(value: Any, *path: str | int) -> Any:
-    """The value at a path of keys and positions, or None where the path ends early."""
-    for step in path:
-        if isinstance(value, dict):
-            value = value.get(str(step))
-        elif isinstance(value, list) and isinstance(step, int) and -len(value) <= step < len(value):
-            value = value[step]
-        else:
-            return None
-    return value
-
-
 def row(metadata: Mapping[str, Any] | None = None, /, **fields: Any) -> dict[str, Any]:
     """A row with every main column, so that no column of the metadata is taken for one."""
     carried = {

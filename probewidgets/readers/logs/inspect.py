@@ -9,8 +9,9 @@ from typing import Any
 
 import zstandard
 
+from probewidgets.nested import dig
 from probewidgets.readers import chat, limits
-from probewidgets.readers.logs.fields import asked, dig, row
+from probewidgets.readers.logs.fields import asked, row
 from probewidgets.readers.table import Options, Table
 
 HEADERS = ("header.json", "_journal/start.json")
@@ -29,17 +30,17 @@ def read_archive(archive: zipfile.ZipFile, source: str, options: Options) -> Tab
     members = {member.filename: member for member in archive.infolist()}  # A retry's comes last.
     header = next(members[name] for name in HEADERS if name in members)
     samples = (
-        _unpacked(archive, member, source)
+        _unpacked(archive, member)
         for name, member in members.items()
         if name.startswith("samples/") and name.endswith(".json")
     )
-    return read(_unpacked(archive, header, source), samples, source, options)
+    return read(_unpacked(archive, header), samples, source, options)
 
 
 def read(header: Any, samples: Iterable[Any], source: str, options: Options) -> Table:
     """A row per sample and epoch, scored by one scorer."""
     table = Table.of([], source, "sample")
-    found = [(_row(header, sample), dict(_scores(sample))) for sample in samples]
+    found = [(_row(header, sample, source), dict(_scores(sample))) for sample in samples]
     found.sort(key=lambda pair: (len(str(pair[0]["id"])), str(pair[0]["id"]), pair[0]["repeat"]))
     scorer = table.choose(
         "scorer", options.scorer, (name for _, scores in found for name in scores)
@@ -52,12 +53,11 @@ def read(header: Any, samples: Iterable[Any], source: str, options: Options) -> 
     )
 
 
-def _unpacked(archive: zipfile.ZipFile, member: zipfile.ZipInfo, source: str) -> Any:
-    limits.require_size(
-        source, f"the size of {member.filename}", member.file_size, limits.MAX_MEMBER_BYTES
-    )
+def _unpacked(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Any:
+    """Never more than the member's stated size, which was checked against the limit."""
     if member.compress_type != _ZSTD:
-        return json.loads(archive.read(member))
+        with archive.open(member) as stream:
+            return json.loads(stream.read(member.file_size))
     # zipfile has no zstd before Python 3.14, and then reads only a member's first frame.
     packed = copy.copy(member)
     packed.compress_type, packed.file_size = zipfile.ZIP_STORED, member.compress_size
@@ -70,10 +70,13 @@ def _unpacked(archive: zipfile.ZipFile, member: zipfile.ZipInfo, source: str) ->
     return json.loads(data)
 
 
-def _row(header: Any, sample: dict[str, Any]) -> dict[str, Any]:
+def _row(header: Any, sample: dict[str, Any], source: str) -> dict[str, Any]:
     attachments = sample.get("attachments") or dig(sample, "transcript", "content") or {}
-    choice = _attached(dig(sample, "output", "choices", 0), attachments)
-    message = dig(choice, "message")
+    texts = _attached([sample["input"], dig(sample, "output", "choices", 0)], attachments)
+    what = f"the text of sample {sample['id']!r}"
+    limits.require_size(source, what, limits.characters(texts), limits.MAX_LINE_CHARACTERS)
+    prompt, choice = texts
+    message, ending = dig(choice, "message"), dig(choice, "stop_reason")
     parts = dig(message, "content")
     thoughts = [
         part.get("summary") if part.get("redacted") else part.get("reasoning")
@@ -84,27 +87,24 @@ def _row(header: Any, sample: dict[str, Any]) -> dict[str, Any]:
     return row(
         sample.get("metadata"),
         id=sample["id"],
-        repeat=sample.get("epoch", 1) - 1,
-        question=asked(_attached(sample["input"], attachments)),
+        repeat=int(sample.get("epoch", 1)) - 1,
+        question=asked(prompt),
         choices=sample.get("choices"),
         reference=sample.get("target"),
         model=dig(header, "eval", "model"),
         task=dig(header, "eval", "task"),
         response=chat.content_of(message) if message and not error else None,
         reasoning="\n".join(filter(None, thoughts)) or None,
-        finish_reason=dig(choice, "stop_reason"),
-        status="error"
-        if error
-        else "refused"
-        if dig(choice, "stop_reason") == "content_filter"
-        else None,
+        finish_reason=ending,
+        status="error" if error else "refused" if ending == "content_filter" else None,
         feedback=error,
     )
 
 
 def _attached(value: Any, attachments: dict[str, str]) -> Any:
+    """The value with each attachment in place of its address, and without images' data."""
     if isinstance(value, dict):
-        return {name: _attached(inner, attachments) for name, inner in value.items()}
+        return {name: _attached(v, attachments) for name, v in value.items() if name != "image"}
     if isinstance(value, list):
         return [_attached(inner, attachments) for inner in value]
     if isinstance(value, str) and value.startswith(("attachment://", "tc://")):

@@ -6,8 +6,9 @@ from pathlib import Path
 from string import ascii_uppercase as LETTERS
 from typing import Any
 
+from probewidgets.nested import dig
 from probewidgets.readers import chat, roles
-from probewidgets.readers.logs.fields import asked, companion, dig, row
+from probewidgets.readers.logs.fields import asked, companion, row
 from probewidgets.readers.scores import score_of
 from probewidgets.readers.table import Options, Table
 from probewidgets.readers.values import text_of
@@ -70,7 +71,8 @@ def _row(
 ) -> dict[str, Any]:
     doc, requests = sample["doc"], sample.get("arguments") or []
     if isinstance(requests, dict):
-        requests = [list(request.values()) for request in requests.values()]
+        named = (requests[f"gen_args_{at}"] for at in range(len(requests)))
+        requests = [[request.get("arg_0"), request.get("arg_1")] for request in named]
     texts = {roles.folded(name): text for name, text in doc.items() if isinstance(text, str)}
     question = next((texts[name] for name in _QUESTIONS if texts.get(name)), None)
     fields = (
@@ -80,7 +82,7 @@ def _row(
     )
     return row(
         doc,
-        id=f"{task}/{sample['doc_id']}",
+        id=f"{task}/{text_of(sample['doc_id'])}",
         question=question or _prompt(dig(requests, 0, 0)),
         model=model,
         score=sample.get(metric) if metric else None,
@@ -119,9 +121,8 @@ def _ranked(sample: dict[str, Any], requests: list[Any], metric: str | None) -> 
         target = LETTERS[int(target)]
     elif target in options:
         target = LETTERS[options.index(target)]
-    if options == list(
-        LETTERS[: len(options)]
-    ):  # The prompt lists the options, and these are their letters.
+    if options == list(LETTERS[: len(options)]):
+        # The prompt lists the options, and these are their letters.
         options = next(
             (listed for name in ("choices", "options") if (listed := sample["doc"].get(name))), []
         )

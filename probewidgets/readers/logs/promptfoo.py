@@ -1,13 +1,17 @@
 """What promptfoo writes with `-o results.json`. Its `config` can hold keys, and is never read."""
 
+import re
 from typing import Any
 
-from probewidgets.readers.logs.fields import asked, dig, row
+from probewidgets.nested import dig
+from probewidgets.readers.logs.fields import asked, row
 from probewidgets.readers.table import Options, Table
 from probewidgets.records import digest
 
 _ANSWER_ASSERTIONS = ("equals", "contains", "icontains", "contains-any", "icontains-any")
 _CALL_FAILED = 2
+_VARIABLE = re.compile(r"\{\{\s*+(\w++)\s*+\}\}")
+_COMPUTED = re.compile(r"\{[{%]|^(?:file://|package:)")
 
 
 def results_in(document: Any) -> list[Any] | None:
@@ -38,10 +42,21 @@ def _assertions(result: dict[str, Any]) -> list[Any]:
     return list(filter(None, checked)) or dig(result, "testCase", "assert") or []
 
 
+def _resolved(value: Any, variables: dict[str, Any]) -> Any:
+    """An assertion's value as it was checked. None if that took a template's logic or a file."""
+    if isinstance(value, list):
+        answers = [_resolved(one, variables) for one in value]
+        return None if None in answers else answers
+    if isinstance(value, str) and (variable := _VARIABLE.fullmatch(value.strip())):
+        value = variables.get(variable[1])
+        return None if str(value).startswith("file://") else value
+    return None if isinstance(value, str) and _COMPUTED.search(value) else value
+
+
 def _row(result: dict[str, Any], scorer: str) -> dict[str, Any]:
     prompt, output = dig(result, "prompt", "raw"), dig(result, "response", "output")
     # `error` is also filled for an ordinary failed assertion.
-    failed_call = result.get("failureReason") == _CALL_FAILED or (
+    failed_call = int(result.get("failureReason") or 0) == _CALL_FAILED or (
         "failureReason" not in result and output is None and not result.get("gradingResult")
     )
     parts = dig(result, "gradingResult", "componentResults") or []
@@ -56,7 +71,7 @@ def _row(result: dict[str, Any], scorer: str) -> dict[str, Any]:
         # testIdx differs between repeats and between runs, so it cannot name a case.
         id="t" + digest(prompt, result.get("vars"), reference)[:14],
         question=asked(prompt),
-        reference=reference,
+        reference=_resolved(reference, result.get("vars") or {}),
         model=dig(result, "provider", "label") or dig(result, "provider", "id"),
         response=None if failed_call else output,
         score=None if failed_call or judge_failed else score,

@@ -1,0 +1,61 @@
+"""CSV and TSV, with whichever separator they have."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from probewidgets.errors import InputError
+from probewidgets.readers import formulas, grids, limits, numeric
+from probewidgets.readers.table import Options, Table
+
+_SEPARATORS = (",", ";", "\t", "|")
+
+
+def read(text: str, source: str, options: Options) -> Table:
+    """The separator is the one under which the header names the most known columns."""
+    limits.require_size(source, "the number of lines", text.count("\n"), limits.MAX_ROWS)
+    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_FIELD_CHARACTERS))
+
+    def fit(separator: str) -> tuple[int, int, int]:
+        top = list(islice(grids.filled(_rows(text[:200_000], separator, source)), 200))
+        at, known = grids.find_header(top, options)
+        width = len(top[at][1]) if top else 0
+        return known, -sum(len(cells) > width for _, cells in top[at:]), width
+
+    separator = max(_SEPARATORS, key=fit)
+    rows = _rows(text, separator, source, strict=True)
+    table = grids.table_of(rows, Table.of([], source, "line"), options, ragged=False)
+    numeric.read_decimal_commas(table, separator)
+    numeric.read_numbers(table, options)
+    return table
+
+
+def _rows(text: str, separator: str, source: str, *, strict: bool = False) -> Iterator[grids.Row]:
+    reader = csv.reader(
+        _lines(text, source), delimiter=separator, skipinitialspace=True, strict=strict
+    )
+    line = 1
+    try:
+        for cells in reader:
+            yield line, [formulas.restored(cell) if "'" in cell else cell for cell in cells]
+            line = reader.line_num + 1
+    except csv.Error as error:
+        if "field limit" in str(error):
+            raise InputError(
+                f"{source}, line {line}: a cell is longer than {limits.MAX_FIELD_CHARACTERS:,} "
+                'characters. Shorten it, or close the " that it starts with.'
+            ) from error
+        raise InputError(
+            f'{source}, line {line}: {error}. A cell that starts with " must end with one, and '
+            'write each " inside it twice.'
+        ) from error
+
+
+def _lines(text: str, source: str) -> Iterator[str]:
+    """Not through `io.StringIO`, which would copy the text at four bytes a character."""
+    for number, line in enumerate(re.finditer(r".*\n|.+", text), 1):
+        if (length := line.end() - line.start()) > limits.MAX_LINE_CHARACTERS:
+            what = f"the length of line {number}"
+            limits.require_size(source, what, length, limits.MAX_LINE_CHARACTERS)
+        yield line[0]
