@@ -1,5 +1,6 @@
 """What is public stays as it is. Add a line to public_api.txt for a new name or option."""
 
+import ast
 import inspect
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from probewidgets.capabilities.node import Node
 from probewidgets.capabilities.tree import CapabilityTree
 from probewidgets.cli import app
 from probewidgets.comparison import Comparison, Recheck
+from probewidgets.edits import Edit
 from probewidgets.estimation.discovery import Discovery
 from probewidgets.estimation.estimate import Estimate
 from probewidgets.evaluation import Evaluation
@@ -18,7 +20,7 @@ from probewidgets.modes import Mode, Modes
 from probewidgets.search.job import SearchJob
 from probewidgets.search.result import SearchTree
 
-RESULTS = (Attribution, CapabilityTree, Comparison, Discovery, Estimate, Evaluation)
+RESULTS = (Attribution, CapabilityTree, Comparison, Discovery, Edit, Estimate, Evaluation)
 RESULTS += (Mode, Modes, Node, Recheck, SearchJob, SearchTree)
 
 
@@ -30,8 +32,17 @@ def call(name, function):
     return f"{name}{inspect.Signature(bare)}"
 
 
+def assigned(kind):
+    """The attributes that a class sets on its instances, which `inspect` cannot see."""
+    own = (base for base in kind.__mro__ if base.__module__.startswith("probewidgets"))
+    nodes = (node for base in own for node in ast.walk(ast.parse(inspect.getsource(base))))
+    targets = (n for n in nodes if isinstance(n, ast.Attribute) and isinstance(n.ctx, ast.Store))
+    return {target.attr for target in targets if ast.unparse(target.value) == "self"}
+
+
 def members(name, kind):
-    for member, value in inspect.getmembers(kind):
+    found = dict.fromkeys(assigned(kind)) | dict(inspect.getmembers(kind))
+    for member, value in sorted(found.items()):
         if not member.startswith("_"):
             yield call(f"{name}.{member}", value) if callable(value) else f"{name}.{member}"
 

@@ -16,7 +16,7 @@ from probewidgets.statistics import Rate
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class Sources:
     """What an evaluation reads from its study."""
 
     model: str
@@ -35,9 +35,9 @@ class Source:
 class Reviewable(Result):
     """Stored attempts whose verdicts a person may replace."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, sources: Sources) -> None:
         self.stopped: str | None = None
-        self._source = source
+        self._sources = sources
         self._ids: Collection[str] | None = None
         self._read: tuple[int, pd.DataFrame] | None = None
 
@@ -55,21 +55,21 @@ class Reviewable(Result):
         again
             Apply the call even if the study's log already holds it.
         """
-        edit = self._source.overrule(id, score, repeat=repeat, again=again)
+        edit = self._sources.overrule(id, score, repeat=repeat, again=again)
         self._changed()
         return edit
 
     def undo(self, edit: Edit | int, *, again: bool = False) -> Edit:
         """Take back an edit, given as `overrule` returned it or by its number."""
-        undoing = edits.undo(self._source.log, edit, again=again)
+        undoing = edits.undo(self._sources.log, edit, again=again)
         self._changed()
         return undoing
 
     def _stored(self) -> pd.DataFrame:
         """Read again after any edit, wherever it was made."""
-        edit_count = len(self._source.log.entries())
+        edit_count = len(self._sources.log.entries())
         if self._read is None or self._read[0] != edit_count:
-            rows = self._source.attempts()
+            rows = self._sources.attempts()
             if self._ids is not None:
                 rows = rows[rows["id"].isin(self._ids)].reset_index(drop=True)
             self._read = edit_count, rows
@@ -85,8 +85,8 @@ class Evaluation(Reviewable):
         Why the run ended early, if it did.
     """
 
-    def __init__(self, source: Source, planned: int | None = None) -> None:
-        super().__init__(source)
+    def __init__(self, sources: Sources, planned: int | None = None) -> None:
+        super().__init__(sources)
         self._planned = planned
         self._arriving: list[Attempt] | None = None if planned is None else []
 
@@ -110,7 +110,7 @@ class Evaluation(Reviewable):
     def spending(self) -> pd.DataFrame:
         """Real calls, tokens and dollars that the study's file records, by role and model."""
         columns = [field.name for field in fields(Spending)]
-        return pd.DataFrame(map(asdict, self._source.spending()), columns=columns)
+        return pd.DataFrame(map(asdict, self._sources.spending()), columns=columns)
 
     def to_frame(self) -> pd.DataFrame:
         """A row per attempt, with overruled verdicts applied."""
@@ -120,7 +120,7 @@ class Evaluation(Reviewable):
 
     def __repr__(self) -> str:
         counts = ", ".join(f"{number:,} {status}" for status, number in self.counts.items())
-        lines = [f"Evaluation of {self._source.model}: {self._rate()}", counts, self.stopped]
+        lines = [f"Evaluation of {self._sources.model}: {self._rate()}", counts, self.stopped]
         if "error" in self.counts:
             errors = self.to_frame().query("status == 'error'")
             lines.append(f"First error: {errors['feedback'].iloc[0]}")

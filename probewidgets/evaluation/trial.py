@@ -4,14 +4,14 @@ from collections.abc import Collection
 
 import pandas as pd
 
-from probewidgets.evaluation.result import Reviewable, Source, status_counts
+from probewidgets.evaluation.result import Reviewable, Sources, status_counts
 
 
 class Trial(Reviewable):
     """Attempts at questions that a person chose. They enter no rate, so it has no accuracy."""
 
-    def __init__(self, source: Source, ids: Collection[str], stopped: str | None = None) -> None:
-        super().__init__(source)
+    def __init__(self, sources: Sources, ids: Collection[str], stopped: str | None = None) -> None:
+        super().__init__(sources)
         self._ids, self.stopped = ids, stopped
 
     def to_frame(self) -> pd.DataFrame:
@@ -21,4 +21,4 @@ class Trial(Reviewable):
     def __repr__(self) -> str:
         counts = status_counts(self.to_frame())
         tally = ", ".join(f"{number:,} {status}" for status, number in counts.items())
-        return f"Your questions to {self._source.model}: {tally or 'no answers'}"
+        return f"Your questions to {self._sources.model}: {tally or 'no answers'}"

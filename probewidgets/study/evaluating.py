@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 
 from probewidgets.errors import CapReached, require_count
-from probewidgets.evaluation import Evaluation, Source, Trial
+from probewidgets.evaluation import Evaluation, Sources, Trial
 from probewidgets.records import Brief, Case
 from probewidgets.results import Result, watch
 from probewidgets.study.workspace import Verbs, Workspace
@@ -25,10 +25,10 @@ class Evaluating(Verbs):
         budget
             How many cases to ask. A larger budget extends the same sample.
         """
-        source = _source(self._workspace)
-        wanted = source.size if budget is None else require_count("budget", budget)
-        planned = min(wanted, source.size)
-        evaluation = Evaluation(source, planned)
+        sources = _sources(self._workspace)
+        wanted = sources.size if budget is None else require_count("budget", budget)
+        planned = min(wanted, sources.size)
+        evaluation = Evaluation(sources, planned)
         with (
             closing(self._workspace.draw(budget)) as attempts,
             watch("Evaluating", planned, evaluation) as progress,
@@ -53,12 +53,12 @@ def try_cases(workspace: Workspace, cases: Sequence[Case]) -> Trial:
                 progress(done)
     except CapReached as cap:
         stopped = str(cap)
-    source = replace(_source(workspace), attempts=workspace.offline().attempts)
-    return Trial(source, {case.id for case in cases}, stopped)
+    sources = replace(_sources(workspace), attempts=workspace.offline().attempts)
+    return Trial(sources, {case.id for case in cases}, stopped)
 
 
-def _source(workspace: Workspace) -> Source:
-    return Source(
+def _sources(workspace: Workspace) -> Sources:
+    return Sources(
         model=workspace.model,
         size=len(workspace.setup.store.cases.ids()),
         helper_is_model=workspace.helper_is_model,
@@ -73,5 +73,5 @@ def _source(workspace: Workspace) -> Source:
 
 def stored(workspace: Workspace) -> list[Result]:
     """The model's attempts that may enter a rate, if there are any."""
-    evaluation = Evaluation(_source(workspace))
+    evaluation = Evaluation(_sources(workspace))
     return [evaluation] if len(evaluation.to_frame()) else []
