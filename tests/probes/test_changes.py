@@ -150,6 +150,17 @@ def test_options_that_depend_on_their_places_stay_put(parent):
     assert variants(parent, "reordered options") == []
 
 
+@pytest.mark.parametrize(
+    "parent",
+    [
+        case("A: You broke it.\nB: Sorry.\n\nWho spoke first?", "A"),
+        case("Say how they feel.\nA: You broke it.\nB: Sorry.", "upset"),
+    ],
+)
+def test_a_dialogue_is_not_taken_for_options(parent):
+    assert variants(parent, "reordered options", "relabelled options") == []
+
+
 def test_names_change_everywhere_and_keep_their_gender():
     question = "Maria has 3 hats. Tom takes 2 of Maria's hats. How many does she have?"
     for probe in variants(case(question), "swapped names"):

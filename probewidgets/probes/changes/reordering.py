@@ -5,7 +5,7 @@ from dataclasses import replace
 from random import Random
 from string import ascii_uppercase
 
-from probewidgets.options import options_of
+from probewidgets.options import Options, options_of
 from probewidgets.records import Case
 
 _CLOSING = re.compile(r"(?:all|none) of (?:the above|these|them)\.?", re.IGNORECASE)
@@ -26,7 +26,7 @@ _STEM_BY_PLACE = re.compile(
 
 def reorder_options(case: Case, rng: Random) -> Case | None:
     """Shuffle the options, and move the reference's letter with its option."""
-    options = options_of(case.question)
+    options = _options_to_choose_from(case)
     if (
         options is None
         or not case.reference
@@ -53,10 +53,8 @@ def reorder_options(case: Case, rng: Random) -> Case | None:
                 ascii_uppercase[place], ascii_uppercase[order.index(place)]
             )
             reference.append(moved.lower() if answer.islower() else moved)
-        elif options.worded(answer) is not None:
-            reference.append(answer)
         else:
-            return None
+            reference.append(answer)
     texts = tuple(options.texts[place] for place in order)
     return replace(
         case,
@@ -68,8 +66,19 @@ def reorder_options(case: Case, rng: Random) -> Case | None:
 
 def relabel_options(case: Case, rng: Random) -> Case | None:
     """Write the options' letters in another style."""
-    options = options_of(case.question)
+    options = _options_to_choose_from(case)
     if options is None or case.extra.get("match") == "exact":
         return None
     style = rng.choice([style for style in ("({})", "{}.", "{})") if style != options.style])
     return replace(case, question=str(replace(options, style=style)))
+
+
+def _options_to_choose_from(case: Case) -> Options | None:
+    """Lettered lines may also be a dialogue, or statements that a later question is about."""
+    options = options_of(case.question)
+    if options is None or "?" in options.after:
+        return None
+    named = (
+        options.lettered(a) is not None or options.worded(a) is not None for a in case.reference
+    )
+    return options if all(named) else None
