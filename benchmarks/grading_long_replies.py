@@ -2,6 +2,8 @@
 
 import argparse
 import time
+from dataclasses import replace
+from functools import partial
 
 from probewidgets.grading import resolve
 from probewidgets.grading.replies import MAX_REPLY
@@ -31,13 +33,14 @@ CASES = [
 ]
 
 
-def slowest(unit: str, size: int) -> tuple[float, str]:
+def slowest(unit: str, size: int, *, in_question: bool = False) -> tuple[float, str]:
     """The CPU seconds of the slowest kind of reference, and that reference."""
-    grade, reply = resolve(None, helper=None), Reply(f"x {unit * (size // len(unit))}"[:size])
+    grade, text = resolve(None, helper=None), f"x {unit * (size // len(unit))}"[:size]
     times = []
     for case in CASES:
+        asked = replace(case, question=text * in_question + case.question)
         start = time.process_time()
-        grade([(case, reply)])
+        grade([(asked, Reply(text))])
         times.append((time.process_time() - start, case.reference[0]))
     return max(times)
 
@@ -45,10 +48,13 @@ def slowest(unit: str, size: int) -> tuple[float, str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="only the shortest length")
-    for size in (15_000,) if parser.parse_args().quick else (15_000, MAX_REPLY):
-        prose, _ = slowest(PROSE, size)
-        worst = sorted(((*slowest(unit, size), unit) for unit in UNITS), reverse=True)
-        print(f"{size:,} characters: prose {prose * 1e3:.0f} ms")
+    runs = [(15_000, False), (15_000, True), (MAX_REPLY, False)]
+    for size, in_question in runs[:1] if parser.parse_args().quick else runs:
+        time_of = partial(slowest, size=size, in_question=in_question)
+        prose, _ = time_of(PROSE)
+        worst = sorted(((*time_of(unit), unit) for unit in UNITS), reverse=True)
+        where = "reply and question" if in_question else "reply"
+        print(f"{size:,} characters of {where}: prose {prose * 1e3:.0f} ms")
         for seconds, reference, unit in worst[:5]:
             print(
                 f"  {unit!r} against {reference!r}: {seconds * 1e3:.0f} ms, {seconds / prose:.1f}x"

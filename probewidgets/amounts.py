@@ -115,13 +115,15 @@ _AMOUNT = re.compile(
 )
 _UNIT = re.compile(
     r"\$?\\?[ ,\xa0]?(?:\\text\{ ?|degrees |(?P<before>square|sq|cubic) )?\\?"
-    r"(?P<name>%|¢|€|°[CF]|[a-zA-Z]{1,12})(?P<after>\}?\^[23]|[²³])?(?![\w/^'’])"
+    r"(?P<name>%|¢|€|°[CF]|[a-zA-Z]{1,12})(?P<after>\}?\^[23]|[²³]| squared| cubed)?"
+    r"(?![\w/^'’])"
 )
 _PRONOUN = re.compile(r"\b(?:the|this|that|no|each|which|any|every|\w{1,9}e(?:r|st)) $", re.I)
 _BEFORE = re.compile(r"(?:[a-z] ?= ?|about |approximately |around |~)?", re.I)
 _AFTER = re.compile(
     r" ?(?:°[CF]?|\^\{?\\circ\}?|[¢€]|\\text\{[ a-z/]{1,20}\}(?:\^[23])?)?"
-    r"| ?(?:square |sq |cubic |degrees )?(?P<word>[a-zA-Z/]{1,12})(?:[²³]|\^[23])?"
+    r"| ?(?:square |sq |cubic |degrees )?(?P<word>[a-zA-Z/]{1,12})"
+    r"(?:[²³]|\^[23]| squared| cubed)?"
 )
 
 
@@ -195,7 +197,7 @@ def _unit(match: re.Match[str]) -> Unit | None:
         return unit
     if unit.measures != "length":
         return None
-    is_cubic = power.endswith(("cubic", "3", "³"))
+    is_cubic = power.endswith(("cubic", "cubed", "3", "³"))
     return Unit("volume", unit.size**3 * 1000) if is_cubic else Unit("area", unit.size**2)
 
 

@@ -38,7 +38,7 @@ def _labels(question: str) -> list[re.Match[str]]:
     leading = [
         label for label in labels if not label.start() or question[label.start() - 1] == "\n"
     ]
-    return _last_run(leading) or _last_run(labels)
+    return max(_last_run(leading), _last_run(labels), key=len)
 
 
 def _last_run(labels: list[re.Match[str]]) -> list[re.Match[str]]:

@@ -28,7 +28,7 @@ _IN_PROSE = re.compile(
 _PROSE = r" (?!(?:is|because|and|or|since|as|given|due|based|for|which|seems|looks|fits)\b)[a-z\d]"
 _PROSE_FOLLOWS = re.compile(_PROSE)
 _LONE = re.compile(
-    rf"(?<![\w\\^°.])(?<!\w['’])(?![AI]{_PROSE})[A-Z](?![\w^=+(\[{{]| =|['’.]\w)"
+    rf"(?<![\w\\^°.])(?<!\w['’])(?<!\d )(?![AI]{_PROSE})[A-Z](?![\w^=+(\[{{]| =|['’.]\w)"
     r"|(?<=[Oo]ption )(?:[b-z]|a$)\b"
 )
 _BRIEF = 200

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
-from probewidgets.grading.prose import sentences
+from probewidgets.grading.prose import plain, sentences
 
 Outcome: TypeAlias = Literal["correct", "unsure", "wrong"]
 BEST_FIRST: tuple[Outcome, ...] = ("correct", "unsure", "wrong")
@@ -48,14 +48,28 @@ class Target:
         asking = [part for part in parts if "?" in part] or list(filter(_COMMAND.search, parts))
         return (asking or parts or [""])[-1]
 
+    @cached_property
+    def plain_question(self) -> str:
+        return plain(self.question)
+
+    @cached_property
+    def plain_request(self) -> str:
+        return plain(self.request)
+
     def asks(self, pattern: str) -> bool:
         """Whether the question has words that match a regular expression."""
-        return re.search(pattern, self.question, re.I) is not None
+        return first_match(pattern, self.question) is not None
 
     @property
     def near_miss(self) -> Outcome:
         """The outcome for an answer that is close to the reference."""
         return "wrong" if self.exact else "unsure"
+
+
+@lru_cache(maxsize=64)
+def first_match(pattern: str, question: str) -> re.Match[str] | None:
+    """Remembered, since each value in a long response looks at the question again."""
+    return re.search(pattern, question, re.I)
 
 
 def best(outcomes: list[Outcome]) -> Outcome:

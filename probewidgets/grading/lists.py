@@ -34,7 +34,7 @@ def checker(target: Target) -> Check | None:
     if not 1 < len(wanted) <= MAX_ITEMS or not all(wanted):
         return None
     numeric = all(re.fullmatch(_NUMBER, item) for item in wanted)
-    question = plain(target.question)
+    question = target.plain_question
     given = all(plain(item) in question for item in wanted) and target.asks(_ORDERED)
     if numeric or is_flat or given or target.exact:
         return partial(_check_list, target, wanted, numeric)

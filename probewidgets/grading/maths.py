@@ -13,7 +13,7 @@ from probewidgets.grading.prose import bare
 _LOOKS_LIKE_MATHS = re.compile(
     r"\\[a-zA-Z{]|\w\^|[√π∞]|sqrt|^[(\[][^a-zA-Z]{1,99},[^a-zA-Z]{1,99}\)$|^\([^a-zA-Z]{1,99}\]$"
     r"|^(?=.{0,99}[a-z])(?=.{0,99}(?:[+*/=<>≤≥]| - |\d[a-z]))"
-    r"(?:[-+*/=<>≤≥()\d .]|[a-z](?![a-zA-Z])|, ?(?=[a-z] ?=))+$|^-[a-z]$|^[a-z]-[a-z\d]$"
+    r"(?:[-+*/=<>≤≥()\d .]|[a-z](?![a-zA-Z])|, ?(?=[a-z] ?=))+$|^-[xy]$|^[nxy]-[xy\d]$"
 )
 _LAYOUT = re.compile(
     r"\\(?:left|right|displaystyle|quad|[,;!$%()\[\]])|(?<!\\)\\ |\$|\^\{?\\circ\}?|°|%"

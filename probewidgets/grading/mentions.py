@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from probewidgets.grading.findings import CONFLICT, Finding, Outcome, Target, best
+from probewidgets.grading.findings import CONFLICT, Finding, Outcome, Target, best, first_match
 from probewidgets.grading.prose import bare, plain, sentences
 
 _MARKS = r"""[\s*_"'“”‘’`$(\\]{0,6}"""
@@ -73,15 +73,17 @@ def choose(text: str, target: Target, find: Callable[[str], Sequence[Mention]]) 
     for mention in mentions:
         groups.setdefault(max(bisect_right(starts, mention.start) - 1, 0), []).append(mention)
     readings: list[_Reading] = []
+    corrected = max((correction.start() for correction in CORRECTS.finditer(text)), default=-1)
     for at, group in groups.items():
-        if readings and _CHECKS.match(text, starts[at]) and not CORRECTS.search(text, starts[at]):
-            break
+        if readings and _CHECKS.match(text, starts[at]) and corrected < starts[at]:
+            break  # What follows only checks the answer.
         if reading := _read(text, spans[at], group, given, target):
             readings.append(reading)
     return _settle(readings, text) if readings else None
 
 
 def _settle(readings: list[_Reading], text: str) -> Finding:
+    """The answer of a text, from those of its first and last sentences that have one."""
     first, last = readings[0], readings[-1]
     outcomes = [reading.finding.outcome for reading in readings]
     if len(set(outcomes)) == 1:
@@ -123,7 +125,7 @@ def _read(
         ):
             return _Reading(_doubt(text, group), sentence, False)
         return _Reading(_finding(text, firm), sentence, True)
-    candidates = fresh or [m for m in group if not _echoes(text, m, target.request)]
+    candidates = fresh or [m for m in group if not _echoes(text, m, target.plain_request)]
     if not candidates:
         return None
     chosen = next((m for m in candidates if m.outcome == "correct"), candidates[-1])
@@ -131,7 +133,9 @@ def _read(
     if chosen.outcome == "correct":
         clear = not crowded and not _hedged(text, chosen, group)
     else:
-        clear = all(m.outcome != "correct" or _echoes(text, m, target.question) for m in group)
+        clear = all(
+            m.outcome != "correct" or _echoes(text, m, target.plain_question) for m in group
+        )
     return _Reading(_finding(text, chosen) if clear else _doubt(text, group), sentence, False)
 
 
@@ -146,7 +150,9 @@ def _put_forward(
     for lead in (_EQUALS, _PREDICATE):
         for mention in reversed(results):
             if lead.search(text, max(mention.start - 32, 0), mention.start) and (
-                mention in fresh or lead is _EQUALS or not _echoes(text, mention, target.question)
+                mention in fresh
+                or lead is _EQUALS
+                or not _echoes(text, mention, target.plain_question)
             ):
                 return mention
     return None
@@ -156,7 +162,8 @@ def _compared(
     text: str, span: tuple[int, int], group: list[Mention], target: Target
 ) -> Mention | None:
     """In "A is smaller than B" the answer is A if the smaller was asked for, and otherwise B."""
-    wanted = _DEGREE.search(target.request) or _DEGREE.search(target.question)
+    wanted = first_match(_DEGREE.pattern, target.request)
+    wanted = wanted or first_match(_DEGREE.pattern, target.question)
     said = _DEGREE.search(text, group[0].end, span[1])
     if not wanted or not said:
         return None
@@ -168,11 +175,11 @@ def _compared(
     return next(iter(others.values())) if len(others) == 1 else None
 
 
-def _echoes(text: str, mention: Mention, question: str) -> bool:
+def _echoes(text: str, mention: Mention, plain_question: str) -> bool:
     """Whether the value stands after the same two words as in the question."""
     before = plain(text[max(mention.start - 40, 0) : mention.start]).split()[-2:]
     phrase = f" {' '.join(before)}{plain(text[mention.start : mention.end])}"
-    return len(before) == 2 and phrase in plain(question)
+    return len(before) == 2 and phrase in plain_question
 
 
 def _hedged(text: str, chosen: Mention, group: list[Mention]) -> bool:

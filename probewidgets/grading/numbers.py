@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 
 from probewidgets.amounts import UNITS, Amount, Unit, amounts_in, as_amount
 from probewidgets.grading import maths
@@ -13,8 +13,8 @@ from probewidgets.grading.prose import plain, sentences
 from probewidgets.grading.restating import restates
 from probewidgets.numerals import ORDINALS
 
-_IMPLIED = {"none": 0, "no": 0, "nothing": 0, "one": 1, "once": 1, "twice": 2, "dozen": 12}
-_IMPLIED |= ORDINALS
+_IMPLIED = ORDINALS | {"none": 0, "no": 0, "nothing": 0, "only one": 1, "once": 1, "twice": 2}
+_IMPLIED |= {"half a dozen": 6, "dozen": 12}
 _IMPLIES = re.compile(
     rf"\b(?:{'|'.join(_IMPLIED)}|half)\b(?!,| (?:solution|answer|idea|way))", re.I
 )
@@ -34,13 +34,14 @@ _LIST_NUMBER = re.compile(r"(?:^|\n)[ *#]{0,6}(?:step )?$", re.I)
 def compare(answer: Amount, reference: Amount, target: Target) -> Outcome:
     """Compare by value, converting units where both sides have one."""
     value, places, wanted = answer.value, answer.places, reference.value
+    asked = _asked_unit(target.request)
     if answer.unit and reference.unit:
         if answer.unit.measures != reference.unit.measures:
             return "wrong"
         value = value * answer.unit.size / reference.unit.size
         if value != wanted and answer.unit != reference.unit:
             return target.near_miss if abs(value - wanted) <= abs(wanted) / 200 else "wrong"
-    elif answer.unit and (asked := _asked_unit(target)) and asked.measures == answer.unit.measures:
+    elif answer.unit and asked and asked.measures == answer.unit.measures:
         if value * answer.unit.size / asked.size == wanted:
             # Where converting is the task, the same amount in another unit is no answer.
             restated = any(given.value == value for given in amounts_in(target.question))
@@ -105,8 +106,9 @@ def _is_share(number: Amount) -> bool:
     return number.unit == UNITS["%"]
 
 
-def _asked_unit(target: Target) -> Unit | None:
-    named = re.findall(r"\b(?:how many|in|into|to) ([a-z]{1,12})\b", target.request.lower())
+@lru_cache(maxsize=8)
+def _asked_unit(request: str) -> Unit | None:
+    named = re.findall(r"\b(?:how many|in|into|to) ([a-z]{1,12})\b", request.lower())
     return next((UNITS[name] for name in named if name in UNITS), None)
 
 
@@ -136,7 +138,7 @@ def _check(target: Target, reference: Amount, text: str) -> Finding | None:
     if written.outcome == "wrong" and len(text) < 200:
         # "None of the 5" and "once, in 2010" have a figure, but answer with the word.
         counts = (_IMPLIED.get(word.lower()) for word in _COUNTS.findall(text))
-        if reference.value in counts:
+        if any(count == reference.value for count in counts):
             return Finding("unsure", text, CONFLICT)
     return written
 
@@ -149,7 +151,7 @@ def _as_formula(target: Target, reference: Amount, text: str) -> Finding | None:
         value = maths.constant(formula) if symbolic or _ARITHMETIC.fullmatch(formula) else None
         if value is None:
             continue
-        copied = plain(formula) in plain(target.question) and len(amounts_in(formula)) > 1
+        copied = plain(formula) in target.plain_question and len(amounts_in(formula)) > 1
         outcome = maths.compare_constant(value, reference.value, reference.places)
         outcome = "wrong" if copied or restates(formula, target) else outcome
         # A wrong clause may only explain a number before it, as in "8, which is 2^4".
@@ -162,7 +164,7 @@ def _as_formula(target: Target, reference: Amount, text: str) -> Finding | None:
 
 
 def _written(target: Target, reference: Amount, text: str) -> list[Mention]:
-    asked = reference.unit or _asked_unit(target)
+    asked = reference.unit or _asked_unit(target.request)
     found = [n for n in amounts_in(text) if not numbers_a_step(text, n)]
     # The "3rd" of "the 3rd largest" is part of the question.
     ranks = set(_RANK.findall(target.question))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
+from itertools import accumulate
 
 from probewidgets.amounts import amounts_in
 from probewidgets.grading.findings import Outcome, Target
@@ -43,16 +44,16 @@ def places_of(said: Sequence[Word], wanted: list[str]) -> list[tuple[int, int]]:
     """Where the words occur in a row. Spaces and hyphens between letters may differ."""
     joined = "".join(wanted)
     is_score = len(joined) < 5 and joined.isdigit()  # 3-1 is not 31.
-    places = []
-    for at, first in enumerate(said):
-        so_far = ""
-        for word in said[at : at + 2 * len(wanted) + 20] if joined.startswith(first.text) else ():
-            so_far += word.text
-            if so_far == joined or not joined.startswith(so_far):
-                break
-        if so_far == joined and (not is_score or first.text == wanted[0]):
-            places.append((first.start, word.end))
-    return places
+    letters = "".join(word.text for word in said)
+    offsets = [0, *accumulate(len(word.text) for word in said)]
+    ending_at = dict(zip(offsets[1:], said, strict=True))
+    return [
+        (first.start, last.end)
+        for first, offset in zip(said, offsets, strict=False)
+        if letters.startswith(joined, offset)
+        and (last := ending_at.get(offset + len(joined)))
+        and (not is_score or first.text == wanted[0])
+    ]
 
 
 def overlap(target: Target, text: str) -> Outcome:
@@ -132,7 +133,7 @@ def _without_qualifier(target: Target, text: str) -> bool:
         else ""
     )
     parts = re.fullmatch(rf"([^,(]{{3,60}})(?: \([^()]{{1,60}}\){place})", target.reference)
-    if not parts or plain(parts[1]) in plain(target.question):
+    if not parts or plain(parts[1]) in target.plain_question:
         return False
     places = places_of(stems(text), [word.text for word in stems(parts[1])])
     return any(not re.match(", [A-Z]", text[end : end + 3]) for _, end in places)
@@ -189,7 +190,7 @@ def _nearly_initials(target: Target, text: str) -> bool:
         pairs = [(reference, name, name) for name in names]
     else:
         pairs = [(short, reference, short) for short in re.findall(r"\b[A-Z]{2,6}\b", text)]
-    asked = plain(target.question)
+    asked = target.plain_question
     return any(_nearly_spells(name, short) for short, name, new in pairs if plain(new) not in asked)
 
 

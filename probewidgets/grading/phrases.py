@@ -24,7 +24,7 @@ _NAME_IN_PLACE = re.compile(r"(?:\b([a-z]{1,20}) )?\b([A-Z][a-z]{1,30})\b(?=(?: 
 _SEPARATOR = r"(?:,? or|, and|,) (?:an? |the )?"
 _LISTING = re.compile(rf"\b\w{{1,30}}(?:{_SEPARATOR}\w{{1,30}}\b){{1,500}}")
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
-_SIGNED = re.compile(r"\w[-+#]+$")
+_SIGNED = re.compile(r"\w[+#]+$|\b[A-Z]{1,2}-$")
 """In "C++" and "A-" the sign is part of the name."""
 _ASKS_SPELLING = (
     r"\b(?:letters|string|spell\w{0,3}|backwards?|reversed?|anagram|unscramble|"
@@ -42,19 +42,19 @@ def _check(target: Target, text: str) -> Finding | None:
     reference = target.reference
     if not words(reference) or _UNSPACED.search(reference) or _SIGNED.search(reference):
         return _literally(target, text, fold(reference) in fold(text))
-    if target.asks(_ASKS_CASE) and plain(reference) in plain(target.question):
+    if target.asks(_ASKS_CASE) and plain(reference) in target.plain_question:
         return _literally(target, text, reference in text)
     if same_answer(text, reference):
         return Finding("correct", text)
     if len(reference) == 1:
         return choose(text, target, partial(_letters, reference)) or _miss("wrong", target, text)
-    if plain(reference) in plain(target.question) and (rivals := _rivals(target)):
+    if plain(reference) in target.plain_question and (rivals := _rivals(target)):
         return choose(text, target, partial(_named, reference, rivals)) or _miss(
             "wrong", target, text
         )
     # Where the answer is a spelling, or rearranges the question's words, nothing may differ.
     own = plain(reference).split()
-    rearranges = len(own) > 2 and set(own) <= set(plain(target.question).split())
+    rearranges = len(own) > 2 and set(own) <= set(target.plain_question.split())
     strict = target.exact or rearranges or target.asks(_ASKS_SPELLING)
     said = words(text) if strict else stems(text)
     wanted = [word.text for word in (words(reference) if strict else stems(reference))]
@@ -78,10 +78,10 @@ def _found(target: Target, text: str, places: list[tuple[int, int]]) -> Finding:
     if not affirmed:
         return _miss("wrong" if len(text) < 200 else "unsure", target, text)
     start, end = affirmed[-1]
-    if plain(target.reference) in plain(target.request) and len(affirmed) == 1:
+    if plain(target.reference) in target.plain_request and len(affirmed) == 1:
         # 'The word "level" reversed is "levle"' holds the reference only as the question did.
         later = [quote for quote in _QUOTED.finditer(text) if quote.start() > end]
-        if later and plain(later[-1][1]) not in plain(target.question):
+        if later and plain(later[-1][1]) not in target.plain_question:
             return Finding("wrong", later[-1][1])
     hedge = re.fullmatch(
         r"(?:.{0,30}\b(?:either|maybe|is) )?\w+(?: \w+)? or \w+(?: \w+)?\.?", text, re.I
@@ -93,7 +93,7 @@ def _found(target: Target, text: str, places: list[tuple[int, int]]) -> Finding:
 
 def _miss(outcome: Outcome, target: Target, text: str) -> Finding:
     """The answer is taken to be the last new quotation, or else what the first sentence adds."""
-    asked = plain(target.question)
+    asked = target.plain_question
     spans = sentences(text)
     sentence = text[slice(*spans[0])] if spans else text
     quotes = [quote[1] for quote in _QUOTED.finditer(sentence) if plain(quote[1]) not in asked]
@@ -104,7 +104,7 @@ def _miss(outcome: Outcome, target: Target, text: str) -> Finding:
     ]
     if quotes:
         return Finding(outcome, quotes[-1])
-    tail = re.search(r".*(?:\bis|\bare|:) (.{1,80})$", sentence[-300:].strip())
+    tail = re.match(r".*(?:\bis|\bare|:) (.{1,80})$", sentence[-300:].strip())
     ends_with_it = tail and (not new or new[-1].end > len(sentence.rstrip()) - len(tail[1]))
     if tail and ends_with_it and len(sentence.split()) > 4:
         return Finding(outcome, bare(tail[1]))
@@ -140,7 +140,7 @@ def _fellow_names(target: Target) -> list[str]:
     places = beside.get(target.reference, set())
     for _ in range(2):
         places = places.union(*(own for own in beside.values() if own & places))
-    is_offered = plain(target.reference) in plain(target.request)
+    is_offered = plain(target.reference) in target.plain_request
     subjects = [] if is_offered else _NAME.findall(target.request)
     return [name for name, own in beside.items() if own & places and name not in subjects]
 

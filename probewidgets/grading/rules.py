@@ -112,7 +112,7 @@ def _in_passing(finding: Finding, text: str) -> bool:
 def _holds_unread(target: Target, text: str) -> bool:
     """Whether a brief reply in which no answer was found has the reference, as "USD100" has 100."""
     wanted = plain(target.reference)
-    is_new = wanted not in plain(target.question) and len(wanted.strip()) > 1
+    is_new = wanted not in target.plain_question and len(wanted.strip()) > 1
     return len(text) < 60 and is_new and wanted in plain(text) and not _NO.search(text)
 
 

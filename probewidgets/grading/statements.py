@@ -50,6 +50,7 @@ _PREAMBLE = re.compile(
     r"(?:(?:#{1,3} |let me |let['’]s |i['’]ll )[^\d\n.]{0,120}\.?)?",
     re.I,
 )
+_WORKING = re.compile(r"^(?:Let(?:['’]s| us| me) |First, |Step 1|To (?:find|solve) |We need )")
 _OPENING_LABEL = re.compile(r"\*{0,2}(?:(A)|Answer)\*{0,2}:\*{0,2}\s{0,9}")
 
 
@@ -102,6 +103,7 @@ def _boxes(text: str) -> list[Statement]:
 def _fields(text: str, *, loosely: bool) -> list[Statement]:
     """Read by pattern, because JSON that holds LaTeX or line breaks is seldom valid."""
     keys = [key for key in _FIELD.finditer(text) if bool(key[1]) == loosely]
+    keys = [key for key in keys if "final" in key[0].lower()] or keys
     values = (_FIELD_VALUE.match(text, key.end()) for key in _first_and_last(keys))
     return [
         Statement(_ESCAPE.sub(_unescape, value[value.lastindex or 0]).rstrip(", "), value.start())
@@ -146,8 +148,10 @@ def without_heading(text: str, question: str) -> str:
     if not label or (label[1] and offered(question)):
         return text
     rest = text[label.end() :]
-    first, *others = sentences(rest) or [(0, 0)]
-    return rest if others and len(rest[slice(*first)].split()) > 4 else text
+    spans = sentences(rest)
+    opening = rest[slice(*spans[0])] if spans[1:] else ""
+    leads_in = _WORKING.search(opening) or (len(opening.split()) > 4 and stated(rest))
+    return rest if leads_in else text
 
 
 def final_reference(reference: str) -> str:

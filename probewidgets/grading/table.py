@@ -18,6 +18,11 @@ _VERDICT_COLUMNS = {
     "feedback": "str",
     "graded_by": "str",
 }
+_OWN_NOTES = (
+    *("The tests ", "The sandbox ", "The case has no `tests`", "The grader raised "),
+    *("The judge gave no ", "The response is over the limit"),
+)
+"""How the feedback of the other graders starts."""
 
 
 def grade(frame: pd.DataFrame, grader: object = None) -> pd.DataFrame:
@@ -65,7 +70,7 @@ def grade(frame: pd.DataFrame, grader: object = None) -> pd.DataFrame:
 def _is_given(row: dict[str, Any]) -> bool:
     """Whether a row's feedback came with the data, and is not left from an earlier grading."""
     feedback = str(row["feedback"])
-    is_ours = is_stock_reason(feedback) or feedback.startswith(("The tests ", "The sandbox "))
+    is_ours = is_stock_reason(feedback) or feedback.startswith(_OWN_NOTES)
     return not is_ours and row.get("graded_by") != "model"
 
 

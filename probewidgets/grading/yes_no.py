@@ -33,7 +33,8 @@ def spelled_out(target: Target, response: str) -> Target:
     """The target with "yes" for a reference of Y or 1, if a yes or a no is what was answered."""
     if target.reference not in _SHORT or not _OPENS.match(response) or target.choices:
         return target
-    if offered(target.question) or re.search(r"\b(?:how|what|which)\b", target.request, re.I):
+    is_open = re.search(r"\b(?:how|what|which|count)\b", target.request, re.I)
+    if is_open or offered(target.question) or plain(target.reference) in plain(response[:40]):
         return target
     return replace(target, reference=_SHORT[target.reference])
 
@@ -70,7 +71,7 @@ def _restated(target: Target, wanted: bool, text: str) -> Finding | None:
         return None
     sentence = text[slice(*spans[0])].strip()
     clause = re.split(r",| because | since | as ", sentence)[0]
-    said, asked = plain(clause).split(), plain(target.request).split()
+    said, asked = plain(clause).split(), target.plain_request.split()
     content = [word for word in said if word not in _IDLE | _NEGATES]
     wanted_words = [word for word in asked if word not in _IDLE]
     if content and content == wanted_words and not _NEGATES.intersection(asked):

@@ -140,6 +140,7 @@ def test_a_function_that_raises_leaves_the_case_unsure():
     graded = pw.grade(DOUBTFUL, lambda response: int(response) == 2)
     assert graded["status"].tolist() == ["correct", "unsure"]
     assert "ValueError" in graded["feedback"].iloc[1]
+    assert pw.grade(graded, lambda response: True)["feedback"].isna().all()
 
 
 def test_a_key_in_the_error_of_a_grader_is_hidden(monkeypatch):
