@@ -5,6 +5,7 @@
 Each file has `id`, perhaps `question`, and a `score:<model>` column per model, with no gaps.
 Each of ten models, spread over the ranking, plays the new model in turn. In the `frontier` rows
 the five best do, with only the weaker half as history. Tuned embeddings learn from the other files.
+In the `fumbled` and `leaked` rows, a random share of the new model's scores is set to 0 or to 1.
 """
 
 import argparse
@@ -61,6 +62,9 @@ def trials(table, others, embed, count, rng):
         }
         known = {label: prior("scores", history) for label, history in histories.items()}
         yield from ((label, made, scores[model]) for label, made in (known | shared).items())
+        luck = rng.random(len(scores))
+        yield "scores, 20% fumbled", known["scores"], scores[model].mask(luck < 0.2, 0)
+        yield "scores, 30% leaked", known["scores"], scores[model].mask(luck < 0.3, 1)
     weaker = prior("scores", scores[ranked[: len(ranked) // 2]])
     yield from (("frontier: scores", weaker, scores[model]) for model in ranked[-count // 2 :])
 
@@ -132,7 +136,7 @@ def summarise(rows):
 def draw(means, path):
     chance = means[means["method"] == "frontier: scores"].drop(columns="coverage")
     chance = chance.assign(method="frontier: random (nothing known)", error=chance["random"])
-    means = pd.concat([means, chance], ignore_index=True)
+    means = pd.concat([means[~means["method"].str.contains("fumbled|leaked")], chance])
     frontier = means["method"].str.startswith("frontier")
     curves = means.assign(
         regime=np.where(frontier, "Better than its history", "Typical model"),
@@ -150,7 +154,7 @@ def draw(means, path):
     figure.configure(background="white").configure_range(category=list(PALETTE)).save(path)
 
 
-def main(embed=None):
+def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path)
     parser.add_argument("--chart", type=Path, default=Path("estimate_budget.svg"))
@@ -159,14 +163,19 @@ def main(embed=None):
     size, count, repeats = (150, 2, 1) if arguments.quick else (1000, 10, 3)
     tables = [pd.read_parquet(path).set_index("id") for path in arguments.files]
     tables = [table.sample(min(size, len(table)), random_state=0) for table in tables]
-    embed = embed or models.embedder(None, models.Runner(store.Store(None).ledger))
-    rng, rows, stops = np.random.default_rng(0), [], []
-    for table in tables:
+    embed = models.embedder(None, models.Runner(store.Store(None).ledger))
+    rows, stops = [], []
+    for at, table in enumerate(tables):
         others = [other for other in tables if other is not table]
-        for trial in trials(table, others, embed, count, rng):
-            measured, stopped = measure(*trial, repeats, rng)
+        listed = trials(table, others, embed, count, np.random.default_rng(at))
+        for number, trial in enumerate(listed):
+            measured, stopped = measure(*trial, repeats, np.random.default_rng([at, number, 1]))
             rows += measured
             stops += stopped
+    report(rows, stops, arguments.chart)
+
+
+def report(rows, stops, chart):
     means = summarise(rows)
     for figure, title in (
         ("ratio", "Error / random sampling's"),
@@ -177,7 +186,7 @@ def main(embed=None):
     stops = pd.DataFrame(stops, columns=["method", "precision", "cases", "coverage"])
     groups = stops.groupby(["precision", "method"])
     print(f"\nStopping at a precision\n{groups.mean().assign(runs=groups.size()).round(2)}")
-    draw(means, arguments.chart)
+    draw(means, chart)
 
 
 if __name__ == "__main__":

@@ -20,8 +20,9 @@ _REHEARSAL_CASES = 500
 _FEWEST_REHEARSAL_CASES = 100
 _FEWEST_REHEARSALS = 6
 _MOST_REHEARSALS = 48
-_UNLIKE_SHARE = 0.1
-_CANDIDATES = 12
+_DEPARTURES = (0.15, 0.07, 0.03)
+"""The chances that the model follows its history only loosely, not at all, or contrariwise."""
+_CANDIDATES = 20
 _ALLOWANCE = 1.2
 
 
@@ -42,10 +43,8 @@ def committee_from_scores(scores: Floats) -> Committee:
     typical[:2] = logit(np.clip(basis.overall, 0.02, 0.98)), 1
     spread[:3] = 0, 0.35, 0.15
     prior = _kinds_of_model(_rehearse(scores, surprises, basis, typical, spread), typical, spread)
-    bumps = _bumps(features[:, 1])
-    logistic = Logistic(
-        np.hstack([features, bumps]), _with_unlike(prior, spread), _CANDIDATES, _ALLOWANCE, unlike=2
-    )
+    features, prior = np.hstack([features, _bumps(features[:, 1])]), _with_departures(prior, spread)
+    logistic = Logistic(features, prior, _CANDIDATES, _ALLOWANCE, unlike=2, spot_checks=True)
     return Committee(logistic, _filled(scores, surprises))
 
 
@@ -171,14 +170,18 @@ def _bumps(difficulty: Floats) -> Floats:
     return np.asarray(np.exp(-2 * (places - np.arange(_BUMPS)) ** 2))
 
 
-def _with_unlike(prior: Mixture, spread: Floats) -> Mixture:
-    """Add weights for the bumps, and two parts: the history says nothing, or it misleads."""
+def _with_departures(prior: Mixture, spread: Floats) -> Mixture:
+    """Add weights for the bumps, and a part for each of `_DEPARTURES`.
+
+    A loose follower is, say, a model that fumbles some easy cases, or has seen some hard ones.
+    """
     size = len(spread)
-    means = np.pad(prior.means, ((0, 2), (0, _BUMPS)))
-    covariances = np.pad(prior.covariances, ((0, 2), (0, _BUMPS), (0, _BUMPS)))
-    covariances[:-2, size:, size:] = 0.25**2 * np.eye(_BUMPS)
+    means = np.pad(prior.means, ((0, 3), (0, _BUMPS)))
+    covariances = np.pad(prior.covariances, ((0, 3), (0, _BUMPS), (0, _BUMPS)))
+    covariances[:-3, size:, size:] = 0.25**2 * np.eye(_BUMPS)
+    means[-3, :2] = 0.6 * prior.means[:, 0].mean(), 0.6
+    covariances[-3] = np.diag(np.r_[2, 0.3, 0.2, spread[3:] / 2, [1] * _BUMPS] ** 2)
     for part, slope, scale in ((-2, 0.0, 0.3), (-1, -0.5, 1.5)):
         means[part, 1] = slope
         covariances[part] = np.diag(np.r_[2.5, scale * spread[1:], [scale / 2] * _BUMPS] ** 2)
-    shares = np.r_[prior.shares * (1 - _UNLIKE_SHARE), _UNLIKE_SHARE * np.array([0.7, 0.3])]
-    return Mixture(shares, means, covariances)
+    return Mixture(np.r_[prior.shares * (1 - sum(_DEPARTURES)), _DEPARTURES], means, covariances)

@@ -31,6 +31,8 @@ class Logistic:
     """Stretches the interval, for what the features leave out."""
     unlike: int = 0
     """How many of the prior's last parts stand for a model that does not follow its history."""
+    spot_checks: bool = False
+    """Whether some picks are left to chance. Else a case that looks settled is never asked."""
 
     def posterior(self, answers: Answers) -> tuple[Mixture, float]:
         """The posterior over the weights, and the dispersion of the scores."""
@@ -42,7 +44,10 @@ class Logistic:
         return posterior, dispersion
 
     def belief(self, answers: Answers) -> Belief:
-        """The scores that are known, plus the posterior of the mean of the rest."""
+        """The scores that are known, plus the posterior of the mean of the rest.
+
+        The interval joins two doubts: about the rest's expected score, and about its luck.
+        """
         posterior, dispersion = self.posterior(answers)
         doubt = None
         if self.unlike_share(posterior) > _UNLIKE_ABOVE:
@@ -85,8 +90,10 @@ class Logistic:
 
         covariance = covariance_given(*describe(order.pending))
         free = order.free.copy()
-        for left in range(len(free), len(free) - order.count, -1):
-            places = order.rng.integers(left, size=self.candidates)
+        for turn in range(order.count):
+            left, number = len(free) - turn, len(answers.rows) + len(order.pending) + turn
+            by_chance = self.spot_checks and _is_spot_check(number)
+            places = order.rng.integers(left, size=1 if by_chance else self.candidates)
             loads, noise = describe(free[places])
             shared = loads @ covariance
             variance = (shared * loads).sum(axis=1) + noise
@@ -122,6 +129,11 @@ class Logistic:
     def unlike_share(self, posterior: Mixture) -> float:
         """The chance that the model does not follow its history."""
         return float(posterior.shares[len(posterior.shares) - self.unlike :].sum())
+
+
+def _is_spot_check(number: int) -> bool:
+    """One pick in ten, and later one in five, as a narrow interval has less room for a bias."""
+    return number % (10 if number < 50 else 5) == 4
 
 
 def _mean_score(posterior: Mixture, features: Floats) -> tuple[Floats, Floats, Floats]:

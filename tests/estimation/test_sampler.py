@@ -12,14 +12,15 @@ from probewidgets.errors import InputError, ProbeWarning
 quietly = pytest.mark.filterwarnings("ignore::probewidgets.errors.ProbeWarning")
 
 
-def figures(history, truths, drive):
+def figures(history, truths, drive, budget=40):
     """Error as a share of random sampling's, coverage, and width as a share of its width."""
     rows = []
     for seed, truth in enumerate(truths):
         sampler = pw.Sampler(history, seed=seed)
-        drive(sampler, truth, 40)
+        drive(sampler, truth, budget)
         estimate, true = sampler.estimate(), truth.mean()
-        (low, high), deviation = estimate.interval, truth.std() * math.sqrt(1 / 40 - 1 / len(truth))
+        low, high = estimate.interval
+        deviation = truth.std() * math.sqrt(1 / budget - 1 / len(truth))
         error = abs(estimate.accuracy - true) / (0.798 * deviation)
         rows.append((error, low <= true <= high, (high - low) / (3.92 * deviation)))
     return np.mean(rows, axis=0)
@@ -39,6 +40,13 @@ def test_a_useless_history_costs_little(world, drive):
     truths = [pd.Series(world.rng.random(400) < 0.7, world.ids, dtype=float) for _ in range(30)]
     error, coverage, _ = figures(world.history, truths, drive)
     assert error < 1.3 and coverage >= 0.9
+
+
+@quietly
+def test_the_interval_holds_for_a_model_that_fumbles_the_easy_cases(world, drive):
+    fumbled = [(world.ease > 2.5) & (world.rng.random(400) < 0.6) for _ in range(15)]
+    truths = [world.model(0).mask(cases, 0) for cases in fumbled]
+    assert figures(world.history, truths, drive, budget=80)[1] >= 0.85
 
 
 @pytest.mark.parametrize(
