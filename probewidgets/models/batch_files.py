@@ -15,7 +15,7 @@ from probewidgets.paths import output_path
 from probewidgets.readers import documents, limits
 from probewidgets.readers.files import reading
 from probewidgets.readers.texts import read_text
-from probewidgets.records import Json, Request
+from probewidgets.records import Json, Reply, Request
 
 MAX_REQUESTS = 50_000
 MAX_BYTES = 200_000_000
@@ -95,9 +95,13 @@ def read(
             strangers += 1
             continue
         try:
-            answers[key] = model.answer(requests[places[key]], _completion(row), batch=True)
+            answer = model.answer(requests[places[key]], _completion(row), batch=True)
         except Setback as setback:
-            errors[key] = without_secrets(str(setback))
+            answer = Answer(Reply(error=without_secrets(str(setback))))
+        if answer.reply.error is None:
+            answers[key] = answer
+        else:
+            errors[key] = answer.reply.error
     _check_match(model, len(answers) + len(errors), strangers)
     stored = runner.ledger.replies(list(answers))
     new = {key: answer for key, answer in answers.items() if key not in stored}

@@ -181,7 +181,7 @@ class Connection:
         complaint = _PARTLY_HIDDEN_KEY.sub("[hidden]", complaint)
         return triage(status, complaint, headers, who=self._who, key_hint=self._key_hint)
 
-    def _broken(self, cause: Exception) -> Setback:
+    def _broken(self, cause: Exception) -> Setback | ModelError:
         import httpx2
 
         reason = without_secrets(f"{type(cause).__name__}: {cause}", self._secrets)
@@ -191,6 +191,8 @@ class Connection:
                 f"{self._who} cannot be reached ({reason}). Start the server or check its address, "
                 "then run this again. Answers so far are stored.",
             )
+        if isinstance(cause, httpx2.LocalProtocolError):
+            return ModelError(f"No request to {self._who} can be sent ({reason}). Check headers=.")
         if isinstance(cause, httpx2.TimeoutException):
             return self._late()
         return Setback("lost", f"The connection was cut ({reason}).")

@@ -70,8 +70,9 @@ def _listed(value: Any) -> list[Any] | None:
     held = next((value[key] for key in _HOLDERS if isinstance(value.get(key), list)), None)
     if held and isinstance(held[0], dict):
         return list(held)
-    if held and isinstance(value.get("columns"), list):  # pandas' orient="split"
-        return [dict(zip(value["columns"], row, strict=True)) for row in held]
+    if held and isinstance(names := value.get("columns"), list):  # pandas' orient="split"
+        fitting = (isinstance(row, list) and len(row) == len(names) for row in held)
+        return [dict(zip(names, row, strict=True)) for row in held] if all(fitting) else None
     columns = list(value.values())
     if "messages" in value or not columns:
         return None

@@ -1,5 +1,6 @@
 """Excel workbooks."""
 
+import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, zip_longest
 from pathlib import Path
@@ -29,7 +30,7 @@ def read(path: Path, options: Options) -> Table:
         rows = list(_rows(fitting[0], source))  # All are checked before any text is copied.
     texts = ((number, [cell if cell is None else _text(cell) for cell in r]) for number, r in rows)
     table = grids.table_of(texts, Table.of([], source), options, ragged=True)
-    if table.frame.isna().any(axis=None):
+    if _has_formulas(path):
         _note_unsaved_formulas(table, path, fitting[0].title, dict(rows))
     numeric.read_decimal_commas(table)
     numeric.read_numbers(table, options)
@@ -55,6 +56,13 @@ def _rows(sheet: Any, source: str) -> Iterator[grids.Row]:
         limits.require_size(source, "its text", text, limits.MAX_UNPACKED_BYTES)
         if gaps < len(row):
             yield number, row
+
+
+def _has_formulas(path: Path) -> bool:
+    """A quick look, which spares most workbooks a second reading."""
+    with zipfile.ZipFile(path) as archive:
+        sheets = (name for name in archive.namelist() if name.startswith("xl/worksheets/"))
+        return any(b"</f>" in archive.read(name) for name in sheets)
 
 
 def _note_unsaved_formulas(

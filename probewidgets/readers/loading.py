@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
 from probewidgets.errors import InputError, ProbeWarning, require_choice
@@ -63,7 +64,7 @@ def load(
 
 
 def _in_memory(source: Any) -> Table:
-    if isinstance(source, list | tuple):
+    if isinstance(source, list | tuple | np.ndarray):
         return documents.records({1: list(source)}, "The list")
     if hasattr(source, "to_pandas"):
         source = source.to_pandas()

@@ -34,9 +34,10 @@ def _with_failed_calls(frame: pd.DataFrame, table: Table) -> pd.DataFrame:
     unscored, zero = frame["score"].isna(), frame["score"] == 0
     failed = (status == "error") & silent & zero
     # In a table with no responses, an `error` beside a 0 may well name the model's mistake.
-    open_to_it = unscored & ~unscored.all() if silent.all() else silent & (unscored | zero)
+    # In one with no scores either, it is part of the question.
+    suspect = unscored & (not unscored.all()) if silent.all() else silent & (unscored | zero)
     for name in (name for name in frame.columns if roles.folded(name) in _ERROR_COLUMNS):
-        errors = frame[name].astype("str")[open_to_it].dropna()
+        errors = frame[name].astype("str")[suspect].dropna()
         errors = errors[[score_of(text) in (None, 1) for text in errors]]  # Not "false" or "none".
         failed |= frame.index.isin(errors.index)
         feedback = feedback.fillna(errors)

@@ -2,6 +2,7 @@
 
 import ast
 import json
+import math
 import re
 from collections.abc import Mapping
 from contextlib import suppress
@@ -34,6 +35,8 @@ def plain(cell: Any) -> Any:
 
 def text_of(cell: Any) -> str:
     """A cell as a person would have typed it."""
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) <= 2**53:
+        return str(int(cell))  # Exact, as it may be an id.
     if isinstance(cell, float):
         # 15 digits are all that a spreadsheet shows: 0.1 + 0.2 reads 0.3.
         return np.format_float_positional(cell, precision=15, fractional=False, trim="-")
@@ -66,9 +69,10 @@ def accepted(cell: Any) -> str | list[str] | None:
     """A `reference` cell. A dict with a `text` list is how SQuAD gives its answers."""
     if isinstance(cell, dict) and isinstance(cell.get("text"), list):
         cell = cell["text"]
-    answers = [
-        text_of(one).strip()
-        for one in (cell if isinstance(cell, list) else [cell])
-        if one is not None
-    ]
+    given = cell if isinstance(cell, list) else [cell]
+    answers = [text_of(one).strip() for one in given if not _is_missing(one)]
     return reference_cell(dict.fromkeys(filter(None, answers)))
+
+
+def _is_missing(value: object) -> bool:
+    return value is None or (isinstance(value, float) and math.isnan(value))

@@ -80,8 +80,8 @@ def _excel(table: pd.DataFrame, file: Path) -> None:
     from openpyxl import Workbook
     from openpyxl.cell.cell import WriteOnlyCell
 
-    texts = table.select_dtypes("str")
-    too_long = any((texts[name].str.len() > MAX_EXCEL_CELL).any() for name in texts)
+    texts = [name for name in table if table[name].dtype == "str"]
+    too_long = any((table[name].str.len() > MAX_EXCEL_CELL).any() for name in texts)
     if too_long or len(table) > MAX_EXCEL_ROWS:
         raise InputError(
             f"Excel holds at most {MAX_EXCEL_ROWS:,} rows and {MAX_EXCEL_CELL:,} characters in a "

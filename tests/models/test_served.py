@@ -96,6 +96,12 @@ def test_what_is_meant_for_openai_goes_to_no_other_server(runner, serve, monkeyp
     assert server.calls[1].headers["openai-project"] == KEY
 
 
+def test_a_header_that_cannot_be_sent_stops_the_run_and_costs_nothing(runner, serve):
+    with pytest.raises(ModelError, match="Check headers="):
+        ask(runner, serve(None).endpoint(headers={"two words": "x"}), ["a"])
+    assert calls(runner.ledger) == 0
+
+
 def test_a_redirect_is_not_followed(runner, serve):
     other = serve(lambda call: "ok")
     server = serve(lambda call: Response({}, 307, {"Location": f"{other.url}/chat/completions"}))

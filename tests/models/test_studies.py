@@ -123,6 +123,16 @@ def test_output_that_was_saved_again_reads_alike(batch, tmp_path):
     assert list(batch().read_batch(tmp_path / "out.json")["status"]) == ["correct"] * 12
 
 
+def test_a_reply_past_the_limit_is_an_error_that_a_second_reading_does_not_count(batch, tmp_path):
+    batch().write_batch(tmp_path / "in.jsonl")
+    rows = output_for(tmp_path / "in.jsonl")
+    rows[0]["response"]["body"] = completion("x" * 1_000_001).body
+    for _ in range(2):
+        frame = batch().read_batch(save(rows, tmp_path / "out.jsonl"))
+    assert "limit is 1,000,000" in frame["feedback"][frame["status"] == "error"].item()
+    assert spent(batch())[0][0] == 11
+
+
 def test_the_wrong_file_or_model_is_explained(batch, tmp_path):
     batch().write_batch(tmp_path / "in.jsonl")
     output = save(output_for(tmp_path / "in.jsonl"), tmp_path / "out.jsonl")

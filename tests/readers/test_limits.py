@@ -165,7 +165,7 @@ CAUSES = {
     short_rows: "empty cells",
     sparse_records: "empty cells",
 }
-BATCH_CAUSES = (huge, gzipped, deep)
+BATCH_CAUSES = (huge, zstd_packed, deep)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="caps memory with Linux's RLIMIT_DATA")

@@ -147,6 +147,10 @@ def test_names_with_two_meanings_follow_the_other_columns():
     )
 
 
+def test_a_missing_answer_in_a_list_is_not_an_accepted_one():
+    assert pw.load([{"question": "q", "answers": [np.nan, "b", None]}]).reference[0] == "b"
+
+
 def test_scores_in_any_spelling():
     spellings = {"PASS": 1, "Fail": 0, "true": 1, "0,5": 0.5, "80 %": 0.8, "3/4": 0.75, "n/a": -1}
     frame = pw.load([{"question": text, "score": text} for text in spellings])
@@ -165,6 +169,7 @@ def test_a_wide_table_gets_a_row_per_model(load):
 
 def test_ids_are_never_merged_and_repeats_keep_their_rows():
     assert pw.load([{"id": n, "question": "Same?"} for n in (1, 2)]).id.tolist() == ["1", "2"]
+    assert pw.load([{"id": 2.0**52 + n, "question": "Same?"} for n in (1, 2)]).id.is_unique
     frame = pw.load([{"question": "Same?", "reference": answer} for answer in "aab"])
     assert frame.id.nunique() == 2 and frame.repeat.tolist() == [0, 1, 0]
 
@@ -223,9 +228,12 @@ def test_a_doubtful_comma_is_named(load):
         ('{"question": "a", "x": ' + "[" * 100 + "]" * 100 + "}", "nested more than 64"),
         ('{"question": ' + "[" * 100_000, "nested more than 64"),
         (json.dumps({"question": "x" * (limits.MAX_FIELD_CHARACTERS + 1)}), "line 1.*longer than"),
+        ('{"columns": ["question"], "data": [["a", "b"]]}', "looks like the question"),
         ("", "is empty"),
         ("question\n", "has no rows"),
         (b"PAR1 and no more", "damaged"),
+        (gzip.compress(LINES.encode())[:-20], "damaged"),
+        (zstandard.compress(LINES.encode())[:-20], "damaged"),
         (b"\x89PNG\0\0\0", "not text"),
     ],
     ids=lambda value: str(value)[:20],
