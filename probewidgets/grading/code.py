@@ -58,7 +58,8 @@ def _tests(case: Case) -> str:
 
 def _program(response: str, question: str) -> str:
     """The fenced blocks that define something, or else the whole text."""
-    text = visible(response).text if "</" in response else response
+    said = visible(response).text
+    text = response if said == response.strip() else said  # The first line may be indented.
     fenced = [part.partition("\n") for part in text.split("```")[1::2]]
     blocks = [code for tag, _, code in fenced if tag.strip().lower() in _PYTHON]
     is_stub = _DEFINES.match(question.lstrip())

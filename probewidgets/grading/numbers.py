@@ -24,7 +24,7 @@ _SYMBOL = re.compile(r"\\(?!text|[$%,! ]|circ)|\^(?!\{?\\circ)|[√π!]|sqrt|\dp
 _ARITHMETIC = re.compile(r"(?!.*\d \()[-+*/\d\s().]+")
 _DECORATED = re.compile(r"(?:- )?(\d[\d,.]*)!?")
 _SEVERAL = re.compile(r"-?[\d./]{1,30}(?:(?:, ?| and )-?[\d./]{1,30}){1,30}")
-_ASKS_ROUNDING = r"\bround|nearest|decimal place|significant"
+_ASKS_ROUNDING = r"\bround(?!s\b|.trip)|nearest|decimal place|significant"
 _ASKS_IN_SCALE = "illion|thousand|hundreds|dozen|quarters|halves"
 _RANK = re.compile(r"\b\d{1,9}(?:st|nd|rd|th)\b")
 _THEN = re.compile(r" ?[a-zA-Z]{1,12},? (?:and )?")
@@ -67,15 +67,16 @@ def _rounded(value: Fraction, places: int, reference: Amount, target: Target) ->
         return "correct"
     if _is_long_float(reference) and places <= reference.places:
         return _against_long_float(value, places, reference, target)
+    endless = 10**40 % reference.value.denominator != 0
+    rounds_it = places and value and gap <= Fraction(1, 2 * 10**places)
     if target.asks(_ASKS_ROUNDING):
-        return "wrong"
+        return "unsure" if endless and rounds_it else "wrong"
     is_finer = places > reference.places or (not places and value.denominator > 1)
     if is_finer and reference.places and gap <= Fraction(1, 2 * 10**reference.places):
         return "correct" if reference.places > 1 and not target.exact else target.near_miss
-    endless = 10**40 % reference.value.denominator != 0
-    if places and value and gap <= Fraction(1, 2 * 10**places):
+    if rounds_it:
         return ("correct" if places > 2 else "unsure") if endless else target.near_miss
-    cut_short = places > 1 and 0 < value / reference.value < 1 if endless else False
+    cut_short = endless and places > 1 and 0 < value / reference.value < 1  # 0.666 for 2/3
     return "unsure" if cut_short and gap < Fraction(1, 10**places) else "wrong"
 
 

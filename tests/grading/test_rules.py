@@ -128,6 +128,8 @@ NUMBERS = [
     ("What share?", "1/3", "33.3%", "correct"),
     ("What share?", "1/3", r"0.\overline{3}", "correct"),
     ("What share?", "2/3", "0.666", "unsure"),
+    ("What share, to 2 decimal places?", "2/3", "0.67", "unsure"),
+    ("What share of the round trip?", "2/3", "0.667", "correct"),
     ("How big?", "5", "The answer is 5 m^2", "correct"),
     ("How big?", "12 cm^2", "The area is 12 square centimetres.", "correct"),
     ("How big?", "12 cm^2", "12 m²", "wrong"),
