@@ -6,6 +6,7 @@ from typing import Protocol
 
 from probewidgets.errors import InputError
 from probewidgets.records import Json
+from probewidgets.results import display
 
 UNDO = "undo"
 OVERRULE = "overrule"
@@ -82,4 +83,6 @@ def undo(log: EditLog, edit: Edit | int, *, again: bool = False) -> Edit:
             f"There is no edit {number!r} to undo. Pass what the editing call returned, "
             "or an edit's number from the history."
         )
-    return log.record(UNDO, {"edit": int(number)}, again=again)
+    undoing = log.record(UNDO, {"edit": int(number)}, again=again)
+    display().verdicts_changed()
+    return undoing

@@ -45,6 +45,9 @@ class Display(Protocol):
     ) -> AbstractContextManager[Progress]:
         """Show work under way: the growing result or a bar in a notebook, a bar elsewhere."""
 
+    def verdicts_changed(self) -> None:
+        """Refresh all that is on show, since any figure may have moved."""
+
     def report(self, study: Result, path: Path, *, texts: bool) -> None:
         """Write a study as one HTML file."""
 

@@ -8,6 +8,7 @@ import pandas as pd
 from probewidgets.edits import OVERRULE, Edit, EditLog, in_force
 from probewidgets.errors import InputError
 from probewidgets.records import Status, Verdict, digest
+from probewidgets.results import display
 from probewidgets.store.attempts import Answer, Attempts
 
 
@@ -38,7 +39,9 @@ class Overrules:
                 f"{self._model} has no attempt with id {id!r} and repeat {repeat}. "
                 "Take both from a row of study.to_frame()."
             )
-        return self._log.record(OVERRULE, call, {"response": _response_key(found[0])}, again=again)
+        edit = self._log.record(OVERRULE, call, {"response": _response_key(found[0])}, again=again)
+        display().verdicts_changed()
+        return edit
 
     def verdicts(self) -> dict[tuple[str, int], Verdict]:
         """The verdicts that stand, by id and repeat."""

@@ -7,10 +7,11 @@ import time
 import uuid
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
+from weakref import WeakSet
 
 import pandas as pd
 
-from probewidgets.edits import OVERRULE, UNDO, Edit
+from probewidgets.edits import Edit
 from probewidgets.errors import InputError, ProbeError
 from probewidgets.records import Json
 from probewidgets.results import Result
@@ -27,11 +28,19 @@ QUIET_WHILE_GROWING = 5.0
 UNLINKED_INTERVAL = 10.0
 """A front end that isolates outputs never links up, and sees progress only by these refreshes."""
 
-_GROWING = Options(room=150_000, growing=True)
+_GROWING = Options(room=150_000)
 _log = logging.getLogger(__name__)
 
 acting: ContextVar["Channel | None"] = ContextVar("acting", default=None)
 """The channel whose action is running. What the action displays belongs beneath that view."""
+
+_open: "WeakSet[Channel]" = WeakSet()
+
+
+def touch_all() -> None:
+    """Refresh every result that is on show."""
+    for channel in _open.copy():
+        channel.touch()
 
 
 class Channel:
@@ -46,8 +55,6 @@ class Channel:
         """Refreshes the copy in the notebook's file, if there is one."""
         self.is_busy: Callable[[], bool] = lambda: False
         self.on_select: Callable[[pd.DataFrame], None] = lambda frame: None
-        self.on_verdict: Callable[[], None] = lambda: None
-        """Called after an edit that may move the figures of other results."""
         self.version = 0
         self.growing = growing
         self._saved = 0
@@ -60,8 +67,10 @@ class Channel:
         self._send_lock = threading.RLock()
         self.snapshot = self._take()
         result._listeners.append(self.touch)
+        _open.add(self)
 
     def close(self) -> None:
+        _open.discard(self)
         if self.touch in self.result._listeners:
             self.result._listeners.remove(self.touch)
 
@@ -159,8 +168,6 @@ class Channel:
 
     def _for_browser(self, value: object) -> Json:
         if isinstance(value, Edit):
-            if value.kind in {OVERRULE, UNDO}:
-                self.on_verdict()
             return {"edit": value.number}
         if show := getattr(value, "_ipython_display_", None):
             if value is not self.result:

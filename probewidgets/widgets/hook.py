@@ -74,6 +74,11 @@ class Display:
             return notebook.watch(result)
         return notebook.bar(label, total, QUIET_SECONDS)
 
+    def verdicts_changed(self) -> None:
+        # Until something has been shown there is no view to refresh, and nothing to import.
+        if channels := sys.modules.get("probewidgets.widgets.channel"):
+            channels.touch_all()
+
     def report(self, study: Result, path: Path, *, texts: bool) -> None:
         from probewidgets.report import write_report
 

@@ -114,15 +114,10 @@ class Notebook:
     def _add(self, result: Result, *, growing: bool) -> Output:
         output = Output(self._shell, result, growing=growing)
         output.cell = None if acting.get() else self._cell
-        output.channel.on_verdict = self._touch_all
         self._outputs.append(output)
         while len(self._outputs) > MAX_LIVE:
             self._outputs.pop(0).link.close()
         return output
-
-    def _touch_all(self) -> None:
-        for output in tuple(self._outputs):
-            output.channel.touch()
 
     def _cell_starts(self, run: ExecutionInfo) -> None:
         """Running a cell again clears its outputs, so their results can be let go."""

@@ -85,6 +85,22 @@ def test_the_saved_output_is_refreshed_only_for_a_real_change(channel, evaluatio
     assert saves == [1]
 
 
+def test_an_overruled_verdict_reaches_the_views_of_other_results():
+    rows = pd.DataFrame({"id": ["a", "b"], "question": ["A?", "B?"], "score": [1, 0], "set": "x"})
+    study = pw.Study(rows)
+    explorer = Channel(study.capabilities(hierarchy="set"))
+    evaluation = study.evaluate()
+
+    def accuracy_shown():
+        explorer.flush()
+        return explorer.snapshot.data["nodes"][0]["rate"]["value"]
+
+    edit = evaluation.overrule("b", 1)
+    assert accuracy_shown() == 1
+    evaluation.undo(edit)
+    assert accuracy_shown() == 0.5
+
+
 def test_only_results_have_a_widget(evaluation):
     assert pw.view(evaluation).selection.empty
     with pytest.raises(InputError, match="A DataFrame has no view"):
