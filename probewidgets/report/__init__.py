@@ -2,16 +2,19 @@
 
 from datetime import date
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from probewidgets.evaluation import Overview
+from probewidgets.paths import output_path
 from probewidgets.report.chart import group_chart
 from probewidgets.version import __version__
 from probewidgets.views import static
 from probewidgets.views.overview import describe
 from probewidgets.views.view import Options
 from probewidgets.widgets.markup import Snapshot
+from probewidgets.wording import counted
 
 MAX_BYTES = 2_900_000
 """Cases are left out until the page is smaller than this. Every figure still counts them."""
@@ -26,8 +29,11 @@ def write_report(overview: Overview, path: Path, *, texts: bool) -> None:
         page = _render(overview, options).encode()
         if len(page) < MAX_BYTES:
             break
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(page)
+    # Written beside it first, so that a full disk cannot cut off an earlier report.
+    file = output_path(path).resolve()
+    with TemporaryDirectory(dir=file.parent, prefix=".") as folder:
+        (draft := Path(folder, "report")).write_bytes(page)
+        draft.replace(file)
 
 
 def _render(overview: Overview, options: Options) -> str:
@@ -45,5 +51,6 @@ def _render(overview: Overview, options: Options) -> str:
         texts=options.texts,
         today=date.today(),
         version=__version__,
-        count=static.count,
+        count=counted,
+        dollars=static.dollars,
     )

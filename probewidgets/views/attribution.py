@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import zip_longest
 
 import pandas as pd
 from markupsafe import Markup
@@ -14,13 +13,13 @@ from probewidgets.attribution.result import Attribution
 from probewidgets.attribution.sheet import Sheet
 from probewidgets.records import Json
 from probewidgets.views import static
-from probewidgets.views.cases import cases_json, rate_json
-from probewidgets.views.view import Options, View
+from probewidgets.views.cases import FETCH_ROOM, cases_json, in_turn, rate_json
+from probewidgets.views.view import Options, View, button
+from probewidgets.wording import counted
 
 MAX_VALUES = 8
 """A column with more values is crossed by its commonest, or by quartiles if it holds numbers."""
 MAX_CROSSINGS = 24
-MAX_FETCHED = 300_000
 
 _FACTS = ("task", "capability", "status", "origin", "verification")
 
@@ -35,7 +34,7 @@ def _data(attribution: Attribution, options: Options) -> Json:
             for label in sheet.taxonomy.labels
         ],
         # Every response is counted, also those whose texts do not fit.
-        "marks_of": [[number[label] for label in note.labels] for note in sheet.notes],
+        "labels_of": [[number[label] for label in note.labels] for note in sheet.notes],
         "grades": [note.grade for note in sheet.notes],
         "unscored": sheet.draft.table.index[sheet.draft.table["score"].isna()].tolist(),
         "makers": Counter(note.by for note in sheet.notes if note.marks or note.by != "rule"),
@@ -68,8 +67,7 @@ def _some_of_each(sheet: Sheet) -> list[int]:
     groups: dict[tuple[str, ...], list[int]] = {}
     for row, note in enumerate(sheet.notes):
         groups.setdefault(tuple(note.labels), []).append(row)
-    turns = (row for turn in zip_longest(*groups.values()) for row in turn if row is not None)
-    return list(dict.fromkeys([*sheet.corrected, *turns]))
+    return list(dict.fromkeys([*sheet.corrected, *in_turn(groups.values())]))
 
 
 def _cases(sheet: Sheet, rows: Sequence[int], room: int) -> list[Json]:
@@ -134,12 +132,12 @@ def _crossing(name: str, values: "pd.Series[Json]") -> Json:
 def _faulty(data: Json) -> list[list[int]]:
     """The labels of each response that counts as a failure here."""
     unscored = set(data["unscored"])
-    notes = enumerate(zip(data["marks_of"], data["grades"], strict=True))
-    return [marks for row, (marks, grade) in notes if grade != RIGHT or row not in unscored]
+    notes = enumerate(zip(data["labels_of"], data["grades"], strict=True))
+    return [labels for row, (labels, grade) in notes if grade != RIGHT or row not in unscored]
 
 
 def _counts(data: Json) -> list[tuple[Json, int]]:
-    counts = Counter(at for marks in _faulty(data) for at in marks)
+    counts = Counter(at for labels in _faulty(data) for at in labels)
     return [(data["labels"][at], count) for at, count in counts.most_common()]
 
 
@@ -149,13 +147,11 @@ def _findings(data: Json) -> list[str]:
         advice = (
             "" if "model" in data["makers"] else " Rules could prove none; a helper can give them."
         )
-        finding = f"No error label was given to the {static.count(len(faulty), 'failure')}.{advice}"
+        finding = f"No error label was given to the {counted(len(faulty), 'failure')}.{advice}"
         return [finding] if faulty else []
     top = ", ".join(f"{label['name']} ({count:,})" for label, count in counts[:3])
-    finding = (
-        f"Among {static.count(len(faulty), 'failure')}, the commonest error labels are: {top}."
-    )
-    if unlabelled := sum(not marks for marks in faulty):
+    finding = f"Among {counted(len(faulty), 'failure')}, the commonest error labels are: {top}."
+    if unlabelled := sum(not labels for labels in faulty):
         finding += f" No label was given to {unlabelled:,}."
     return [finding]
 
@@ -168,17 +164,16 @@ def _summary(data: Json) -> Markup:
     ]
     makers = ", ".join(f"{count:,} by {maker}" for maker, count in data["makers"].items())
     return static.join(
-        *map(static.paragraph, _findings(data) or ["No failures."]),
-        data["stopped"] and static.paragraph(data["stopped"]),
+        static.paragraphs(*_findings(data) or ["No failures."], data["stopped"]),
         static.table(["Category", "Label", "Failures", "Share"], rows),
-        makers and static.paragraph(f"Labelled: {makers}."),
+        static.paragraphs(makers and f"Labelled: {makers}."),
         static.cases(data["cases"][:4]),
     )
 
 
 def _fetch(attribution: Attribution, rows: list[int]) -> list[Json]:
     sheet = attribution._sheet()
-    return _cases(sheet, [row for row in rows if 0 <= row < len(sheet.notes)], MAX_FETCHED)
+    return _cases(sheet, [row for row in rows if 0 <= row < len(sheet.notes)], FETCH_ROOM)
 
 
 VIEW = View(
@@ -189,9 +184,9 @@ VIEW = View(
     summary=_summary,
     findings=_findings,
     actions={
-        "correct": lambda attribution, **call: attribution.correct(**call, again=True),
+        "correct": button(Attribution.correct),
         "not_a_failure": Attribution._not_a_failure,
-        "undo": lambda attribution, edit: attribution.undo(edit, again=True),
+        "undo": button(Attribution.undo),
     },
-    queries={"fetch": _fetch},
+    queries={"cases": _fetch},
 )

@@ -8,19 +8,24 @@ from probewidgets.capabilities.findings import MIN_SCORED, Tally
 from probewidgets.capabilities.state import CROSSED, State
 from probewidgets.capabilities.structure import Floats, Rows, Structure
 from probewidgets.capabilities.tree import CapabilityTree
-from probewidgets.errors import ModelError
+from probewidgets.errors import cannot_call
 from probewidgets.records import Json
 from probewidgets.results import Result
 from probewidgets.statistics import Rate
 from probewidgets.views import static
-from probewidgets.views.cases import cases_json, rate_json
-from probewidgets.views.view import Options, View
+from probewidgets.views.cases import (
+    FETCH_ROOM,
+    cases_json,
+    rate_json,
+    with_words,
+    without_quotations,
+)
+from probewidgets.views.view import Options, View, button
 
 MAX_NODES = 1_500
 MAX_FIGURES = 12_000
 """Nodes times other models."""
 MAX_ROOM = 700_000
-FETCH_ROOM = 200_000
 MAX_NAME = 200
 
 _HOME = "_home"
@@ -46,16 +51,16 @@ def _data(tree: CapabilityTree, options: Options) -> Json:
         "basis": _basis(state),
         "stopped": tree.stopped,
         "saved": state.sources.name_log.saved,
-        "canSearch": state.sources.search is not None,
-        "minScored": MIN_SCORED,
-        "passMark": state.sources.pass_mark,
+        "can_search": state.sources.search is not None,
+        "min_scored": MIN_SCORED,
+        "pass_mark": state.sources.pass_mark,
         "nodes": _nodes(state, shown, index, options),
-        "nodesLeftOut": len(tree) - len(shown),
+        "nodes_left_out": len(tree) - len(shown),
         **{name: [index[node._at] for node in nodes] for name, nodes in ranked.items()},
         "others": [_other(name, tally, other, shown) for name, other in others[:listed]],
-        "modelsLeftOut": len(others[listed:]),
+        "models_left_out": len(others[listed:]),
         "cases": _spread_of_cases(state, table, index[homes], min(options.room, MAX_ROOM)),
-        **{kind: _crossing(state, kind, index) for kind in CROSSED},
+        **{kind: _crossing(state, kind, index, options) for kind in CROSSED},
         "lapsed": [edit.call["name"] for edit in state.lapsed],
     }
 
@@ -99,7 +104,7 @@ def _nodes(state: State, shown: Rows, index: Rows, options: Options) -> list[Jso
                 "id": branch.id,
                 "parent": index[branch.parent] if at else -1,
                 "name": branch.name[:MAX_NAME],
-                "namedBy": branch.named_by,
+                "named_by": branch.named_by,
                 "about": "" if quotes and branch.named_by != "model" else branch.description,
                 "shaped": branch.shaped,
                 "size": structure.sizes[at],
@@ -108,7 +113,7 @@ def _nodes(state: State, shown: Rows, index: Rows, options: Options) -> list[Jso
                 "rate": rate_json(Rate(tally.means[at], low[at], high[at], int(tally.counts[at]))),
                 "sum": round(tally.sums[at], 6),
                 "ceiling": round(min(2, tally.ceilings[at]), 6),
-                "mirrorCeiling": round(min(2, tally.mirror.ceilings[at]), 6),
+                "mirror_ceiling": round(min(2, tally.mirror.ceilings[at]), 6),
             }
         )
     return nodes
@@ -150,23 +155,20 @@ def _kinds(state: State, table: pd.DataFrame) -> Rows:
     return np.where(np.isnan(scores), 2, scores >= state.sources.pass_mark)
 
 
-def _crossing(state: State, kind: str, index: Rows) -> Json:
+def _crossing(state: State, kind: str, index: Rows, options: Options) -> Json:
     """[node, name, failures] for the deepest nodes, or None if the user has not asked for them."""
     if (table := state.crossed(kind, compute=False)) is None:
         return None
     codes, names = pd.MultiIndex.from_frame(table[CROSSED[kind]]).factorize()
     pairs = np.column_stack([index[table["home"].to_numpy()], codes])
     cells, counts = np.unique(pairs, axis=0, return_counts=True)
-    return {"names": [name for _, name in names], "cells": np.column_stack([cells, counts])}
+    shown = [name if options.texts else without_quotations(name) for _, name in names]
+    return {"names": shown, "cells": np.column_stack([cells, counts])}
 
 
-def _cases(tree: CapabilityTree, node: str, words: str, failures: bool) -> Json:
+def _fetch(tree: CapabilityTree, node: str, words: str, failures: bool) -> Json:
     """A node's cases, for a browser that was given only some."""
-    found = tree[node].to_frame().sample(frac=1, random_state=0)
-    for word in words.split():
-        texts = found[["id", "question", "response", "feedback", "reference"]].astype("str")
-        hits = [texts[name].str.contains(word, case=False, regex=False) for name in texts]
-        found = found[pd.concat(hits, axis=1).any(axis=1)]
+    found = with_words(tree[node].to_frame().sample(frac=1, random_state=0), words)
     kind = _kinds(tree._state, found)
     found = found[kind == 0] if failures else found.iloc[np.argsort(kind, kind="stable")]
     return cases_json(found, FETCH_ROOM)
@@ -179,7 +181,7 @@ def _cross(tree: CapabilityTree) -> None:
 
 def _probe(tree: CapabilityTree, node: str, budget: int) -> Result:
     if (search := tree._state.sources.search) is None:
-        raise ModelError("This model is only a recording. Probe on study.with_model(...).")
+        raise cannot_call(tree._state.sources.model, "Probing needs new answers")
     return search(tree[node], budget)
 
 
@@ -220,7 +222,7 @@ def _summary(data: Json) -> Markup:
         return static.table(headers, map(row, shown[:30]))
 
     def row(node: Json) -> tuple[str, str, str]:
-        thin = ", too little data" if 0 < node["rate"]["size"] < data["minScored"] else ""
+        thin = ", too little data" if 0 < node["rate"]["size"] < data["min_scored"] else ""
         return node["name"], f"{node['size']:,}", static.rate(node["rate"]) + thin
 
     def under(at: int) -> list[Json]:
@@ -228,8 +230,7 @@ def _summary(data: Json) -> Markup:
 
     top = [at for at, node in enumerate(nodes) if node["parent"] == 0][:12]
     return static.join(
-        *map(static.paragraph, [*_findings(data), data["basis"]]),
-        data["stopped"] and static.paragraph(data["stopped"]),
+        static.paragraphs(*_findings(data), data["basis"], data["stopped"]),
         data["weaknesses"] and static.heading("Weaknesses"),
         table([nodes[at] for at in data["weaknesses"]]),
         static.heading("Top level"),
@@ -250,10 +251,10 @@ VIEW = View(
     summary=_summary,
     findings=_findings,
     actions={
-        "rename": lambda tree, node, name: tree.rename(node, name, again=True),
-        "undo": lambda tree, edit: tree.undo(edit, again=True),
+        "rename": button(CapabilityTree.rename),
+        "undo": button(CapabilityTree.undo),
         "cross": _cross,
     },
-    queries={"cases": _cases, "probe": _probe},
+    queries={"cases": _fetch, "probe": _probe},
     select=_select,
 )

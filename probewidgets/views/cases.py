@@ -1,7 +1,9 @@
 """Cases and rates, in the form that every view's component takes."""
 
-from collections.abc import Collection, Iterator, Mapping
-from typing import Any
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import chain, zip_longest
+from typing import Any, TypeVar
 
 import pandas as pd
 
@@ -12,6 +14,10 @@ from probewidgets.statistics import Rate
 MAX_TEXT = 6_000
 """A longer text is shown by its start and its end, where the answer usually is."""
 MAX_EXTRA = 400
+FETCH_ROOM = 300_000
+"""Characters of case text in the answer to a view's `cases` query."""
+
+Item = TypeVar("Item")
 
 _TEXTS = ("question", "response", "reasoning", "extracted", "feedback", "evidence")
 _FACTS = (
@@ -28,6 +34,25 @@ def shorten(text: str, limit: int = MAX_TEXT) -> str:
         return text
     half = limit // 2
     return f"{text[:half]}\n[… {len(text) - 2 * half:,} characters left out …]\n{text[-half:]}"
+
+
+def without_quotations(name: str) -> str:
+    """A name that a rule gave, less the words that it quotes from cases."""
+    return re.sub("“[^“”]*”", "“…”", name)
+
+
+def in_turn(queues: Iterable[Iterable[Item]]) -> Iterator[Item]:
+    """The first of each queue, then the second of each, so that all get a share of scarce room."""
+    return (item for item in chain.from_iterable(zip_longest(*queues)) if item is not None)
+
+
+def with_words(attempts: pd.DataFrame, words: str) -> pd.DataFrame:
+    """The rows that hold every word, in any case. `matches` in the kit does the same."""
+    texts = attempts[["id", "question", "response", "feedback", "reference"]].astype("str")
+    for word in words.split():
+        hits = [texts[name].str.contains(word, case=False, regex=False) for name in texts]
+        texts = texts[pd.concat(hits, axis=1).any(axis=1)]
+    return attempts.loc[texts.index]
 
 
 def case_json(row: Mapping[str, Any], keep: Collection[str] = ()) -> dict[str, Json]:

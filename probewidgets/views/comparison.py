@@ -15,12 +15,16 @@ from probewidgets.frames import rows_of
 from probewidgets.records import Json
 from probewidgets.statistics import Rate
 from probewidgets.views import static
-from probewidgets.views.cases import cases_json, rate_json, shorten
+from probewidgets.views.cases import cases_json, in_turn, rate_json, shorten
 from probewidgets.views.view import Options, View
+from probewidgets.wording import counted
 
 MAX_NODES = 40
 MAX_MODES = 60
 _MODE_CASES = 12
+_FIRST_FLIPS = 40
+"""This many cases that flipped claim room before the modes' examples do."""
+_FLIPS = ("fixed", "broken")
 
 _Item = TypeVar("_Item")
 
@@ -41,8 +45,8 @@ def _data(comparison: Comparison, options: Options) -> Json:
     modes, no_modes = _if_at_hand(lambda: comparison._movements)
     examples = [sorted(set().union(*mode.cases))[:_MODE_CASES] for mode in modes[:MAX_MODES]]
     # Fixed and broken cases take turns, so that neither kind crowds the other out.
-    in_turn = flips.groupby(flips).cumcount().sort_values(kind="stable").index
-    shown = [*in_turn[:40], *(case for cases in examples for case in cases), *in_turn[40:]]
+    mixed = list(in_turn(flips.index[flips == kind] for kind in _FLIPS))
+    shown = [*mixed[:_FIRST_FLIPS], *in_turn(examples), *mixed[_FIRST_FLIPS:]]
     cases = _cases(comparison, list(dict.fromkeys(shown)), flips, options)
     held = {case["id"] for case in cases}
     return {
@@ -51,11 +55,11 @@ def _data(comparison: Comparison, options: Options) -> Json:
         "advice": None if comparison.size else comparison._advice(),
         "lacking": {"nodes": no_nodes, "modes": no_modes},
         "unlike": comparison._unlike,
-        "flips": {kind: int((flips == kind).sum()) for kind in ("fixed", "broken")},
+        "flips": {kind: int((flips == kind).sum()) for kind in _FLIPS},
         "nodes": [
             {
                 "id": region.id,
-                "name": region.name if options.texts else region.id,
+                "name": region.name,
                 "difference": asdict(difference),
                 "flipped": len(flipped := flips.index.intersection(list(region.cases))),
                 "ids": sorted(held.intersection(flipped)),
@@ -82,10 +86,7 @@ def _cases(
     comparison: Comparison, ids: list[str], flips: "pd.Series[str]", options: Options
 ) -> list[Json]:
     """The last model's attempt at each case, with the other models' beside it."""
-    *others, last = (
-        side.attempts.drop_duplicates("id").set_index("id", drop=False).loc[ids]
-        for side in comparison._sides
-    )
+    *others, last = (_typical(side.attempts, ids) for side in comparison._sides)
     rows = cases_json(last, options.room // len(comparison._sides))["rows"]
     earlier = [rows_of(other[["status", "response"]].head(len(rows))) for other in others]
     return [
@@ -94,6 +95,14 @@ def _cases(
         | {"earlier": [{name: shorten(text) for name, text in one.items()} for one in before]}
         for row, *before in zip(rows, *earlier, strict=True)
     ]
+
+
+def _typical(attempts: pd.DataFrame, ids: list[str]) -> pd.DataFrame:
+    """Of each case's repeats, the one nearest to their mean score, by which the case flipped."""
+    scores = attempts["score"]
+    distance = (scores - scores.groupby(attempts["id"]).transform("mean")).abs()
+    nearest_first = attempts.iloc[distance.to_numpy().argsort(kind="stable")]
+    return nearest_first.drop_duplicates("id").set_index("id", drop=False).loc[ids]
 
 
 def _points(difference: Json) -> str:
@@ -114,7 +123,7 @@ def _findings(data: Json) -> list[str]:
         verdict = "is better than" if difference["value"] > 0 else "is worse than"
     findings = [
         f"{last} {verdict} {first}: {_points(difference)} on "
-        f"{static.count(difference['size'], 'shared case')}, of which it fixed "
+        f"{counted(difference['size'], 'shared case')}, of which it fixed "
         f"{data['flips']['fixed']:,} and broke {data['flips']['broken']:,}."
     ]
     if data["nodes"] and (worst := data["nodes"][0])["difference"]["value"] < 0:
@@ -131,7 +140,7 @@ def _summary(data: Json) -> Markup:
             ["Model", "Accuracy"], ([m["name"], static.rate(m["rate"])] for m in data["models"])
         ),
         static.bullets(_findings(data)),
-        *map(static.paragraph, filter(None, data["lacking"].values())),
+        static.paragraphs(*data["lacking"].values()),
         static.table(
             ["Capability", "Change"],
             ([n["name"], _points(n["difference"])] for n in data["nodes"][:10]),

@@ -31,10 +31,10 @@ def _data(discovery: Discovery, options: Options) -> Json:
     known = {outcome.id: outcome for outcome in outcomes}
     picks = discovery.to_frame()
     picks = picks[picks["id"].isin(known)].assign(
-        topic=lambda frame: frame["id"].map(lambda id: place.get(known[id].topic or "", -1)),
-        failed=lambda frame: frame["score"] < setting.pass_mark,
+        _topic=lambda frame: frame["id"].map(lambda id: place.get(known[id].topic or "", -1)),
+        _failed=lambda frame: frame["score"] < setting.pass_mark,
     )
-    picks = picks.sort_values("failed", ascending=False, kind="stable")
+    picks = picks.sort_values("_failed", ascending=False, kind="stable")
     return {
         "model": setting.model,
         "source": _SOURCES[setting.strategy],
@@ -56,7 +56,7 @@ def _data(discovery: Discovery, options: Options) -> Json:
             }
             for topic in ranked
         ],
-        "cases": cases_json(picks, options.room, keep=["topic", "failed"]),
+        "cases": cases_json(picks, options.room, keep=["_topic", "_failed"]),
     }
 
 
@@ -88,13 +88,14 @@ def _findings(data: Json) -> list[str]:
 
 def _summary(data: Json) -> Markup:
     topics = [(t["name"], t["failures"], static.rate(t["rate"])) for t in data["topics"][:12]]
-    failures = [row for row in data["cases"]["rows"] if row["failed"]]
+    failures = [row for row in data["cases"]["rows"] if row["_failed"]]
     spread = data["coverage"] is not None and (
         f"Topic entropy is {data['entropy']:.2f} bits, and coverage {data['coverage']:.2f}."
     )
     return static.join(
-        *map(static.paragraph, _findings(data) or ["No case has a score yet."]),
-        *map(static.paragraph, filter(None, [spread, data["stopped"]])),
+        static.paragraphs(
+            *_findings(data) or ["No case has a score yet."], spread, data["stopped"]
+        ),
         static.table(["Topic", "Failures", "Failure rate"], topics),
         failures and static.heading("Some failures"),
         static.cases(failures[:5]),

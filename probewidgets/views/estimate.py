@@ -8,6 +8,7 @@ from probewidgets.statistics import Rate, wilson
 from probewidgets.views import static
 from probewidgets.views.cases import cases_json, rate_json
 from probewidgets.views.view import Options, View
+from probewidgets.wording import counted
 
 _SUMMARY_ROWS = 6
 
@@ -54,7 +55,7 @@ def _findings(data: Json) -> list[str]:
     if not data["trace"]:
         return []
     last, model = data["trace"][-1], data["model"] or "The model"
-    value, cases = static.percent(last["value"]), static.count(data["total"], "case")
+    value, cases = static.percent(last["value"]), counted(data["total"], "case")
     if last["size"] == data["total"]:
         return [f"{model} scores exactly {value} on all {cases}."]
     return [
@@ -80,8 +81,7 @@ def _summary(data: Json) -> Markup:
     ]
     earlier = [(model["name"], static.percent(model["rate"]["value"])) for model in data["earlier"]]
     return static.join(
-        *map(static.paragraph, _findings(data) or ["No case has a score yet."]),
-        data["stopped"] and static.paragraph(data["stopped"]),
+        static.paragraphs(*_findings(data) or ["No case has a score yet."], data["stopped"]),
         static.table(["Cases", "Estimate", "95% interval", "A random sample's"], steps),
         earlier and static.details("Earlier models", static.table(["Model", "Accuracy"], earlier)),
     )

@@ -1,6 +1,6 @@
 """Accuracy, the count of each status, and a browser of cases."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict
 
 import pandas as pd
@@ -13,15 +13,15 @@ from probewidgets.evaluation.result import status_counts
 from probewidgets.records import Json
 from probewidgets.statistics import Rate
 from probewidgets.views import static
-from probewidgets.views.cases import cases_json, rate_json
-from probewidgets.views.view import Options, View
+from probewidgets.views.cases import FETCH_ROOM, cases_json, rate_json, with_words
+from probewidgets.views.view import Options, View, button
+from probewidgets.wording import counted
 
 MAX_GROUPINGS = 8
 MAX_GROUPS = 120
 MAX_GROUP_NAME = 120
 LATEST = 8
 """How many attempts are shown while the run goes on."""
-FOUND_ROOM = 300_000
 
 _APART = {
     "truncated": "cut off at the token limit",
@@ -31,12 +31,12 @@ _APART = {
 _UNSCORED = {
     "error": "whose call failed",
     "unsure": "that the grader was unsure of",
-    "unscored": "unscored",
+    "unscored": "left ungraded",
 }
 
 
 def _data(evaluation: Evaluation, options: Options) -> Json:
-    source, arriving = evaluation._source, evaluation._arriving
+    source, arriving = evaluation._sources, evaluation._arriving
     verdicts = evaluation._verdicts()
     asked = verdicts["id"].nunique()
     figures = {
@@ -107,7 +107,7 @@ def _groupings(attempts: pd.DataFrame, options: Options) -> list[Json]:
 
 
 def _overrules(evaluation: Evaluation, ids: pd.Series) -> list[Json]:
-    source = evaluation._source
+    source = evaluation._sources
     standing = [edit for edit in in_force(source.log.entries()) if edit.kind == OVERRULE]
     here = set(ids[ids.isin([edit.call["id"] for edit in standing])])
     standing = [edit for edit in standing if edit.call["id"] in here]
@@ -115,7 +115,7 @@ def _overrules(evaluation: Evaluation, ids: pd.Series) -> list[Json]:
     return [{"edit": e.number, **e.call, "lapsed": e.number in lapsed} for e in standing]
 
 
-def _find(
+def _fetch(
     evaluation: Evaluation, words: str, status: str | None, group: tuple[str, str] | None
 ) -> Json:
     """Search all the attempts, for a browser that was given only some."""
@@ -124,11 +124,7 @@ def _find(
         found = found[found["status"] == status]
     if group:
         found = found[found[group[0]].astype("str") == group[1]]
-    for word in words.split():
-        columns = found[["id", "question", "response", "feedback", "reference"]].astype("str")
-        hits = [columns[name].str.contains(word, case=False, regex=False) for name in columns]
-        found = found[pd.concat(hits, axis=1).any(axis=1)]
-    return cases_json(found, FOUND_ROOM)
+    return cases_json(with_words(found, words), FETCH_ROOM)
 
 
 def _tally(counts: dict[str, int], phrases: dict[str, str]) -> tuple[int, str]:
@@ -142,7 +138,7 @@ def _findings(data: Json) -> list[str]:
     drawn = f", out of {data['size']:,} in the data" if data["asked"] < data["size"] else ""
     headline = f"{data['model']} scores {static.percent(data['rate']['value'])} "
     headline += f"({static.interval(data['rate'])}) on "
-    headline += f"{static.count(data['rate']['size'], 'case')}{drawn}."
+    headline += f"{counted(data['rate']['size'], 'case')}{drawn}."
     findings = [headline if data["rate"]["size"] else f"No attempt of {data['model']} has a score."]
     apart, which = _tally(data["counts"], _APART)
     if apart:
@@ -150,11 +146,11 @@ def _findings(data: Json) -> list[str]:
     unscored, why = _tally(data["counts"], _UNSCORED)
     if unscored:
         findings.append(
-            f"The accuracy leaves out {static.count(unscored, 'attempt')} with no score: {why}."
+            f"The accuracy leaves out {counted(unscored, 'attempt')} with no score: {why}."
         )
     overruled = {(edit["id"], edit["repeat"]) for edit in data["overrules"] if not edit["lapsed"]}
     if overruled:
-        findings.append(f"A person overruled {static.count(len(overruled), 'verdict')}.")
+        findings.append(f"A person overruled {counted(len(overruled), 'verdict')}.")
     if data["helper_is_model"]:
         findings.append("The tested model is also the helper, so it may share its own blind spots.")
     return findings
@@ -173,21 +169,13 @@ def _summary(data: Json) -> Markup:
         for grouping in data["groupings"][:2]
     ]
     return static.join(
-        *map(static.paragraph, _findings(data) or ["No case has been answered yet."]),
-        data["stopped"] and static.paragraph(f"Stopped early. {data['stopped']}"),
+        static.paragraphs(*_findings(data) or ["No case has been answered yet."], data["stopped"]),
         static.table(["Status", "Attempts"], [(s, f"{n:,}") for s, n in data["counts"].items()]),
         *groupings,
         failures and static.heading("Some failures"),
         static.cases(failures[:5]),
     )
 
-
-REVIEW_ACTIONS: dict[str, Callable[..., object]] = {
-    "overrule": lambda result, id, score, repeat: result.overrule(
-        id, score, repeat=repeat, again=True
-    ),
-    "undo": lambda result, edit: result.undo(edit, again=True),
-}
 
 VIEW = View(
     name="evaluation",
@@ -196,6 +184,6 @@ VIEW = View(
     data=_data,
     summary=_summary,
     findings=_findings,
-    actions=REVIEW_ACTIONS,
-    queries={"find": _find},
+    actions={"overrule": button(Evaluation.overrule), "undo": button(Evaluation.undo)},
+    queries={"cases": _fetch},
 )

@@ -13,6 +13,7 @@ from probewidgets.evaluation.result import status_counts
 from probewidgets.records import Json
 from probewidgets.views import static
 from probewidgets.views.view import Options, View, view_of
+from probewidgets.wording import counted
 
 _ORIGINS = {
     "data": "From the data",
@@ -81,9 +82,9 @@ def _settings(facts: Json) -> list[tuple[str, str]]:
         "Pass mark": f"a score under {facts['pass_mark']:g} is a failure",
         "Seed": str(facts["seed"]),
         "Cap on calls": facts["max_calls"] and f"{facts['max_calls']:,}",
-        "Cap on cost": facts["max_cost"] and f"${facts['max_cost']:,.2f}",
+        "Cap on cost": facts["max_cost"] and static.dollars(facts["max_cost"]),
         "Other models in the study": ", ".join(others[:12]) + ", …" * (len(others) > 12),
-        "Not shown": left_out and static.count(left_out, "earlier run"),
+        "Not shown": left_out and counted(left_out, "earlier run"),
     }
     return [(label, str(text)) for label, text in rows.items() if text]
 
@@ -102,9 +103,9 @@ def _counts(attempts: pd.DataFrame) -> Json:
 def _summary(data: Json) -> Markup:
     findings = [sentence for section in data["sections"] for sentence in section["findings"]]
     return static.join(
-        static.paragraph(f"{data['model'] or 'No model'}, {static.count(data['size'], 'case')}."),
+        static.paragraphs(f"{data['model'] or 'No model'}, {counted(data['size'], 'case')}."),
         static.bullets(findings),
-        static.paragraph(f"Next: {data['next']['code']} {data['next']['purpose']}."),
+        static.paragraphs(f"Next: {data['next']['code']} {data['next']['purpose']}."),
         static.details("How it was made", static.table(["Setting", "Value"], data["settings"])),
     )
 

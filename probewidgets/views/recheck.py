@@ -42,7 +42,7 @@ def _summary(data: Json) -> Markup:
         for mode in data["modes"]
     )
     return static.join(
-        *map(static.paragraph, filter(None, [*_findings(data), data["stopped"]])),
+        static.paragraphs(*_findings(data), data["stopped"]),
         static.table(
             ["Failure mode", "Outcome", "Old cases still failing", "Fresh probes failing"], rows
         ),

@@ -2,12 +2,14 @@
 
 import base64
 from collections.abc import Iterable, Mapping, Sequence
+from decimal import ROUND_HALF_UP, Decimal
 from typing import TYPE_CHECKING
 
 from markupsafe import Markup, escape
 
 from probewidgets.records import Json
 from probewidgets.views.cases import shorten
+from probewidgets.wording import counted
 
 if TYPE_CHECKING:
     import altair as alt
@@ -24,12 +26,14 @@ def percent(share: float | None) -> str:
         return "–"
     if 0 < share < 0.001 or 0.999 < share < 1:
         return "<0.1%" if share < 0.5 else ">99.9%"
-    return f"{share:.1%}" if 0 < share < 0.01 or 0.99 < share < 1 else f"{share:.0%}"
+    step = Decimal("0.1" if 0 < share < 0.01 or 0.99 < share < 1 else 1)
+    # The components round a half up, and a report shows their figures beside these.
+    return f"{Decimal(100 * share).quantize(step, ROUND_HALF_UP)}%"
 
 
-def count(number: int, noun: str, plural: str | None = None) -> str:
-    """A number with its noun, such as `1,319 cases`."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+def dollars(amount: float) -> str:
+    """A sum in dollars and cents. A small one keeps two digits that count."""
+    return f"${amount:,.2f}" if not 0 < amount < 0.1 else f"${Decimal(f'{amount:.1e}'):f}"
 
 
 def interval(fields: Mapping[str, Json]) -> str:
@@ -41,7 +45,7 @@ def rate(fields: Mapping[str, Json]) -> str:
     """The words for a `rate_json`."""
     if not fields["size"]:
         return "no scored cases"
-    return f"{percent(fields['value'])} of {count(fields['size'], 'case')} ({interval(fields)})"
+    return f"{percent(fields['value'])} of {counted(fields['size'], 'case')} ({interval(fields)})"
 
 
 def join(*parts: object) -> Markup:
@@ -49,8 +53,9 @@ def join(*parts: object) -> Markup:
     return Markup().join(escape(part) for part in parts if part)
 
 
-def paragraph(text: object) -> Markup:
-    return Markup("<p>{}</p>").format(text)
+def paragraphs(*texts: object) -> Markup:
+    """A paragraph for each text that is neither empty nor None."""
+    return join(*(Markup("<p>{}</p>").format(text) for text in texts if text))
 
 
 def heading(text: object) -> Markup:

@@ -6,8 +6,7 @@ from probewidgets.evaluation import Trial
 from probewidgets.records import Json
 from probewidgets.views import static
 from probewidgets.views.cases import cases_json
-from probewidgets.views.evaluation import REVIEW_ACTIONS
-from probewidgets.views.view import Options, View
+from probewidgets.views.view import Options, View, button
 
 
 def _data(trial: Trial, options: Options) -> Json:
@@ -15,8 +14,7 @@ def _data(trial: Trial, options: Options) -> Json:
 
 
 def _summary(data: Json) -> Markup:
-    stopped = data["stopped"] and static.paragraph(f"Stopped early. {data['stopped']}")
-    return static.join(stopped, static.cases(data["cases"]["rows"][:20]))
+    return static.join(static.paragraphs(data["stopped"]), static.cases(data["cases"]["rows"][:20]))
 
 
 VIEW = View(
@@ -25,5 +23,5 @@ VIEW = View(
     result=Trial,
     data=_data,
     summary=_summary,
-    actions=REVIEW_ACTIONS,
+    actions={"overrule": button(Trial.overrule)},
 )

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -20,16 +20,24 @@ Shown = TypeVar("Shown", bound=Result)
 TEXT_KEYS = frozenset(
     {
         *("question", "reference", "response", "reasoning", "context", "extracted"),
-        *("feedback", "evidence", "marks", "parameters", "extra"),
+        *("feedback", "evidence", "marks", "extra", "description", "boundary_words"),
     }
 )
 """A view-model keeps whatever quotes a case under these keys, so that it can be left out."""
 
-# A result's view is named after its package, unless the package has several kinds of result.
-_VIEWS_OF_PACKAGE = {
-    "estimation": ("estimate", "discovery"),
-    "comparison": ("comparison", "recheck"),
-    "evaluation": ("evaluation", "overview", "trial"),
+# By the name of the result's class, so that showing one result imports no other method.
+_VIEW_NAMES = {
+    "Attribution": "attribution",
+    "CapabilityTree": "capabilities",
+    "Comparison": "comparison",
+    "Discovery": "discovery",
+    "Estimate": "estimate",
+    "Evaluation": "evaluation",
+    "Modes": "modes",
+    "Overview": "overview",
+    "Recheck": "recheck",
+    "SearchTree": "search",
+    "Trial": "trial",
 }
 
 
@@ -40,8 +48,6 @@ class Options:
     texts: bool = True
     room: int = 1_500_000
     """How many characters of case text it may hold."""
-    growing: bool = False
-    """The result is still being made, so this view-model will soon be replaced."""
     report: bool = False
 
 
@@ -60,7 +66,7 @@ class View(Generic[Shown]):
     actions: Mapping[str, Callable[..., object]] = field(default_factory=dict)
     """Each takes the result, then the browser's arguments by keyword."""
     queries: Mapping[str, Callable[..., object]] = field(default_factory=dict)
-    """Actions that change nothing."""
+    """Actions that leave this result as it is, so that the view is not made again."""
     select: Callable[[Shown, Json], pd.DataFrame] | None = None
 
     def model(self, result: Shown, options: Options) -> Json:
@@ -69,6 +75,11 @@ class View(Generic[Shown]):
             encode(self.data(result, options)),
             object_hook=None if options.texts else _without_texts,
         )
+
+
+def button(method: Callable[..., object]) -> Callable[..., object]:
+    """An editing method as an action. A click always counts, even if its call is in the log."""
+    return partial(method, again=True)
 
 
 def _without_texts(fields: dict[str, Json]) -> dict[str, Json]:
@@ -87,15 +98,10 @@ def encode(value: Json) -> bytes:
 
 
 def view_of(result: object) -> View[Any] | None:
-    """The view of a result, if it has one. Only the views of its own package are imported."""
+    """The view of a result, if it has one."""
     for kind in type(result).__mro__:
-        root, _, rest = kind.__module__.partition(".")
-        package = rest.partition(".")[0]
-        if root != "probewidgets" or not package:
-            continue
-        for name in _VIEWS_OF_PACKAGE.get(package, (package,)):
-            if find_spec(module := f"probewidgets.views.{name}"):
-                view: View[Any] = import_module(module).VIEW
-                if isinstance(result, view.result):
-                    return view
+        if name := _VIEW_NAMES.get(kind.__name__):
+            view: View[Any] = import_module(f"probewidgets.views.{name}").VIEW
+            if isinstance(result, view.result):
+                return view
     return None

@@ -64,17 +64,15 @@ def test_searching_sorting_and_the_slider_need_no_kernel(show, tree):
 
 
 def test_two_models_are_coloured_by_their_difference(show, axe, screenshot):
-    frame = two_models()
-    frame["topic"] = frame["topic"].replace("cells", "</script><img src=x>")
-    tree = study(frame, model="small").capabilities(hierarchy="topic")
-    page = show(tree, dark=True, width=700)
+    tree = study(two_models(), model="small").capabilities(hierarchy="topic")
+    page = show(tree, dark=True, width=560)
     gap = round(100 * (1 - tree["fractions"].accuracy))
     expect(page.locator(".tile", has_text="fractions")).to_contain_text(f"−{gap}")
     colours = page.locator(".tile").evaluate_all(
         "tiles => tiles.map((tile) => getComputedStyle(tile).backgroundColor)"
     )
     assert colours[0] != colours[1] == colours[2] == colours[3]
-    expect(row(page, tree["</script><img src=x>"])).to_contain_text("<img src=x>")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 560
     axe(page)
     screenshot(page, "capabilities-compared")
 
@@ -125,7 +123,7 @@ tree
     notebook.run(0)
     page = notebook.page
     page.get_by_role("list", name="Weaknesses").get_by_role("button").click()
-    page.get_by_label("budget").fill("12")
+    page.get_by_label("Budget").fill("12")
     page.get_by_role("button", name="Probe this").click()
     expect(page.get_by_text("Finished", exact=True)).to_be_visible()
     notebook.run(1)

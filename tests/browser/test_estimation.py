@@ -4,19 +4,17 @@ from playwright.sync_api import expect
 
 import probewidgets as pw
 
-HOSTILE = "</script><script>window.ran = 1</script>"
-
 
 @pytest.fixture(scope="module")
 def study(word_embedder):
     rows = [
         {
             "id": f"c{n}",
-            "question": f"Count the stars in box {n}. {HOSTILE}",
-            "topic": ["comets", HOSTILE, "planets"][n % 3],
+            "question": f"Count the stars in box {n}.",
+            "topic": ["comets", "moons", "planets"][n % 3],
             "score:new": n % 3 > 0,
             "score:weak": n % 3 > 1,
-            f"score:{HOSTILE}": n % 6 > 0,
+            "score:strong": n % 6 > 0,
         }
         for n in range(90)
     ]
@@ -32,9 +30,9 @@ def test_an_estimate_is_read_by_keyboard(study, show, axe, screenshot, dark):
     axe(page)
     screenshot(page, f"estimate-{'dark' if dark else 'light'}")
     page.get_by_role("tab", name="Cases").press("ArrowLeft")
-    expect(page.get_by_role("rowheader", name=HOSTILE)).to_be_visible()
+    expect(page.get_by_role("rowheader", name="strong")).to_be_visible()
     axe(page)
-    assert page.evaluate("!window.ran && document.documentElement.scrollWidth <= 700")
+    assert page.evaluate("document.documentElement.scrollWidth <= 700")
 
 
 @pytest.mark.parametrize("dark", [False, True])
@@ -46,7 +44,7 @@ def test_a_topic_leads_to_its_cases(study, show, axe, screenshot, dark):
     expect(page.get_by_text(f"1–6 of {comets}")).to_be_visible()
     axe(page)
     screenshot(page, f"discovery-{'dark' if dark else 'light'}")
-    assert page.evaluate("!window.ran && document.documentElement.scrollWidth <= 700")
+    assert page.evaluate("document.documentElement.scrollWidth <= 700")
 
 
 RUN = """

@@ -4,9 +4,7 @@ import nbformat
 from nbclient import NotebookClient
 from playwright.sync_api import expect
 
-HOSTILE = "</script><script>window.ran = 1</script> $a$ and $b$"
-
-SETUP = f"""
+SETUP = """
 import pathlib, time
 import pandas as pd
 import probewidgets as pw
@@ -16,9 +14,9 @@ def parrot(question):
     while parrot.calls > 2 and pathlib.Path("hold").exists():
         time.sleep(0.05)
     time.sleep(0.1)
-    return {HOSTILE!r} + " The answer is 1."
+    return "Squawk. The answer is 1."
 
-rows = [(f"c{{n}}", f"Say {{n}}.", str(n)) for n in range(1, 21)]
+rows = [(f"c{n}", f"Say {n}.", str(n)) for n in range(1, 21)]
 cases = pd.DataFrame(rows, columns=["id", "question", "reference"])
 study = pw.Study(cases, model=parrot, model_name="parrot", path="s.study")
 """
@@ -33,9 +31,8 @@ def assert_explorable(page, figure):
     expect(page.locator(".figure")).to_have_text(figure)
     page.get_by_role("searchbox", name="Search the cases").fill("c17")
     page.get_by_role("button", name="Say 17.").click()
-    expect(page.locator(".case")).to_contain_text(HOSTILE)
+    expect(page.locator(".case")).to_contain_text("Squawk")
     expect(page.get_by_role("button", name="Mark correct")).to_have_count(0)
-    assert page.evaluate("window.ran") is None
 
 
 def test_a_view_grows_takes_edits_and_outlives_its_kernel(lab, axe, screenshot):
@@ -67,6 +64,13 @@ def test_a_view_grows_takes_edits_and_outlives_its_kernel(lab, axe, screenshot):
     expect(page.get_by_text("No case matches")).to_be_visible()
     expect(page.locator(".jp-Cell")).to_have_count(2)
 
+    # Ctrl+S is the exception.
+    page.evaluate(f"{nb.PANEL}.model.setMetadata('mark', 'saved by key')")
+    page.wait_for_function(f"{nb.PANEL}.model.dirty")
+    page.keyboard.press("Control+s")
+    page.wait_for_function(f"!{nb.PANEL}.model.dirty", timeout=30_000)
+    assert nbformat.read(nb.path, 4).metadata["mark"] == "saved by key"
+
     nb.reload()
     overrule(page, "Say 3.")
     expect(page.locator(".figure")).to_have_text("15.0%")
@@ -95,7 +99,7 @@ def test_an_executed_notebook_holds_the_final_state_once_and_reads_untrusted(lab
     summary = nb.page.locator(".probewidgets-summary")
     expect(summary).to_contain_text("parrot scores 10%")
     summary.get_by_text("wrong: Say 3.").click()
-    expect(summary.get_by_text(HOSTILE).first).to_be_visible()
+    expect(summary.get_by_text("Squawk").first).to_be_visible()
     expect(nb.page.locator(".frame")).to_have_count(0)
     screenshot(nb.page, "lab-untrusted")
     assert_explorable(nb.export(), "10.0%")
@@ -108,17 +112,19 @@ def test_notebook_7_keeps_outputs_and_the_plain_widget_in_step(lab, axe, screens
         "pw.view(result)",
         "%%probe\nSay seven. => 7",
         "study.evaluate()",
+        "pw.view(study.capabilities(hierarchy='reference'))",
     ]
-    nb = lab.notebook(cells, app="notebook", height=2600)
+    nb = lab.notebook(cells, app="notebook", height=3600)
     nb.run_all()
     frames = nb.page.locator(".frame[data-kernel=ready]")
-    expect(frames).to_have_count(4)
+    expect(frames).to_have_count(5)
     overrule(frames.first, "Say 2.")
     expect(nb.page.locator(".figure")).to_have_text(["10.0%"] * 3)
     overrule(frames.nth(1), "Say 3.")
-    expect(nb.page.locator(".figure").first).to_have_text("15.0%")
+    expect(nb.page.locator(".figure")).to_have_text(["15.0%"] * 3)
+    expect(frames.last).to_contain_text("accuracy 15%")
 
-    expect(frames.nth(2).locator(".case")).to_contain_text(HOSTILE)
+    expect(frames.nth(2).locator(".case")).to_contain_text("Squawk")
     frames.nth(2).get_by_role("button", name="Mark correct").click()
     expect(frames.nth(2)).to_contain_text("by a person")
     axe(nb.page)

@@ -1,10 +1,9 @@
-"""A study on which every verb has been run, with hostile text wherever text can go."""
+"""A study on which every verb has been run."""
 
 import re
 
 import probewidgets as pw
 
-HOSTILE = "</script><script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"
 PRIVATE = ("walrus", "pelican")
 """A word of every question, and one of every response."""
 
@@ -12,13 +11,13 @@ PRIVATE = ("walrus", "pelican")
 @pw.task(a=range(1, 1000), b=range(1, 1000))
 def addition(a, b):
     """Add two numbers."""
-    return f"A walrus asks: what is {a} + {b}? {HOSTILE}", a + b
+    return f"A walrus asks: what is {a} + {b}?", a + b
 
 
 @pw.task(a=range(2, 100), b=range(2, 100))
 def product(a, b):
     """Multiply two numbers."""
-    return f"A walrus asks: what is {a} * {b}? {HOSTILE}", a * b
+    return f"A walrus asks: what is {a} * {b}?", a * b
 
 
 def full_study(path, embedder):
@@ -29,10 +28,10 @@ def full_study(path, embedder):
         asked.append(question)
         a, b = map(int, re.findall(r"\d+", question)[:2])
         answer = a + b - 10 * (a > 600) if "+" in question else a * b * (10 if b > 70 else 1)
-        return f"{HOSTILE} says the pelican. The answer is {answer}."
+        return f"So says the pelican. The answer is {answer}."
 
     study = pw.Study(
-        [addition, product], model=model, model_name="<b>toy</b>", embedder=embedder, path=path
+        [addition, product], model=model, model_name="toy", embedder=embedder, path=path
     )
     study.evaluate(80)
     study.estimate(budget=20)
@@ -42,6 +41,6 @@ def full_study(path, embedder):
     study.attribute()
     modes = study.failure_modes()
     first = next(iter(modes)).id
-    modes.rename(first, f"Slips a digit {HOSTILE}")
+    modes.rename(first, "Slips a digit")
     modes.annotate(first, "Seen in production too.")
     return study, asked

@@ -4,6 +4,7 @@ import pandas as pd
 
 import probewidgets as pw
 from probewidgets.views.attribution import VIEW
+from probewidgets.views.view import Options
 
 
 def attribution(size=40):
@@ -36,13 +37,13 @@ def test_columns_of_any_type_can_be_crossed(view_fixture):
 def test_with_little_room_all_are_counted_and_each_label_has_a_case(view_fixture):
     result = attribution()
     data = view_fixture("attribution-tight", result, room=900)
-    assert len(data["marks_of"]) == 40 > len(data["cases"])
+    assert len(data["labels_of"]) == 40 > len(data["cases"])
     assert "c39" in [case["id"] for case in data["cases"]]
-    assert [case["id"] for case in VIEW.queries["fetch"](result, rows=[20, 99])] == ["c20"]
+    assert [case["id"] for case in VIEW.queries["cases"](result, rows=[20, 99])] == ["c20"]
 
 
-def test_texts_can_be_left_out(view_fixture):
-    data = view_fixture("attribution-no-texts", attribution(), texts=False)
+def test_texts_can_be_left_out():
+    data = VIEW.model(attribution(), Options(texts=False))
     assert "secret" not in (json.dumps(data) + VIEW.summary(data)).lower()
 
 

@@ -2,10 +2,12 @@ import json
 
 import pytest
 
+import probewidgets as pw
 from probewidgets.views import capabilities
 from probewidgets.views.capabilities import VIEW
 from probewidgets.views.view import Options
 from tests.capabilities.quiz import node_of, quiz, study, two_models
+from tests.modes.logs import log
 from tests.views.conftest import FIXTURES
 
 
@@ -46,10 +48,18 @@ def test_without_texts_no_question_is_quoted(tree):
     assert "what about" not in json.dumps(VIEW.model(tree, Options(texts=False)))
 
 
+def test_without_texts_the_names_of_modes_quote_no_case(word_embedder):
+    recorded = pw.Study(log(sign=9).drop(columns="response"), embedder=word_embedder)
+    recorded.failure_modes()
+    tree = recorded.capabilities()
+    assert "crates" in str(VIEW.model(tree, Options())["modes"])
+    assert "crates" not in str(VIEW.model(tree, Options(texts=False))["modes"])
+
+
 def test_small_nodes_are_left_out_and_their_cases_move_up(tree, monkeypatch):
     monkeypatch.setattr(capabilities, "MAX_NODES", 5)
     data = VIEW.model(tree, Options())
-    assert 0 < data["nodesLeftOut"] == len(tree) - len(data["nodes"])
+    assert 0 < data["nodes_left_out"] == len(tree) - len(data["nodes"])
     for case in data["cases"][::20]:
         assert case["id"] in set(tree[data["nodes"][case["_home"]]["id"]].to_frame()["id"])
 

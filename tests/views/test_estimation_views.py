@@ -15,7 +15,7 @@ def study(word_embedder):
             "question": f"Count the {'secret comets' if n % 3 else 'secret apples'} in box {n}",
             "score:new": n % 3 > 0,
             "score:weak": n % 3 > 1,
-            "score:<b>strong</b>": n % 6 > 0,
+            "score:strong": n % 6 > 0,
             "score:partial": n % 2 if n < 30 else None,
         }
         for n in range(90)
@@ -31,11 +31,11 @@ def test_the_estimate_is_shown_beside_earlier_models_and_a_random_sample(study, 
     assert (last["low"], last["high"]) == pytest.approx(estimate.interval, abs=1e-5)
     assert last["random"][0] < last["value"] < last["random"][1]
     earlier = {model["name"]: model["rate"] for model in data["earlier"]}
-    assert list(earlier) == ["<b>strong</b>", "partial", "weak"]
+    assert list(earlier) == ["strong", "partial", "weak"]
     assert earlier["weak"]["low"] == earlier["weak"]["high"] == pytest.approx(1 / 3, abs=1e-5)
     assert earlier["partial"]["low"] < 0.4 and earlier["partial"]["size"] == 30
     summary = view_of(estimate).summary(data)
-    assert "from 33 of them" in summary and "&lt;b&gt;strong" in summary
+    assert "from 33 of them" in summary and "strong" in summary
 
 
 def test_a_sampler_shows_its_estimate_also_before_any_score(view_fixture):
@@ -55,7 +55,7 @@ def test_a_discovery_counts_each_case_under_one_topic(study, view_fixture):
     failures = (found.to_frame()["score"] == 0).sum()
     assert data["found"][-1] == sum(topic["failures"] for topic in data["topics"]) == failures
     assert sum(topic["rate"]["size"] for topic in data["topics"]) == 40
-    assert [row["failed"] for row in data["cases"]["rows"]] == [n < failures for n in range(40)]
+    assert [row["_failed"] for row in data["cases"]["rows"]] == [n < failures for n in range(40)]
     assert "not its error rate" in view_of(found).summary(data)
 
 

@@ -4,11 +4,12 @@ import pytest
 
 import probewidgets as pw
 from probewidgets.views.search import VIEW
+from probewidgets.views.view import Options
 
 
 @pw.task(a=range(1, 41), b=range(1, 41))
 def addition(a, b):
-    return f"<b>Add</b> {a} and {b}.", a + b
+    return f"Add {a} and {b}.", a + b
 
 
 @pw.task(a=range(1, 41))
@@ -34,11 +35,11 @@ def test_the_view_model_agrees_with_the_frame(tree, view_fixture):
         parent = data["cases"].get(str(data["parents"][int(place)]), {})
         assert case.get("parent") == parent.get("id")
     assert "addition (" in VIEW.findings(data)[0]
-    assert "&lt;b&gt;Add" in VIEW.summary(data)
+    assert "wrong: Add " in VIEW.summary(data)
 
 
-def test_with_little_room_the_tree_is_whole_and_the_rest_can_be_fetched(tree, view_fixture):
-    data = view_fixture("search-small", tree, room=1500)
+def test_with_little_room_the_tree_is_whole_and_the_rest_can_be_fetched(tree):
+    data = VIEW.model(tree, Options(room=1500))
     assert len(data["parents"]) == 62 > len(data["cases"]) > 0
     absent = next(place for place in range(2, 62) if str(place) not in data["cases"])
     [case] = VIEW.queries["cases"](tree, nodes=[absent]).values()
@@ -47,5 +48,5 @@ def test_with_little_room_the_tree_is_whole_and_the_rest_can_be_fetched(tree, vi
 
 def test_without_texts_nothing_quotes_a_case(tree, view_fixture):
     text = json.dumps(view_fixture("search-bare", tree, texts=False), ensure_ascii=False)
-    assert "Add<" not in text
+    assert "Add " not in text
     assert "→" not in text

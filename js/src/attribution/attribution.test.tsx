@@ -6,7 +6,7 @@ import type { Data } from "./types";
 
 test("a category counts a failure once, however many of its labels it has", () => {
   const data = fixture<Data>("attribution");
-  data.marks_of = data.marks_of.map((_, row) => (row < 3 ? [0, 1] : []));
+  data.labels_of = data.labels_of.map((_, row) => (row < 3 ? [0, 1] : []));
   const sizes = linesOf(data, failures(data)).map((line) => [line.name, line.rows.length]);
   expect(sizes).toEqual([
     ["Response Quality", 3],
@@ -22,7 +22,7 @@ test("cases left out for size are fetched from the kernel", async () => {
   });
   expect(root.textContent).toContain("left out for size");
   await click("Load more cases");
-  expect(calls[0]?.[0]).toBe("fetch");
+  expect(calls[0]?.[0]).toBe("cases");
 });
 
 test("with no failures it says what to do", () => {

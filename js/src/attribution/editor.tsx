@@ -6,7 +6,7 @@ import { type Data, GRADES, type Item, RIGHT } from "./types";
 export function Labels({ data, item }: { data: Data; item: Item }) {
   const { kernel } = useHost();
   const [editing, setEditing] = useState(false);
-  const names = (data.marks_of[item.row] ?? []).map((at) => data.labels[at]?.name ?? "");
+  const names = (data.labels_of[item.row] ?? []).map((at) => data.labels[at]?.name ?? "");
   const grade = data.grades[item.row] ?? 1;
   const attempt = { id: item.id, repeat: item.repeat ?? 0 };
   const proved = names.filter((_, at) => item.label_makers[at] === "rule");

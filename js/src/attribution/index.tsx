@@ -6,11 +6,13 @@ import {
   count,
   defineView,
   Empty,
+  HelperIsModel,
   intervalText,
-  Notice,
   percent,
   Select,
   Stat,
+  Stopped,
+  Unsaved,
   useHost,
 } from "../kit";
 import { Chart, type Choice } from "./chart";
@@ -23,7 +25,7 @@ const MAKERS = { rule: "by rule", model: "by the helper", person: "corrected", s
 const FETCHED_AT_ONCE = 200;
 
 function Figures({ data, rows }: { data: Data; rows: number[] }) {
-  const labelled = rows.filter((row) => data.marks_of[row]?.length).length;
+  const labelled = rows.filter((row) => data.labels_of[row]?.length).length;
   const makers = Object.entries(data.makers).map(
     ([maker, size]) => `${count(size)} ${MAKERS[maker as keyof typeof MAKERS]}`,
   );
@@ -56,15 +58,9 @@ function Figures({ data, rows }: { data: Data; rows: number[] }) {
 function Notices({ data }: { data: Data }) {
   return (
     <>
-      {data.stopped && <Notice tone="warn">{data.stopped} Rules label the rest.</Notice>}
-      {data.helper_is_model && !!data.makers.model && (
-        <Notice tone="warn">The tested model is also the helper, so it judged itself.</Notice>
-      )}
-      {!data.saved && !!data.makers.person && (
-        <Notice tone="warn">
-          Corrections are not saved. Call <code>study.save(path)</code> to keep them.
-        </Notice>
-      )}
+      <Stopped reason={data.stopped && `${data.stopped} Rules label the rest.`} />
+      {data.helper_is_model && !!data.makers.model && <HelperIsModel />}
+      {!data.saved && !!data.makers.person && <Unsaved />}
       {data.lapsed.length > 0 && (
         <details>
           <summary class="muted">
@@ -97,7 +93,7 @@ function Cases({ data, rows, title }: { data: Data; rows: number[]; title: strin
         </h3>
         {missing.length > 0 && (
           <ActionButton
-            action="fetch"
+            action="cases"
             args={{ rows: missing.slice(0, FETCHED_AT_ONCE) }}
             onDone={(items) => setFetched({ data, items: [...extra, ...(items as Item[])] })}
           >

@@ -19,7 +19,7 @@ export function failures(data: Data): number[] {
 /** Categories by size, each followed by its labels by size, and last what has no label. */
 export function linesOf(data: Data, rows: number[]): Line[] {
   const having = data.labels.map((): number[] => []);
-  for (const row of rows) for (const label of data.marks_of[row] ?? []) having[label]?.push(row);
+  for (const row of rows) for (const label of data.labels_of[row] ?? []) having[label]?.push(row);
   const bySize = (a: Line, b: Line) => b.rows.length - a.rows.length;
   const categories = [...new Set(data.labels.map((label) => label.category))];
   const groups = categories.map((name, colour) => {
@@ -34,7 +34,7 @@ export function linesOf(data: Data, rows: number[]): Line[] {
     const head: Line = { key: `category:${name}`, name, kind: "category", rows: all, colour };
     return { head, labels };
   });
-  const bare = rows.filter((row) => !data.marks_of[row]?.length);
+  const bare = rows.filter((row) => !data.labels_of[row]?.length);
   const rest = (name: string, right: boolean): Line => ({
     key: name,
     name,

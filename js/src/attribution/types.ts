@@ -25,7 +25,7 @@ export interface Item extends Case {
 export interface Data {
   labels: Label[];
   /** For each row, the indexes of its labels. */
-  marks_of: number[][];
+  labels_of: number[][];
   grades: number[];
   /** Rows with no reference, which only the judge assessed. */
   unscored: number[];

@@ -1,87 +1,54 @@
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { ActionButton, Badge, Button, count, MadeBy, RateBar, useHost } from "../kit";
+import { useRef, useState } from "preact/hooks";
+import {
+  ActionButton,
+  Badge,
+  BudgetButton,
+  Button,
+  count,
+  MadeBy,
+  RateBar,
+  TextForm,
+  Unsaved,
+  useHost,
+} from "../kit";
 import { NodeCases } from "./cases";
-import { DifferenceBar, Finding, rateOf } from "./figures";
+import { Finding, Lead, rateOf } from "./figures";
 import { type Crossing, type Data, type Lens, type Linked, tally } from "./tree";
 
 const LISTED = 5;
 
 function Rename({ node, saved }: { node: Linked; saved: boolean }) {
   const { act } = useHost();
-  const [draft, setDraft] = useState<string>();
+  const [open, setOpen] = useState(false);
   const [edit, setEdit] = useState<number>();
-  const box = useRef<HTMLFormElement>(null);
-  const used = useRef(false);
-  const editing = draft !== undefined;
-  useLayoutEffect(() => {
-    used.current ||= editing;
-    if (used.current) box.current?.querySelector<HTMLElement>("input, button")?.focus();
-    box.current?.querySelector("input")?.select();
-  }, [editing, edit]);
-
-  async function save(event: Event) {
-    event.preventDefault();
-    const made = await act<{ edit: number }>("rename", { node: node.id, name: draft });
+  const box = useRef<HTMLDivElement>(null);
+  function close() {
+    setOpen(false);
+    box.current?.querySelector("button")?.focus();
+  }
+  async function save(name: string) {
+    const made = await act<{ edit: number }>("rename", { node: node.id, name });
     if (!made) return;
     setEdit(made.edit);
-    setDraft(undefined);
+    close();
   }
-
+  function undone() {
+    setEdit(undefined);
+    close();
+  }
   return (
-    <form ref={box} class="row" onSubmit={save}>
-      {editing ? (
-        <>
-          <input
-            aria-label="New name"
-            required
-            maxLength={200}
-            size={32}
-            value={draft}
-            onInput={(event) => setDraft(event.currentTarget.value)}
-            onKeyDown={(event) => event.key === "Escape" && setDraft(undefined)}
-          />
-          <Button key="save" type="submit">
-            Save
-          </Button>
-          <Button key="cancel" onClick={() => setDraft(undefined)}>
-            Cancel
-          </Button>
-        </>
-      ) : (
-        <Button key="rename" onClick={() => setDraft(node.name)}>
-          Rename
-        </Button>
+    <div ref={box} class="row">
+      <Button aria-expanded={open} onClick={() => setOpen(!open)}>
+        Rename
+      </Button>
+      {edit !== undefined && (
+        <ActionButton action="undo" args={{ edit }} onDone={undone}>
+          Undo
+        </ActionButton>
       )}
-      {edit !== undefined && !editing && (
-        <>
-          <ActionButton action="undo" args={{ edit }} onDone={() => setEdit(undefined)}>
-            Undo
-          </ActionButton>
-          {saved || <Badge tone="warn">Not saved until study.save(path)</Badge>}
-        </>
-      )}
-    </form>
-  );
-}
-
-function Probe({ node }: { node: Linked }) {
-  const [budget, setBudget] = useState("50");
-  return (
-    <span class="row">
-      <ActionButton kind="primary" action="probe" args={{ node: node.id, budget: Number(budget) }}>
-        Probe this
-      </ActionButton>
-      <label class="field muted">
-        budget
-        <input
-          type="number"
-          class="budget"
-          min={1}
-          value={budget}
-          onInput={(event) => setBudget(event.currentTarget.value)}
-        />
-      </label>
-    </span>
+      {edit !== undefined && !saved && <Unsaved />}
+      {open && <TextForm label="New name" value={node.name} onSave={save} onCancel={close} />}
+    </div>
   );
 }
 
@@ -111,31 +78,34 @@ function Models({ data, node }: { data: Data; node: Linked }) {
   return (
     <details open={data.others.length < 4}>
       <summary class="muted">{count(data.others.length, "other model")}</summary>
-      <table>
-        <thead>
-          <tr>
-            <th>Model</th>
-            <th>Its {data.measure}</th>
-            <th>Lead of {data.model}, in points</th>
-          </tr>
-        </thead>
-        <tbody>
-          {data.others.map((other) => (
-            <tr key={other.model}>
-              <th scope="row">{other.model}</th>
-              <td>
-                <RateBar rate={rateOf(other, node.at)} baseline={node.rate.value} />
-              </td>
-              <td>
-                <DifferenceBar other={other} at={node.at} />
-              </td>
+      <div class="scrolls">
+        <table>
+          <thead>
+            <tr>
+              <th>Model</th>
+              <th>Its {data.measure}</th>
+              <th>This model's lead, in points</th>
             </tr>
-          ))}
-        </tbody>
-      </table>
-      {data.modelsLeftOut > 0 && (
+          </thead>
+          <tbody>
+            {data.others.map((other) => (
+              <tr key={other.model}>
+                <th scope="row">{other.model}</th>
+                <td>
+                  <RateBar rate={rateOf(other, node.at)} baseline={node.rate.value} />
+                </td>
+                <td>
+                  <Lead other={other} at={node.at} />
+                </td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+      {data.models_left_out > 0 && (
         <p class="small muted">
-          {count(data.modelsLeftOut, "model")} left out for size; to_frame(all_models=True) has all.
+          {count(data.models_left_out, "model")} left out for size; to_frame(all_models=True) has
+          all.
         </p>
       )}
     </details>
@@ -153,14 +123,24 @@ export function Detail({ data, lens }: { data: Data; lens: Lens }) {
         <div class="row">
           <h3>{node.name}</h3>
           {node.at > 0 && <code class="muted">{node.id}</code>}
-          {node.at > 0 && <MadeBy maker={node.namedBy} />}
+          {node.at > 0 && <MadeBy maker={node.named_by} />}
           <Finding node={node} lens={lens} />
-          {node.rate.size < data.minScored && <Badge>too little data</Badge>}
+          {node.rate.size < data.min_scored && <Badge>too little data</Badge>}
         </div>
         {kernel === "ready" && (
           <div class="row no-print">
             <Rename key={node.id} node={node} saved={data.saved} />
-            {data.canSearch && <Probe node={node} />}
+            {data.can_search && (
+              <BudgetButton
+                kind="primary"
+                action="probe"
+                args={{ node: node.id }}
+                label="Budget, in answers"
+                initial={50}
+              >
+                Probe this
+              </BudgetButton>
+            )}
           </div>
         )}
       </div>
@@ -172,7 +152,7 @@ export function Detail({ data, lens }: { data: Data; lens: Lens }) {
       </div>
       {node.about && node.about.replace(/\.$/, "") !== node.name && (
         <p class="muted">
-          {node.namedBy !== "model" && "Typical: "}
+          {node.named_by !== "model" && "Typical: "}
           {node.about}
         </p>
       )}

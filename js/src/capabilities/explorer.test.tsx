@@ -7,7 +7,7 @@ test("the slider finds what Python finds, at every threshold", () => {
   const data = fixture<Data>("capabilities");
   const root = link(data.nodes)[0] as Linked;
   const ids = (side: Side, threshold: number) =>
-    findings(root, side, threshold, data.minScored)
+    findings(root, side, threshold, data.min_scored)
       .map(({ id }) => id)
       .sort();
   const sweep = fixture<[number, string[], string[]][]>("capabilities-sweep");
@@ -25,7 +25,7 @@ test("a recording can be renamed but not probed, and a saved page neither", () =
   const live = show(Explorer, data, { kernel: "ready" }).root.textContent;
   expect(live).toContain("Rename");
   expect(live).not.toContain("Probe this");
-  const saved = show(Explorer, { ...data, canSearch: true }).root.textContent;
+  const saved = show(Explorer, { ...data, can_search: true }).root.textContent;
   expect(saved).not.toMatch(/Rename|Probe this/);
 });
 

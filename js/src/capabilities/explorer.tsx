@@ -1,5 +1,15 @@
 import { useMemo, useState } from "preact/hooks";
-import { Button, count, Notice, percent, rateText, SearchBox, Select, useHost } from "../kit";
+import {
+  Button,
+  count,
+  Notice,
+  percent,
+  rateText,
+  SearchBox,
+  Select,
+  Stopped,
+  useHost,
+} from "../kit";
 import { Detail } from "./detail";
 import { Icicle } from "./icicle";
 import { Outline } from "./outline";
@@ -42,7 +52,7 @@ function Threshold(props: {
 function Notices({ data }: { data: Data }) {
   return (
     <>
-      {data.stopped && <Notice tone="warn">{data.stopped}</Notice>}
+      <Stopped reason={data.stopped} />
       {!data.nodes[0]?.rate.size && (
         <Notice>
           No case has a score yet. Run study.capabilities(budget=200) on a model that can be called.
@@ -75,11 +85,11 @@ export function Explorer({ data }: { data: Data }) {
   const isScored = root.rate.size > 0;
   const threshold = moved ?? overall;
   const side = listing === "strong" ? "strong" : "weak";
-  const found = findings(root, side, threshold, data.minScored);
+  const found = findings(root, side, threshold, data.min_scored);
   const other = rivals.find(({ model }) => model === rival);
   const lens: Lens = {
     overall,
-    minScored: data.minScored,
+    minScored: data.min_scored,
     side,
     marked: new Set(found),
     matched,
@@ -102,9 +112,9 @@ export function Explorer({ data }: { data: Data }) {
         )}
         <span class="muted">
           {root.rate.size < root.size && `${count(root.size, "case")} in `}
-          {count(nodes.length + data.nodesLeftOut, "node")}. {data.basis}
-          {data.nodesLeftOut > 0 &&
-            ` The ${count(data.nodesLeftOut)} smallest nodes are left out; to_frame() has them all.`}
+          {count(nodes.length + data.nodes_left_out, "node")}. {data.basis}
+          {data.nodes_left_out > 0 &&
+            ` The ${count(data.nodes_left_out)} smallest nodes are left out; to_frame() has them all.`}
         </span>
       </p>
       <Notices data={data} />
@@ -125,7 +135,7 @@ export function Explorer({ data }: { data: Data }) {
       </div>
       {nodes.length > 1 && <Icicle nodes={nodes} lens={lens} model={data.model} />}
       <div class="lists">
-        <Outline root={root} lens={lens} />
+        <Outline root={root} lens={lens} measure={data.measure} />
         {isScored && (
           <Ranking {...{ listing, threshold, lens }} nodes={ranked} onListing={setListing} />
         )}

@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
-import { Button, diverging, percent, useWidth } from "../kit";
-import { figureText, isThin, MARKS, NOUNS, points } from "./figures";
+import { Button, diverging, percent, points, useWidth } from "../kit";
+import { figureText, isThin, MARKS, NOUNS } from "./figures";
 import type { Lens, Linked } from "./tree";
 
 const HEIGHTS = [58, 34, 22, 16];

@@ -7,7 +7,7 @@ import type { Lens, Linked } from "./tree";
 const ROWS = { searching: 40, browsing: 300 };
 
 /** The tree as rows. Arrow keys move and fold, and Enter chooses. */
-export function Outline({ root, lens }: { root: Linked; lens: Lens }) {
+export function Outline({ root, lens, measure }: { root: Linked; lens: Lens; measure: string }) {
   const { selected, matched } = lens;
   const box = useRef<HTMLDivElement>(null);
   const [opened, setOpened] = useState(new Set<string>());
@@ -23,7 +23,7 @@ export function Outline({ root, lens }: { root: Linked; lens: Lens }) {
       .flatMap((child) => [child, ...(isOpen(child) ? below(child) : [])]);
   const all = root.children.length ? below(root) : [root];
   const most = Math.max(matched ? ROWS.searching : ROWS.browsing, all.indexOf(selected) + 1);
-  const rows = whole?.matched === matched && whole ? all : all.slice(0, most);
+  const rows = whole && whole.matched === matched ? all : all.slice(0, most);
   const current = rows.find((node) => node.id === cursor) ?? rows[0];
   const element = (node?: Linked) =>
     box.current?.querySelector<HTMLElement>(`[data-at="${node?.at}"]`);
@@ -109,6 +109,12 @@ export function Outline({ root, lens }: { root: Linked; lens: Lens }) {
   );
   return (
     <div>
+      <div class="heads small muted">
+        <span>Capability</span>
+        <span class="clip">
+          {lens.other ? `Lead in points over ${lens.other.model}` : `Its ${measure}`}
+        </span>
+      </div>
       {tree}
       {rows.length < all.length && (
         <Button kind="quiet" onClick={() => setWhole({ matched })}>

@@ -1,4 +1,4 @@
-import { Empty, percent, rateText, Tabs } from "../kit";
+import { count, Empty, percent, rateText, Tabs } from "../kit";
 import type { Lens, Linked, Side } from "./tree";
 
 export type Listing = Side | "weakest";
@@ -21,7 +21,7 @@ export function Ranking(props: {
   const note =
     listing === "weakest"
       ? "The likeliest places for new failures, by smoothed scores. Not a test."
-      : `${nodes.length} ${beyond} beyond chance. The risk that any is false is at most 5%.`;
+      : `${count(nodes.length, "capability is", "capabilities are")} ${beyond} beyond chance. The risk that any is a false finding is at most 5%.`;
   return (
     <div class="ranking">
       <Tabs label="Ranked lists" tabs={TABS} value={listing} onChange={props.onListing} />

@@ -1,12 +1,12 @@
 // The view-model that probewidgets/views/capabilities.py writes, and what is derived from it.
-import type { Case, Maker, Rate } from "../kit";
+import { type Case, hasWords, type Maker, type Rate } from "../kit";
 
 export interface Node {
   id: string;
   /** An index into `nodes`, which are in depth-first order; -1 for the root. */
   parent: number;
   name: string;
-  namedBy: Maker;
+  named_by: Maker;
   about: string;
   shaped: boolean;
   size: number;
@@ -16,7 +16,7 @@ export interface Node {
   sum: number;
   /** Upper bounds, on the rate and on one minus the rate, that hold for all nodes together. */
   ceiling: number;
-  mirrorCeiling: number;
+  mirror_ceiling: number;
 }
 
 /** Another model, with one entry per node in each column. */
@@ -42,15 +42,16 @@ export interface Data {
   basis: string;
   stopped: string | null;
   saved: boolean;
-  canSearch: boolean;
-  minScored: number;
-  passMark: number;
+  can_search: boolean;
+  min_scored: number;
+  pass_mark: number;
   nodes: Node[];
-  nodesLeftOut: number;
+  nodes_left_out: number;
   weaknesses: number[];
   weakest: number[];
   others: Other[];
-  modelsLeftOut: number;
+  models_left_out: number;
+  /** `_home` is the place of the deepest node that holds the case. */
   cases: (Case & { _home: number })[];
   modes: Crossing | null;
   labels: Crossing | null;
@@ -90,7 +91,7 @@ export function findings(root: Linked, side: Side, threshold: number, minScored:
   const sum = (node: Node) => (weak ? node.sum : node.rate.size - node.sum);
   function under(node: Linked): Linked[] {
     const inside = node.children.flatMap(under);
-    if (!((weak ? node.ceiling : node.mirrorCeiling) < level)) return inside;
+    if (!((weak ? node.ceiling : node.mirror_ceiling) < level)) return inside;
     const rest = inside.reduce((left, found) => left - found.rate.size, node.rate.size);
     const restSum = inside.reduce((left, found) => left - sum(found), sum(node));
     const margin = Z * Math.sqrt(rest * level * (1 - level));
@@ -115,14 +116,8 @@ export function comparer(order: Order, other?: Other): (a: Linked, b: Linked) =>
 
 /** The nodes whose name or description has every word, or undefined when there is no query. */
 export function matching(nodes: Linked[], query: string): Set<Linked> | undefined {
-  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
-  if (!words.length) return undefined;
-  return new Set(
-    nodes.filter((node) => {
-      const text = `${node.id} ${node.name} ${node.about}`.toLowerCase();
-      return words.every((word) => text.includes(word));
-    }),
-  );
+  if (!query.trim()) return undefined;
+  return new Set(nodes.filter(({ id, name, about }) => hasWords([id, name, about], query)));
 }
 
 /** The modes or labels of a node's failures, commonest first. */

@@ -1,23 +1,7 @@
 // The shapes that probewidgets/views/comparison.py writes.
-import type { Case, Rate, Status, Tone } from "../kit";
+import type { Case, Difference, Fate, Rate, Status } from "../kit";
 
-export type Fate = "new" | "persisting" | "shrunk" | "fixed" | "untested";
-
-export const FATE_TONES: Record<Fate, Tone> = {
-  new: "bad",
-  persisting: "warn",
-  shrunk: "info",
-  fixed: "good",
-  untested: "neutral",
-};
-
-export interface Difference {
-  value: number;
-  low: number;
-  high: number;
-  size: number;
-}
-
+/** The last model's attempt at a case, and those of the others. */
 export interface Pair extends Case {
   change: "fixed" | "broken" | "same";
   earlier: { status: Status; response?: string }[];

@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
-import { Axes, line, scale } from "../estimate/axes";
 import {
+  Axes,
   Button,
   type Case,
   CaseList,
@@ -8,12 +8,13 @@ import {
   count,
   defineView,
   Empty,
+  HelperIsModel,
   intervalText,
+  line,
   MadeBy,
   type Maker,
   matches,
   Notice,
-  Pager,
   Progress,
   percent,
   type Rate,
@@ -21,7 +22,9 @@ import {
   SearchBox,
   Select,
   Stat,
-  useHost,
+  Stopped,
+  scale,
+  usePage,
   useWidth,
 } from "../kit";
 import css from "./style.css";
@@ -41,8 +44,8 @@ export interface Data {
   helper_is_model: boolean;
   topics_by: Maker;
   topics: { name: string; failures: number; rate: Rate }[];
-  /** `topic` is a place in `topics`. */
-  cases: Cases<Case & { topic: number; failed: boolean }>;
+  /** `_topic` is a place in `topics`. */
+  cases: Cases<Case & { _topic: number; _failed: boolean }>;
 }
 
 const HEIGHT = 210;
@@ -72,7 +75,7 @@ function Headline({ data }: { data: Data }) {
         </Stat>
       )}
       {data.coverage !== null && (
-        <Stat label="Embedding coverage" note="0 copies, 1 unrelated">
+        <Stat label="Embedding coverage" note="from 0 (all alike) to 1 (unrelated)">
           {data.coverage.toFixed(2)}
         </Stat>
       )}
@@ -102,8 +105,7 @@ function Growth({ data }: { data: Data }) {
 
 function Topics(props: { data: Data; chosen?: number; onChoose: (topic?: number) => void }) {
   const { data, chosen } = props;
-  const [page, setPage] = useState(0);
-  const rows = [...data.topics.entries()].slice(page * TOPICS_PER_PAGE).slice(0, TOPICS_PER_PAGE);
+  const [rows, pager] = usePage([...data.topics.entries()], TOPICS_PER_PAGE);
   return (
     <section class="stack topics">
       <table aria-label="Failures by topic">
@@ -136,7 +138,7 @@ function Topics(props: { data: Data; chosen?: number; onChoose: (topic?: number)
           ))}
         </tbody>
       </table>
-      <Pager page={page} size={TOPICS_PER_PAGE} total={data.topics.length} onChange={setPage} />
+      {pager}
     </section>
   );
 }
@@ -147,16 +149,14 @@ function Found({ data, topic }: { data: Data; topic?: number }) {
   const { rows, total } = data.cases;
   const shown = rows.filter(
     (row) =>
-      (topic === undefined || row.topic === topic) &&
-      (which === "all" || row.failed) &&
+      (topic === undefined || row._topic === topic) &&
+      (which === "all" || row._failed) &&
       matches(row, query),
   );
   return (
     <>
       <div class="row">
-        {useHost().texts && (
-          <SearchBox label="Search the cases" value={query} onChange={setQuery} />
-        )}
+        <SearchBox label="Search the cases" value={query} onChange={setQuery} />
         <Select
           label="Show"
           value={which}
@@ -168,7 +168,12 @@ function Found({ data, topic }: { data: Data; topic?: number }) {
         />
         {topic !== undefined && <span class="muted">in {data.topics[topic]?.name}</span>}
       </div>
-      <CaseList cases={shown} total={shown.length + total - rows.length} pageSize={6} />
+      <CaseList
+        key={`${topic} ${which} ${query}`}
+        cases={shown}
+        total={shown.length + total - rows.length}
+        pageSize={6}
+      />
     </>
   );
 }
@@ -183,17 +188,13 @@ export function Discovery({ data }: { data: Data }) {
     <>
       {asked > 0 && <Headline data={data} />}
       {data.running && <Progress label="Asking" done={asked} total={data.budget ?? asked} />}
-      {data.stopped && <Notice tone="warn">{data.stopped}</Notice>}
+      <Stopped reason={data.stopped} />
       {data.judged > 0 && (
         <Notice>
           A judge graded {count(data.judged, "case")} by the rubric, as there is no reference.
         </Notice>
       )}
-      {data.helper_is_model && (
-        <Notice tone="warn">
-          The tested model is also the helper, and shares its blind spots.
-        </Notice>
-      )}
+      {data.helper_is_model && <HelperIsModel />}
       {asked > 0 && (
         <>
           <p class="small muted">

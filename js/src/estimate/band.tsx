@@ -1,5 +1,4 @@
-import { count, intervalText, percent, useWidth } from "../kit";
-import { Axes, line, type Scale, scale } from "./axes";
+import { Axes, count, intervalText, line, percent, type Scale, scale, useWidth } from "../kit";
 import type { Data, Earlier, Point } from "./types";
 
 const HEIGHT = 270;

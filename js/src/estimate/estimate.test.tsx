@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
 import { fixture, show } from "../kit/testing";
-import { scale } from "./axes";
 import { labelled } from "./band";
 import { Estimate } from "./index";
 import type { Data } from "./types";
@@ -9,7 +8,7 @@ test("the model is ranked among the earlier ones", async () => {
   const { root, click } = show(Estimate, fixture<Data>("estimate"));
   await click("Earlier models");
   const names = [...root.querySelectorAll(".ranking th")].map((cell) => cell.textContent);
-  expect(names).toEqual(["<b>strong</b>", "new (estimated)", "partial", "weak"]);
+  expect(names).toEqual(["strong", "new (estimated)", "partial", "weak"]);
 });
 
 test("an exact estimate has no margin, and an empty one says what to do", () => {
@@ -26,9 +25,4 @@ test("names that would overlap give way to the extremes and the nearest", () => 
   }));
   const kept = labelled(models, (value) => 200 * value, 0.5);
   expect(kept.map((model) => model.name)).toEqual(["0.9", "0.1", "0.5"]);
-});
-
-test("ticks are round, and never finer than asked", () => {
-  expect(scale([0, 55], [0, 100], 6, 1).ticks).toEqual([0, 10, 20, 30, 40, 50]);
-  expect(scale([0, 2], [0, 100], 6, 1).ticks).toEqual([0, 1, 2]);
 });

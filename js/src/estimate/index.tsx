@@ -4,15 +4,16 @@ import {
   count,
   defineView,
   Empty,
+  FigureTable,
   intervalText,
   Notice,
-  Pager,
   Progress,
   percent,
   RateBar,
   Select,
   Stat,
   Tabs,
+  usePage,
 } from "../kit";
 import { Band } from "./band";
 import css from "./style.css";
@@ -20,7 +21,7 @@ import type { Data, Point } from "./types";
 
 const PER_PAGE = 10;
 
-const points = (low: number, high: number) => `±${(50 * (high - low)).toFixed(1)}`;
+const margin = (low: number, high: number) => `±${(50 * (high - low)).toFixed(1)}`;
 
 function Headline({ data, last }: { data: Data; last: Point }) {
   const exact = last.size === data.total;
@@ -40,8 +41,8 @@ function Headline({ data, last }: { data: Data; last: Point }) {
         {count(last.size)}
       </Stat>
       {exact || (
-        <Stat label="Margin, in points" note={`random sample: ${points(...last.random)}`}>
-          {points(last.low, last.high)}
+        <Stat label="Margin, in points" note={`random sample: ${margin(...last.random)}`}>
+          {margin(last.low, last.high)}
         </Stat>
       )}
     </div>
@@ -63,6 +64,7 @@ function Picks({ data }: { data: Data }) {
         </span>
       </div>
       <CaseList
+        key={status}
         label="Picks"
         cases={shown}
         total={shown.length + total - rows.length}
@@ -75,12 +77,12 @@ function Picks({ data }: { data: Data }) {
 function Ranking({ data, last }: { data: Data; last: Point }) {
   const own = { name: data.model ?? "This model", rate: last };
   const models = [own, ...data.earlier].sort((a, b) => b.rate.value - a.rate.value);
-  const [page, setPage] = useState(Math.floor(models.indexOf(own) / PER_PAGE));
+  const [page, pager] = usePage(models, PER_PAGE, { first: models.indexOf(own) });
   return (
     <div class="stack">
       <table class="ranking" aria-label="Accuracy of each model">
         <tbody>
-          {models.slice(page * PER_PAGE, (page + 1) * PER_PAGE).map((model) => (
+          {page.map((model) => (
             <tr key={model.name} aria-current={model === own}>
               <th scope="row">{model === own ? <b>{model.name} (estimated)</b> : model.name}</th>
               <td class={model.rate.size === data.total ? "exact" : undefined}>
@@ -97,36 +99,23 @@ function Ranking({ data, last }: { data: Data; last: Point }) {
           ))}
         </tbody>
       </table>
-      <Pager page={page} size={PER_PAGE} total={models.length} onChange={setPage} />
+      {pager}
     </div>
   );
 }
 
 function Steps({ trace }: { trace: Point[] }) {
   return (
-    <table class="steps" aria-label="The estimate as the cases came in">
-      <thead>
-        <tr>
-          {["Cases", "Estimate", "95% interval", "A random sample's"].map((name) => (
-            <th key={name} class="num">
-              {name}
-            </th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>
-        {trace.map((point) => (
-          <tr key={point.size}>
-            <td class="num">{count(point.size)}</td>
-            <td class="num">{percent(point.value, 1)}</td>
-            <td class="num">{intervalText(point)}</td>
-            <td class="num">
-              {intervalText({ ...point, low: point.random[0], high: point.random[1] })}
-            </td>
-          </tr>
-        ))}
-      </tbody>
-    </table>
+    <FigureTable
+      label="The estimate as the cases came in"
+      heads={["Cases", "Estimate", "95% interval", "A random sample's"]}
+      rows={trace.map((point) => [
+        count(point.size),
+        percent(point.value, 1),
+        intervalText(point),
+        intervalText({ ...point, low: point.random[0], high: point.random[1] }),
+      ])}
+    />
   );
 }
 

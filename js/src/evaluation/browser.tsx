@@ -1,49 +1,33 @@
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import {
   Button,
   type Case,
   CaseList,
   type Cases,
+  columnsOf,
   count,
   Empty,
   matches,
   SearchBox,
-  useHost,
+  useFetched,
+  Verdicts,
 } from "../kit";
 import type { Data, Filter } from "./types";
-import { Verdicts } from "./verdicts";
 
 export const NO_FILTER: Filter = { words: "", status: null, group: null };
-const TYPING_PAUSE_MS = 250;
 
 function passes(item: Case, { words, status, group }: Filter): boolean {
-  const columns: Record<string, string | undefined> = {
-    ...item.extra,
-    task: item.task,
-    capability: item.capability,
-  };
-  const inGroup = !group || columns[group[0]] === group[1];
+  const inGroup = !group || columnsOf(item)[group[0]] === group[1];
   return inGroup && (!status || item.status === status) && matches(item, words);
 }
 
 /** The cases that pass a filter. Where some were left out for size, a kernel searches them all. */
 function useFound(data: Data, filter: Filter): Cases & { complete: boolean } {
-  const { kernel, act } = useHost();
   const { rows, total } = data.cases;
   const filtered = Boolean(filter.words || filter.status || filter.group);
-  const ask = kernel === "ready" && filtered && rows.length < total;
-  const [answer, setAnswer] = useState<{ filter: Filter; cases: Cases }>();
-  // An edit changes `data`, and with it the answer.
-  useEffect(() => {
-    if (!ask) return;
-    const timer = setTimeout(async () => {
-      const cases = await act<Cases>("find", filter);
-      if (cases) setAnswer({ filter, cases });
-    }, TYPING_PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [ask, act, filter, data]);
+  const fetched = useFetched<Cases>(filtered && rows.length < total && filter, data);
   const local = useMemo(() => rows.filter((item) => passes(item, filter)), [rows, filter]);
-  if (ask && answer?.filter === filter) return { ...answer.cases, complete: true };
+  if (fetched) return { ...fetched, complete: true };
   if (!filtered) return { rows, total, complete: true };
   return { rows: local, total: local.length, complete: rows.length === total };
 }

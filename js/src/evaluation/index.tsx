@@ -7,9 +7,8 @@ import {
   count,
   defineView,
   Empty,
+  HelperIsModel,
   intervalText,
-  Notice,
-  Pager,
   Progress,
   percent,
   RateBar,
@@ -19,12 +18,14 @@ import {
   Stat,
   type Status,
   StatusBadge,
+  Stopped,
   Tabs,
-  useHost,
+  Unsaved,
+  usePage,
 } from "../kit";
 import { Browser, NO_FILTER } from "./browser";
 import css from "./style.css";
-import type { Data, Filter } from "./types";
+import type { Data, Filter, Grouping } from "./types";
 
 const GROUPS_PER_PAGE = 12;
 
@@ -49,48 +50,65 @@ function Statuses(props: { data: Data; chosen: Status | null; onChoose: (s: Stat
             <StatusBadge status={status} /> <b class="num">{count(number)}</b>
           </Button>
         ))}
-        {unscored && <span class="small muted">○ has no score, and is not in the accuracy</span>}
+        {unscored && (
+          <span class="small muted">
+            Those marked ○ have no score, and are not in the accuracy.
+          </span>
+        )}
       </div>
     </div>
   );
 }
 
-function Groups({ data, onChoose }: { data: Data; onChoose: (group: Filter["group"]) => void }) {
-  const [index, setIndex] = useState("0");
-  const [page, setPage] = useState(0);
-  const { column = "", groups = [] } = data.groupings[Number(index)] ?? {};
+type ChooseGroup = (group: Filter["group"]) => void;
+
+function Groups({ data, onChoose }: { data: Data; onChoose: ChooseGroup }) {
+  const [wanted, setWanted] = useState<string>();
+  const grouping = data.groupings.find(({ column }) => column === wanted) ?? data.groupings[0];
+  if (!grouping) return null;
   return (
     <div class="stack">
       <div class="spread">
         <Select
           label="Group by"
-          value={index}
-          options={data.groupings.map((one, at) => [String(at), one.column] as const)}
-          onChange={(to) => {
-            setIndex(to);
-            setPage(0);
-          }}
+          value={grouping.column}
+          options={data.groupings.map(({ column }) => column)}
+          onChange={setWanted}
         />
         <span class="small muted">Lowest first. The upright line is the overall accuracy.</span>
       </div>
-      <table class="groups" aria-label={`Accuracy by ${column}`}>
+      <GroupTable
+        key={grouping.column}
+        {...grouping}
+        overall={data.rate.value}
+        onChoose={onChoose}
+      />
+    </div>
+  );
+}
+
+function GroupTable(props: Grouping & { overall: number | null; onChoose: ChooseGroup }) {
+  const [page, pager] = usePage(props.groups, GROUPS_PER_PAGE);
+  return (
+    <>
+      <table class="groups" aria-label={`Accuracy by ${props.column}`}>
         <tbody>
-          {groups.slice(page * GROUPS_PER_PAGE, (page + 1) * GROUPS_PER_PAGE).map((group) => (
-            <tr key={group.name}>
+          {page.map(({ name, rate }) => (
+            <tr key={name}>
               <th scope="row">
-                <Button kind="quiet" onClick={() => onChoose([column, group.name])}>
-                  {group.name || "(empty)"}
+                <Button kind="quiet" onClick={() => props.onChoose([props.column, name])}>
+                  {name || "(empty)"}
                 </Button>
               </th>
               <td>
-                <RateBar rate={group.rate} baseline={data.rate.value} />
+                <RateBar rate={rate} baseline={props.overall} />
               </td>
             </tr>
           ))}
         </tbody>
       </table>
-      <Pager page={page} size={GROUPS_PER_PAGE} total={groups.length} onChange={setPage} />
-    </div>
+      {pager}
+    </>
   );
 }
 
@@ -128,21 +146,11 @@ function Headline({ data }: { data: Data }) {
 }
 
 function Notices({ data }: { data: Data }) {
-  const { kernel } = useHost();
   return (
     <>
-      {data.stopped && <Notice tone="warn">Stopped early. {data.stopped}</Notice>}
-      {data.helper_is_model && (
-        <Notice tone="warn">
-          The tested model is also the helper, so it may judge its own answers too kindly.
-        </Notice>
-      )}
-      {!data.saved && data.overrules.length > 0 && kernel !== "none" && (
-        <Notice tone="warn">
-          This study lives in memory, so edits are not saved. <code>study.save(path)</code> keeps
-          them.
-        </Notice>
-      )}
+      <Stopped reason={data.stopped} />
+      {data.helper_is_model && <HelperIsModel />}
+      {!data.saved && data.overrules.length > 0 && <Unsaved />}
     </>
   );
 }

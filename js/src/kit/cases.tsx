@@ -1,18 +1,29 @@
 import { type ComponentChildren, Fragment } from "preact";
 import { useState } from "preact/hooks";
-import { Pager } from "./controls";
+import { ActionButton } from "./controls";
 import { count } from "./format";
 import { useHost } from "./host";
+import { usePage } from "./lists";
 import { Badge, Empty, MadeBy, StatusBadge } from "./marks";
 import type { Case, Tone } from "./types";
 
-/** Whether every word of a query occurs somewhere in a case. */
-export function matches(item: Case, query: string): boolean {
-  const wanted = query.toLowerCase().split(/\s+/).filter(Boolean);
-  if (!wanted.length) return true;
-  const { id, question, response, feedback, reference = [] } = item;
-  const text = [id, question, response, feedback, ...reference].join("\n").toLowerCase();
+/** Whether every word of a query occurs in one of some texts. */
+export function hasWords(texts: (string | null | undefined)[], query: string): boolean {
+  const wanted = query.toLowerCase().match(/\S+/g);
+  if (!wanted) return true;
+  const text = texts.join("\n").toLowerCase();
   return wanted.every((word) => text.includes(word));
+}
+
+/** As `with_words` in probewidgets/views/cases.py. */
+export function matches(item: Case, query: string): boolean {
+  const { id, question, response, feedback, reference = [] } = item;
+  return hasWords([id, question, response, feedback, ...reference], query);
+}
+
+/** The columns by which cases can be grouped: the user's own, and these two. */
+export function columnsOf({ task, capability, extra }: Case): Record<string, string | undefined> {
+  return { ...extra, task, capability };
 }
 
 /** The last place where `part` stands on its own, or else its last place at all. */
@@ -57,7 +68,11 @@ function Facts({ item }: { item: Case }) {
       <StatusBadge status={item.status} />
       <MadeBy maker={item.graded_by} />
       {partial && <span>score {item.score?.toFixed(2)}</span>}
-      {item.origin && item.origin !== "data" && <Badge tone="info">{item.origin} probe</Badge>}
+      {item.origin && item.origin !== "data" && (
+        <Badge tone="info">
+          {item.origin === "user" ? "own question" : `${item.origin} probe`}
+        </Badge>
+      )}
       {item.verification && (
         <Badge tone={VERIFICATION_TONES[item.verification]}>{item.verification}</Badge>
       )}
@@ -82,7 +97,9 @@ export function CaseDetail(props: {
     </details>
   );
   const turns = item.context?.map(([role, content]) => `${role}: ${content}`);
-  const extra = Object.entries(item.extra ?? {}).map(([name, value]) => `${name}: ${value}`);
+  const extra = Object.entries(columnsOf(item)).flatMap(([name, value]) =>
+    value === undefined ? [] : `${name}: ${value}`,
+  );
   const unmarked = item.extracted && !item.response?.includes(item.extracted);
   const fields: [string, ComponentChildren][] = [
     ["Context", turns && folded(count(turns.length, "earlier turn"), turns.join("\n\n"))],
@@ -128,7 +145,7 @@ function outcome({ extracted = "", reference = [], status }: Case): string {
     : extracted.slice(0, 60);
 }
 
-const keyOf = (item: Case) => `${item.repeat ?? 0}:${item.id}`;
+export const keyOf = ({ id, repeat = 0 }: Case) => `${repeat}:${id}`;
 
 /** Pages of cases that open in place. `total` also counts those left out for size. */
 export function CaseList<Item extends Case>(props: {
@@ -143,17 +160,16 @@ export function CaseList<Item extends Case>(props: {
 }) {
   const { cases, pageSize = 8 } = props;
   const { texts } = useHost();
-  const [wantedPage, setPage] = useState(0);
   const [open, setOpen] = useState(props.opened && cases[0] ? keyOf(cases[0]) : undefined);
-  const page = Math.max(0, Math.min(wantedPage, Math.ceil(cases.length / pageSize) - 1));
   const missing = (props.total ?? 0) - cases.length;
   const note =
     missing > 0 && `${count(missing, "case")} left out for size; to_frame() has them all.`;
+  const [page, pager] = usePage(cases, pageSize, { note });
   if (!cases.length) return <Empty title="No cases to show">{note}</Empty>;
   const list = (
     <div class="stack">
       <ul class="cases" aria-label={props.label ?? "Cases"}>
-        {cases.slice(page * pageSize, (page + 1) * pageSize).map((item) => {
+        {page.map((item) => {
           const key = keyOf(item);
           return (
             <li key={key}>
@@ -171,9 +187,7 @@ export function CaseList<Item extends Case>(props: {
           );
         })}
       </ul>
-      <Pager page={page} size={pageSize} total={cases.length} onChange={setPage}>
-        {note}
-      </Pager>
+      {pager}
     </div>
   );
   if (texts) return list;
@@ -182,5 +196,29 @@ export function CaseList<Item extends Case>(props: {
       <summary class="muted">Ids and verdicts ({count(props.total ?? cases.length)})</summary>
       {list}
     </details>
+  );
+}
+
+const VERDICTS = [
+  ["Mark correct", 1],
+  ["Mark wrong", 0],
+  ["Leave unscored", null],
+] as const;
+
+/** Buttons that overrule an attempt's verdict, through the view's `overrule` action. */
+export function Verdicts({ item }: { item: Case }) {
+  return (
+    <div class="row">
+      {VERDICTS.map(([label, score]) => (
+        <ActionButton
+          key={label}
+          action="overrule"
+          args={{ id: item.id, repeat: item.repeat ?? 0, score }}
+          aria-pressed={item.graded_by === "person" && (item.score ?? null) === score}
+        >
+          {label}
+        </ActionButton>
+      ))}
+    </div>
   );
 }

@@ -1,6 +1,5 @@
-import type { ComponentChildren, ComponentProps } from "preact";
+import type { ComponentProps } from "preact";
 import { useState } from "preact/hooks";
-import { count } from "./format";
 import { useHost } from "./host";
 
 type ButtonProps = Omit<ComponentProps<"button">, "class"> & {
@@ -110,42 +109,6 @@ export function Tabs<Value extends string>(props: {
           {label}
         </button>
       ))}
-    </div>
-  );
-}
-
-/** Pages count from 0. Children, if any, are a note beside the buttons. */
-export function Pager(props: {
-  page: number;
-  size: number;
-  total: number;
-  onChange: (page: number) => void;
-  children?: ComponentChildren;
-}) {
-  const { page, size, total } = props;
-  const end = Math.min(total, (page + 1) * size);
-  if (total <= size && !props.children) return null;
-  const step = (label: string, to: number, possible: boolean) => (
-    <Button
-      class="no-print"
-      aria-disabled={!possible}
-      onClick={() => possible && props.onChange(to)}
-    >
-      {label}
-    </Button>
-  );
-  return (
-    <div class="spread small muted">
-      <span>{props.children}</span>
-      {total > size && (
-        <span class="row">
-          <span class="num" aria-live="polite">
-            {count(page * size + 1)}–{count(end)} of {count(total)}
-          </span>
-          {step("Previous", page - 1, page > 0)}
-          {step("Next", page + 1, end < total)}
-        </span>
-      )}
     </div>
   );
 }

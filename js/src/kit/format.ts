@@ -14,6 +14,15 @@ export function count(number: number, noun?: string, plural = `${noun}s`): strin
   return noun ? `${digits} ${number === 1 ? noun : plural}` : digits;
 }
 
+/** A sum in dollars and cents. A small one keeps two digits that count. */
+export function dollars(amount: number): string {
+  const format =
+    amount > 0 && amount < 0.1
+      ? { minimumSignificantDigits: 2, maximumSignificantDigits: 2 }
+      : { minimumFractionDigits: 2, maximumFractionDigits: 2 };
+  return `$${amount.toLocaleString("en-US", format)}`;
+}
+
 export function intervalText(rate: Rate): string {
   return `${percent(rate.low).replace("%", "")}–${percent(rate.high)}`;
 }

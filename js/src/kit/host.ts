@@ -1,5 +1,5 @@
 import { createContext, type RefObject } from "preact";
-import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useContext, useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 
 /** `busy`: a blocking call is running. `none`: a saved notebook or a report. */
 export type Kernel = "ready" | "busy" | "none";
@@ -23,6 +23,28 @@ export const HostContext = createContext<Host>({
 
 export function useHost(): Host {
   return useContext(HostContext);
+}
+
+const TYPING_PAUSE_MS = 200;
+
+/**
+ * The kernel's answer to a view's `cases` query, which gives cases that were left out for size.
+ * It is undefined with no `args`, with no kernel, and until the answer is in. After an edit `data`
+ * changes, and the query is made again.
+ */
+export function useFetched<Value>(args: object | false, data: unknown): Value | undefined {
+  const { kernel, act } = useHost();
+  const key = args && kernel === "ready" && JSON.stringify(args);
+  const [answer, setAnswer] = useState<{ key: string; value?: Value }>();
+  useEffect(() => {
+    if (!key) return;
+    const timer = setTimeout(
+      async () => setAnswer({ key, value: await act<Value>("cases", args) }),
+      TYPING_PAUSE_MS,
+    );
+    return () => clearTimeout(timer);
+  }, [key, data]);
+  return answer?.key === key ? answer.value : undefined;
 }
 
 /** A ref for an element, and that element's width as it changes. */

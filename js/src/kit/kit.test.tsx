@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
-import { diffWords } from "./diff";
-import { type Case, CaseDetail, percent } from "./index";
-import { show } from "./testing";
+import { type Case, CaseDetail, diffWords, dollars, percent, points, scale } from "./index";
+import { fixture, show } from "./testing";
 
 const Detail = ({ data }: { data: Case }) => <CaseDetail item={data} />;
 
@@ -52,9 +51,17 @@ test("the answer is marked where it stands alone, also inside evidence", () => {
   expect(root.querySelector("dd")?.textContent).toBe(response);
 });
 
-test("only none and all read as such", () => {
-  const shares = [0, 0.0001, 0.004, 0.5, 0.996, 0.9999, 1, null];
-  expect(shares.map((share) => percent(share)).join(" ")).toBe(
-    "0% <0.1% 0.4% 50% 99.6% >99.9% 100% –",
-  );
+test("shares and sums read as they do in Python's sentences", () => {
+  const { shares, sums } = fixture<Record<string, [number, string][]>>("formats");
+  expect(shares?.map(([share]) => [share, percent(share)])).toEqual(shares);
+  expect(sums?.map(([sum]) => [sum, dollars(sum)])).toEqual(sums);
+});
+
+test("a difference that rounds to nothing has no sign", () => {
+  expect([-0.25, -0.004, 0.004, 0.25].map((share) => points(share)).join(" ")).toBe("−25 0 0 +25");
+});
+
+test("ticks are round, and never finer than asked", () => {
+  expect(scale([0, 55], [0, 100], 6, 1).ticks).toEqual([0, 10, 20, 30, 40, 50]);
+  expect(scale([0, 2], [0, 100], 6, 1).ticks).toEqual([0, 1, 2]);
 });

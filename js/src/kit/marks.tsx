@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
-import { count, intervalText, percent } from "./format";
-import type { Maker, Rate, Status, Tone } from "./types";
+import { count } from "./format";
+import type { Fate, Maker, Status, Tone } from "./types";
 
 const SHAPES: Record<Tone, string> = { good: "✓", bad: "✕", warn: "▲", neutral: "○", info: "◆" };
 
@@ -29,6 +29,18 @@ export function StatusBadge({ status = "unscored" }: { status?: Status }) {
   return <Badge tone={STATUS_TONES[status]}>{status}</Badge>;
 }
 
+const FATE_TONES: Record<Fate, Tone> = {
+  new: "bad",
+  persisting: "warn",
+  shrunk: "info",
+  fixed: "good",
+  untested: "neutral",
+};
+
+export function FateBadge({ fate }: { fate: Fate }) {
+  return <Badge tone={FATE_TONES[fate]}>{fate}</Badge>;
+}
+
 const MAKERS: Record<Maker, string> = {
   rule: "by rule",
   model: "by a model",
@@ -39,26 +51,6 @@ const MAKERS: Record<Maker, string> = {
 /** Says what made a name, label or verdict. */
 export function MadeBy({ maker }: { maker?: Maker | null }) {
   return maker ? <span class="made-by">{MAKERS[maker]}</span> : null;
-}
-
-/** A rate with its 95% interval and denominator. `baseline` is marked for comparison. */
-export function RateBar(props: { rate: Rate; baseline?: number | null; tone?: Tone }) {
-  const { rate, baseline } = props;
-  if (!rate.size || rate.value === null) return <span class="muted">no scored cases</span>;
-  const at = (share: number) => `${share * 100}%`;
-  return (
-    <span class={`rate tone-${props.tone ?? "info"}`}>
-      <b class="num">{percent(rate.value)}</b>
-      <span class="track" aria-hidden="true">
-        {baseline != null && <i class="baseline" style={{ left: at(baseline) }} />}
-        <i class="band" style={{ left: at(rate.low), width: at(rate.high - rate.low) }} />
-        <i class="point" style={{ left: at(rate.value) }} />
-      </span>
-      <span class="num small muted" title="95% interval, and the number of cases">
-        {intervalText(rate)} of {count(rate.size)}
-      </span>
-    </span>
-  );
 }
 
 /** A headline figure. */

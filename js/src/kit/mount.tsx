@@ -1,7 +1,8 @@
 // The two ways into a view: as an anywidget, and from the HTML of probewidgets/widgets/markup.py.
 import { render } from "preact";
+import baseCss from "./base.css";
 import { Frame, type ViewComponent } from "./frame";
-import kitCss from "./kit.css";
+import partsCss from "./parts.css";
 import { type Model, Session } from "./session";
 import { Surface } from "./surface";
 
@@ -51,7 +52,7 @@ function fromBase64(text: string): Uint8Array<ArrayBuffer> {
 export function defineView<Data>(View: ViewComponent<Data>, css = "") {
   function mount(): Mounted {
     const session = new Session();
-    const surface = new Surface(kitCss + css);
+    const surface = new Surface(baseCss + partsCss + css);
     session.onChange = () => {
       const { packet } = session;
       if (!packet) return;

@@ -1,4 +1,5 @@
-import { count } from "./format";
+import { count, dollars } from "./format";
+import { FigureTable } from "./lists";
 
 export interface Spending {
   role: string;
@@ -9,38 +10,17 @@ export interface Spending {
   cost: number | null;
 }
 
-function dollars(cost: number | null): string {
-  if (cost === null) return "no price";
-  return `$${cost.toFixed(cost > 0 && cost < 0.1 ? 4 : 2)}`;
-}
-
 /** Real calls by role. Replays are free, and are not in it. */
 export function SpendingTable({ rows }: { rows: Spending[] }) {
   return (
-    <table>
-      <thead>
-        <tr>
-          <th>Role</th>
-          <th>Model</th>
-          {["Calls", "Tokens in", "Tokens out", "Cost"].map((name) => (
-            <th key={name} class="num">
-              {name}
-            </th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>
-        {rows.map((row) => (
-          <tr key={`${row.role} ${row.model}`}>
-            <td>{row.role}</td>
-            <td class="text">{row.model}</td>
-            <td class="num">{count(row.calls)}</td>
-            <td class="num">{row.input_tokens ? count(row.input_tokens) : "–"}</td>
-            <td class="num">{row.output_tokens ? count(row.output_tokens) : "–"}</td>
-            <td class="num">{dollars(row.cost)}</td>
-          </tr>
-        ))}
-      </tbody>
-    </table>
+    <FigureTable
+      label="Spending"
+      heads={["Role and model", "Calls", "Tokens in", "Tokens out", "Cost"]}
+      rows={rows.map((row) => [
+        `${row.role}: ${row.model}`,
+        ...[row.calls, row.input_tokens, row.output_tokens].map((n) => (n ? count(n) : "–")),
+        row.cost === null ? "no price" : dollars(row.cost),
+      ])}
+    />
   );
 }

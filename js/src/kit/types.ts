@@ -4,12 +4,19 @@ export type Status =
   "correct" | "wrong" | "truncated" | "refused" | "unanswered" | "unsure" | "error" | "unscored";
 export type Maker = "rule" | "model" | "person" | "source";
 export type Tone = "good" | "bad" | "warn" | "neutral" | "info";
+/** What became of a failure mode under another model. */
+export type Fate = "new" | "persisting" | "shrunk" | "fixed" | "untested";
 
 export interface Rate {
   value: number | null;
   low: number;
   high: number;
   size: number;
+}
+
+/** One model's score less another's, on the cases that they share. */
+export interface Difference extends Rate {
+  value: number;
 }
 
 /** One attempt. Its texts are missing in a report made without them. */

@@ -1,9 +1,9 @@
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
-import { type Case, categorical } from "../kit";
+import { type Case, categorical, keyOf } from "../kit";
 import type { Data, Failure } from "./types";
 
-export const keyOf = (id: string, repeat = 0) => `${repeat}:${id}`;
+export const FETCHED_AT_ONCE = 100;
 
 export function colourOf(mode?: string): string {
   // The eighth colour is grey, which is kept for the unassigned.
@@ -13,7 +13,7 @@ export function colourOf(mode?: string): string {
 /** Every failure, and those of each mode. The unassigned are under `undefined`. */
 export function arrange(data: Data): [Failure[], Map<string | undefined, Failure[]>] {
   const all = data.failures.map(
-    ([id, repeat, x, y]): Failure => ({ key: keyOf(id, repeat), ref: [id, repeat], x, y }),
+    ([id, repeat, x, y]): Failure => ({ key: keyOf({ id, repeat }), ref: [id, repeat], x, y }),
   );
   const members = new Map<string | undefined, Failure[]>();
   let first = 0;

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { Badge, Button, CaseDetail, count, MadeBy, Notice, percent, Tabs } from "../kit";
+import { Badge, Button, CaseDetail, count, keyOf, MadeBy, Notice, percent, Tabs } from "../kit";
 import { colourOf, useBoard } from "./board";
 import { Editor } from "./editor";
 import { Boundaries, Glimpse, Pairs } from "./evidence";
@@ -18,7 +18,7 @@ function Badges({ mode }: { mode: Mode }) {
       {mode.severity && <Badge tone={urgent ? "bad" : "warn"}>{mode.severity} severity</Badge>}
       {mode.only_probing && <Badge tone="info">only probing found it</Badge>}
       {mode.vague && (
-        <Badge title="Rules can prove no more. With a helper, study.attribute() writes accounts that part these.">
+        <Badge title="Rules can prove no more. With a helper, study.attribute() can tell these failures apart.">
           cause unknown
         </Badge>
       )}
@@ -53,7 +53,7 @@ function Details({ mode, tab, onTab }: { mode: Mode; tab: Tab; onTab: (tab: Tab)
         members
           .slice(0, 3)
           .flatMap(({ key }) => cases.get(key) ?? [])
-          .map((item) => <CaseDetail key={`${item.repeat} ${item.id}`} item={item} />)}
+          .map((item) => <CaseDetail key={keyOf(item)} item={item} />)}
       {shown === "pairs" && <Pairs mode={mode} />}
       {shown === "all" && <FailureList failures={members} label={`Failures of ${mode.id}`} />}
       {shown === "suggested" && <FailureList failures={suggested} label="Suggested failures" />}
@@ -120,9 +120,9 @@ export function Card(props: {
       <Badges mode={mode} />
       <div class="body">
         <div class="stack">
-          {mode.feedback && (
+          {mode.description && (
             <p>
-              {mode.feedback} <MadeBy maker={mode.described_by} />
+              {mode.description} <MadeBy maker={mode.described_by} />
             </p>
           )}
           <Boundaries mode={mode} onOpen={() => setTab(mode.pairs.length ? "pairs" : "all")} />

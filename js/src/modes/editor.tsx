@@ -1,50 +1,7 @@
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { Button, Select, useHost } from "../kit";
+import { useRef, useState } from "preact/hooks";
+import { ActionButton, Button, Select, TextForm, useHost } from "../kit";
 import { useBoard } from "./board";
 import { type Mode, SEVERITIES } from "./types";
-
-/** One text to edit. Enter saves it (with Ctrl in a long one), and Escape leaves it as it was. */
-export function TextForm(props: {
-  label: string;
-  value: string;
-  long?: boolean;
-  onSave: (value: string) => void;
-  onCancel: () => void;
-}) {
-  const [value, setValue] = useState(props.value);
-  const form = useRef<HTMLFormElement>(null);
-  useLayoutEffect(() => {
-    const field = form.current?.elements[0] as HTMLInputElement;
-    field.focus();
-    if (!props.long) field.select();
-  }, []);
-  const shared = {
-    "aria-label": props.label,
-    placeholder: props.label,
-    value,
-    onInput: (event: Event) => setValue((event.target as HTMLInputElement).value),
-  };
-  return (
-    <form
-      ref={form}
-      class="row text-form no-print"
-      onSubmit={(event) => {
-        event.preventDefault();
-        props.onSave(value.trim());
-      }}
-      onKeyDown={(event) => {
-        if (event.key === "Escape") props.onCancel();
-        if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) props.onSave(value.trim());
-      }}
-    >
-      {props.long ? <textarea rows={2} {...shared} /> : <input maxLength={200} {...shared} />}
-      <Button type="submit" kind="primary">
-        Save
-      </Button>
-      <Button onClick={props.onCancel}>Cancel</Button>
-    </form>
-  );
-}
 
 const FIELDS = {
   Rename: {
@@ -98,9 +55,9 @@ export function Editor({ mode }: { mode: Mode }) {
           </Button>
         ))}
         {mode.size > 1 && (
-          <Button kind="quiet" onClick={() => act("split", { mode: mode.id })}>
+          <ActionButton kind="quiet" action="split" args={{ mode: mode.id }}>
             Split
-          </Button>
+          </ActionButton>
         )}
         <Button
           kind="quiet"

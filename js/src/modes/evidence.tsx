@@ -1,4 +1,4 @@
-import { Badge, type Case, CaseDetail, MadeBy, RateBar, type Tone, WordDiff } from "../kit";
+import { Badge, type Case, CaseDetail, keyOf, MadeBy, RateBar, type Tone, WordDiff } from "../kit";
 import { useBoard } from "./board";
 import type { Boundary, Mode } from "./types";
 
@@ -8,12 +8,13 @@ const OUTCOMES: Record<string, [Tone, string]> = {
   undecided: ["warn", "too few fresh probes to tell"],
 };
 
+const FITTED = "Its rule was fitted to these same cases, so the gap may be overstated.";
 const CAVEATS: Record<Boundary["basis"], string> = {
   tested: "",
   yield:
-    "Its figures are yields among probes that were chosen to be hard, so they overstate how often the model fails.",
-  sample: "Its rule was fitted to these same cases, so the gap may be overstated.",
-  "this way": "Its rule was fitted to these same cases, so the gap may be overstated.",
+    "A yield is among probes that were chosen to be hard, so it overstates how often the model fails.",
+  sample: FITTED,
+  "this way": FITTED,
 };
 
 function BoundaryRates({ row, onOpen }: { row: Boundary; onOpen: () => void }) {
@@ -43,10 +44,10 @@ export function Boundaries({ mode, onOpen }: { mode: Mode; onOpen: () => void })
       {mode.boundaries.map((row) => (
         <BoundaryRates key={`${row.basis} ${row.rule}`} row={row} onOpen={onOpen} />
       ))}
-      {mode.evidence && (
+      {mode.boundary_words && (
         <p>
           <span class="muted">Boundary: </span>
-          {mode.evidence} <MadeBy maker="model" />
+          {mode.boundary_words} <MadeBy maker="model" />
         </p>
       )}
     </>
@@ -115,7 +116,7 @@ export function Pairs({ mode }: { mode: Mode }) {
         const diff = (side: "before" | "after") =>
           failure.question && <WordDiff {...texts} side={side} />;
         return (
-          <div class="pair" key={`${failure.repeat} ${failure.id}`}>
+          <div class="pair" key={keyOf(failure)}>
             <CaseDetail item={failure} question={diff("before")} />
             <CaseDetail item={pass} question={diff("after")} />
           </div>

@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
-import { Button, type Case, CaseList, count, Select } from "../kit";
-import { keyOf, useBoard } from "./board";
+import { Button, type Case, CaseList, count, keyOf, Select } from "../kit";
+import { FETCHED_AT_ONCE, useBoard } from "./board";
 import type { Failure } from "./types";
 
 const NOWHERE = "none";
@@ -57,7 +57,7 @@ export function FailureList(props: { failures: Failure[]; label: string }) {
   const byKey = new Map(props.failures.map((failure) => [failure.key, failure]));
   const missing = props.failures.filter(({ key }) => !cases.has(key));
   const actions = (item: Case) => {
-    const failure = byKey.get(keyOf(item.id, item.repeat));
+    const failure = byKey.get(keyOf(item));
     return failure && <CaseActions failure={failure} />;
   };
   return (
@@ -71,7 +71,7 @@ export function FailureList(props: { failures: Failure[]; label: string }) {
       {editable && missing.length > 0 && (
         <div>
           <Button onClick={() => load(missing)}>
-            Load {count(Math.min(100, missing.length))} more
+            Load {count(Math.min(FETCHED_AT_ONCE, missing.length))} more
           </Button>
         </div>
       )}

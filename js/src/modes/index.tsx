@@ -1,12 +1,22 @@
 import { useMemo, useRef, useState } from "preact/hooks";
-import { Button, type Case, count, defineView, Empty, SearchBox, Select, useHost } from "../kit";
-import { arrange, type Board, BoardContext, keyOf, useBoard } from "./board";
+import {
+  Button,
+  type Case,
+  count,
+  defineView,
+  Empty,
+  keyOf,
+  SearchBox,
+  Select,
+  useHost,
+} from "../kit";
+import { arrange, type Board, BoardContext, FETCHED_AT_ONCE, useBoard } from "./board";
 import { Card } from "./card";
 import { Caveats } from "./evidence";
 import { FailureList } from "./failures";
+import { choose, filtersOf, ORDERS } from "./filters";
 import { FailureMap } from "./map";
 import { Figures, History, LikelyMerges, Notices, Selection } from "./panels";
-import { choose, filtersOf, ORDERS } from "./shelf";
 import css from "./style.css";
 import type { Data } from "./types";
 
@@ -157,14 +167,14 @@ export function Modes({ data }: { data: Data }) {
   const [picked, setPicked] = useState(new Set<string>());
   const [failures, members] = useMemo(() => arrange(data), [data]);
   const cases = useMemo(
-    () => new Map([...fetched, ...data.cases].map((item) => [keyOf(item.id, item.repeat), item])),
+    () => new Map([...fetched, ...data.cases].map((item) => [keyOf(item), item])),
     [data, fetched],
   );
   const editable = kernel === "ready";
   async function load(wanted: Board["failures"]) {
     const refs = wanted.filter(({ key }) => !cases.has(key)).map(({ ref }) => ref);
     if (!editable || !refs.length) return;
-    const more = await act<Case[]>("cases", { cases: refs.slice(0, 100) });
+    const more = await act<Case[]>("cases", { cases: refs.slice(0, FETCHED_AT_ONCE) });
     setFetched((known) => [...known, ...(more ?? [])]);
   }
   const board: Board = {

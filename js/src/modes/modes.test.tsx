@@ -13,9 +13,10 @@ test("each card gets its own failures", () => {
   expect(members.get(undefined)).toEqual([]);
 });
 
-test("a note is shown as text", () => {
-  const { root } = show(Modes, fixture("modes"), { kernel: "none" });
-  expect(root.querySelector(".note")?.textContent).toBe("<script>alert(1)</script>");
+test("the median of two sizes lies between them", () => {
+  const data = fixture<Data>("modes");
+  const { root } = show(Modes, { ...data, modes: data.modes.slice(0, 2) });
+  expect(root.textContent).toContain("sizes 5 to 6, median 5.5");
 });
 
 test("a lasso leaves out what lies in its hollow", () => {

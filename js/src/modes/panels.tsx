@@ -1,7 +1,17 @@
 import { useState } from "preact/hooks";
-import { Button, count, Empty, Notice, percent, Stat, useHost } from "../kit";
+import {
+  Button,
+  count,
+  Empty,
+  Notice,
+  percent,
+  Stat,
+  Stopped,
+  TextForm,
+  Unsaved,
+  useHost,
+} from "../kit";
 import { useBoard } from "./board";
-import { TextForm } from "./editor";
 import { FailureList, MoveTo } from "./failures";
 
 export function Figures() {
@@ -10,12 +20,16 @@ export function Figures() {
   const sizes = modes.map((mode) => mode.size).sort((a, b) => a - b);
   const loose = membersOf().length;
   const probed = modes.filter((mode) => mode.only_probing).length;
-  const spread = `sizes ${count(sizes[0] ?? 0)} to ${count(sizes.at(-1) ?? 0)}`;
+  const size = (place: number) => sizes.at(place) ?? 0;
+  const median = (size((sizes.length - 1) >> 1) + size(sizes.length >> 1)) / 2;
   return (
     <div class="stats">
       <Stat
         label="Modes"
-        note={sizes.length > 1 && `${spread}, median ${sizes[sizes.length >> 1]}`}
+        note={
+          sizes.length > 1 &&
+          `sizes ${count(size(0))} to ${count(size(-1))}, median ${count(median)}`
+        }
       >
         {count(modes.length)}
       </Stat>
@@ -35,16 +49,12 @@ export function Figures() {
 }
 
 export function Notices() {
-  const { data, editable } = useBoard();
+  const { data } = useBoard();
   const lapsed = data.history.filter(({ state }) => state !== "stands" && state !== "undone");
   return (
     <>
-      {data.stopped && <Notice tone="warn">{data.stopped}</Notice>}
-      {editable && !data.saved && (
-        <Notice tone="warn">
-          Edits are not saved: this study is in memory. <code>study.save(path)</code> keeps them.
-        </Notice>
-      )}
+      <Stopped reason={data.stopped} />
+      {!data.saved && <Unsaved />}
       {data.unseen > 0 && (
         <Notice>
           {count(data.unseen, "failure")} came after these modes were made. Run{" "}

@@ -20,11 +20,10 @@ export interface Mode {
   note: string;
   tags: string[];
   severity: Severity | null;
-  /** The description. */
-  feedback?: string;
+  description?: string;
   described_by: Maker | null;
   /** The boundary in the helper's words. */
-  evidence?: string;
+  boundary_words?: string;
   vague: boolean;
   dismissed: boolean;
   only_probing: boolean;

@@ -1,5 +1,14 @@
 import { useRef } from "preact/hooks";
-import { Button, count, defineView, Empty, type Spending, SpendingTable, Stat } from "../kit";
+import {
+  Button,
+  count,
+  defineView,
+  Empty,
+  FigureTable,
+  type Spending,
+  SpendingTable,
+  Stat,
+} from "../kit";
 import css from "./style.css";
 
 export interface Data {
@@ -35,7 +44,7 @@ function Method({ data }: { data: Data }) {
           <tbody>
             {data.settings.map(([label, text]) => (
               <tr key={label}>
-                <th scope="row" class="muted">
+                <th scope="row" class="setting muted">
                   {label}
                 </th>
                 <td class="text">{text}</td>
@@ -44,30 +53,14 @@ function Method({ data }: { data: Data }) {
           </tbody>
         </table>
         {data.counts.rows.length > 0 && (
-          <table>
-            <thead>
-              <tr>
-                <th>Attempts</th>
-                {data.counts.statuses.map((status) => (
-                  <th key={status} class="num">
-                    {status}
-                  </th>
-                ))}
-              </tr>
-            </thead>
-            <tbody>
-              {data.counts.rows.map(([origin, ...numbers]) => (
-                <tr key={origin}>
-                  <th scope="row">{origin}</th>
-                  {numbers.map((number, at) => (
-                    <td key={data.counts.statuses[at]} class="num">
-                      {count(number)}
-                    </td>
-                  ))}
-                </tr>
-              ))}
-            </tbody>
-          </table>
+          <FigureTable
+            label="Attempts by status"
+            heads={["Attempts", ...data.counts.statuses]}
+            rows={data.counts.rows.map(([origin, ...numbers]) => [
+              origin,
+              ...numbers.map((n) => count(n)),
+            ])}
+          />
         )}
         {data.spending.length > 0 && <SpendingTable rows={data.spending} />}
       </div>

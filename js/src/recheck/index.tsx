@@ -1,17 +1,17 @@
-import { useState } from "preact/hooks";
-import { FATE_TONES, type Fate } from "../comparison/types";
+import { Fragment } from "preact";
 import {
-  Badge,
-  Button,
   CaseList,
   type Cases,
   count,
   defineView,
   Empty,
-  Notice,
+  type Fate,
+  FateBadge,
+  OpenRow,
   type Rate,
   RateBar,
   Stat,
+  Stopped,
 } from "../kit";
 import css from "./style.css";
 
@@ -32,35 +32,24 @@ interface Data {
   stopped: string | null;
 }
 
-function Row({ mode, before }: { mode: Retrial; before: string }) {
-  const [open, setOpen] = useState(false);
+function Figures({ mode }: { mode: Retrial }) {
   const rates = [
-    ["Old cases still failing", mode.replayed],
-    ["Fresh probes failing", mode.fresh],
-    [`… and on ${before}`, mode.fresh_before],
+    ["Old cases still failing", mode.replayed, "bad"],
+    ["Fresh probes failing", mode.fresh, "bad"],
+    ["Those probes, before", mode.fresh_before, "neutral"],
   ] as const;
   return (
-    <li class="stack">
-      <div class="retrial">
-        <div class="row">
-          <Badge tone={FATE_TONES[mode.outcome]}>{mode.outcome}</Badge>
-          <Button kind="quiet" aria-expanded={open} onClick={() => setOpen(!open)}>
-            {mode.name}
-          </Button>
-        </div>
-        <div>
-          {rates
-            .filter(([, rate]) => rate.size)
-            .map(([label, rate]) => (
-              <div key={label} class="figures">
-                <span class="small muted clip">{label}</span>
-                <RateBar rate={rate} tone={rate === mode.fresh_before ? "neutral" : "bad"} />
-              </div>
-            ))}
-        </div>
-      </div>
-      {open && <CaseList cases={mode.cases.rows} total={mode.cases.total} />}
-    </li>
+    <div class="retrial">
+      <FateBadge fate={mode.outcome} />
+      {rates
+        .filter(([, rate]) => rate.size)
+        .map(([label, rate, tone]) => (
+          <Fragment key={label}>
+            <span class="label small muted">{label}</span>
+            <RateBar rate={rate} tone={tone} />
+          </Fragment>
+        ))}
+    </div>
   );
 }
 
@@ -82,15 +71,17 @@ export function Recheck({ data }: { data: Data }) {
       >
         {having("fixed")} of {count(data.modes.length, "mode")} fixed
       </Stat>
-      {data.stopped && <Notice tone="warn">Stopped early. {data.stopped}</Notice>}
-      <ul class="retrials">
+      <Stopped reason={data.stopped} />
+      <div>
         {data.modes.map((mode) => (
-          <Row key={mode.id} mode={mode} before={data.before} />
+          <OpenRow key={mode.id} name={mode.name} figures={<Figures mode={mode} />}>
+            {mode.cases.total > 0 && <CaseList cases={mode.cases.rows} total={mode.cases.total} />}
+          </OpenRow>
         ))}
-      </ul>
+      </div>
       <div class="small muted">
-        These cases were chosen to be hard, so their rates are not accuracies.{" "}
-        <code>pw.compare</code> shows what else changed.
+        “Before” is {data.before}. These cases were chosen to be hard, so their rates are not
+        accuracies. <code>pw.compare</code> shows what else changed.
       </div>
     </>
   );

@@ -19,9 +19,9 @@ export function useExplorer(tree: Tree) {
   const [collapsed, setCollapsed] = useState<ReadonlySet<number>>(new Set());
   const shown = (node: Node) => node.born < tree.moment;
   const focus = find(tree, place).lineage().find(shown) ?? tree.root;
-  const tests = (top: Node) =>
+  const probes = (top: Node) =>
     top.subtree().flatMap((node) => (node.outcome && shown(node) ? [node.place] : []));
-  const meant = (node: Node) => (node.outcome ? [node.place] : tests(node));
+  const meant = (node: Node) => (node.outcome ? [node.place] : probes(node));
 
   function choose(places: ReadonlySet<number>) {
     setSelected(places);
@@ -30,22 +30,23 @@ export function useExplorer(tree: Tree) {
 
   function look(node: Node) {
     setPlace(node.place);
-    const hiding = node.lineage().filter((above) => above !== node && collapsed.has(above.place));
-    if (hiding.length)
-      setCollapsed(
-        toggled(
-          collapsed,
-          hiding.map((above) => above.place),
-        ),
-      );
+    const above = new Set(
+      node
+        .lineage()
+        .slice(1)
+        .map(({ place }) => place),
+    );
+    const kept = [...collapsed].filter((place) => !above.has(place));
+    if (kept.length < collapsed.size) setCollapsed(new Set(kept));
   }
 
   /** Where a key leads from the focus, if it is one that moves. */
   function lead(key: string): Node | undefined {
-    const turn = (nodes: Node[], step: number) =>
-      nodes.at(
-        (Math.max(nodes.indexOf(focus), Math.min(0, step) - step - 1) + step) % nodes.length,
-      );
+    const turn = (nodes: Node[], step: 1 | -1) => {
+      const at = nodes.indexOf(focus);
+      // From outside the list, a step leads to its first or its last node.
+      return nodes.at(at < 0 ? Math.min(0, step) : (at + step) % nodes.length);
+    };
     const siblings = (focus.parent ?? focus).children.filter(shown);
     const children = focus.children.filter(shown);
     const failures = () =>
@@ -73,13 +74,13 @@ export function useExplorer(tree: Tree) {
     collapsed,
     look,
     lead,
-    /** Focuses on a node and selects it, alone or besides the others. A branch means its tests. */
+    /** Focuses on a node and selects it, alone or besides the others. A branch means its probes. */
     pick(node: Node, besides = false) {
       look(node);
       const places = node.parent ? meant(node) : [];
       choose(besides ? toggled(selected, places) : new Set(places));
     },
-    pickBelow: (node: Node) => choose(new Set(tests(node))),
+    pickBelow: (node: Node) => choose(new Set(probes(node))),
     fold(node: Node) {
       if (node.parent && node.children.length) setCollapsed(toggled(collapsed, [node.place]));
     },

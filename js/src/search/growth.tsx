@@ -1,6 +1,6 @@
 // Distinct failures against budget. The slider beneath is its axis, and replays the tree's growth.
 import { useEffect, useState } from "preact/hooks";
-import { Button, count, useWidth } from "../kit";
+import { Button, count, line, useWidth } from "../kit";
 import type { Node, Tree } from "./model";
 
 const [HEIGHT, TOP, INSET, POINTS] = [74, 6, 8, 160];
@@ -47,9 +47,9 @@ export function Growth(props: {
   const most = Math.max(1, whole.at(-1)?.all ?? 0);
   const x = (spent: number) => INSET + (spent / span) * (width - 2 * INSET);
   const y = (failures: number) => HEIGHT - (failures / most) * (HEIGHT - TOP);
-  const line = (points: Point[], key: "macro" | "all") =>
-    `M${points.map((point) => `${x(point.spent).toFixed(1)},${y(point[key]).toFixed(1)}`).join("L")}`;
-  const area = (key: "macro" | "all") => `${line(shown, key)}V${HEIGHT}Z`;
+  const curve = (points: Point[], key: "macro" | "all") =>
+    line(points.map((point) => [x(point.spent), y(point[key])]));
+  const area = (key: "macro" | "all") => `${curve(shown, key)}V${HEIGHT}Z`;
   const caption = `${count(now.all, "distinct failure")} after ${count(now.spent, "answer")}`;
 
   function play() {
@@ -71,10 +71,10 @@ export function Growth(props: {
           </div>
         </div>
         <svg height={HEIGHT} width="100%" role="img" aria-label={`Chart: ${caption}`}>
-          <path class="later" d={line(whole, "all")} />
+          <path class="later" d={curve(whole, "all")} />
           <path class="area" d={area("all")} />
           <path class="area" d={area("macro")} />
-          <path class="curve" d={line(shown, "all")} />
+          <path class="curve" d={curve(shown, "all")} />
           <path class="axis" d={`M${x(0)},${HEIGHT - 0.5}H${x(span)}`} />
         </svg>
         <div class="scale small muted num">

@@ -1,5 +1,5 @@
 import { useMemo, useState } from "preact/hooks";
-import { defineView, Empty, Notice } from "../kit";
+import { defineView, Empty, Notice, Stopped } from "../kit";
 import { useExplorer } from "./explore";
 import { Growth } from "./growth";
 import { build, type Data } from "./model";
@@ -18,7 +18,7 @@ export function Search({ data }: { data: Data }) {
     <>
       <Headline data={data} tree={tree} />
       <Steering data={data} />
-      {data.stopped && <Notice tone="warn">{data.stopped}</Notice>}
+      <Stopped reason={data.stopped} />
       {data.notes.map((note) => (
         <Notice key={note}>{note}</Notice>
       ))}

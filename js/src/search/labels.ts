@@ -30,9 +30,10 @@ export function apart(wanted: number[], limit: number): number[] {
 }
 
 function fitted(pen: CanvasRenderingContext2D, text: string, room: number): string {
-  let kept = text.slice(0, 60);
-  while (kept.length > 4 && pen.measureText(kept).width > room) kept = kept.slice(0, -1);
-  return kept === text ? text : `${kept.slice(0, -1)}…`;
+  const cut = (length: number) => (length < text.length ? `${text.slice(0, length)}…` : text);
+  let length = Math.min(60, text.length);
+  while (length > 3 && pen.measureText(cut(length)).width > room) length--;
+  return cut(length);
 }
 
 export function label(
@@ -74,7 +75,7 @@ export function label(
       const name = fitted(
         pen,
         node.name,
-        Math.max(50, (side > 0 ? frame.width - x : x) - tail - 3),
+        Math.max(36, (side > 0 ? frame.width - x : x) - tail - 3),
       );
       const width = pen.measureText(name).width + tail;
       const left = side > 0 ? x : x - width;

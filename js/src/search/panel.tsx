@@ -1,6 +1,13 @@
-// The side of the picture: the list of branches, or the node in focus.
-import { useEffect, useState } from "preact/hooks";
-import { ActionButton, Button, CaseDetail, count, percent, useHost, WordDiff } from "../kit";
+import {
+  ActionButton,
+  Button,
+  CaseDetail,
+  count,
+  percent,
+  useFetched,
+  useHost,
+  WordDiff,
+} from "../kit";
 import type { Explorer } from "./explore";
 import { type Data, flips, type Node, type Probe, type Tree } from "./model";
 
@@ -51,7 +58,7 @@ function Branches({ data, tree, explorer }: Props) {
     <div>
       <div class="spread small muted heading">
         <span>Branch</span>
-        <span>failed / visits</span>
+        <span>failed / scored</span>
       </div>
       {rows.map((branch) => (
         <button
@@ -60,13 +67,15 @@ function Branches({ data, tree, explorer }: Props) {
           class="line branch"
           onClick={() => explorer.pick(branch)}
         >
-          <span class="clip">{branch.name}</span>
+          <span class="clip" title={branch.name}>
+            {branch.name}
+          </span>
           <span class="bar" aria-hidden="true">
             <i style={share(branch.failures)} />
             <i style={share(branch.scored - branch.failures)} />
           </span>
           <span class="num small">
-            {count(branch.failures)} / {count(branch.visits)}
+            {count(branch.failures)} / {count(branch.scored)}
           </span>
         </button>
       ))}
@@ -77,17 +86,11 @@ function Branches({ data, tree, explorer }: Props) {
 
 /** The cases of some nodes. Those left out for size are fetched, if there is a kernel. */
 function useCases(data: Data, nodes: Node[]): (node?: Node) => Probe | undefined {
-  const { kernel, act } = useHost();
-  const [fetched, setFetched] = useState<Data["cases"]>({});
   const absent = nodes.filter((n) => n.outcome && n.outcome !== "waiting" && !data.cases[n.place]);
-  const wanted = absent.map((node) => `${node.place}${node.outcome}`).join();
-  useEffect(() => {
-    if (!wanted || kernel !== "ready") return;
-    act<Data["cases"]>("cases", { nodes: absent.map((node) => node.place) }).then(
-      (cases) => cases && setFetched(cases),
-    );
-  }, [wanted, kernel]);
-  return (node) => node && (data.cases[node.place] ?? fetched[node.place]);
+  const query = absent.length > 0 && { nodes: absent.map(({ place }) => place) };
+  // A growing tree changes all the time, but these cases change only with their outcomes.
+  const fetched = useFetched<Data["cases"]>(query, absent.map(({ outcome }) => outcome).join());
+  return (node) => node && (data.cases[node.place] ?? fetched?.[node.place]);
 }
 
 function Focused({ data, tree, explorer }: Props) {
@@ -131,19 +134,19 @@ function Focused({ data, tree, explorer }: Props) {
         </div>
       )}
       <Actions node={node} data={data} explorer={explorer} />
-      {node.outcome && <Test node={node} item={caseOf(node)} before={caseOf(node.parent)} />}
+      {node.outcome && <Answer node={node} item={caseOf(node)} before={caseOf(node.parent)} />}
       <div>
-        {listed.map((test) => (
+        {listed.map((probe) => (
           <button
-            key={test.place}
+            key={probe.place}
             type="button"
             class="line legend"
-            onClick={() => explorer.pick(test)}
+            onClick={() => explorer.pick(probe)}
           >
-            <span class={`clip ${test.outcome}`}>
-              <span class="sr-only">{test.outcome}: </span>
-              {(node.outcome ? caseOf(test)?.change : caseOf(test)?.question?.slice(0, 120)) ??
-                `Probe ${test.born + 1}`}
+            <span class={`clip ${probe.outcome}`}>
+              <span class="sr-only">{probe.outcome}: </span>
+              {(node.outcome ? caseOf(probe)?.change : caseOf(probe)?.question?.slice(0, 120)) ??
+                `Probe ${probe.born + 1}`}
             </span>
           </button>
         ))}
@@ -155,7 +158,7 @@ function Focused({ data, tree, explorer }: Props) {
   );
 }
 
-function Test({ node, item, before }: { node: Node; item?: Probe; before?: Probe }) {
+function Answer({ node, item, before }: { node: Node; item?: Probe; before?: Probe }) {
   const { kernel } = useHost();
   if (node.outcome === "waiting") return <p class="muted">The model has not answered this yet.</p>;
   if (!item) {
@@ -165,7 +168,7 @@ function Test({ node, item, before }: { node: Node; item?: Probe; before?: Probe
       none: "Its text was left out for size; to_frame() has it.",
     };
     return (
-      <p class="muted">{`This test ${node.outcome === "unscored" ? "has no score" : node.outcome}. ${why[kernel]}`}</p>
+      <p class="muted">{`This probe ${node.outcome === "unscored" ? "has no score" : node.outcome}. ${why[kernel]}`}</p>
     );
   }
   const diff = before?.question && <WordDiff before={before.question} after={item.question} />;

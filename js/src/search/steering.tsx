@@ -1,12 +1,11 @@
 import { useState } from "preact/hooks";
-import { ActionButton, Button, useHost } from "../kit";
+import { ActionButton, BudgetButton, Button, useHost } from "../kit";
 import type { Data } from "./model";
 
 /** The buttons that need the kernel. A blocking search cannot hear them, and says what would. */
 export function Steering({ data }: { data: Data }) {
   const { kernel, act } = useHost();
   const [asking, setAsking] = useState(false);
-  const [answers, setAnswers] = useState("100");
   const { state } = data;
   if (!data.steerable || kernel !== "ready") {
     return (
@@ -35,18 +34,9 @@ export function Steering({ data }: { data: Data }) {
           </ActionButton>
         )}
         {state !== "done" && <ActionButton action="stop">Stop</ActionButton>}
-        <span class="joined">
-          <input
-            type="number"
-            min={1}
-            aria-label="Answers to add"
-            value={answers}
-            onInput={(event) => setAnswers(event.currentTarget.value)}
-          />
-          <ActionButton action="add_budget" args={{ answers: Number(answers) }}>
-            Add budget
-          </ActionButton>
-        </span>
+        <BudgetButton action="add_budget" label="Answers to add" initial={100}>
+          Add budget
+        </BudgetButton>
         <Button aria-expanded={asking} onClick={() => setAsking(!asking)}>
           Try my own question
         </Button>

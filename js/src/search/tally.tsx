@@ -1,5 +1,5 @@
 // The figures of a search: its headline, and what became of the probes that were proposed.
-import { Badge, count, percent, Stat, type Tone } from "../kit";
+import { Badge, count, dollars, percent, Stat, type Tone } from "../kit";
 import { type Data, flips, type Tree } from "./model";
 
 const STATES: Record<Data["state"], [Tone, string]> = {
@@ -9,10 +9,6 @@ const STATES: Record<Data["state"], [Tone, string]> = {
   stopping: ["warn", "Stopping after the answers in flight"],
   done: ["neutral", "Finished"],
 };
-
-function dollars(amount: number): string {
-  return `$${amount < 0.1 ? amount.toPrecision(2) : amount.toFixed(2)}`;
-}
 
 export function Headline({ data, tree }: { data: Data; tree: Tree }) {
   const { visits, failures, scored } = tree.root;
@@ -37,7 +33,7 @@ export function Headline({ data, tree }: { data: Data; tree: Tree }) {
         <Stat label="Flips" note="a pass beside a failure">
           {count(flipped)}
         </Stat>
-        {tokens && (
+        {!!tokens && (
           <Stat label="Per failure" note={cost ? `${count(Math.round(tokens))} tokens` : "tokens"}>
             {cost ? dollars(cost) : count(Math.round(tokens))}
           </Stat>

@@ -1,11 +1,10 @@
-import { Verdicts } from "../evaluation/verdicts";
-import { CaseList, type Cases, defineView, Notice } from "../kit";
+import { CaseList, type Cases, defineView, Stopped, Verdicts } from "../kit";
 
 export function Trial({ data }: { data: { cases: Cases; stopped: string | null } }) {
   const { rows, total } = data.cases;
   return (
     <>
-      {data.stopped && <Notice tone="warn">Stopped early. {data.stopped}</Notice>}
+      <Stopped reason={data.stopped} />
       <CaseList opened cases={rows} total={total} actions={(item) => <Verdicts item={item} />} />
       <p class="small muted">
         These are in the study now. Their failures join the failure modes, and none enters an

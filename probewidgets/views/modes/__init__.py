@@ -1,23 +1,17 @@
 """The failure-mode cards."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from probewidgets.edits import Edit
 from probewidgets.modes import Modes
 from probewidgets.records import Json
 from probewidgets.views.modes import model, prose
-from probewidgets.views.view import View
+from probewidgets.views.view import View, button
 
-_MOST_FETCHED = 100
-
-
-def _button(method: Callable[..., Edit]) -> Callable[..., Edit]:
-    """A click always counts, even if the same call is in the log."""
-    return lambda modes, **arguments: method(modes, **arguments, again=True)
+MAX_FETCHED = 100
 
 
-def _cases(modes: Modes, cases: Sequence[Json]) -> Json:
-    return model.failures_json(modes._now(), [(id, repeat) for id, repeat in cases[:_MOST_FETCHED]])
+def _fetch(modes: Modes, cases: Sequence[Json]) -> Json:
+    return model.failures_json(modes._now(), [(id, repeat) for id, repeat in cases[:MAX_FETCHED]])
 
 
 _PLAIN = (
@@ -32,11 +26,11 @@ VIEW = View(
     data=model.data,
     summary=prose.summary,
     findings=prose.findings,
-    actions={method.__name__: _button(method) for method in _PLAIN}
+    actions={method.__name__: button(method) for method in _PLAIN}
     | {
         "merge": lambda modes, into, others: modes.merge(into, *others, again=True),
         "tag": lambda modes, mode, tags: modes.tag(mode, *tags, again=True),
     },
-    queries={"cases": _cases},
+    queries={"cases": _fetch},
     select=lambda modes, cases: modes._select((id, repeat) for id, repeat in cases),
 )

@@ -1,9 +1,8 @@
 """The cards' view-model."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice
 
 from probewidgets import frames
 from probewidgets.edits import OVERRULE, UNDO, Edit
@@ -15,12 +14,13 @@ from probewidgets.modes.rules import Rule
 from probewidgets.modes.state import State
 from probewidgets.modes.tables import history_of
 from probewidgets.records import Attempt, Json
-from probewidgets.views.cases import MAX_TEXT, case_json, rate_json
+from probewidgets.views.cases import MAX_TEXT, case_json, in_turn, rate_json, without_quotations
 from probewidgets.views.view import Options
+from probewidgets.wording import counted
 
-_MOST_ROOM = 600_000
+MAX_ROOM = 600_000
 """The view-model is sent again after each edit. A live view fetches other cases as needed."""
-_MOST_DETAILED = 60
+MAX_DETAILED = 60
 """Boundaries and contrasts are worked out for this many cards."""
 
 
@@ -30,13 +30,13 @@ def data(modes: Modes, options: Options) -> Json:
     shown = [mode for mode in state.modes.values() if mode.size or mode._card.pinned]
     keys = [*chain.from_iterable(mode._card.members for mode in shown), *state.curation.unassigned]
     number = {key: at for at, key in enumerate(keys)}
-    room = min(options.room, _MOST_ROOM)
+    room = min(options.room, MAX_ROOM)
     # At most a third of the room goes to contrasts.
-    pairs = _pairs(list(_paired(shown[:_MOST_DETAILED], room // 3)))
+    pairs = _pairs(list(_paired(shown[:MAX_DETAILED], room // 3)))
     cards: list[Json] = [
         _card(mode, options.texts)
         | {"suggested": [number[key] for key in mode._card.suggested]}
-        | _limits(mode, tested.get(mode.id, ()), options.texts, detailed=rank < _MOST_DETAILED)
+        | _boundaries(mode, tested.get(mode.id, ()), options.texts, detailed=rank < MAX_DETAILED)
         | {"pairs": pairs.get(mode.id, [])}
         for rank, mode in enumerate(shown)
     ]
@@ -61,12 +61,12 @@ def _card(mode: Mode, texts: bool) -> dict[str, Json]:
     named_by = "person" if card.settings.name else card.heading.named_by
     name = mode.name
     if not texts and named_by == "rule":
-        name = re.sub("“[^”]*”", "“…”", name)
+        name = without_quotations(name)
     return {
         **{field: getattr(mode, field) for field in ("id", "size", "note", "tags", "severity")},
         "name": name,
         "named_by": named_by,
-        "feedback": mode.description,
+        "description": mode.description,
         "described_by": "model" if card.heading.description else None,
         "vague": card.heading.vague and not any(f.attempt.case.task for f in facts.members[:1]),
         "dismissed": card.settings.dismissed,
@@ -74,11 +74,11 @@ def _card(mode: Mode, texts: bool) -> dict[str, Json]:
         "origins": facts.origins.most_common(),
         "labels": facts.labels.most_common(3),
         "only_probing": facts.only_probing,
-        "evidence": card.heading.boundary,
+        "boundary_words": card.heading.boundary,
     }
 
 
-def _limits(
+def _boundaries(
     mode: Mode, trials: Sequence[Confirmation], texts: bool, *, detailed: bool
 ) -> dict[str, Json]:
     """Tested boundaries, then those of other tasks that are only observed."""
@@ -136,7 +136,7 @@ def _pairs(modes: Sequence[Mode]) -> dict[str, Json]:
 def _fitting(state: State, modes: Sequence[Mode], room: int) -> Iterator[Key]:
     """The cards take turns, so that each has its most central failures."""
     queues = [*(mode._card.members for mode in modes), state.curation.unassigned]
-    for key in filter(None, chain.from_iterable(zip_longest(*queues))):
+    for key in in_turn(queues):
         yield key
         room -= _size(state.evidence.failures[key].attempt)
         if room < 0:
@@ -196,7 +196,7 @@ def _sentence(edit: Edit) -> str:
         return f"Marked {call['id']} {verdict}"
     mode, moved = effect.get("mode"), len(effect.get("moves", ()))
     settings = effect.get("settings", {})
-    cases = f"{moved:,} failure{'s' * (moved != 1)}"
+    cases = counted(moved, "failure")
     started = ", ".join(islice(effect.get("starts", ()), 5))
     sentences = {
         "rename": f"Renamed {mode} “{settings.get('name')}”",

@@ -4,8 +4,9 @@ from markupsafe import Markup
 
 from probewidgets.records import Json
 from probewidgets.views import static
+from probewidgets.wording import counted
 
-_MOST_ROWS, _MOST_EXAMPLES = 25, 8
+MAX_ROWS, MAX_EXAMPLES = 25, 8
 _BASES = {
     "yield": "among probes chosen to be hard, so not yet a rate",
     "sample": "in the cases that the rule was fitted to",
@@ -37,7 +38,7 @@ def _outcome(row: Json) -> str:
 
 def findings(data: Json) -> list[str]:
     """The leading modes, those that a test has borne out first."""
-    total = static.count(len(data["failures"]), "failure")
+    total = counted(len(data["failures"]), "failure")
     cards = [card for card in _active(data) if not card["vague"]] or _active(data)
     cards.sort(key=lambda card: all(row.get("outcome") != "holds" for row in card["boundaries"]))
     return [f"{card['name']} ({card['size']:,} of {total}).{_where(card)}" for card in cards[:3]]
@@ -61,29 +62,29 @@ def _where(card: Json) -> str:
 def summary(data: Json) -> Markup:
     total, cards = len(data["failures"]), _active(data)
     if not total:
-        return static.paragraph("There are no failures to group. Evaluate or search first.")
+        return static.paragraphs("There are no failures to group. Evaluate or search first.")
     loose = total - sum(card["size"] for card in data["modes"])
     rows = [
         (c["id"], c["name"], c["size"], "; ".join(map(_boundary, c["boundaries"])), c["note"])
-        for c in cards[:_MOST_ROWS]
+        for c in cards[:MAX_ROWS]
     ]
     cases = {(item["id"], item["repeat"]): item for item in data["cases"]}
     examples, first = [], 0
     for card in data["modes"]:
         keys = [tuple(row[:2]) for row in data["failures"][first : first + min(2, card["size"])]]
         first += card["size"]
-        if card in cards[:_MOST_EXAMPLES]:
+        if card in cards[:MAX_EXAMPLES]:
             typical = static.cases(cases[key] for key in keys if key in cases)
             label = f"{card['id']}: {card['name']}"
             examples.append(
-                static.details(label, static.paragraph(card.get("feedback", "")), typical)
+                static.details(label, static.paragraphs(card.get("description")), typical)
             )
     return static.join(
-        static.paragraph(
-            f"{static.count(len(cards), 'mode')} in {static.count(total, 'failure')} of "
+        static.paragraphs(
+            f"{counted(len(cards), 'mode')} in {counted(total, 'failure')} of "
             f"{data['model']}, with {loose:,} unassigned."
         ),
         static.table(["Mode", "Name", "Failures", "Boundary", "Note"], rows),
-        len(cards) > _MOST_ROWS and static.paragraph(f"And {len(cards) - _MOST_ROWS} more."),
+        len(cards) > MAX_ROWS and static.paragraphs(f"And {len(cards) - MAX_ROWS} more."),
         *examples,
     )

@@ -1,4 +1,6 @@
-// The frame of a small line chart. The discovery's view draws on it too.
+// The frame of a small line chart.
+
+import { count } from "./format";
 
 export interface Scale {
   (value: number): number;
@@ -22,6 +24,7 @@ export function scale(
   return Object.assign((value: number) => from + ((value - low) / span) * (to - from), { ticks });
 }
 
+/** An SVG path through some points. */
 export function line(points: (readonly [number, number])[]): string {
   return points.map(([x, y], at) => `${at ? "L" : "M"}${x.toFixed(1)},${y.toFixed(1)}`).join("");
 }
@@ -47,7 +50,7 @@ export function Axes(props: {
       ))}
       {x.ticks.map((tick) => (
         <text key={tick} x={x(tick)} y={bottom + 15} text-anchor="middle">
-          {tick.toLocaleString("en-US")}
+          {count(tick)}
         </text>
       ))}
       <text x={(left + right) / 2} y={bottom + 30} text-anchor="middle">

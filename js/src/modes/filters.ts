@@ -1,5 +1,5 @@
 // Which cards are shown, and in what order.
-import { type Case, matches } from "../kit";
+import { type Case, hasWords, matches } from "../kit";
 import { type Mode, SEVERITIES } from "./types";
 
 const severity = (mode: Mode) => (mode.severity ? SEVERITIES.indexOf(mode.severity) : -1);
@@ -35,9 +35,8 @@ export function choose(
 ): Mode[] {
   const found = (mode: Mode) => {
     const rules = mode.boundaries.map(({ rule }) => rule);
-    const question = [mode.name, mode.feedback, mode.note, ...mode.tags, ...rules].join("\n");
-    const hit = (item: Case) => matches(item, wanted.query);
-    return hit({ id: mode.id, question }) || casesOf(mode).some(hit);
+    const own = [mode.id, mode.name, mode.description, mode.note, ...mode.tags, ...rules];
+    return hasWords(own, wanted.query) || casesOf(mode).some((item) => matches(item, wanted.query));
   };
   return modes
     .filter((mode) => facets(mode).includes(wanted.filter) && found(mode))

@@ -1,0 +1,92 @@
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import { Button } from "./controls";
+import { count } from "./format";
+
+/** One page of some items, and the buttons that turn it. It opens at the item at `first`. */
+export function usePage<Item>(
+  items: readonly Item[],
+  size: number,
+  { first = 0, note }: { first?: number; note?: ComponentChildren } = {},
+): [Item[], ComponentChildren] {
+  const [wanted, setPage] = useState(Math.floor(first / size));
+  const last = Math.max(0, Math.ceil(items.length / size) - 1);
+  const page = Math.min(wanted, last);
+  const shown = items.slice(page * size, (page + 1) * size);
+  const turn = (label: string, to: number) => {
+    const possible = 0 <= to && to <= last;
+    return (
+      <Button class="no-print" aria-disabled={!possible} onClick={() => possible && setPage(to)}>
+        {label}
+      </Button>
+    );
+  };
+  const pager = (last > 0 || note) && (
+    <div class="spread small muted">
+      <span>{note}</span>
+      {last > 0 && (
+        <span class="row">
+          <span class="num" aria-live="polite">
+            {count(page * size + 1)}–{count(page * size + shown.length)} of {count(items.length)}
+          </span>
+          {turn("Previous", page - 1)}
+          {turn("Next", page + 1)}
+        </span>
+      )}
+    </div>
+  );
+  return [shown, pager];
+}
+
+/** A name and its figures. The name opens the children beneath, if there are any. */
+export function OpenRow(props: {
+  name: string;
+  figures: ComponentChildren;
+  children?: ComponentChildren;
+}) {
+  const [open, setOpen] = useState(false);
+  return (
+    <div class="open-row stack">
+      <div class="spread">
+        {props.children ? (
+          <Button kind="quiet" class="name" aria-expanded={open} onClick={() => setOpen(!open)}>
+            {props.name}
+          </Button>
+        ) : (
+          <span class="name">{props.name}</span>
+        )}
+        <div class="figures">{props.figures}</div>
+      </div>
+      {open && props.children}
+    </div>
+  );
+}
+
+/** A table whose first column names each row, and whose other columns hold figures. */
+export function FigureTable(props: { label: string; heads: string[]; rows: string[][] }) {
+  return (
+    <table class="figure-table" aria-label={props.label}>
+      <thead>
+        <tr>
+          {props.heads.map((head, at) => (
+            <th key={head} class={at ? "num" : undefined}>
+              {head}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {props.rows.map(([name, ...figures]) => (
+          <tr key={name}>
+            <th scope="row">{name}</th>
+            {figures.map((figure, at) => (
+              <td key={props.heads[at + 1]} class="num">
+                {figure}
+              </td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
