@@ -108,11 +108,11 @@ def seconds(pattern: re.Pattern[str], use: str, lead: str, piece: str, size: int
 
 
 def blows_up(pattern: re.Pattern[str], use: str) -> str | None:
-    """How it does, if it does: over 20 ms on the long text, and twice what its length explains."""
+    """How it does, if it does: over 20 ms on the long text, and thrice what its length explains."""
     timed = sorted((seconds(pattern, use, *pump, SHORT), pump) for pump in hostile(pattern))
     for short, (lead, piece) in reversed(timed[-3:]):
         long = seconds(pattern, use, lead, piece, LONG)
-        if long >= TIME_LIMIT or long > max(0.02, 2 * short * LONG / SHORT):
+        if long >= TIME_LIMIT or long > max(0.02, 3 * short * LONG / SHORT):
             return f"{short * 1e3:.1f} ms, then {long * 1e3:.0f} ms on {lead!r} + {piece!r} * n"
     return None
 

@@ -136,7 +136,7 @@ class Amount(NamedTuple):
     places: int = 0
     """The decimal places that were written."""
     unit: Unit | None = None
-    scale: Fraction = Fraction(1)
+    scale: Fraction | int = 1
     """The "million" of "2 million" or the "quarters" of "three quarters". It is in the value."""
 
 
@@ -176,11 +176,11 @@ def _is_pronoun(match: re.Match[str]) -> bool:
 
 
 def _amount(match: re.Match[str]) -> Amount:
-    scale = Fraction(1, _PARTS[match["part"].lower()] if match["part"] else 1)
-    if multiple := match["scale"] or match["suffix"]:
-        scale *= _MULTIPLES[multiple.lower()]
-    sign = -1 if match["minus"] or match["minus2"] else 1
-    value = sign * (_size(match) + Fraction(bool(match["half"]), 2)) * scale
+    scale: Fraction | int = _MULTIPLES.get((match["scale"] or match["suffix"] or "").lower(), 1)
+    if match["part"]:
+        scale = Fraction(scale, _PARTS[match["part"].lower()])
+    value = _size(match) + Fraction(1, 2) if match["half"] else _size(match)
+    value *= -scale if match["minus"] or match["minus2"] else scale
     places = len((match["digits"] or "").partition(".")[2])
     after = _UNIT.match(match.string, match.end())
     unit = _unit(after) if after else None
@@ -214,7 +214,7 @@ def _size(match: re.Match[str]) -> Fraction:
     digits = match["digits"] or match["comma"].replace(".", "").replace(",", ".")
     exponent = match["power"] or match["power2"] or match["power3"] or "0"
     power = int(unicodedata.normalize("NFKC", exponent).replace("−", "-"))
-    return Fraction(re.sub(r"[^\d.]", "", digits)) * Fraction(10) ** power
+    return Fraction(re.sub(r"[^\d.]", "", digits) + f"e{power}")
 
 
 def _spelled(words: str) -> Fraction:
