@@ -17,7 +17,7 @@ def parrot(question):
     return "Squawk. The answer is 1."
 
 rows = [(f"c{n}", f"Say {n}.", str(n)) for n in range(1, 21)]
-cases = pd.DataFrame(rows, columns=["id", "question", "reference"])
+cases = pd.DataFrame(rows, columns=["id", "question", "reference"]).assign(set="all")
 study = pw.Study(cases, model=parrot, model_name="parrot", path="s.study")
 """
 
@@ -112,7 +112,7 @@ def test_notebook_7_keeps_outputs_and_the_plain_widget_in_step(lab, axe, screens
         "pw.view(result)",
         "%%probe\nSay seven. => 7",
         "study.evaluate()",
-        "pw.view(study.capabilities(hierarchy='reference'))",
+        "pw.view(study.capabilities(hierarchy='set'))",
     ]
     nb = lab.notebook(cells, app="notebook", height=3600)
     nb.run_all()
