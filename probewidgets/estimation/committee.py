@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import logit, softmax
 
-from probewidgets.estimation.logistic import Logistic
+from probewidgets.estimation.logistic import UNLIKE_ABOVE, Logistic
 from probewidgets.estimation.surrogate import Answers, Belief, Floats, Order, Rows
 
 _AGREEMENT = 0.4
@@ -31,11 +31,12 @@ class Committee:
         return self.logistic.informative(answers, order)
 
     def failing(self, answers: Answers, order: Order) -> Rows:
-        """The likeliest failures, by the vote as far as the model follows its history."""
+        """The likeliest failures, by the vote, until the model proves unlike its history."""
+        chances = 1 - np.einsum("im,m->i", self.votes, self._weights(answers))
         posterior = self.logistic.posterior(answers)[0]
-        unlike = self.logistic.unlike_share(posterior)
-        voted = 1 - np.einsum("im,m->i", self.votes, self._weights(answers))
-        chances = (1 - unlike) * voted + unlike * self.logistic.failure_chances(posterior)
+        # Not sooner: the hardest cases' votes are so close that a little noise would reorder them.
+        if (unlike := self.logistic.unlike_share(posterior)) > UNLIKE_ABOVE:
+            chances = (1 - unlike) * chances + unlike * self.logistic.failure_chances(posterior)
         recent = answers.scores[-_DRY_SPELL:]
         if len(recent) == _DRY_SPELL and recent.min() > 0.5:
             # The hard cases yield nothing, so it costs little to look where no model failed before.

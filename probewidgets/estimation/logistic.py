@@ -10,7 +10,8 @@ from probewidgets.estimation.quadrature import covariance_given
 from probewidgets.estimation.surrogate import Answers, Belief, Floats, Order, Rows
 from probewidgets.statistics import Z
 
-_UNLIKE_ABOVE = 0.8
+UNLIKE_ABOVE = 0.8
+"""How sure it must be that the model does not follow its history, to act on that."""
 _OPTIMISM = 1.0
 """Standard deviations in favour of unexplored cases, when hunting failures."""
 _ANSWER_VARIANCE = 4.0
@@ -50,7 +51,7 @@ class Logistic:
         """
         posterior, dispersion = self.posterior(answers)
         doubt = None
-        if self.unlike_share(posterior) > _UNLIKE_ABOVE:
+        if self.unlike_share(posterior) > UNLIKE_ABOVE:
             doubt = (
                 "The model does not behave like its history: it fails other cases than earlier "
                 "models did. The estimate has stopped relying on them, and saves few cases."

@@ -51,7 +51,7 @@ class Quadrature:
         centre = self.features.mean(axis=0)
 
         def merit(covariance: Floats, variance: Floats) -> Floats:
-            return (self.features @ (covariance @ centre)) ** 2 / (variance + NOISE)
+            return np.asarray((self.features @ (covariance @ centre)) ** 2 / (variance + NOISE))
 
         return self._one_by_one(merit, answers, order)
 

@@ -250,9 +250,11 @@ def test_bad_input_is_named(options, words):
 
 def test_hunting_learns_which_earlier_models_the_new_one_resembles(make_world, drive):
     kin, strangers = make_world(seed=1), make_world(seed=2)
-    history, truth = kin.history.join(strangers.history.add_prefix("far ")), kin.model(3)
-    found = (1 - truth[drive(pw.Sampler(history, goal="failures"), truth, 60)]).sum()
-    assert found > 1.15 * (1 - truth[history.mean(axis=1).nsmallest(60).index]).sum()
+    history, found, blind = kin.history.join(strangers.history.add_prefix("far ")), 0, 0
+    for truth in [kin.model(1) for _ in range(6)]:
+        found += (1 - truth[drive(pw.Sampler(history, goal="failures"), truth, 60)]).sum()
+        blind += (1 - truth[pw.Sampler(history, goal="failures").ask(60)]).sum()
+    assert found > 1.1 * blind
 
 
 def test_hunting_leaves_a_history_that_misleads(world, drive):
