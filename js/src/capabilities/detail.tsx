@@ -84,7 +84,7 @@ function Models({ data, node }: { data: Data; node: Linked }) {
             <tr>
               <th>Model</th>
               <th>Its {data.measure}</th>
-              <th>This model's lead, in points</th>
+              <th>Lead over it, in points</th>
             </tr>
           </thead>
           <tbody>
