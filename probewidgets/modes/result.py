@@ -33,6 +33,10 @@ class Modes(Editing):
         Why naming or confirming ended early.
     """
 
+    _state: State
+    _read: tuple[Evidence, list[Edit]]
+    """The evidence as last read from the study, and the overrules that stood then."""
+
     def __init__(self, sources: Sources, evidence: Evidence, clustering: Clustering) -> None:
         self._sources = sources
         self._begin(evidence, clustering)
@@ -154,7 +158,6 @@ class Modes(Editing):
     def _begin(self, evidence: Evidence, clustering: Clustering) -> None:
         self._state = State(Analysis(evidence), clustering, self._sources.log.entries())
         self._read = evidence, _overrules(self._state.entries)
-        """The evidence as last read from the study, and the overrules that stood then."""
 
     def _confirmations(self, state: State) -> dict[str, list[confirming.Confirmation]]:
         return confirming.confirmations(self._sources.confirmed(), state)

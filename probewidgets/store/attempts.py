@@ -30,8 +30,8 @@ _FEEDBACK = "coalesce(feedback, reason)"
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
-    """A stored attempt without its case."""
+class StoredAttempt:
+    """An attempt without its case, and with the identity of the grader that last looked."""
 
     id: str
     repeat: int
@@ -66,13 +66,13 @@ class Attempts:
         sql = "SELECT 1 FROM attempts WHERE model = ? AND status != 'error' LIMIT 1"
         return bool(self._database.query(sql, [model]))
 
-    def answers(self, model: str, ids: Sequence[str]) -> list[Answer]:
+    def answers(self, model: str, ids: Sequence[str]) -> list[StoredAttempt]:
         """A model's attempts at these cases."""
         return self._answers(f"model = ? AND id {AMONG}", model, encode(ids))
 
     def ungraded(
         self, model: str, grader: str | None, ids: Sequence[str] | None = None
-    ) -> list[Answer]:
+    ) -> list[StoredAttempt]:
         """Responses with no imported score, last seen by no grader or by another than `grader`."""
         return self._answers(
             "model = ? AND response IS NOT NULL AND status != 'error'"
@@ -83,7 +83,7 @@ class Attempts:
             *([] if ids is None else [encode(ids)]),
         )
 
-    def unextracted(self, model: str, pass_mark: float) -> list[Answer]:
+    def unextracted(self, model: str, pass_mark: float) -> list[StoredAttempt]:
         """Imported failures whose responses have not yet been searched for an answer."""
         return self._answers(
             "model = ? AND imported AND score < ? AND response IS NOT NULL"
@@ -92,7 +92,7 @@ class Attempts:
             pass_mark,
         )
 
-    def put(self, model: str, answers: Iterable[Answer], *, drawn: bool = False) -> None:
+    def put(self, model: str, answers: Iterable[StoredAttempt], *, drawn: bool = False) -> None:
         """Store new answers, or new verdicts on stored ones."""
         rows = [
             (
@@ -122,7 +122,7 @@ class Attempts:
                 rows,
             )
 
-    def set_extracted(self, model: str, answers: Iterable[Answer]) -> None:
+    def set_extracted(self, model: str, answers: Iterable[StoredAttempt]) -> None:
         """Note what a grader found in imported attempts, whose scores stay as they came."""
         with self._database.transaction() as connection:
             connection.executemany(
@@ -155,14 +155,14 @@ class Attempts:
             connection.execute(f"DELETE FROM attempts WHERE model {AMONG}", [models])
             connection.executemany(_IMPORT, to_cells(rows, _IMPORTED, attempts[list(extra)]))
 
-    def _answers(self, condition: str, *values: object) -> list[Answer]:
+    def _answers(self, condition: str, *values: object) -> list[StoredAttempt]:
         rows = self._database.query(
             "SELECT id, repeat, response, reasoning, ending, grader,"
             f" status, score, extracted, {_FEEDBACK}, graded_by FROM attempts WHERE {condition}",
             values,
         )
         return [
-            Answer(case, repeat, _reply(text, reasoning, ending), Verdict(*verdict), grader)
+            StoredAttempt(case, repeat, _reply(text, reasoning, ending), Verdict(*verdict), grader)
             for case, repeat, text, reasoning, ending, grader, *verdict in rows
         ]
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from probewidgets.errors import InputError, cannot_call
 from probewidgets.models import Model
 from probewidgets.records import Attempt, Case, Verdict
-from probewidgets.store.attempts import Answer
+from probewidgets.store.attempts import StoredAttempt
 from probewidgets.study.marking import Marker
 from probewidgets.study.setup import Setup
 from probewidgets.wording import counted
@@ -52,7 +52,7 @@ class Asking:
         if halt:
             raise halt
 
-    def _ask(self, cases: Sequence[Case]) -> Generator[list[Answer], None, None]:
+    def _ask(self, cases: Sequence[Case]) -> Generator[list[StoredAttempt], None, None]:
         model, store = self._callable(cases), self.setup.store
         requests = [model.request(case) for case in cases]
         described = None
@@ -61,7 +61,9 @@ class Asking:
             self.setup.runner.run(model, requests, role="model", proven=proven)
         ) as batches:
             for batch in batches:
-                new = [Answer(cases[at].id, 0, r, Verdict("unscored"), None) for at, r in batch]
+                new = [
+                    StoredAttempt(cases[at].id, 0, r, Verdict("unscored"), None) for at, r in batch
+                ]
                 marked, halt = self.marker.mark(new, self.cases)
                 store.attempts.put(self.name, marked, drawn=self.drawn)
                 if model.description != described:
@@ -85,7 +87,7 @@ class Asking:
             )
         return self.model
 
-    def _attempts(self, answers: Iterable[Answer]) -> Iterator[Attempt]:
+    def _attempts(self, answers: Iterable[StoredAttempt]) -> Iterator[Attempt]:
         for answer in answers:
             reply = answer.reply if answer.reply and answer.reply.error is None else None
             verdict = self.overruled.get((answer.id, answer.repeat), answer.verdict)

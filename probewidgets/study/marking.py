@@ -7,7 +7,7 @@ from probewidgets import frames, grading
 from probewidgets.errors import CapReached, ModelError, ProbeError
 from probewidgets.grading.graders import is_provisional
 from probewidgets.records import Case, Reply, Verdict
-from probewidgets.store.attempts import Answer
+from probewidgets.store.attempts import StoredAttempt
 from probewidgets.study.setup import Setup
 
 _UNTRUSTED = ("unverified", "disputed")
@@ -21,8 +21,8 @@ class Marker:
     grader: grading.Grader
 
     def mark(
-        self, answers: Sequence[Answer], cases: Mapping[str, Case]
-    ) -> tuple[list[Answer], ProbeError | None]:
+        self, answers: Sequence[StoredAttempt], cases: Mapping[str, Case]
+    ) -> tuple[list[StoredAttempt], ProbeError | None]:
         """The answers with new verdicts, and the error that kept a judge from some of them."""
         trusted = [a for a in answers if cases[a.id].verification not in _UNTRUSTED]
         pairs = [(cases[answer.id], answer.reply or Reply()) for answer in trusted]
@@ -61,7 +61,9 @@ class Marker:
             rules = replace(self, grader=grading.resolve(None, helper=None))
             attempts.set_extracted(model, rules.mark(waiting, cases)[0])
 
-    def _with_cases(self, answers: list[Answer]) -> tuple[list[Answer], dict[str, Case]]:
+    def _with_cases(
+        self, answers: list[StoredAttempt]
+    ) -> tuple[list[StoredAttempt], dict[str, Case]]:
         if not answers:
             return [], {}
         shown = self.setup.store.cases.shown([answer.id for answer in answers])
@@ -69,7 +71,7 @@ class Marker:
         return [answer for answer in answers if answer.id in cases], cases
 
 
-def _withheld(answer: Answer, case: Case) -> Verdict:
+def _withheld(answer: StoredAttempt, case: Case) -> Verdict:
     if answer.reply is not None and answer.reply.error is not None:
         return Verdict("error", feedback=answer.reply.error)
     return Verdict("unscored", feedback=f"Not scored: the reference is {case.verification}.")

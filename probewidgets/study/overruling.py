@@ -9,10 +9,10 @@ from probewidgets.edits import OVERRULE, Edit, EditLog, in_force
 from probewidgets.errors import InputError
 from probewidgets.records import Status, Verdict, digest
 from probewidgets.results import display
-from probewidgets.store.attempts import Answer, Attempts
+from probewidgets.store.attempts import Attempts, StoredAttempt
 
 
-def _response_key(answer: Answer) -> str:
+def _response_key(answer: StoredAttempt) -> str:
     return digest(answer.reply and answer.reply.text)
 
 
@@ -68,7 +68,7 @@ class Overrules:
             changed[name] = kept.mask(frame.index.isin(list(hits)), new)
         return frame.assign(**changed).astype({"score": float})
 
-    def _matched(self) -> Sequence[tuple[Edit, Answer | None]]:
+    def _matched(self) -> Sequence[tuple[Edit, StoredAttempt | None]]:
         edits = [edit for edit in in_force(self._log.entries()) if edit.kind == OVERRULE]
         answers = self._attempts.answers(self._model, [edit.call["id"] for edit in edits])
         seen = {(answer.id, answer.repeat, _response_key(answer)): answer for answer in answers}

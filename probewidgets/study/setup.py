@@ -7,7 +7,7 @@ from numbers import Real
 from typing import Any
 
 from probewidgets import grading, models
-from probewidgets.errors import InputError, require_count
+from probewidgets.errors import InputError
 from probewidgets.ports import Helper, Task
 from probewidgets.records import PASS_MARK, Json
 from probewidgets.store import Store, StoredShelf
@@ -35,17 +35,14 @@ class Setup:
     """The stored settings, for a study that was opened from its file."""
 
     def __post_init__(self) -> None:
-        if self.max_calls is not None:
-            require_count("max_calls", self.max_calls, at_least=0)
-        if self.max_cost is not None and not _within(self.max_cost, 0, float("inf")):
-            raise InputError(f"max_cost={self.max_cost!r} is not usable. Pass dollars, like 2.50.")
-        if not _within(self.pass_mark, 0, 1) or not self.pass_mark:
+        if not (isinstance(self.pass_mark, Real) and 0 < self.pass_mark <= 1):
             raise InputError(f"pass_mark={self.pass_mark!r} is not usable. Pass a score in (0, 1].")
         # A mistake in any of these should show now, and not in the middle of a paid run.
         look_ups(self.tools)
         self.grader(offline=True)
+        runner = self.runner
         if self.helper_model is not None:
-            self.runner.check(self.helper_model)
+            runner.check(self.helper_model)
 
     @classmethod
     def of_file(cls, store: Store, **given: Any) -> "Setup":
@@ -132,7 +129,3 @@ class Setup:
         if isinstance(self.grader_spec, str):
             return self.grader_spec
         return f"the function {getattr(self.grader_spec, '__name__', 'given')}"
-
-
-def _within(value: object, low: float, high: float) -> bool:
-    return isinstance(value, Real) and low <= float(value) <= high
