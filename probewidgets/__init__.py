@@ -13,9 +13,9 @@ if _TYPE_CHECKING:
     from probewidgets.models import Endpoint, Function
     from probewidgets.readers import load
     from probewidgets.study import Study
-    from probewidgets.study.comparing import compare
     from probewidgets.study.example import example
     from probewidgets.study.sampler import Sampler
+    from probewidgets.study.verbs.comparing import compare
     from probewidgets.tasks import builtin_tasks, task
     from probewidgets.widgets import view
     from probewidgets.writers import export
@@ -45,7 +45,7 @@ _HOMES = {
     "Sampler": "study.sampler",
     "Study": "study",
     "builtin_tasks": "tasks",
-    "compare": "study.comparing",
+    "compare": "study.verbs.comparing",
     "example": "study.example",
     "export": "writers",
     "grade": "grading",

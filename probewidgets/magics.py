@@ -12,7 +12,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from probewidgets.evaluation import Trial
 from probewidgets.records import Case, probe_id
 from probewidgets.study import Study
-from probewidgets.study.evaluating import try_cases
+from probewidgets.study.verbs.evaluating import try_cases
 
 _ANSWER_MARK = re.compile(r"(?<!\S)=>(?!\S)")
 

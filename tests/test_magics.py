@@ -9,7 +9,7 @@ from traitlets.config import Config
 
 import probewidgets as pw
 from probewidgets.magics import parse_questions
-from probewidgets.study.overview import overview_of
+from probewidgets.study.verbs.overview import overview_of
 
 
 @pytest.fixture

@@ -11,9 +11,9 @@ from pydantic import AfterValidator, BaseModel, Field, WithJsonSchema, create_mo
 from probewidgets.attribution.notes import RIGHT, Mark, Note, fingerprint
 from probewidgets.attribution.taxonomy import Taxonomy
 from probewidgets.errors import ModelError
+from probewidgets.parsing.responses import without_middle
 from probewidgets.ports import Helper, Shelf
 from probewidgets.records import Attempt, Unreadable, digest
-from probewidgets.responses import without_middle
 
 MAX_SHOWN = 12_000
 """Characters of a question or a response that the judge sees. Past that, its middle is left out."""

@@ -137,7 +137,7 @@ def _require_recorded(file: Path, model: str | None, names: list[str]) -> None:
 
 
 def _print_findings(study: "pw.Study") -> None:
-    from probewidgets.study.overview import overview_of
+    from probewidgets.study.verbs.overview import overview_of
     from probewidgets.views.overview import VIEW
     from probewidgets.views.view import Options
 

@@ -7,8 +7,8 @@ from textwrap import dedent
 
 from probewidgets.frames import references
 from probewidgets.grading import replies
+from probewidgets.parsing.responses import visible
 from probewidgets.records import Case, Reply, Verdict
-from probewidgets.responses import visible
 from probewidgets.tools.sandbox import run_python
 
 VERSION = "tests-3"

@@ -2,12 +2,12 @@
 
 import re
 
-from probewidgets.amounts import as_amount
 from probewidgets.grading import dates, maths, numbers, yes_no
 from probewidgets.grading.findings import Target
 from probewidgets.grading.literals import MAX_LITERAL, items, literal
 from probewidgets.grading.prose import bare, fold
 from probewidgets.grading.statements import final_reference
+from probewidgets.parsing.amounts import as_amount
 from probewidgets.records import Json
 
 

@@ -14,8 +14,8 @@ import numpy as np
 from probewidgets.errors import InputError
 from probewidgets.frames import reference_cell
 from probewidgets.grading import replies
+from probewidgets.parsing.responses import visible
 from probewidgets.records import PASS_MARK, Case, Reply, Status, Verdict, digest
-from probewidgets.responses import visible
 
 _USUAL = ("question", "reference", "response")
 _ADVICE = (

@@ -3,11 +3,11 @@
 import re
 from functools import partial
 
-from probewidgets.amounts import as_amount
 from probewidgets.grading.equality import same_answer, same_value
 from probewidgets.grading.findings import CONFLICT, Check, Finding, Outcome, Target
 from probewidgets.grading.literals import items, literal, literals_in
 from probewidgets.grading.prose import fold, plain
+from probewidgets.parsing.amounts import as_amount
 from probewidgets.records import Json
 
 MAX_ITEMS = 1_000

@@ -6,10 +6,10 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import accumulate
 
-from probewidgets.amounts import amounts_in
 from probewidgets.grading.findings import Outcome, Target
 from probewidgets.grading.prose import FILLER, Word, plain, sentences, words
-from probewidgets.numerals import ORDINALS, WORD_VALUES
+from probewidgets.parsing.amounts import amounts_in
+from probewidgets.parsing.numerals import ORDINALS, WORD_VALUES
 
 MAX_WORDS = 12
 """A reference with more content words can be put in too many ways for a rule to call it missed."""

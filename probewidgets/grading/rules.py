@@ -2,7 +2,6 @@
 
 import re
 
-from probewidgets.amounts import as_amount
 from probewidgets.frames import references
 from probewidgets.grading import choices, dates, lists, maths, numbers, phrases, replies, yes_no
 from probewidgets.grading.failed_calls import NOTE
@@ -17,8 +16,9 @@ from probewidgets.grading.statements import (
     stated,
     without_heading,
 )
+from probewidgets.parsing.amounts import as_amount
+from probewidgets.parsing.responses import visible
 from probewidgets.records import Case, Reply, Status, Verdict
-from probewidgets.responses import visible
 
 VERSION = "rules-10"
 """Change this with any change to the rules, so that stored responses are graded again."""

@@ -119,7 +119,7 @@ def describe(members: Sequence[Failure], clue: str | None) -> str:
     spread = ", ".join(f"{task} {count}" for task, count in tasks.most_common(6))
     sentences = [
         f"Typical: {typical}",
-        shares and f"It also {shares}.",
+        shares and f"Also seen: {shares}.",
         f"By task: {spread}." * (len(tasks) > 1),
     ]
     return " ".join(filter(None, sentences))

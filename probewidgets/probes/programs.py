@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import islice
 
-from probewidgets.numerals import values_in
+from probewidgets.parsing.numerals import values_in
 from probewidgets.ports import RunPython
 from probewidgets.records import Execution
 

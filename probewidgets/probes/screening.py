@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from probewidgets.numerals import numbers_in, values_in
-from probewidgets.options import options_of
+from probewidgets.parsing.numerals import numbers_in, values_in
+from probewidgets.parsing.options import options_of
 from probewidgets.probes import rejections
 from probewidgets.probes.changes.kinds import final_answer
 from probewidgets.records import Brief, Case

@@ -11,17 +11,17 @@ from probewidgets.paths import AnyPath
 from probewidgets.records import PASS_MARK
 from probewidgets.store import Store
 from probewidgets.study import intake
-from probewidgets.study.attributing import Attributing
-from probewidgets.study.batching import Batching
-from probewidgets.study.clustering import Clustering
-from probewidgets.study.estimating import Estimating
-from probewidgets.study.evaluating import Evaluating
-from probewidgets.study.exporting import Exporting
-from probewidgets.study.mapping import Mapping
-from probewidgets.study.overview import Reporting
-from probewidgets.study.probing import Probing
-from probewidgets.study.searching import Searching
 from probewidgets.study.setup import Setup
+from probewidgets.study.verbs.attributing import Attributing
+from probewidgets.study.verbs.batching import Batching
+from probewidgets.study.verbs.capabilities import Capabilities
+from probewidgets.study.verbs.estimating import Estimating
+from probewidgets.study.verbs.evaluating import Evaluating
+from probewidgets.study.verbs.exporting import Exporting
+from probewidgets.study.verbs.failure_modes import FailureModes
+from probewidgets.study.verbs.overview import Reporting
+from probewidgets.study.verbs.probing import Probing
+from probewidgets.study.verbs.searching import Searching
 from probewidgets.study.workspace import Workspace
 from probewidgets.wording import listing
 
@@ -29,10 +29,10 @@ from probewidgets.wording import listing
 class Study(
     Evaluating,
     Estimating,
-    Mapping,
+    Capabilities,
     Searching,
     Attributing,
-    Clustering,
+    FailureModes,
     Probing,
     Batching,
     Exporting,

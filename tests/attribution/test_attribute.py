@@ -5,7 +5,7 @@ import pytest
 
 import probewidgets as pw
 from probewidgets.errors import InputError
-from probewidgets.study import attributing
+from probewidgets.study.verbs import attributing
 
 LOOP = "I will add them up now. " * 12
 

@@ -7,8 +7,8 @@ import pandas as pd
 
 import probewidgets as pw
 from probewidgets.magics import parse_questions
-from probewidgets.study.evaluating import try_cases
-from probewidgets.study.overview import overview_of
+from probewidgets.study.verbs.evaluating import try_cases
+from probewidgets.study.verbs.overview import overview_of
 
 PAYLOAD = """=A() "'><img src=x onerror=ran=true></script><!--{{x}}{} $a$ [a](x)"""
 

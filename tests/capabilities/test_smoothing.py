@@ -5,7 +5,7 @@ import pytest
 import probewidgets as pw
 from probewidgets.capabilities import smoothing
 from probewidgets.capabilities.annotating import Space
-from probewidgets.study import mapping, trees
+from probewidgets.study.verbs import capabilities, trees
 
 RNG = np.random.default_rng(0)
 # Four far-apart topics. In each, one faint direction decides what is hard.
@@ -49,7 +49,7 @@ def test_harder_parts_find_unseen_failures_and_are_never_tested(tmp_path):
     reopened = pw.Study.open(tmp_path / "x.study")
     pd.testing.assert_frame_equal(reopened.capabilities().to_frame(), table)
     pd.testing.assert_frame_equal(
-        mapping.stored(reopened._workspace.offline())[0].to_frame(), table
+        capabilities.stored(reopened._workspace.offline())[0].to_frame(), table
     )
 
 

@@ -10,7 +10,7 @@ import pytest
 import probewidgets as pw
 from probewidgets.errors import InputError, ModelError
 from probewidgets.estimation.topics import Volume, entropy, upper_confidence_arm
-from probewidgets.study.estimating import stored
+from probewidgets.study.verbs.estimating import stored
 
 
 def questions(result):

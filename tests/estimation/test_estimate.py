@@ -5,7 +5,7 @@ import pytest
 
 import probewidgets as pw
 from probewidgets.errors import InputError, ModelError, ProbeWarning, StoreError
-from probewidgets.study.estimating import stored
+from probewidgets.study.verbs.estimating import stored
 
 
 def picks(result):

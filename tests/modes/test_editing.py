@@ -10,7 +10,7 @@ import probewidgets as pw
 from probewidgets.errors import InputError
 from probewidgets.modes.clustering import Clustering
 from probewidgets.store import StoredEdits
-from probewidgets.study import clustering
+from probewidgets.study.verbs import failure_modes
 from tests.modes.logs import POWER, SIGN, log, members, small_study
 
 
@@ -286,7 +286,7 @@ def test_the_options_last_asked_for_are_the_ones_reported():
     study = small_study()
     for fineness in (1, 6, 1):
         asked = members(study.failure_modes(fineness=fineness))
-        (reported,) = clustering.stored(study._workspace.offline())
+        (reported,) = failure_modes.stored(study._workspace.offline())
         assert members(reported) == asked
 
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from probewidgets.numerals import values_in
-from probewidgets.options import options_of
+from probewidgets.parsing.numerals import values_in
+from probewidgets.parsing.options import options_of
 from probewidgets.probes.changes import CHANGES, change
 from probewidgets.records import Brief, Case, Message
 from probewidgets.tasks import builtin_tasks, draw

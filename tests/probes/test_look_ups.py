@@ -11,7 +11,7 @@ import pytest
 from probewidgets.errors import InputError, ProbeError
 from probewidgets.probes import rejections
 from probewidgets.records import Brief, Case
-from probewidgets.study.probing import proposer
+from probewidgets.study.verbs.probing import proposer
 from probewidgets.tools.resolving import look_ups
 
 FACT = "The Velna bridge was opened in 1934 by the mayor."

@@ -9,8 +9,8 @@ import pytest
 import probewidgets as pw
 from probewidgets import frames
 from probewidgets.errors import InputError, ProbeWarning
-from probewidgets.numerals import values_in
-from probewidgets.study.probing import write_probes
+from probewidgets.parsing.numerals import values_in
+from probewidgets.study.verbs.probing import write_probes
 
 
 @pw.task(a=range(11, 1000), b=range(11, 1000))

@@ -9,7 +9,7 @@ from probewidgets.probes import rejections
 from probewidgets.probes.programs import computes, output_of
 from probewidgets.probes.verifying import derivations_needed
 from probewidgets.records import Brief, Case
-from probewidgets.study import probing
+from probewidgets.study.verbs import probing
 from probewidgets.tools.sandbox import run_python
 
 ANCHOR = Case("a", "What is 11 times 13?", ("143",))

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import probewidgets as pw
 from probewidgets.errors import ModelError
-from probewidgets.study import searching
+from probewidgets.study.verbs import searching
 
 
 def ids(tree):

@@ -8,7 +8,7 @@ import pytest
 
 import probewidgets as pw
 from probewidgets.store.migrations import MIGRATIONS
-from probewidgets.study.overview import overview_of
+from probewidgets.study.verbs.overview import overview_of
 
 FIXTURES = Path(__file__).parent / "fixtures"
 

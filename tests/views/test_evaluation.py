@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import probewidgets as pw
-from probewidgets.study.overview import overview_of
+from probewidgets.study.verbs.overview import overview_of
 from probewidgets.views.evaluation import VIEW
 from probewidgets.views.view import Options, encode
 

@@ -8,8 +8,8 @@ from functools import lru_cache
 from probewidgets.attribution.rules import choices, delivery, instructions, quantities, texts
 from probewidgets.attribution.rules.arithmetic import Step, steps_in
 from probewidgets.attribution.rules.symptoms import Diagnosis, Span, Symptom, quoted
+from probewidgets.parsing.responses import marked_answer, visible
 from probewidgets.records import Attempt, Case, Verdict
-from probewidgets.responses import marked_answer, visible
 
 __all__ = ["Diagnosis", "Symptom", "diagnose"]
 

@@ -12,7 +12,7 @@ from fractions import Fraction
 from itertools import islice
 
 from probewidgets.attribution.rules.symptoms import Span
-from probewidgets.numerals import DIGITS, value_of
+from probewidgets.parsing.numerals import DIGITS, value_of
 
 MAX_STEPS = 200
 _REACH = 160

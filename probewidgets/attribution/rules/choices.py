@@ -8,8 +8,8 @@ from string import ascii_uppercase
 
 from probewidgets.attribution.rules.quantities import exact_relations
 from probewidgets.attribution.rules.symptoms import Symptom, quoted
-from probewidgets.numerals import FIGURE, figures_in, value_of
-from probewidgets.options import offered, stem
+from probewidgets.parsing.numerals import FIGURE, figures_in, value_of
+from probewidgets.parsing.options import offered, stem
 from probewidgets.records import Case
 
 _LEADING_LETTER = re.compile(r"^\W{0,3}([A-Z])[).:]")

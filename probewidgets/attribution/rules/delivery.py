@@ -4,8 +4,8 @@ import re
 from collections import Counter
 
 from probewidgets.attribution.rules.symptoms import Span, Symptom, quoted
+from probewidgets.parsing.responses import DOES_NOT_KNOW, REFUSAL, visible
 from probewidgets.records import Attempt
-from probewidgets.responses import DOES_NOT_KNOW, REFUSAL, visible
 
 _UNANSWERABLE = re.compile(
     r"\b(?:not enough|insufficient|without (?:more|additional|further)) "

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from probewidgets.attribution.rules.symptoms import Symptom
-from probewidgets.numerals import spell
+from probewidgets.parsing.numerals import spell
 
 _COUNTS = {spell(count): count for count in range(1, 11)} | {"a single": 1}
 _ASKS = (

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import permutations, zip_longest
 
-from probewidgets.amounts import Amount, as_amount
 from probewidgets.attribution.rules.arithmetic import Step
 from probewidgets.attribution.rules.symptoms import Span, Symptom, quoted, written
-from probewidgets.numerals import figures_in
+from probewidgets.parsing.amounts import Amount, as_amount
+from probewidgets.parsing.numerals import figures_in
 
 _VERBS = {"+": "Adds", "-": "Subtracts", "*": "Multiplies", "/": "Divides", "^": "Takes powers"}
 _LARGEST = 10**120

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from datetime import date, datetime
 from difflib import SequenceMatcher
 
-from probewidgets.amounts import amounts_in, as_amount
 from probewidgets.attribution.rules.symptoms import Span, Symptom, quoted
-from probewidgets.numerals import FIGURE, figures_in
+from probewidgets.parsing.amounts import amounts_in, as_amount
+from probewidgets.parsing.numerals import FIGURE, figures_in
 
 _DAYS = [day.lower() for day in calendar.day_name]
 _POLAR = {"yes", "no", "true", "false"}

@@ -2,8 +2,8 @@
 
 import re
 
-from probewidgets.numerals import DIGITS, values_in
-from probewidgets.options import options_of
+from probewidgets.parsing.numerals import DIGITS, values_in
+from probewidgets.parsing.options import options_of
 from probewidgets.records import Case
 
 SENTENCE_BREAK = re.compile(

@@ -11,7 +11,7 @@ from fractions import Fraction
 from itertools import combinations
 from random import Random
 
-from probewidgets.numerals import DIGITS, numbers_in, values_in
+from probewidgets.parsing.numerals import DIGITS, numbers_in, values_in
 from probewidgets.probes.changes.kinds import final_answer, is_word_problem
 from probewidgets.probes.changes.working import Step, calculate, working_of, written
 from probewidgets.records import Case

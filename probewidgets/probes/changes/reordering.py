@@ -5,7 +5,7 @@ from dataclasses import replace
 from random import Random
 from string import ascii_uppercase
 
-from probewidgets.options import Options, options_of
+from probewidgets.parsing.options import Options, options_of
 from probewidgets.records import Case
 
 _CLOSING = re.compile(r"(?:all|none) of (?:the above|these|them)\.?", re.IGNORECASE)

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 from random import Random
 
-from probewidgets.numerals import DIGITS, WORD_VALUES, numbers_in, spell, values_in
-from probewidgets.options import options_of
+from probewidgets.parsing.numerals import DIGITS, WORD_VALUES, numbers_in, spell, values_in
+from probewidgets.parsing.options import options_of
 from probewidgets.probes.changes.kinds import (
     ASIDES,
     SENTENCE_BREAK,

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from decimal import Context
 from fractions import Fraction
 
-from probewidgets.numerals import DIGITS, values_in
+from probewidgets.parsing.numerals import DIGITS, values_in
 from probewidgets.records import Case
 
 _MAX_LENGTH = 5_000

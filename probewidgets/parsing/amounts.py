@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
-from probewidgets.numerals import ORDINALS, SMALL, TENS, WORD_VALUES
+from probewidgets.parsing.numerals import ORDINALS, SMALL, TENS, WORD_VALUES
 
 _SCALES = {
     "hundred": 100,

@@ -16,7 +16,7 @@ from probewidgets.probes.changes import CHANGES
 from probewidgets.probes.supplying import supply
 from probewidgets.probes.training import fresh_cases, write_chats
 from probewidgets.records import Case
-from probewidgets.study.choosing import chosen_cases, every_case
+from probewidgets.study.verbs.choosing import chosen_cases, every_case
 from probewidgets.study.workspace import Verbs, Workspace
 from probewidgets.tools.sandbox import run_python
 

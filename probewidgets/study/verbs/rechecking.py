@@ -11,7 +11,7 @@ from probewidgets.modes import Mode
 from probewidgets.ports import WriteProbes
 from probewidgets.records import Attempt, Case
 from probewidgets.results import watch
-from probewidgets.study import probing
+from probewidgets.study.verbs import probing
 from probewidgets.study.workspace import Workspace
 
 

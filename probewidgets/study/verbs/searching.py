@@ -16,8 +16,8 @@ from probewidgets.search.roots import Root, Soil
 from probewidgets.search.run import Run, Sources
 from probewidgets.search.selection import STRATEGIES
 from probewidgets.search.tree import OWN
-from probewidgets.study.choosing import chosen_roots, data_roots
-from probewidgets.study.probing import proposer
+from probewidgets.study.verbs.choosing import chosen_roots, data_roots
+from probewidgets.study.verbs.probing import proposer
 from probewidgets.study.workspace import Verbs, Workspace
 
 VERB = "search"

@@ -17,11 +17,11 @@ from probewidgets.capabilities.structure import Floats
 from probewidgets.capabilities.tree import CapabilityTree
 from probewidgets.errors import CapReached, InputError
 from probewidgets.results import Result, watch
-from probewidgets.study import attributing, clustering, searching, trees
+from probewidgets.study.verbs import attributing, failure_modes, searching, trees
 from probewidgets.study.workspace import Verbs, Workspace
 
 
-class Mapping(Verbs):
+class Capabilities(Verbs):
     """The verb that maps capabilities."""
 
     def capabilities(
@@ -117,9 +117,9 @@ def _state(
 
     def modes(compute: bool) -> Result | None:
         return (
-            clustering.modes_of(offline)
+            failure_modes.modes_of(offline)
             if compute
-            else next(iter(clustering.stored(offline)), None)
+            else next(iter(failure_modes.stored(offline)), None)
         )
 
     def labels(compute: bool) -> Result | None:

@@ -15,11 +15,11 @@ from probewidgets.modes.grouping import Options
 from probewidgets.modes.state import Sources
 from probewidgets.records import Attempt
 from probewidgets.results import Result
-from probewidgets.study import attributing, probing, rechecking
+from probewidgets.study.verbs import attributing, probing, rechecking
 from probewidgets.study.workspace import Verbs, Workspace
 
 
-class Clustering(Verbs):
+class FailureModes(Verbs):
     """The verb that groups failures into modes."""
 
     def failure_modes(

@@ -9,7 +9,7 @@ from probewidgets.estimation.priors import Prior
 from probewidgets.estimation.runs import VERSION, Exhausted, Record, current
 from probewidgets.records import Json
 from probewidgets.results import watch
-from probewidgets.study.picking import Picking, asked_of, records
+from probewidgets.study.verbs.picking import Picking, asked_of, records
 from probewidgets.study.workspace import Workspace
 
 

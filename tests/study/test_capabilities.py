@@ -4,7 +4,7 @@ import pytest
 import probewidgets as pw
 from probewidgets.errors import CapReached
 from probewidgets.models import minilm
-from probewidgets.study import mapping, trees
+from probewidgets.study.verbs import capabilities, trees
 from tests.capabilities.quiz import (
     TOPICS,
     bad_at_fractions,
@@ -68,7 +68,7 @@ def test_a_node_can_be_searched_and_its_probes_never_count():
     assert weak.name == "Negating a number"
     assert len(probes) == 20
     assert set(probes["task"]) == {"negating"}
-    (later,) = mapping.stored(live._workspace.offline())
+    (later,) = capabilities.stored(live._workspace.offline())
     pd.testing.assert_frame_equal(later.to_frame(), tree.to_frame())
     assert set(later.root.to_frame()["origin"]) == {"data"}
 
@@ -132,13 +132,13 @@ def test_a_capped_helper_carries_on_with_a_higher_cap(path):
 
 def test_a_rename_holds_for_every_model_and_after_reopening(path):
     small = study(two_models(), model="small", path=path)
-    assert mapping.stored(small._workspace.offline()) == []
+    assert capabilities.stored(small._workspace.offline()) == []
     tree = small.capabilities()
     node = node_of(tree, "fractions")
     tree.rename(node, "Parts of a whole")
     assert (node.name, node.named_by) == ("Parts of a whole", "person")
 
-    (large,) = mapping.stored(pw.Study.open(path, "large")._workspace.offline())
+    (large,) = capabilities.stored(pw.Study.open(path, "large")._workspace.offline())
     assert (large[node.id].name, large[node.id].accuracy) == ("Parts of a whole", 1)
     reopened = pw.Study.open(path)
     assert reopened.capabilities().weaknesses()[0].name == "Parts of a whole"

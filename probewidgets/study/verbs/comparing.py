@@ -7,7 +7,7 @@ from functools import partial
 
 from probewidgets.comparison import Comparison, Mode, Node, Side
 from probewidgets.errors import InputError, ModelError
-from probewidgets.study import clustering, trees
+from probewidgets.study.verbs import failure_modes, trees
 from probewidgets.study.workspace import Verbs, Workspace
 from probewidgets.wording import listing
 
@@ -80,7 +80,7 @@ def _needing(verb: str, workspace: Workspace) -> Iterator[None]:
 
 def _modes(workspace: Workspace) -> list[Mode]:
     with _needing("failure_modes", workspace):
-        modes = clustering.modes_of(workspace)
+        modes = failure_modes.modes_of(workspace)
     found = []
     for mode in modes:
         cases, heading = [failure.attempt.case for failure in mode._members], mode._card.heading

@@ -19,8 +19,8 @@ from probewidgets.estimation.terrain import Terrain
 from probewidgets.estimation.topics import topic_column
 from probewidgets.records import Case, Json
 from probewidgets.results import watch
-from probewidgets.study import probing
-from probewidgets.study.picking import Picking, asked_of, records
+from probewidgets.study.verbs import probing
+from probewidgets.study.verbs.picking import Picking, asked_of, records
 from probewidgets.study.workspace import Workspace
 
 _TOPIC_SAMPLE = 600

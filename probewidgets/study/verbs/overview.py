@@ -6,7 +6,14 @@ from pathlib import Path
 from probewidgets.errors import InputError
 from probewidgets.evaluation import Overview
 from probewidgets.results import Result, display
-from probewidgets.study import attributing, clustering, estimating, evaluating, mapping, searching
+from probewidgets.study.verbs import (
+    attributing,
+    capabilities,
+    estimating,
+    evaluating,
+    failure_modes,
+    searching,
+)
 from probewidgets.study.workspace import Verbs, Workspace
 
 MAX_RUNS = 3
@@ -16,8 +23,8 @@ MAX_RUNS = 3
 _SHOWN = {
     "evaluate": evaluating,
     "estimate": estimating,
-    "capabilities": mapping,
-    "failure_modes": clustering,
+    "capabilities": capabilities,
+    "failure_modes": failure_modes,
     "attribute": attributing,
     "search": searching,
 }

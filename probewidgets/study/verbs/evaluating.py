@@ -39,7 +39,7 @@ class Evaluating(Verbs):
 
 def try_cases(workspace: Workspace, cases: Sequence[Case]) -> Trial:
     """Ask a person's own questions. Where one has no reference, the helper may derive it."""
-    from probewidgets.study.probing import proposer
+    from probewidgets.study.verbs.probing import proposer
 
     stopped = None
     try:

@@ -53,8 +53,8 @@ class Estimating(Verbs):
         Estimate
             With `.accuracy`, and `.interval` as (low, high) at 95%.
         """
-        from probewidgets.study import estimate_runs
-        from probewidgets.study.picking import Picking
+        from probewidgets.study.verbs import estimate_runs
+        from probewidgets.study.verbs.picking import Picking
 
         if budget is None and precision is None:
             raise InputError("Say when to stop: pass budget=60, or precision=0.02, or both.")
@@ -103,8 +103,8 @@ class Estimating(Verbs):
         Discovery
             With `.failure_rate`, `.topic_entropy`, `.coverage` and `.to_frame()`.
         """
-        from probewidgets.study import discovery_runs
-        from probewidgets.study.picking import Picking
+        from probewidgets.study.verbs import discovery_runs
+        from probewidgets.study.verbs.picking import Picking
 
         budget = require_count("budget", budget)
         picking = Picking(self._workspace, history, prior, method, elsewhere)
@@ -113,6 +113,6 @@ class Estimating(Verbs):
 
 def stored(workspace: Workspace) -> list[Result]:
     """Each stored estimate and discovery, as far as it got, with today's verdicts."""
-    from probewidgets.study import discovery_runs, estimate_runs
+    from probewidgets.study.verbs import discovery_runs, estimate_runs
 
     return [*estimate_runs.stored(workspace), *discovery_runs.stored(workspace)]

@@ -1,0 +1,1 @@
+"""Reading questions and responses, the same way for grading, attribution and probes."""
