@@ -19,7 +19,6 @@ from probewidgets.records import (
     Reply,
     Spending,
     Unreadable,
-    Verdict,
 )
 
 if TYPE_CHECKING:
@@ -37,9 +36,6 @@ Stored attempts come free, with every repeat. A failed call is an attempt with s
 is asked again next time. When it cannot go on it yields what it has, then raises `CapReached` or
 `ModelError`. Several threads may call it at once.
 """
-
-Grade: TypeAlias = Callable[[Sequence[tuple[Case, Reply]]], list[Verdict]]
-"""A verdict for each pair, in order."""
 
 Embed: TypeAlias = Callable[[Sequence[str]], Vectors]
 """A row of unit length for each text."""

@@ -1,10 +1,6 @@
 """Look-up on the web: a MediaWiki such as Wikipedia, or a SearXNG server."""
 
 import json
-import urllib.request
-from http.client import HTTPException
-from urllib.error import HTTPError
-from urllib.parse import urlencode
 
 from probewidgets.errors import ProbeError
 from probewidgets.records import Json
@@ -13,6 +9,7 @@ from probewidgets.tools.documents import passages_of
 WIKIPEDIA = "https://en.wikipedia.org/w/api.php"
 MAX_REPLY = 5 * 2**20
 _SECONDS = 20
+_HEADERS = {"User-Agent": "probewidgets (language model evaluation)"}
 _ADVICE = {
     403: " A SearXNG server needs json among the search formats in its settings.yml.",
     429: " It is limiting requests: try again later.",
@@ -31,12 +28,6 @@ class _Service:
         if query not in self._found:
             try:
                 self._found[query] = self._search(query)
-            except HTTPError as error:
-                error.close()
-                advice = _ADVICE.get(error.code, "")
-                raise ProbeError(f"{self._address} answered {error.code}.{advice}") from error
-            except (OSError, HTTPException) as error:
-                raise ProbeError(f"{self._address} cannot be reached: {error}") from error
             except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
                 raise ProbeError(
                     f"{self._address} did not send search results as JSON of under "
@@ -48,12 +39,24 @@ class _Service:
         raise NotImplementedError
 
     def _get(self, path: str = "", **parameters: str | int) -> Json:
-        request = urllib.request.Request(
-            f"{self._address}{path}?{urlencode(parameters)}",
-            headers={"User-Agent": "probewidgets (language model evaluation)"},
-        )
-        with urllib.request.build_opener(_StayPut).open(request, timeout=_SECONDS) as response:
-            return json.loads(response.read(MAX_REPLY))
+        import httpx2
+
+        url, body = self._address + path, bytearray()
+        try:
+            # It follows no redirect, so queries go only to the address that the user named.
+            with httpx2.stream(
+                "GET", url, params=parameters, headers=_HEADERS, timeout=_SECONDS
+            ) as reply:
+                if not reply.is_success:
+                    advice = _ADVICE.get(reply.status_code, "")
+                    raise ProbeError(f"{self._address} answered {reply.status_code}.{advice}")
+                for chunk in reply.iter_bytes():
+                    body += chunk
+                    if len(body) > MAX_REPLY:
+                        break
+        except (httpx2.RequestError, httpx2.InvalidURL) as error:
+            raise ProbeError(f"{self._address} cannot be reached: {error}") from error
+        return json.loads(body[:MAX_REPLY])
 
 
 class Wiki(_Service):
@@ -98,10 +101,3 @@ class Searxng(_Service):
             for result in self._get("/search", q=words, format="json")["results"]
             if result.get("content") and result.get("url")
         ]
-
-
-class _StayPut(urllib.request.HTTPRedirectHandler):
-    """Queries go only to the address that the user named."""
-
-    def redirect_request(self, *_: object, **__: object) -> None:
-        return None

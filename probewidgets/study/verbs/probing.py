@@ -18,6 +18,7 @@ from probewidgets.probes.training import fresh_cases, write_chats
 from probewidgets.records import Case
 from probewidgets.study.verbs.choosing import chosen_cases, every_case
 from probewidgets.study.workspace import Verbs, Workspace
+from probewidgets.tools.resolving import look_ups
 from probewidgets.tools.sandbox import run_python
 
 _UNGUIDED_EXAMPLES = 1_000
@@ -72,10 +73,9 @@ class Probing(Verbs):
 
 def proposer(workspace: Workspace, changes: Sequence[str] = tuple(CHANGES)) -> Propose:
     """The helper with its tools if there is one, or else these changes with a known answer."""
-    # Here, so that importing the package does not load pydantic and urllib.
+    # Here, since a study of tasks never needs them, and their schemas are slow to build.
     from probewidgets.probes.deriving import Deriver
     from probewidgets.probes.proposing import Changer, Writer
-    from probewidgets.tools.resolving import look_ups
 
     tools = look_ups(workspace.tools)
     data = frozenset(workspace.cases()["question"].dropna())
