@@ -16,6 +16,7 @@ from probewidgets.capabilities.state import Sources, State
 from probewidgets.capabilities.structure import Floats
 from probewidgets.capabilities.tree import CapabilityTree
 from probewidgets.errors import CapReached, InputError
+from probewidgets.readers import load
 from probewidgets.results import Result, watch
 from probewidgets.study.verbs import attributing, failure_modes, searching, trees
 from probewidgets.study.workspace import Verbs, Workspace
@@ -154,8 +155,6 @@ def _new_cases(source: Any, recipe: Recipe) -> pd.DataFrame:
     telling = ["question", "capability", *recipe.hierarchy[:1]]
     is_plain = isinstance(source, pd.DataFrame) and any(name in source for name in telling)
     if not is_plain or source.get("question", pd.Series()).map(pd.api.types.is_list_like).any():
-        from probewidgets.readers import load
-
         source = load(source)
     missing = {name: None for name in ("question", "capability") if name not in source}
     new = source.assign(**missing).astype({"question": "str", "capability": "str"})

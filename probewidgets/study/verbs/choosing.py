@@ -43,7 +43,8 @@ def chosen_roots(workspace: Workspace, start: object) -> list[Root]:
         cases = sorted(_cases(table, known), key=lambda case: case.id)
         key = digest([case.id for case in cases])
         if isinstance(one, Mode | Modes) and (table["model"] == workspace.model).all():
-            key = _lasting_key(workspace, one, key)
+            # A model's own modes gain the failures that a search finds, and stay the same start.
+            key = digest(one.id if isinstance(one, Mode) else "all modes")
         name = _name(one, table) or (f"Start {number}" if starts else "Start")
         roots[key] = Root(key, str(name), cases)
     return list(roots.values())
@@ -63,15 +64,6 @@ def _several(source: object) -> list[object]:
     if isinstance(source, list | tuple) and not all(map(pd.api.types.is_scalar, source)):
         return list(source)
     return []
-
-
-def _lasting_key(workspace: Workspace, start: Mode | Modes, by_ids: str) -> str:
-    """A model's own modes gain the failures that a search finds, and are still the same start."""
-    if isinstance(start, Mode):
-        return digest(start.id)
-    # A file may already hold a search of these very cases, which must not be paid for again.
-    stored = (options["start"] or () for options, _ in workspace.runs("search"))
-    return by_ids if any(by_ids in keys for keys in stored) else digest("all modes")
 
 
 def _name(start: object, table: pd.DataFrame) -> object:

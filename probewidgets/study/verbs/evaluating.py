@@ -8,6 +8,7 @@ from probewidgets.errors import CapReached, require_count
 from probewidgets.evaluation import Evaluation, Sources, Trial
 from probewidgets.records import Brief, Case
 from probewidgets.results import Result, watch
+from probewidgets.study.verbs.probing import proposer
 from probewidgets.study.workspace import Verbs, Workspace
 
 
@@ -39,8 +40,6 @@ class Evaluating(Verbs):
 
 def try_cases(workspace: Workspace, cases: Sequence[Case]) -> Trial:
     """Ask a person's own questions. Where one has no reference, the helper may derive it."""
-    from probewidgets.study.verbs.probing import proposer
-
     stopped = None
     try:
         proposals = proposer(workspace)([Brief("user", (case,), 0) for case in cases], ())

@@ -139,7 +139,7 @@ def _job(
     budget = require_budget("budget", budget)
     require_choice("strategy", strategy, STRATEGIES)
     roots = None if start is None else chosen_roots(workspace, start)
-    workspace.attempts()  # Gets the verdicts that a judge still owes, which the tree never does.
+    workspace.catch_up()  # The tree never asks for verdicts that a judge still owes.
     options = {
         "start": None if roots is None else [root.key for root in roots],
         "reword": bool(reword),
