@@ -6,6 +6,7 @@ from markupsafe import Markup
 
 from probewidgets.records import Json
 from probewidgets.views import static
+from probewidgets.wording import xml_safe
 
 MAX_ROWS = 24
 
@@ -23,8 +24,9 @@ def group_chart(evaluation: Json) -> Figure | None:
     import altair as alt
 
     column, groups = (evaluation["groupings"][0][key] for key in ("column", "groups"))
+    # A control character in a label makes the SVG renderer abort the whole process.
     rows = [
-        {"name": f"{group['name']} ({group['rate']['size']:,})", **group["rate"]}
+        {"name": f"{xml_safe(group['name'])} ({group['rate']['size']:,})", **group["rate"]}
         for group in groups
         if group["rate"]["size"]
     ]

@@ -1,7 +1,6 @@
 """Tables as CSV, Excel or Parquet, in which text stays text."""
 
 import csv
-import re
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +12,10 @@ from probewidgets.paths import AnyPath, output_path
 from probewidgets.readers.formulas import inert
 from probewidgets.readers.table import unindexed
 from probewidgets.readers.values import plain, text_of
+from probewidgets.wording import xml_safe
 
 MAX_EXCEL_CELL = 32_767
 MAX_EXCEL_ROWS = 1_048_575
-_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def export(source: Any, path: AnyPath) -> Path:
@@ -91,7 +90,7 @@ def _excel(table: pd.DataFrame, file: Path) -> None:
     def typed(value: Any) -> Any:
         if not isinstance(value, str):
             return value
-        cell = WriteOnlyCell(sheet, _NOT_XML.sub("\ufffd", value))
+        cell = WriteOnlyCell(sheet, xml_safe(value))
         cell.data_type = "s"
         return cell
 

@@ -75,6 +75,13 @@ def test_ten_thousand_long_cases_fit_in_three_megabytes(tmp_path):
     assert "on 10,000 cases" in readable(report)
 
 
+def test_control_characters_in_a_groups_name_are_drawn(tmp_path):
+    log = pd.DataFrame({"id": range(20), "topic": ["a\x1b[31m\0", "b\uffff"] * 10, "score": 1})
+    page = pw.Study(log).report(tmp_path / "r.html").read_text(encoding="utf-8")
+    [image] = re.findall(r'alt="Accuracy by topic[^>]+base64,([^"]+)', page)
+    assert "a\ufffd[31m\ufffd (10)" in base64.b64decode(image).decode()
+
+
 def test_a_study_with_no_results_says_what_to_do(tmp_path):
     study = pw.Study(pd.DataFrame({"question": ["Why?"]}), model=lambda question: "")
     assert "study.evaluate(" in study.report(tmp_path / "r.html").read_text(encoding="utf-8")
