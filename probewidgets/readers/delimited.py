@@ -17,11 +17,12 @@ def read(text: str, source: str, options: Options) -> Table:
     limits.require_size(source, "the number of lines", text.count("\n"), limits.MAX_ROWS)
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_FIELD_CHARACTERS))
 
-    def fit(separator: str) -> tuple[int, int, int]:
+    def fit(separator: str) -> tuple[int, bool, int, int]:
         top = list(islice(grids.filled(_rows(text[:200_000], separator, source)), 200))
         at, known = grids.find_header(top, options)
         width = len(top[at][1]) if top else 0
-        return known, -sum(len(cells) > width for _, cells in top[at:]), width
+        late = not known and grids.has_late_header(top, options)
+        return known, late, -sum(len(cells) > width for _, cells in top[at:]), width
 
     separator = max(_SEPARATORS, key=fit)
     rows = _rows(text, separator, source, strict=True)

@@ -28,13 +28,7 @@ def filled(rows: Iterable[Row]) -> Iterator[Row]:
 
 def find_header(top: list[Row], options: Options) -> tuple[int, int]:
     """Which of the first rows is the header, and how many known names it has."""
-    counts = [
-        sum(
-            isinstance(c, str) and len(c) < 200 and roles.is_known(c, options.columns)
-            for c in set(cells)  # Two cells that say "pass" are data.
-        )
-        for _, cells in top[:HEADER_ROWS]
-    ]
+    counts = [_known_names(cells, options) for _, cells in top[:HEADER_ROWS]]
     # A title such as "Model, gpt-5" has one known name. So has a row of data now and then.
     first = next((at for at, count in enumerate(counts) if count > 1), None)
     if first is None and counts:
@@ -42,12 +36,26 @@ def find_header(top: list[Row], options: Options) -> tuple[int, int]:
     return (0, 0) if first is None else (first, counts[first])
 
 
+def has_late_header(rows: list[Row], options: Options) -> bool:
+    """Whether a header stands further down than `find_header` looks."""
+    return any(_known_names(cells, options) > 1 for _, cells in rows[HEADER_ROWS:200])
+
+
+def _known_names(cells: Sequence[Any], options: Options) -> int:
+    names = {c for c in cells if isinstance(c, str) and len(c) < 200}  # "pass" twice is data.
+    return sum(roles.is_known(name, options.columns) for name in names)
+
+
 def table_of(texts: Iterable[Row], table: Table, options: Options, *, ragged: bool) -> Table:
     """Fill an empty table. Only with `ragged` may a row reach past the header."""
     rows = list(filled(texts))
     if not rows:
         raise NotATable(f"{table.source} is empty. It needs a header and at least one question.")
-    start, _ = find_header(rows, options)
+    start, known = find_header(rows, options)
+    if not known and has_late_header(rows, options):
+        raise NotATable(
+            f"{table.source} has more than {HEADER_ROWS - 1} lines above its header. Remove them."
+        )
     header = rows[start][1]
     body = {number: cells for number, cells in rows[start + 1 :] if cells != header}
     if start:

@@ -346,3 +346,9 @@ def test_a_column_that_is_set_aside_takes_a_free_name():
 def test_a_question_in_place_of_a_path_is_explained():
     with pytest.raises(InputError, match="no file or folder"):
         pw.load("How many? " * 100)
+
+
+def test_too_many_lines_above_the_header_are_named(tmp_path):
+    (file := tmp_path / "late.csv").write_text("A note,\n" * 30 + "question,answer\nWhy?,So\n")
+    with pytest.raises(InputError, match="more than 29 lines above its header"):
+        pw.load(file)
