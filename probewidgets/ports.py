@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Generator, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, TypeAlias, TypeVar
 
 import numpy as np
@@ -150,6 +151,10 @@ class Shelf(Protocol):
 
 class Ledger(Protocol):
     """Replies and spending, as the runner sees them. Shared by all kernels on a file."""
+
+    @property
+    def file(self) -> Path | None:
+        """None while the study lives only in memory."""
 
     def replies(self, keys: Sequence[str]) -> dict[str, Reply]:
         """The stored replies among these keys."""

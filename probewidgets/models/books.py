@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterable, Sequence
 
 from probewidgets.errors import CapReached
+from probewidgets.models import claims
 from probewidgets.models.lane import Job, Outcome, is_fatal
 from probewidgets.models.model import Answer, Model, Setback
 from probewidgets.ports import Ledger
@@ -24,6 +25,8 @@ class Books:
         self._spawn = spawn
         self._lock = threading.Lock()
         self._claims: dict[str, object] = {}
+        self._shared: dict[str, int] = {}
+        """The same claims, as other studies and kernels on the file see them."""
         self._open: set[Job] = set()
         self._landed: list[tuple[Job, Outcome]] = []
         self._writing = False
@@ -31,15 +34,33 @@ class Books:
         """Grows whenever bookings are closed, which may leave room under a cap."""
 
     def claim(self, key: str, owner: object) -> bool:
-        """Take on a request, unless another run has it under way."""
+        """Take on a request, unless another run, in any kernel, has it under way."""
         with self._lock:
-            return self._claims.setdefault(key, owner) is owner
+            if self._claims.setdefault(key, owner) is not owner:
+                return False
+            if (file := self.ledger.file) is None:
+                return True
+            if claims.take(self._shared.setdefault(key, claims.claim_for(file, key)), self):
+                return True
+        self.disclaim([key], owner)
+        return False
 
     def disclaim(self, keys: Iterable[str], owner: object) -> None:
         with self._lock:
             for key in keys:
                 if self._claims.get(key) is owner:
                     del self._claims[key]
+                    self._unshare(key)
+
+    def orphan(self, jobs: Iterable[Job]) -> None:
+        """Let no other study wait for the jobs of a run that has ended: nobody times them out."""
+        with self._lock:
+            for key in (key for job in jobs for key in job.keys):
+                self._unshare(key)
+
+    def _unshare(self, key: str) -> None:
+        if key in self._shared:
+            claims.give_back(self._shared.pop(key), self)
 
     def reserve(self, role: str, model: Model, costs: Sequence[float | None]) -> list[int]:
         return self.ledger.reserve(
@@ -67,8 +88,8 @@ class Books:
             )
         return CapReached(
             f"max_cost={self.max_cost:g} is reached: ${spent:.4f} is spent, and the next call to "
-            f"{model.name} could cost ${cost or 0:.4f}. Raise max_cost, or lower the model's "
-            "max_tokens, and run this again to carry on."
+            f"{model.name} could cost ${cost or 0:.4f}. Raise max_cost and run this again to "
+            "carry on."
         )
 
     def land(self, job: Job, outcome: Outcome) -> None:

@@ -99,21 +99,26 @@ class Connection:
             self._headers = {"content-type": "application/json", **headers}
 
     def post(self, path: str, body: Json) -> Json:
-        """The JSON that a server answers. A replica that cannot be reached is passed over."""
+        """The JSON that a server answers. A replica that does no work on it is passed over."""
         untried = list(self._replicas)
-        while True:
+        refusals: dict[str, Setback | ModelError] = {}
+        while untried:
             replica = self._choose(untried)
             untried.remove(replica)
             try:
                 return self._exchange(replica.url(path), body)
-            except Setback as setback:
-                if setback.kind != "rejected":
+            except (Setback, ModelError) as error:
+                kind = error.kind if isinstance(error, Setback) else "fatal"
+                if kind != "rejected":
                     replica.resting_until = time.monotonic() + REST_SECONDS
-                if setback.kind not in ("unreachable", "busy") or not untried:
+                if kind not in ("unreachable", "busy", "fatal"):
                     raise
+                refusals[kind] = error
             finally:
                 with self._lock:
                     replica.under_way -= 1
+        # While one replica is only busy, another's 404 must not end the run.
+        raise refusals.get("busy") or refusals.get("fatal") or refusals["unreachable"]
 
     def _choose(self, replicas: list[_Replica]) -> _Replica:
         now = time.monotonic()

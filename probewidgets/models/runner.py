@@ -98,6 +98,7 @@ class Runner:
         finally:
             run.stop()
             self._books.disclaim(missing, run)
+            self._books.orphan(run.jobs)
         if run.failure is not None:
             raise run.failure
 
@@ -125,7 +126,7 @@ class _Run:
         self._later: dict[str, float] = {}
         """When to take up a request again: one that failed, or that another run has under way."""
         self._tries: Counter[str] = Counter()
-        self._jobs: set[Job] = set()
+        self.jobs: set[Job] = set()
         self._arrived: dict[str, Reply] = {}
         self._inbox: SimpleQueue[tuple[Job, Outcome]] = SimpleQueue()
         self._stop = threading.Event()
@@ -136,7 +137,7 @@ class _Run:
 
     @property
     def unfinished(self) -> bool:
-        return bool(self._jobs or (not self._stop.is_set() and (self._todo or self._later)))
+        return bool(self.jobs or (not self._stop.is_set() and (self._todo or self._later)))
 
     def advance(self) -> dict[str, Reply]:
         """Send what there is room for, wait a moment, and return the replies that have come."""
@@ -156,7 +157,7 @@ class _Run:
     def stop(self) -> None:
         """Send nothing more, and give back what was booked but not sent."""
         self._stop.set()
-        self._books.write([(job, None) for job in self._lane.withdraw(self._jobs)])
+        self._books.write([(job, None) for job in self._lane.withdraw(self.jobs)])
 
     def _fail(self, failure: BaseException) -> None:
         self.failure = self.failure or failure
@@ -171,7 +172,7 @@ class _Run:
         # Bookings stay counted if the process is killed, so under a cap few are made ahead.
         capped = self._books.max_calls is not None or self._books.max_cost is not None
         window = self._lane.window(32 if capped else 256)
-        room = (window - len(self._jobs)) * self._model.group - len(self._later)
+        room = (window - len(self.jobs)) * self._model.group - len(self._later)
         if self._short_at == self._books.closings and not self._books.idle:
             return
         if keys := self._claim(room):
@@ -202,7 +203,7 @@ class _Run:
         jobs = [
             Job(self._model, keys[p], requests[p], tickets[p], costs[p], *shared) for p in parts
         ]
-        self._jobs.update(jobs)
+        self.jobs.update(jobs)
         self._books.open(jobs)
         self._lane.submit(jobs)
         self._books.disclaim(keys[booked:], self)
@@ -213,7 +214,7 @@ class _Run:
             self._fail(self._books.cap_reached(self._model, costs[0]))
 
     def _receive(self, job: Job, outcome: Outcome) -> None:
-        self._jobs.discard(job)
+        self.jobs.discard(job)
         if isinstance(outcome, list):
             self._deliver(zip(job.keys, (answer.reply for answer in outcome), strict=True))
         elif isinstance(outcome, Setback):

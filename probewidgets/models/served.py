@@ -125,7 +125,8 @@ class ServedModel(OnServer):
             # The limit is ours, so the model is not blamed, and the stump is not replayed.
             error = (
                 f"The reply was cut at {self._dialect.ceiling} tokens, to keep max_cost. "
-                "Set a limit of your own with pw.Endpoint(..., max_tokens=...)."
+                "With pw.Endpoint(..., max_tokens=...) it would be scored, but that setting makes "
+                "another model, which is asked every case anew."
             )
             answer = replace(answer, reply=replace(answer.reply, error=error))
         return [answer]

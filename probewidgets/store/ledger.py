@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from probewidgets.errors import StoreError
 from probewidgets.ports import Settled
@@ -32,6 +33,10 @@ class StoredLedger:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._unwritten: list[Settled] = []
+
+    @property
+    def file(self) -> Path | None:
+        return self._database.path
 
     def replies(self, keys: Sequence[str]) -> dict[str, Reply]:
         with suppress(StoreError):  # Reading must still work. `reserve` refuses any new call.

@@ -1,5 +1,6 @@
 """A study's configuration, which all of its models share."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -7,7 +8,7 @@ from numbers import Real
 from typing import Any
 
 from probewidgets import grading, models
-from probewidgets.errors import InputError
+from probewidgets.errors import InputError, ProbeWarning
 from probewidgets.ports import Helper, Task
 from probewidgets.records import PASS_MARK, Json
 from probewidgets.store import Store, StoredShelf
@@ -61,7 +62,13 @@ class Setup:
         """Store what a reopened study needs. Keys, functions and tools stay out of the file."""
         builtin = bool(self.tasks) and all(task in builtin_tasks() for task in self.tasks)
         head = {"version": 1, "model": model, "tasks_are_builtin": builtin}
-        StoredShelf(self.store.database).put(_KEY, head | self.settings())
+        shelf, settings = StoredShelf(self.store.database), self.settings()
+        before = shelf.get(_KEY) or {}
+        for cap in ("max_calls", "max_cost"):
+            if before.get(cap) is not None and settings[cap] is None:
+                message = f"The study's file had {cap}={before[cap]}. Without it, that cap is gone."
+                warnings.warn(message, ProbeWarning, stacklevel=3)
+        shelf.put(_KEY, head | settings)
 
     def settings(self) -> dict[str, Json]:
         """How the study was made, as plain values."""

@@ -256,3 +256,14 @@ def test_replicas_share_the_work_and_carry_on_when_one_dies(runner, serve):
     second.stop()
     with pytest.raises(ModelError, match="cannot be reached"):
         ask(runner, both, ["new"])
+
+
+def test_a_replica_that_has_lost_the_model_ends_no_run(runner, serve):
+    def sometimes_busy(call):
+        return failure(429) if call.number == 5 else call.question
+
+    lost, sound = serve(lambda call: failure(404)), serve(sometimes_busy)
+    both = Endpoint("scripted", base_url=[lost.url, sound.url], concurrency=2)
+    assert [reply.text for reply in ask(runner, both, questions(20))] == questions(20)
+    with pytest.raises(ModelError, match="is not found"):
+        ask(runner, Endpoint("scripted", base_url=[lost.url, lost.url]), ["new"])

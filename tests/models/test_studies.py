@@ -76,6 +76,7 @@ def save(rows, path):
     return path
 
 
+@pytest.mark.filterwarnings("ignore:.*that cap is gone")
 def test_a_batch_comes_back_into_the_study_once_and_at_the_batch_price(batch, tmp_path):
     from genai_prices import Usage, calc_price
 
@@ -105,6 +106,7 @@ def test_failed_and_missing_lines_are_errors_that_the_next_batch_asks_again(batc
     assert list(frame["status"]) == ["correct"] * 12
 
 
+@pytest.mark.filterwarnings("ignore:.*that cap is gone")
 def test_a_batch_file_keeps_to_caps_and_limits_and_books_nothing(batch, tmp_path, monkeypatch):
     with pytest.warns(ProbeWarning, match="holds 5 of the 12"):
         assert batch(max_calls=5).write_batch(tmp_path / "in.jsonl") == 5

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import probewidgets as pw
 from probewidgets import edits
-from probewidgets.errors import InputError, ModelError
+from probewidgets.errors import InputError, ModelError, ProbeWarning
 from probewidgets.frames import COLUMNS, to_cases
 from probewidgets.records import Case
 
@@ -233,6 +233,8 @@ def test_a_reopened_study_keeps_its_caps(tmp_path):
     other = counted()
     pw.Study.open(tmp_path / "a.study").with_model(other, model_name="other").evaluate()
     assert len(other.asked) == 2
+    with pytest.warns(ProbeWarning, match="had max_calls=12"):
+        pw.Study(DATA, path=tmp_path / "a.study")
 
 
 @pytest.mark.parametrize(
