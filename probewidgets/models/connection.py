@@ -5,13 +5,12 @@ import os
 import re
 import threading
 import time
-import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from probewidgets.errors import ModelError
+from probewidgets.models.clients import Clients
 from probewidgets.models.complaints import complaint_of, triage
 from probewidgets.models.completions import amount
 from probewidgets.models.endpoint import (
@@ -22,12 +21,8 @@ from probewidgets.models.endpoint import (
     public_address,
 )
 from probewidgets.models.model import Setback, without_secrets
-from probewidgets.models.settings import MAX_CONCURRENCY
 from probewidgets.nested import dig
 from probewidgets.records import Json
-
-if TYPE_CHECKING:
-    import httpx2
 
 MAX_BODY_BYTES = 32_000_000
 REST_SECONDS = 5.0
@@ -68,7 +63,7 @@ class Connection:
         self._lock = threading.Lock()
         self._secrets: set[str] = set()
         self._headers: dict[str, str] = {}
-        self._client: httpx2.Client | None = None
+        self._clients = Clients(endpoint.timeout)
 
     def open(self) -> None:
         """Find the key, afresh for each run, so that setting it mends a run that had none."""
@@ -95,8 +90,8 @@ class Connection:
         with self._lock:
             # A placeholder such as "x" is no secret, and hiding it would garble every message.
             self._secrets = self._secrets | {secret for secret in secrets if len(secret) >= 6}
-            self._client = self._client or self._new_client()
             self._headers = {"content-type": "application/json", **headers}
+            self._clients.prepare()
 
     def post(self, path: str, body: Json) -> Json:
         """The JSON that a server answers. A replica that does no work on it is passed over."""
@@ -129,18 +124,6 @@ class Connection:
             best.under_way, best.last_used = best.under_way + 1, now
             return best
 
-    def _new_client(self) -> "httpx2.Client":
-        import httpx2
-
-        seconds = self._endpoint.timeout
-        client = httpx2.Client(
-            timeout=httpx2.Timeout(seconds, connect=min(seconds, 10)),
-            follow_redirects=False,  # Questions go only where the user sent them.
-            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=MAX_CONCURRENCY),
-        )
-        weakref.finalize(self, client.close).atexit = False
-        return client
-
     def _exchange(self, url: str, body: Json) -> Json:
         status, headers, text = self._fetch(url, json.dumps(body).encode())
         try:
@@ -163,10 +146,12 @@ class Connection:
         """The status, headers and body of a reply, within the limits on size and time."""
         import httpx2
 
-        assert self._client is not None, "`open` comes first."
         deadline, body = time.monotonic() + self._endpoint.timeout, bytearray()
         try:
-            with self._client.stream("POST", url, content=content, headers=self._headers) as reply:
+            with (
+                self._clients.borrowed(url) as client,
+                client.stream("POST", url, content=content, headers=self._headers) as reply,
+            ):
                 for chunk in reply.iter_bytes():
                     body += chunk
                     if len(body) > MAX_BODY_BYTES:

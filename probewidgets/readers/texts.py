@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-from bs4.dammit import UnicodeDammit
 
 from probewidgets.readers import limits
 from probewidgets.readers.table import NotATable
@@ -19,6 +18,8 @@ _UNPACKERS: dict[bytes, Callable[[Path], Any]] = {
 
 def read_text(path: Path) -> tuple[str, str | None]:
     """The text, with plain line ends, and the encoding that it was read in."""
+    from bs4.dammit import UnicodeDammit
+
     limits.require_size(path.name, "its size in bytes", path.stat().st_size, limits.MAX_FILE_BYTES)
     with path.open("rb") as file:
         unpack = _UNPACKERS.get(file.read(3))
