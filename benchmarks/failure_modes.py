@@ -10,6 +10,7 @@ import tempfile
 import time
 import zlib
 from pathlib import Path
+from statistics import median
 
 import numpy as np
 import pandas as pd
@@ -61,15 +62,18 @@ def measure(failures, folder):
     showing, _ = timed(lambda: VIEW.model(modes, Options()))
 
     def shown(edit):
-        return timed(lambda: (edit(), VIEW.model(modes, Options())))[0]
+        """The median of three, since any one may meet a pause of the garbage collector."""
+        return median(
+            timed(lambda n=n: (edit(n), VIEW.model(modes, Options())))[0] for n in range(3)
+        )
 
     return {
         "failure_modes": clustering,
         "first view": showing,
-        "rename and view": shown(lambda: modes.rename("m1", "Mine")),
-        "merge and view": shown(lambda: modes.merge("m1", "m2")),
-        "not a failure and view": shown(lambda: modes.not_a_failure("1")),
-        "undo it and view": shown(lambda: modes.undo(modes.not_a_failure("1"))),
+        "rename and view": shown(lambda n: modes.rename("m1", f"Mine {n}")),
+        "merge and view": shown(lambda n: modes.merge("m1", f"m{n + 2}")),
+        "not a failure and view": shown(lambda n: modes.not_a_failure(str(n))),
+        "undo it and view": shown(lambda n: modes.undo(modes.not_a_failure(str(n)))),
     }
 
 
