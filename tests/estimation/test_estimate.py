@@ -201,6 +201,7 @@ def test_bad_options_are_named(study_of, doubler, options, words):
         study_of(doubler()).estimate(**options)
 
 
+@pytest.mark.filterwarnings("ignore:.*that cap is gone")
 def test_an_edited_function_does_not_inherit_the_end_of_the_earlier_run(
     cases, doubler, word_embedder, tmp_path
 ):

@@ -121,6 +121,7 @@ def test_a_useless_helper_leaves_a_tree_by_rule():
     assert [node.id for node in tree] == [node.id for node in study().capabilities()]
 
 
+@pytest.mark.filterwarnings("ignore:.*that cap is gone")
 def test_a_capped_helper_carries_on_with_a_higher_cap(path):
     prompts = []
     helper = scripted_helper(prompts)
