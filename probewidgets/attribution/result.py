@@ -48,13 +48,13 @@ class Attribution(Result):
 
     def __init__(
         self,
-        source: Sources,
+        sources: Sources,
         taxonomy: Taxonomy,
         judged: judging.Judgements,
         stopped: str | None = None,
     ) -> None:
         self.stopped = stopped
-        self._source, self._taxonomy, self._judged = source, taxonomy, judged
+        self._sources, self._taxonomy, self._judged = sources, taxonomy, judged
         self._lock = threading.RLock()
         self._ruled: dict[Any, Note] = {}
         self._overrules: list[int] = []
@@ -107,7 +107,7 @@ class Attribution(Result):
             "grade": grade if grade is None else require_count("grade", grade, at_least=0),
             "feedback": None if feedback is None else str(feedback),
         }
-        if not again and (known := self._source.log.find(RELABEL, call)):
+        if not again and (known := self._sources.log.find(RELABEL, call)):
             return known
         if grade is not None and (grade > RIGHT or (grade == RIGHT and call["labels"])):
             raise InputError(
@@ -120,11 +120,11 @@ class Attribution(Result):
                 f"No failure has id {id!r} and repeat {repeat}. Take both from a row of to_frame()."
             )
         effect = {"response": digest(draft.attempts[row].response)}
-        return self._noted(self._source.log.record(RELABEL, call, effect, again=again))
+        return self._noted(self._sources.log.record(RELABEL, call, effect, again=again))
 
     def undo(self, edit: Edit | int, *, again: bool = False) -> Edit:
         """Take back an edit: what `correct` returned, or its number."""
-        return self._noted(edits.undo(self._source.log, edit, again=again))
+        return self._noted(edits.undo(self._sources.log, edit, again=again))
 
     def suggestions(self) -> pd.DataFrame:
         """A label for each uncorrected failure, learned from the corrections, the surest first.
@@ -160,7 +160,7 @@ class Attribution(Result):
             if complete and wanted and attempt.response is not None:
                 reply = {"feedback": note.feedback, "labels": note.labels, "grade": note.grade}
                 turns = {
-                    "user": judging.prompt(attempt, self._taxonomy, self._source.rubric),
+                    "user": judging.prompt(attempt, self._taxonomy, self._sources.rubric),
                     "assistant": json.dumps(reply, ensure_ascii=False),
                 }
                 messages = [{"role": role, "content": text} for role, text in turns.items()]
@@ -186,7 +186,7 @@ class Attribution(Result):
         return f"{text}. {self.stopped}" if self.stopped else text
 
     def _not_a_failure(self, id: str, repeat: int) -> Edit:
-        return self._noted(self._source.overrule(id, 1.0, repeat=repeat, again=True))
+        return self._noted(self._sources.overrule(id, 1.0, repeat=repeat, again=True))
 
     def _noted(self, edit: Edit) -> Edit:
         self._changed()
@@ -195,12 +195,12 @@ class Attribution(Result):
     def _sheet(self) -> Sheet:
         """The notes as the log now has them, whichever result or kernel wrote to it."""
         with self._lock:
-            standing = edits.in_force(self._source.log.entries())
+            standing = edits.in_force(self._sources.log.entries())
             overrules = [edit.number for edit in standing if edit.kind == OVERRULE]
             corrections = [edit for edit in standing if edit.kind == RELABEL]
             if self._latest is None or overrules != self._overrules:
                 draft = Draft.of(
-                    self._source.candidates(), self._taxonomy, self._judged, self._ruled
+                    self._sources.candidates(), self._taxonomy, self._judged, self._ruled
                 )
             elif corrections != self._corrections:
                 draft = self._latest.draft

@@ -25,7 +25,7 @@ _FACTS = ("task", "capability", "status", "origin", "verification")
 
 
 def _data(attribution: Attribution, options: Options) -> Json:
-    sheet, source = attribution._sheet(), attribution._source
+    sheet, sources = attribution._sheet(), attribution._sources
     number = {label.name: at for at, label in enumerate(sheet.taxonomy.labels)}
     lesson = sheet.lesson
     return {
@@ -57,8 +57,8 @@ def _data(attribution: Attribution, options: Options) -> Json:
         "needed": MIN_CORRECTIONS,
         "lapsed": [{"edit": e.number, "id": e.call["id"], "why": why} for e, why in sheet.lapsed],
         "stopped": attribution.stopped,
-        "saved": source.log.saved,
-        "helper_is_model": source.helper_is_model,
+        "saved": sources.log.saved,
+        "helper_is_model": sources.helper_is_model,
     }
 
 

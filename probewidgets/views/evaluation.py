@@ -36,20 +36,20 @@ _UNSCORED = {
 
 
 def _data(evaluation: Evaluation, options: Options) -> Json:
-    source, arriving = evaluation._sources, evaluation._arriving
+    sources, arriving = evaluation._sources, evaluation._arriving
     verdicts = evaluation._verdicts()
     asked = verdicts["id"].nunique()
     figures = {
-        "model": source.model,
-        "size": source.size,
+        "model": sources.model,
+        "size": sources.size,
         "asked": asked,
         "rate": rate_json(Rate.of(frames.case_scores(verdicts))),
         "counts": status_counts(verdicts),
         "stopped": evaluation.stopped,
-        "helper_is_model": source.helper_is_model,
-        "saved": source.log.saved,
+        "helper_is_model": sources.helper_is_model,
+        "saved": sources.log.saved,
         # The report lists the spending once, at its end.
-        "spending": [] if options.report else [asdict(row) for row in source.spending()],
+        "spending": [] if options.report else [asdict(row) for row in sources.spending()],
     }
     if arriving is not None:
         latest = frames.from_attempts(arriving[: -LATEST - 1 : -1])
@@ -107,11 +107,11 @@ def _groupings(attempts: pd.DataFrame, options: Options) -> list[Json]:
 
 
 def _overrules(evaluation: Evaluation, ids: pd.Series) -> list[Json]:
-    source = evaluation._sources
-    standing = [edit for edit in in_force(source.log.entries()) if edit.kind == OVERRULE]
+    sources = evaluation._sources
+    standing = [edit for edit in in_force(sources.log.entries()) if edit.kind == OVERRULE]
     here = set(ids[ids.isin([edit.call["id"] for edit in standing])])
     standing = [edit for edit in standing if edit.call["id"] in here]
-    lapsed = {edit.number for edit in source.lapsed()} if standing else set()
+    lapsed = {edit.number for edit in sources.lapsed()} if standing else set()
     return [{"edit": e.number, **e.call, "lapsed": e.number in lapsed} for e in standing]
 
 

@@ -61,7 +61,7 @@ def attribution_of(
     if taxonomy is None:
         latest = workspace.shelf.get(_LATEST)
         taxonomy = Taxonomy.from_json(latest["taxonomy"]) if latest else Taxonomy.of()
-    source = Sources(
+    sources = Sources(
         workspace.model,
         lambda: _candidates(workspace.offline()),
         workspace.log,
@@ -72,7 +72,7 @@ def attribution_of(
     judged, stopped = Judgements(workspace.shelf, taxonomy), None
     if not workspace.is_offline and workspace.helper is not None:
         stopped = _judge(workspace, workspace.helper, judged, limit)
-    return Attribution(source, taxonomy, judged, stopped)
+    return Attribution(sources, taxonomy, judged, stopped)
 
 
 def _candidates(workspace: Workspace) -> pd.DataFrame:
