@@ -84,5 +84,6 @@ def undo(log: EditLog, edit: Edit | int, *, again: bool = False) -> Edit:
             "or an edit's number from the history."
         )
     undoing = log.record(UNDO, {"edit": int(number)}, again=again)
-    display().verdicts_changed()
+    if not undoing.repeated:
+        display().verdicts_changed()
     return undoing

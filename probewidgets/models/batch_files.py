@@ -25,13 +25,10 @@ MAX_BYTES = 200_000_000
 def served(model: Model | None) -> ServedModel:
     """The model, if a batch can be sent to it."""
     if not isinstance(model, ServedModel):
-        why = (
-            "was opened from its file, or has a recording" if model is None else "has another kind"
-        )
         raise InputError(
-            f"A batch needs a model on a server, with its settings, and this study {why}. Use "
-            'study.with_model("openai/<name>"), or an Endpoint: to read a batch, the one that '
-            "wrote it."
+            "A batch needs a model on a server, with its settings, and this study has none that it "
+            'can call. Use study.with_model("openai/<name>"), or an Endpoint, also after '
+            "Study.open. To read a batch, give the model that wrote it."
         )
     return model
 
