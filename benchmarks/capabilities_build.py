@@ -19,9 +19,9 @@ import numpy as np
 import pandas as pd
 
 import probewidgets as pw
-from probewidgets.capabilities.annotating import Space
-from probewidgets.capabilities.splitting import paper_tree
-from probewidgets.capabilities.structure import Structure
+from probewidgets.methods.capabilities.annotating import Space
+from probewidgets.methods.capabilities.splitting import paper_tree
+from probewidgets.methods.capabilities.structure import Structure
 
 
 def made_up(count: int) -> pw.Study:

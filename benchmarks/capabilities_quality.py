@@ -14,7 +14,7 @@ import pandas as pd
 from sklearn.metrics import adjusted_mutual_info_score
 
 import probewidgets as pw
-from probewidgets.capabilities.findings import Tally
+from probewidgets.methods.capabilities.findings import Tally
 
 
 def main() -> None:

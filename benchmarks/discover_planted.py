@@ -11,7 +11,7 @@ import pandas as pd
 
 import probewidgets as pw
 from probewidgets import models, store
-from probewidgets.estimation.topics import entropy
+from probewidgets.methods.estimation.topics import entropy
 from probewidgets.study.verbs.probing import write_probes
 
 SIDE, SQUARE, BUGS = 400, 100, 6

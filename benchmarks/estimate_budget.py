@@ -17,11 +17,11 @@ import numpy as np
 import pandas as pd
 
 from probewidgets import models, store
-from probewidgets.estimation.estimate import Estimate
-from probewidgets.estimation.picks import Told
-from probewidgets.estimation.pool import Pool
-from probewidgets.estimation.priors import Knowledge
-from probewidgets.estimation.surrogate import random_interval
+from probewidgets.methods.estimation.estimate import Estimate
+from probewidgets.methods.estimation.picks import Told
+from probewidgets.methods.estimation.pool import Pool
+from probewidgets.methods.estimation.priors import Knowledge
+from probewidgets.methods.estimation.surrogate import random_interval
 from probewidgets.views.static import PALETTE
 
 BUDGETS = (10, 25, 50, 100, 200, 400)

@@ -7,7 +7,7 @@ from functools import partial
 
 from probewidgets.grading import resolve
 from probewidgets.grading.replies import MAX_REPLY
-from probewidgets.records import Case, Reply
+from probewidgets.core.records import Case, Reply
 
 PROSE = "She has 12 apples and buys 30 more, so we add them. "
 UNITS = [

@@ -6,9 +6,9 @@ python benchmarks/keyless_probes.py QUESTIONS [--model NAME] [--study FILE] [--q
 import argparse
 
 import probewidgets as pw
-from probewidgets import frames
-from probewidgets.probes.changes import CHANGES, change
-from probewidgets.records import Brief
+from probewidgets.core import frames
+from probewidgets.methods.probes.changes import CHANGES, change
+from probewidgets.core.records import Brief
 
 SYSTEM = "Answer the question directly in one short sentence."
 

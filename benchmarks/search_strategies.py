@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 import probewidgets as pw
-from probewidgets import frames
+from probewidgets.core import frames
 from probewidgets.tasks import draw
 
 STRATEGIES = ("random", "macro", "micro", "paper", "balanced")

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 import probewidgets as pw
-from tests.probes.conftest import Scripted
+from tests.methods.probes.conftest import Scripted
 
 
 def is_failed(question):

@@ -3,7 +3,7 @@
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
-from probewidgets import results as _results
+from probewidgets.core import results as _results
 from probewidgets.errors import ProbeError
 from probewidgets.version import __version__ as __version__
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from probewidgets.wording import listing
+from probewidgets.core.wording import listing
 
 
 class ProbeError(Exception):

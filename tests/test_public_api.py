@@ -7,18 +7,18 @@ from pathlib import Path
 import typer
 
 import probewidgets as pw
-from probewidgets.attribution.result import Attribution
-from probewidgets.capabilities.node import Node
-from probewidgets.capabilities.tree import CapabilityTree
+from probewidgets.methods.attribution.result import Attribution
+from probewidgets.methods.capabilities.node import Node
+from probewidgets.methods.capabilities.tree import CapabilityTree
 from probewidgets.cli import app
-from probewidgets.comparison import Comparison, Recheck
-from probewidgets.edits import Edit
-from probewidgets.estimation.discovery import Discovery
-from probewidgets.estimation.estimate import Estimate
-from probewidgets.evaluation import Evaluation
-from probewidgets.modes import Mode, Modes
-from probewidgets.search.job import SearchJob
-from probewidgets.search.result import SearchTree
+from probewidgets.methods.comparison import Comparison, Recheck
+from probewidgets.core.edits import Edit
+from probewidgets.methods.estimation.discovery import Discovery
+from probewidgets.methods.estimation.estimate import Estimate
+from probewidgets.methods.evaluation import Evaluation
+from probewidgets.methods.modes import Mode, Modes
+from probewidgets.methods.search.job import SearchJob
+from probewidgets.methods.search.result import SearchTree
 
 RESULTS = (Attribution, CapabilityTree, Comparison, Discovery, Edit, Estimate, Evaluation)
 RESULTS += (Mode, Modes, Node, Recheck, SearchJob, SearchTree)

@@ -13,7 +13,7 @@ import typer
 import probewidgets as pw
 from probewidgets.cli import demo as demonstration
 from probewidgets.cli import notebooks
-from probewidgets.paths import is_database
+from probewidgets.core.paths import is_database
 
 app = typer.Typer(
     help="Find out how good a language model is, where it is weak, what else breaks it and why.",

@@ -8,7 +8,7 @@ import typer
 
 import probewidgets as pw
 from probewidgets.cli import notebooks
-from probewidgets.ports import Task
+from probewidgets.core.ports import Task
 
 BUDGET = 130
 MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"

@@ -5,10 +5,10 @@ import re
 import sys
 from textwrap import dedent
 
-from probewidgets.frames import references
+from probewidgets.core.frames import references
 from probewidgets.grading import replies
-from probewidgets.parsing.responses import visible
-from probewidgets.records import Case, Reply, Verdict
+from probewidgets.core.parsing.responses import visible
+from probewidgets.core.records import Case, Reply, Verdict
 from probewidgets.tools.sandbox import run_python
 
 VERSION = "tests-3"

@@ -7,8 +7,8 @@ from probewidgets.grading.findings import Target
 from probewidgets.grading.literals import MAX_LITERAL, items, literal
 from probewidgets.grading.prose import bare, fold
 from probewidgets.grading.statements import final_reference
-from probewidgets.parsing.amounts import as_amount
-from probewidgets.records import Json
+from probewidgets.core.parsing.amounts import as_amount
+from probewidgets.core.records import Json
 
 
 def same_answer(a: str, b: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 
-from probewidgets.records import Case
+from probewidgets.core.records import Case
 
 MAX_MESSAGE = 500
 NOTE = "The response is the message of a failed call, not an answer."

@@ -10,9 +10,9 @@ from pydantic import BaseModel, field_validator
 
 from probewidgets.errors import InputError
 from probewidgets.grading import replies
-from probewidgets.parsing.responses import visible, without_middle
-from probewidgets.ports import Helper
-from probewidgets.records import Case, Reply, Status, Unreadable, Verdict
+from probewidgets.core.parsing.responses import visible, without_middle
+from probewidgets.core.ports import Helper
+from probewidgets.core.records import Case, Reply, Status, Unreadable, Verdict
 
 VERSION = "judge-2"
 MAX_SHOWN = 24_000

@@ -5,7 +5,7 @@ import json
 import re
 
 from probewidgets.grading.prose import bare
-from probewidgets.records import Json
+from probewidgets.core.records import Json
 
 MAX_LITERAL = 20_000
 MAX_NESTING = 30

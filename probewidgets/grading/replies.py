@@ -3,8 +3,8 @@
 import re
 from typing import Literal, TypeAlias
 
-from probewidgets.parsing.responses import DOES_NOT_KNOW, REFUSAL, visible
-from probewidgets.records import Reply, Verdict
+from probewidgets.core.parsing.responses import DOES_NOT_KNOW, REFUSAL, visible
+from probewidgets.core.records import Reply, Verdict
 
 MAX_REPLY = 1_000_000
 Shortfall: TypeAlias = Literal["truncated", "refused", "unanswered"]

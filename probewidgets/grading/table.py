@@ -5,11 +5,11 @@ from typing import Any
 import pandas as pd
 
 from probewidgets.errors import InputError
-from probewidgets.frames import CUT_OFF, case_of, rows_of
+from probewidgets.core.frames import CUT_OFF, case_of, rows_of
 from probewidgets.grading.graders import resolve
 from probewidgets.grading.rules import is_stock_reason
-from probewidgets.ports import Helper
-from probewidgets.records import Case, Reply, Verdict
+from probewidgets.core.ports import Helper
+from probewidgets.core.records import Case, Reply, Verdict
 
 _VERDICT_COLUMNS = {
     "score": "float64",

@@ -7,8 +7,8 @@ from probewidgets.errors import CapReached
 from probewidgets.models import claims
 from probewidgets.models.lane import Job, Outcome, is_fatal
 from probewidgets.models.model import Answer, Model, Setback
-from probewidgets.ports import Ledger
-from probewidgets.records import Reply
+from probewidgets.core.ports import Ledger
+from probewidgets.core.records import Reply
 
 
 class Books:

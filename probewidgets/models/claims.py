@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from probewidgets.models.machine import cache_folder
-from probewidgets.records import digest
+from probewidgets.core.records import digest
 
 _lock = threading.Lock()
 _holders: dict[int, object] = {}

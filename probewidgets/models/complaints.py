@@ -9,8 +9,8 @@ from email.utils import parsedate_to_datetime
 
 from probewidgets.errors import ModelError
 from probewidgets.models.model import Setback
-from probewidgets.nested import dig
-from probewidgets.records import Json
+from probewidgets.core.nested import dig
+from probewidgets.core.records import Json
 
 TOO_LONG = re.compile(
     r"context[_ ](length|size|window)|too (large|long|many tokens)|at most \d|less than|exceeds"

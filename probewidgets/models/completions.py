@@ -3,10 +3,10 @@
 import json
 from dataclasses import replace
 
-from probewidgets.frames import CUT_OFF
+from probewidgets.core.frames import CUT_OFF
 from probewidgets.models.model import Setback, storable
-from probewidgets.nested import dig
-from probewidgets.records import Json, Reply
+from probewidgets.core.nested import dig
+from probewidgets.core.records import Json, Reply
 
 
 def reply_of(body: Json) -> Reply:

@@ -21,8 +21,8 @@ from probewidgets.models.endpoint import (
     public_address,
 )
 from probewidgets.models.model import Setback, without_secrets
-from probewidgets.nested import dig
-from probewidgets.records import Json
+from probewidgets.core.nested import dig
+from probewidgets.core.records import Json
 
 MAX_BODY_BYTES = 32_000_000
 REST_SECONDS = 5.0

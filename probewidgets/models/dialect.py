@@ -5,7 +5,7 @@ import threading
 
 from probewidgets.models.complaints import TOO_LONG
 from probewidgets.models.model import Setback
-from probewidgets.records import Json
+from probewidgets.core.records import Json
 
 CEILING = 8192
 """The limit on a reply's tokens under a cost cap, where the user set none."""

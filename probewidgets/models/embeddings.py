@@ -13,8 +13,8 @@ from probewidgets.models.functions import Function, FunctionModel
 from probewidgets.models.runner import Runner
 from probewidgets.models.served_embeddings import ServedEmbeddings
 from probewidgets.models.vectors import InMemory, Keeper, UserCache, packed
-from probewidgets.ports import Vectors
-from probewidgets.records import digest
+from probewidgets.core.ports import Vectors
+from probewidgets.core.records import digest
 
 _CHUNK = 2048
 """Texts embedded between two writes to the cache, and so the most that an interrupt can lose."""

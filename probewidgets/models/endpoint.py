@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from probewidgets.errors import InputError, require_count
 from probewidgets.models.settings import check_pace, check_prompt, require_amount
-from probewidgets.records import Json
+from probewidgets.core.records import Json
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from dataclasses import replace
 
 from probewidgets.models.model import Model
 from probewidgets.models.runner import Runner
-from probewidgets.ports import Shape
-from probewidgets.records import Case, Json, Reply, Request, Unreadable
+from probewidgets.core.ports import Shape
+from probewidgets.core.records import Case, Json, Reply, Request, Unreadable
 
 _MAX_OBJECTS = 50
 """How many places in one reply are tried as the start of its JSON."""

@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 from probewidgets.errors import ModelError
 from probewidgets.models.model import Answer, Model, Setback
-from probewidgets.records import Request
+from probewidgets.core.records import Request
 
 FIRST_WAIT = 0.5
 """Seconds before a second try. Each further try waits twice as long."""

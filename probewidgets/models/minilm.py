@@ -8,7 +8,7 @@ import numpy as np
 
 from probewidgets.errors import ModelError
 from probewidgets.models.machine import required_file, threads
-from probewidgets.ports import Vectors
+from probewidgets.core.ports import Vectors
 
 SOURCE = "Xenova/all-MiniLM-L6-v2"
 MAX_TOKENS = 256

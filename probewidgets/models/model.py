@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from probewidgets.records import Case, Json, Message, Reply, Request, digest
+from probewidgets.core.records import Case, Json, Message, Reply, Request, digest
 
 MAX_REPLY_CHARACTERS = 1_000_000
 MAX_ERROR_CHARACTERS = 600

@@ -15,8 +15,8 @@ from probewidgets.models.books import Books
 from probewidgets.models.lane import Job, Lane, Outcome
 from probewidgets.models.model import Model, Setback
 from probewidgets.models.settings import MAX_CONCURRENCY, require_amount
-from probewidgets.ports import Ledger
-from probewidgets.records import Reply, Request
+from probewidgets.core.ports import Ledger
+from probewidgets.core.records import Reply, Request
 
 MAX_FAILURES = 20
 """Errors in a row after which a model that gives no answers is asked no more."""

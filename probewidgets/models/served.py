@@ -17,7 +17,7 @@ from probewidgets.models.endpoint import (
     settings_of,
 )
 from probewidgets.models.model import Answer, Model, Setback, chat_of
-from probewidgets.records import Json, Request, digest
+from probewidgets.core.records import Json, Request, digest
 
 
 class OnServer(Model):

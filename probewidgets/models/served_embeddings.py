@@ -13,8 +13,8 @@ from probewidgets.models.prices import most_tokens
 from probewidgets.models.runner import Runner
 from probewidgets.models.served import OnServer
 from probewidgets.models.vectors import Keeper, packed
-from probewidgets.nested import dig
-from probewidgets.records import Message, Reply, Request
+from probewidgets.core.nested import dig
+from probewidgets.core.records import Message, Reply, Request
 
 MAX_CHARACTERS = 6000
 """Texts are cut here, since servers refuse a whole request for one text that is too long."""

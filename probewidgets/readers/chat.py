@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from probewidgets.nested import dig
+from probewidgets.core.nested import dig
 from probewidgets.readers.values import spelled, text_of
 
 _ROLES = {"human": "user", "gpt": "assistant", "model": "assistant", "developer": "system"}

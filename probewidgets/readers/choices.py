@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from probewidgets.frames import values_of
+from probewidgets.core.frames import values_of
 from probewidgets.readers.roles import folded
 from probewidgets.readers.table import Table
 from probewidgets.readers.values import spelled, text_of

@@ -10,7 +10,7 @@ from probewidgets.errors import InputError
 from probewidgets.readers import grids, limits, numeric
 from probewidgets.readers.table import Options, Table
 from probewidgets.readers.values import text_of
-from probewidgets.wording import listing
+from probewidgets.core.wording import listing
 
 
 def read(path: Path, options: Options) -> Table:

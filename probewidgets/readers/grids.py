@@ -7,7 +7,7 @@ import pandas as pd
 
 from probewidgets.readers import limits, roles
 from probewidgets.readers.table import NotATable, Options, Table
-from probewidgets.wording import counted
+from probewidgets.core.wording import counted
 
 Row: TypeAlias = tuple[int, Sequence[Any]]
 """A row's number in its file, and its cells."""

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from probewidgets.frames import reference_cell
+from probewidgets.core.frames import reference_cell
 
 _MAX_PRINTED = 200_000
 """The longest text that is parsed as Python, which takes 500 bytes for each character."""

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from probewidgets.records import Json
+from probewidgets.core.records import Json
 from probewidgets.views import static
-from probewidgets.wording import xml_safe
+from probewidgets.core.wording import xml_safe
 
 MAX_ROWS = 24
 

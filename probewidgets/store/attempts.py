@@ -6,8 +6,8 @@ from operator import attrgetter
 
 import pandas as pd
 
-from probewidgets.frames import CUT_OFF
-from probewidgets.records import Reply, Verdict
+from probewidgets.core.frames import CUT_OFF
+from probewidgets.core.records import Reply, Verdict
 from probewidgets.store.cells import from_cells, to_cells
 from probewidgets.store.database import AMONG, Database, encode
 

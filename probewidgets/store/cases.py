@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from probewidgets import frames
-from probewidgets.records import Case
+from probewidgets.core import frames
+from probewidgets.core.records import Case
 from probewidgets.store.cells import from_cells, to_cells
 from probewidgets.store.database import AMONG, Database, decode, encode
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from probewidgets.frames import rows_of, values_of
+from probewidgets.core.frames import rows_of, values_of
 from probewidgets.store.database import decode, encode
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from probewidgets.errors import StoreError
-from probewidgets.records import Json
+from probewidgets.core.records import Json
 from probewidgets.store.migrations import APPLICATION_ID, MIGRATIONS
 
 LOCK_SECONDS = 60

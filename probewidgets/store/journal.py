@@ -7,8 +7,8 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from probewidgets.edits import Edit
-from probewidgets.records import Json, digest
+from probewidgets.core.edits import Edit
+from probewidgets.core.records import Json, digest
 from probewidgets.store.database import Database, decode, encode
 
 WHOLE_STUDY = ""

@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from probewidgets.errors import StoreError
-from probewidgets.ports import Settled
-from probewidgets.records import Reply, Spending
+from probewidgets.core.ports import Settled
+from probewidgets.core.records import Reply, Spending
 from probewidgets.store.database import AMONG, Database, encode
 
 _SPENT = """

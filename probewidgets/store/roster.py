@@ -5,7 +5,7 @@ from itertools import count
 from typing import Literal, TypeAlias
 
 from probewidgets.errors import InputError
-from probewidgets.records import Json
+from probewidgets.core.records import Json
 from probewidgets.store.database import Database, decode, encode
 
 Kind: TypeAlias = Literal["recorded", "called", "function", "earlier"]

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from probewidgets.errors import InputError, cannot_call
 from probewidgets.models import Model
-from probewidgets.records import Attempt, Case, Verdict
+from probewidgets.core.records import Attempt, Case, Verdict
 from probewidgets.store.attempts import StoredAttempt
 from probewidgets.study.marking import Marker
 from probewidgets.study.setup import Setup
-from probewidgets.wording import counted
+from probewidgets.core.wording import counted
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from probewidgets import frames, readers, tasks
+from probewidgets.core import frames
+from probewidgets import readers, tasks
 from probewidgets.errors import InputError
-from probewidgets.ports import Task
+from probewidgets.core.ports import Task
 from probewidgets.store import Store, StoredShelf
 
 CASES_PER_TASK = 50

@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from probewidgets import frames, grading
+from probewidgets.core import frames
+from probewidgets import grading
 from probewidgets.errors import CapReached, ModelError, ProbeError
 from probewidgets.grading.graders import is_provisional
-from probewidgets.records import Case, Reply, Verdict
+from probewidgets.core.records import Case, Reply, Verdict
 from probewidgets.store.attempts import StoredAttempt
 from probewidgets.study.setup import Setup
 

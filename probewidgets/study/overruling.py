@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import pandas as pd
 
-from probewidgets.edits import OVERRULE, Edit, EditLog, in_force
+from probewidgets.core.edits import OVERRULE, Edit, EditLog, in_force
 from probewidgets.errors import InputError
-from probewidgets.records import Status, Verdict, digest
-from probewidgets.results import display
+from probewidgets.core.records import Status, Verdict, digest
+from probewidgets.core.results import display
 from probewidgets.store.attempts import Attempts, StoredAttempt
 
 

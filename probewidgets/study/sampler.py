@@ -6,11 +6,11 @@ from typing import Any
 import pandas as pd
 
 from probewidgets.errors import InputError, require_count
-from probewidgets.estimation import tables
-from probewidgets.estimation.pool import Goal, Pool
-from probewidgets.estimation.priors import Kind, Knowledge, Method
-from probewidgets.estimation.sampling import AskAndTell
-from probewidgets.ports import Vectors
+from probewidgets.methods.estimation import tables
+from probewidgets.methods.estimation.pool import Goal, Pool
+from probewidgets.methods.estimation.priors import Kind, Knowledge, Method
+from probewidgets.methods.estimation.sampling import AskAndTell
+from probewidgets.core.ports import Vectors
 
 
 class Sampler(AskAndTell):

@@ -9,8 +9,8 @@ from typing import Any
 
 from probewidgets import grading, models
 from probewidgets.errors import InputError, ProbeWarning
-from probewidgets.ports import Helper, Task
-from probewidgets.records import PASS_MARK, Json
+from probewidgets.core.ports import Helper, Task
+from probewidgets.core.records import PASS_MARK, Json
 from probewidgets.store import Store, StoredShelf
 from probewidgets.tasks import builtin_tasks
 from probewidgets.tools.resolving import look_ups

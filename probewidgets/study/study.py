@@ -7,8 +7,8 @@ from typing import Any, Self
 import pandas as pd
 
 from probewidgets.errors import InputError, require_count
-from probewidgets.paths import AnyPath
-from probewidgets.records import PASS_MARK
+from probewidgets.core.paths import AnyPath
+from probewidgets.core.records import PASS_MARK
 from probewidgets.store import Store
 from probewidgets.study import intake
 from probewidgets.study.setup import Setup
@@ -23,7 +23,7 @@ from probewidgets.study.verbs.overview import Reporting
 from probewidgets.study.verbs.probing import Probing
 from probewidgets.study.verbs.searching import Searching
 from probewidgets.study.workspace import Workspace
-from probewidgets.wording import listing
+from probewidgets.core.wording import listing
 
 
 class Study(

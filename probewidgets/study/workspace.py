@@ -7,18 +7,19 @@ from typing import Any
 
 import pandas as pd
 
-from probewidgets import frames, models
-from probewidgets.edits import Edit, EditLog
+from probewidgets.core import frames
+from probewidgets import models
+from probewidgets.core.edits import Edit, EditLog
 from probewidgets.errors import InputError, require_count
-from probewidgets.ports import Embed, Helper, Shelf, Steps, Task
-from probewidgets.records import Attempt, Case, Json, Spending, digest
+from probewidgets.core.ports import Embed, Helper, Shelf, Steps, Task
+from probewidgets.core.records import Attempt, Case, Json, Spending, digest
 from probewidgets.store import Store, StoredEdits, StoredShelf, StoredSteps
 from probewidgets.store.roster import Kind
 from probewidgets.study.asking import Asking
 from probewidgets.study.marking import Marker
 from probewidgets.study.overruling import Overrules
 from probewidgets.study.setup import Setup
-from probewidgets.wording import listing
+from probewidgets.core.wording import listing
 
 _RECORDED_BATCH = 16
 

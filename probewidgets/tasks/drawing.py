@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from probewidgets.errors import InputError
-from probewidgets.ports import Task
-from probewidgets.records import Case, Json, Origin, digest
+from probewidgets.core.ports import Task
+from probewidgets.core.records import Case, Json, Origin, digest
 
 _SMALL_SPACE = 20_000
 """Up to this many points are shuffled, so that a small task gives every case that it has. A larger

@@ -11,7 +11,7 @@ from typing import Any, TypeGuard
 import numpy as np
 
 from probewidgets.errors import InputError
-from probewidgets.records import Case, Json, Origin, case_id, probe_id
+from probewidgets.core.records import Case, Json, Origin, case_id, probe_id
 
 MAX_LISTED_VALUES = 1_000_000
 MAX_RANGE = 2**63 - 1

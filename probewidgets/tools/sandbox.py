@@ -2,7 +2,7 @@
 
 import os
 
-from probewidgets.records import Execution
+from probewidgets.core.records import Execution
 
 MAX_SECONDS = 6.0
 MAX_MEMORY = 256 * 2**20

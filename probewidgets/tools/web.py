@@ -3,7 +3,7 @@
 import json
 
 from probewidgets.errors import ProbeError
-from probewidgets.records import Json
+from probewidgets.core.records import Json
 from probewidgets.tools.documents import passages_of
 
 WIKIPEDIA = "https://en.wikipedia.org/w/api.php"

@@ -6,16 +6,16 @@ from collections.abc import Sequence
 import pandas as pd
 from markupsafe import Markup
 
-from probewidgets import frames
-from probewidgets.attribution.learning import MIN_CORRECTIONS
-from probewidgets.attribution.notes import RIGHT
-from probewidgets.attribution.result import Attribution
-from probewidgets.attribution.sheet import Sheet
-from probewidgets.records import Json
+from probewidgets.core import frames
+from probewidgets.methods.attribution.learning import MIN_CORRECTIONS
+from probewidgets.methods.attribution.notes import RIGHT
+from probewidgets.methods.attribution.result import Attribution
+from probewidgets.methods.attribution.sheet import Sheet
+from probewidgets.core.records import Json
 from probewidgets.views import static
 from probewidgets.views.cases import FETCH_ROOM, cases_json, in_turn, rate_json
 from probewidgets.views.view import Options, View, button
-from probewidgets.wording import counted
+from probewidgets.core.wording import counted
 
 MAX_VALUES = 8
 """A column with more values is crossed by its commonest, or by quartiles if it holds numbers."""

@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from probewidgets.capabilities.findings import MIN_SCORED, Tally
-from probewidgets.capabilities.state import CROSSED, State
-from probewidgets.capabilities.structure import Floats, Rows, Structure
-from probewidgets.capabilities.tree import CapabilityTree
+from probewidgets.methods.capabilities.findings import MIN_SCORED, Tally
+from probewidgets.methods.capabilities.state import CROSSED, State
+from probewidgets.methods.capabilities.structure import Floats, Rows, Structure
+from probewidgets.methods.capabilities.tree import CapabilityTree
 from probewidgets.errors import cannot_call
-from probewidgets.records import Json
-from probewidgets.results import Result
-from probewidgets.statistics import Rate
+from probewidgets.core.records import Json
+from probewidgets.core.results import Result
+from probewidgets.core.statistics import Rate
 from probewidgets.views import static
 from probewidgets.views.cases import (
     FETCH_ROOM,

@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from probewidgets.frames import COLUMNS, OPTIONAL_COLUMNS, references, rows_of
-from probewidgets.records import Json
-from probewidgets.statistics import Rate
+from probewidgets.core.frames import COLUMNS, OPTIONAL_COLUMNS, references, rows_of
+from probewidgets.core.records import Json
+from probewidgets.core.statistics import Rate
 
 MAX_TEXT = 6_000
 """A longer text is shown by its start and its end, where the answer usually is."""

@@ -2,13 +2,13 @@
 
 from markupsafe import Markup
 
-from probewidgets.estimation.estimate import Estimate, Point
-from probewidgets.records import PASS_MARK, Json
-from probewidgets.statistics import Rate, wilson
+from probewidgets.methods.estimation.estimate import Estimate, Point
+from probewidgets.core.records import PASS_MARK, Json
+from probewidgets.core.statistics import Rate, wilson
 from probewidgets.views import static
 from probewidgets.views.cases import cases_json, rate_json
 from probewidgets.views.view import Options, View
-from probewidgets.wording import counted
+from probewidgets.core.wording import counted
 
 _SUMMARY_ROWS = 6
 

@@ -6,16 +6,16 @@ from dataclasses import asdict
 import pandas as pd
 from markupsafe import Markup
 
-from probewidgets import frames
-from probewidgets.edits import OVERRULE, in_force
-from probewidgets.evaluation import Evaluation
-from probewidgets.evaluation.result import status_counts
-from probewidgets.records import Json
-from probewidgets.statistics import Rate
+from probewidgets.core import frames
+from probewidgets.core.edits import OVERRULE, in_force
+from probewidgets.methods.evaluation import Evaluation
+from probewidgets.methods.evaluation.result import status_counts
+from probewidgets.core.records import Json
+from probewidgets.core.statistics import Rate
 from probewidgets.views import static
 from probewidgets.views.cases import FETCH_ROOM, cases_json, rate_json, with_words
 from probewidgets.views.view import Options, View, button
-from probewidgets.wording import counted
+from probewidgets.core.wording import counted
 
 MAX_GROUPINGS = 8
 MAX_GROUPS = 120

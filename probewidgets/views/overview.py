@@ -8,12 +8,12 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
-from probewidgets.evaluation import Overview
-from probewidgets.evaluation.result import status_counts
-from probewidgets.records import Json
+from probewidgets.methods.evaluation import Overview
+from probewidgets.methods.evaluation.result import status_counts
+from probewidgets.core.records import Json
 from probewidgets.views import static
 from probewidgets.views.view import Options, View, view_of
-from probewidgets.wording import counted
+from probewidgets.core.wording import counted
 
 _ORIGINS = {
     "data": "From the data",

@@ -4,9 +4,9 @@ from collections import Counter
 
 from markupsafe import Markup
 
-from probewidgets import frames
-from probewidgets.comparison import Recheck
-from probewidgets.records import Json
+from probewidgets.core import frames
+from probewidgets.methods.comparison import Recheck
+from probewidgets.core.records import Json
 from probewidgets.views import static
 from probewidgets.views.cases import cases_json, rate_json
 from probewidgets.views.view import Options, View

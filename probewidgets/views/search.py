@@ -6,16 +6,16 @@ from collections.abc import Sequence
 import pandas as pd
 from markupsafe import Markup
 
-from probewidgets.edits import Edit
+from probewidgets.core.edits import Edit
 from probewidgets.errors import InputError, cannot_call
-from probewidgets.records import Json
-from probewidgets.search.job import SearchJob
-from probewidgets.search.result import SearchTree
-from probewidgets.search.tree import Node
+from probewidgets.core.records import Json
+from probewidgets.methods.search.job import SearchJob
+from probewidgets.methods.search.result import SearchTree
+from probewidgets.methods.search.tree import Node
 from probewidgets.views import static
 from probewidgets.views.cases import FETCH_ROOM, cases_json, shorten
 from probewidgets.views.view import Options, View
-from probewidgets.wording import counted
+from probewidgets.core.wording import counted
 
 _ROOM_WHILE_GROWING = 150_000
 _SMALLEST_CASE = 250

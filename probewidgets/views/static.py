@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup, escape
 
-from probewidgets.records import Json
+from probewidgets.core.records import Json
 from probewidgets.views.cases import shorten
-from probewidgets.wording import counted
+from probewidgets.core.wording import counted
 
 if TYPE_CHECKING:
     import altair as alt

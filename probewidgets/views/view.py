@@ -12,8 +12,8 @@ import pandas as pd
 from markupsafe import Markup
 from pydantic_core import to_json
 
-from probewidgets.records import Json
-from probewidgets.results import Result
+from probewidgets.core.records import Json
+from probewidgets.core.results import Result
 
 Shown = TypeVar("Shown", bound=Result)
 

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from probewidgets.results import Result
+from probewidgets.core.results import Result
 
 if TYPE_CHECKING:
     import anywidget

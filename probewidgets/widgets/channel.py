@@ -11,10 +11,10 @@ from weakref import WeakSet
 
 import pandas as pd
 
-from probewidgets.edits import Edit
+from probewidgets.core.edits import Edit
 from probewidgets.errors import InputError, ProbeError
-from probewidgets.records import Json
-from probewidgets.results import Result
+from probewidgets.core.records import Json
+from probewidgets.core.results import Result
 from probewidgets.views.view import Options, encode
 from probewidgets.widgets.markup import Snapshot, require_view
 

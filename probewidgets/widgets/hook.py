@@ -8,12 +8,12 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from probewidgets.results import Progress, Result
+from probewidgets.core.results import Progress, Result
 
 if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell
 
-    from probewidgets.evaluation import Overview
+    from probewidgets.methods.evaluation import Overview
     from probewidgets.widgets.notebook import Notebook
 
 QUIET_SECONDS = 1.0

@@ -10,7 +10,7 @@ from contextvars import copy_context
 from IPython.core.interactiveshell import ExecutionInfo, InteractiveShell
 from markupsafe import Markup
 
-from probewidgets.results import Progress, Result
+from probewidgets.core.results import Progress, Result
 from probewidgets.widgets.channel import INTERVAL, Channel, acting
 from probewidgets.widgets.widget import Link
 

@@ -7,7 +7,7 @@ import pandas as pd
 import traitlets
 from IPython.core.getipython import get_ipython
 
-from probewidgets.records import Json
+from probewidgets.core.records import Json
 from probewidgets.widgets.channel import Channel
 from probewidgets.widgets.markup import bundle
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from probewidgets.errors import InputError
-from probewidgets.frames import reference_cell
-from probewidgets.paths import output_path
-from probewidgets.records import Case, Json
+from probewidgets.core.frames import reference_cell
+from probewidgets.core.paths import output_path
+from probewidgets.core.records import Case, Json
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _GRADING_COLUMNS = ("choices", "match")

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from probewidgets.views import capabilities
-from tests.capabilities.quiz import node_of, quiz, study, two_models
+from tests.methods.capabilities.quiz import node_of, quiz, study, two_models
 
 
 @pytest.fixture(scope="module")

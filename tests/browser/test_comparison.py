@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 import probewidgets as pw
-from tests.comparison.conftest import calculator, versions  # noqa: F401
+from tests.methods.comparison.conftest import calculator, versions  # noqa: F401
 
 
 def test_a_comparison_clicks_through_to_both_responses(versions, show, axe, screenshot):  # noqa: F811

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 import probewidgets as pw
-from tests.modes.logs import POWER, SIGN, log, members, small_study
+from tests.methods.modes.logs import POWER, SIGN, log, members, small_study
 
 
 class Hands:

@@ -11,10 +11,10 @@ from dataclasses import replace
 
 import atheris
 
-from probewidgets.records import Attempt, Case, Reply
+from probewidgets.core.records import Attempt, Case, Reply
 
 with atheris.instrument_imports(include=["probewidgets"]):
-    from probewidgets.attribution.rules import diagnose
+    from probewidgets.methods.attribution.rules import diagnose
     from probewidgets.grading import resolve, same_answer, status_of
 
 # Coverage cannot see inside a regular expression, so the words that matter are offered as bytes.

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from probewidgets.grading import resolve, same_answer
 from probewidgets.grading.replies import MAX_REPLY
-from probewidgets.records import Case, Reply
+from probewidgets.core.records import Case, Reply
 
 RULES = resolve(None, helper=None)
 PIECES = [

@@ -3,7 +3,7 @@
 import pytest
 
 from probewidgets.grading import resolve, same_answer, status_of
-from probewidgets.records import Case, Reply
+from probewidgets.core.records import Case, Reply
 
 SUM = "What is 12 + 30?"
 LARGER = "Which is larger, 9.11 or 9.9?"

@@ -3,7 +3,7 @@
 import time
 
 from probewidgets.models import resolve
-from probewidgets.records import Case
+from probewidgets.core.records import Case
 
 
 def questions(count):

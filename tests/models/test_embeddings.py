@@ -3,7 +3,7 @@ import pytest
 
 from probewidgets.errors import CapReached, InputError, ModelError, ProbeWarning
 from probewidgets.models import Function, Runner, embedder, minilm
-from probewidgets.records import Spending
+from probewidgets.core.records import Spending
 from tests.models.asking import questions
 from tests.models.scripted import Response, failure
 

@@ -10,7 +10,7 @@ import pytest
 from probewidgets.errors import InputError, ModelError
 from probewidgets.models import Function, resolve
 from probewidgets.models.model import MAX_REPLY_CHARACTERS
-from probewidgets.records import Case, Message
+from probewidgets.core.records import Case, Message
 from tests.models.asking import ask, calls, questions
 
 

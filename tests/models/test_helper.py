@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from probewidgets.errors import CapReached, ModelError
 from probewidgets.models import HelperModel, Runner, resolve
 from probewidgets.models.helper import read
-from probewidgets.records import Reply, Unreadable
+from probewidgets.core.records import Reply, Unreadable
 from tests.models.scripted import failure
 
 

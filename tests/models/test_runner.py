@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from probewidgets.errors import CapReached, InputError, ModelError, StoreError
 from probewidgets.models import Function, Runner, resolve
 from probewidgets.models.runner import MAX_FAILURES
-from probewidgets.records import Message, Request
+from probewidgets.core.records import Message, Request
 from probewidgets.store import Store
 from tests.models.asking import ask, calls, cost, questions, start, wait_until
 

@@ -14,7 +14,7 @@ from probewidgets.models.complaints import complaint_of
 from probewidgets.models.completions import reply_of
 from probewidgets.models.dialect import CEILING
 from probewidgets.models.model import Setback
-from probewidgets.records import Reply, Spending
+from probewidgets.core.records import Reply, Spending
 from tests.models.asking import ask, calls, cost, questions
 from tests.models.scripted import Response, completion, failure
 

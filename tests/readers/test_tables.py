@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 import probewidgets as pw
 from probewidgets.errors import InputError, ProbeWarning
-from probewidgets.frames import COLUMNS
+from probewidgets.core.frames import COLUMNS
 from probewidgets.readers import limits
 
 ROWS = [

@@ -6,7 +6,7 @@ import pytest
 
 import probewidgets as pw
 from probewidgets.errors import StoreError
-from probewidgets.records import Reply
+from probewidgets.core.records import Reply
 from probewidgets.store import Store, StoredEdits, StoredShelf, StoredSteps, database
 
 QUESTIONS = [{"question": f"What is {n} + 1?", "reference": n + 1} for n in range(40)]

@@ -5,7 +5,7 @@ import probewidgets as pw
 from probewidgets.errors import CapReached
 from probewidgets.models import minilm
 from probewidgets.study.verbs import capabilities, trees
-from tests.capabilities.quiz import (
+from tests.methods.capabilities.quiz import (
     TOPICS,
     bad_at_fractions,
     embed,

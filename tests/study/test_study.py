@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import probewidgets as pw
-from probewidgets import edits
+from probewidgets.core import edits
 from probewidgets.errors import InputError, ModelError, ProbeWarning
-from probewidgets.frames import COLUMNS, to_cases
-from probewidgets.records import Case
+from probewidgets.core.frames import COLUMNS, to_cases
+from probewidgets.core.records import Case
 
 DATA = pd.DataFrame(
     {

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from probewidgets.errors import InputError
-from probewidgets.records import Case, case_id, probe_id
+from probewidgets.core.records import Case, case_id, probe_id
 from probewidgets.tasks import draw, draw_near, is_task, task
 
 

@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from probewidgets.records import Execution
+from probewidgets.core.records import Execution
 from probewidgets.tools.sandbox import MAX_CODE, run_python
 
 

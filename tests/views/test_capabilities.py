@@ -6,8 +6,8 @@ import probewidgets as pw
 from probewidgets.views import capabilities
 from probewidgets.views.capabilities import VIEW
 from probewidgets.views.view import Options
-from tests.capabilities.quiz import node_of, quiz, study, two_models
-from tests.modes.logs import log
+from tests.methods.capabilities.quiz import node_of, quiz, study, two_models
+from tests.methods.modes.logs import log
 from tests.views.conftest import FIXTURES
 
 

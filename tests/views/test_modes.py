@@ -3,7 +3,7 @@ import json
 import probewidgets as pw
 from probewidgets.views.modes import VIEW
 from probewidgets.views.view import Options
-from tests.modes.logs import SIGN, log, small_study
+from tests.methods.modes.logs import SIGN, log, small_study
 
 
 def test_the_summary_and_findings_name_the_modes(view_fixture):

@@ -1,4 +1,4 @@
-from probewidgets.results import watch
+from probewidgets.core.results import watch
 from probewidgets.widgets import hook
 
 

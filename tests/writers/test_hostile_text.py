@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 import probewidgets as pw
 from probewidgets.errors import InputError
-from probewidgets.probes.training import write_chats
+from probewidgets.methods.probes.training import write_chats
 from probewidgets.readers.formulas import inert, restored
-from probewidgets.records import Case, Message
+from probewidgets.core.records import Case, Message
 
 HOSTILE = [
     "=cmd|' /C calc'!A0",

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from probewidgets.errors import InputError
-from probewidgets.nested import dig
+from probewidgets.core.nested import dig
 from probewidgets.readers import chat
 from probewidgets.readers.logs.fields import asked, row
 from probewidgets.readers.table import Table

@@ -9,7 +9,7 @@ from typing import Any
 
 import zstandard
 
-from probewidgets.nested import dig
+from probewidgets.core.nested import dig
 from probewidgets.readers import chat, limits
 from probewidgets.readers.logs.fields import asked, row
 from probewidgets.readers.table import Options, Table

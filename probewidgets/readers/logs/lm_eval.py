@@ -6,7 +6,7 @@ from pathlib import Path
 from string import ascii_uppercase as LETTERS
 from typing import Any
 
-from probewidgets.nested import dig
+from probewidgets.core.nested import dig
 from probewidgets.readers import chat, roles
 from probewidgets.readers.logs.fields import asked, companion, row
 from probewidgets.readers.scores import score_of

@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from probewidgets.nested import dig
+from probewidgets.core.nested import dig
 from probewidgets.readers.logs.fields import asked, row
 from probewidgets.readers.table import Options, Table
-from probewidgets.records import digest
+from probewidgets.core.records import digest
 
 _ANSWER_ASSERTIONS = ("equals", "contains", "icontains", "contains-any", "icontains-any")
 _CALL_FAILED = 2

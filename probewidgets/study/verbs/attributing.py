@@ -4,16 +4,16 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from probewidgets import frames
-from probewidgets.attribution.judging import Judgements
-from probewidgets.attribution.result import Attribution, Sources
-from probewidgets.attribution.sheet import candidates
-from probewidgets.attribution.taxonomy import Taxonomy
+from probewidgets.core import frames
+from probewidgets.methods.attribution.judging import Judgements
+from probewidgets.methods.attribution.result import Attribution, Sources
+from probewidgets.methods.attribution.sheet import candidates
+from probewidgets.methods.attribution.taxonomy import Taxonomy
 from probewidgets.errors import CapReached, require_count
 from probewidgets.grading import is_stock_reason
-from probewidgets.ports import Helper
-from probewidgets.records import digest
-from probewidgets.results import Result, watch
+from probewidgets.core.ports import Helper
+from probewidgets.core.records import digest
+from probewidgets.core.results import Result, watch
 from probewidgets.study.workspace import Verbs, Workspace
 
 _LATEST = "attribution"

@@ -8,16 +8,16 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from probewidgets.capabilities import building
-from probewidgets.capabilities.building import Blueprint, Recipe
-from probewidgets.capabilities.placing import Placer
-from probewidgets.capabilities.shading import Shading
-from probewidgets.capabilities.state import Sources, State
-from probewidgets.capabilities.structure import Floats
-from probewidgets.capabilities.tree import CapabilityTree
+from probewidgets.methods.capabilities import building
+from probewidgets.methods.capabilities.building import Blueprint, Recipe
+from probewidgets.methods.capabilities.placing import Placer
+from probewidgets.methods.capabilities.shading import Shading
+from probewidgets.methods.capabilities.state import Sources, State
+from probewidgets.methods.capabilities.structure import Floats
+from probewidgets.methods.capabilities.tree import CapabilityTree
 from probewidgets.errors import CapReached, InputError
 from probewidgets.readers import load
-from probewidgets.results import Result, watch
+from probewidgets.core.results import Result, watch
 from probewidgets.study.verbs import attributing, failure_modes, searching, trees
 from probewidgets.study.workspace import Verbs, Workspace
 

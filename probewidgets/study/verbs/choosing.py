@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import pandas as pd
 
-from probewidgets import frames, readers
+from probewidgets.core import frames
+from probewidgets import readers
 from probewidgets.errors import InputError
-from probewidgets.modes import Mode, Modes
-from probewidgets.records import Case, digest, probe_id
-from probewidgets.search.roots import Root
+from probewidgets.methods.modes import Mode, Modes
+from probewidgets.core.records import Case, digest, probe_id
+from probewidgets.methods.search.roots import Root
 from probewidgets.study.workspace import Workspace
 
 MAX_ROOTS = 100

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
-from probewidgets.comparison import Comparison, Mode, Node, Side
+from probewidgets.methods.comparison import Comparison, Mode, Node, Side
 from probewidgets.errors import InputError, ModelError
 from probewidgets.study.verbs import failure_modes, trees
 from probewidgets.study.workspace import Verbs, Workspace
-from probewidgets.wording import listing
+from probewidgets.core.wording import listing
 
 
 def compare(*studies: Verbs, models: Sequence[str] | None = None) -> Comparison:

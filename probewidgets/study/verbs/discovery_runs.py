@@ -8,17 +8,17 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 
-from probewidgets import frames
+from probewidgets.core import frames
 from probewidgets.errors import InputError, cannot_call, require_choice
-from probewidgets.estimation.discovery import Discovery, Setting, Strategy
-from probewidgets.estimation.generation import MOST_GENERATED, Generation
-from probewidgets.estimation.picks import Asked
-from probewidgets.estimation.pool import Pool
-from probewidgets.estimation.runs import Exhausted
-from probewidgets.estimation.terrain import Terrain
-from probewidgets.estimation.topics import topic_column
-from probewidgets.records import Case, Json
-from probewidgets.results import watch
+from probewidgets.methods.estimation.discovery import Discovery, Setting, Strategy
+from probewidgets.methods.estimation.generation import MOST_GENERATED, Generation
+from probewidgets.methods.estimation.picks import Asked
+from probewidgets.methods.estimation.pool import Pool
+from probewidgets.methods.estimation.runs import Exhausted
+from probewidgets.methods.estimation.terrain import Terrain
+from probewidgets.methods.estimation.topics import topic_column
+from probewidgets.core.records import Case, Json
+from probewidgets.core.results import watch
 from probewidgets.study.verbs import probing
 from probewidgets.study.verbs.picking import Picking, asked_of, records
 from probewidgets.study.workspace import Workspace

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from probewidgets.estimation.estimate import Estimate
-from probewidgets.estimation.pool import Pool
-from probewidgets.estimation.priors import Prior
-from probewidgets.estimation.runs import VERSION, Exhausted, Record, current
-from probewidgets.records import Json
-from probewidgets.results import watch
+from probewidgets.methods.estimation.estimate import Estimate
+from probewidgets.methods.estimation.pool import Pool
+from probewidgets.methods.estimation.priors import Prior
+from probewidgets.methods.estimation.runs import VERSION, Exhausted, Record, current
+from probewidgets.core.records import Json
+from probewidgets.core.results import watch
 from probewidgets.study.verbs.picking import Picking, asked_of, records
 from probewidgets.study.workspace import Workspace
 

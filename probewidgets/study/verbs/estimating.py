@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 import pandas as pd
 
 from probewidgets.errors import InputError, require_count
-from probewidgets.results import Result
+from probewidgets.core.results import Result
 from probewidgets.study.workspace import Verbs, Workspace
 
 if TYPE_CHECKING:
-    from probewidgets.estimation.discovery import Discovery
-    from probewidgets.estimation.estimate import Estimate
+    from probewidgets.methods.estimation.discovery import Discovery
+    from probewidgets.methods.estimation.estimate import Estimate
 
 Table: TypeAlias = pd.DataFrame | str | PathLike[str]
 

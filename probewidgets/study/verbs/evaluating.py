@@ -5,9 +5,9 @@ from contextlib import closing
 from dataclasses import replace
 
 from probewidgets.errors import CapReached, require_count
-from probewidgets.evaluation import Evaluation, Sources, Trial
-from probewidgets.records import Brief, Case
-from probewidgets.results import Result, watch
+from probewidgets.methods.evaluation import Evaluation, Sources, Trial
+from probewidgets.core.records import Brief, Case
+from probewidgets.core.results import Result, watch
 from probewidgets.study.verbs.probing import proposer
 from probewidgets.study.workspace import Verbs, Workspace
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from probewidgets.paths import AnyPath
+from probewidgets.core.paths import AnyPath
 from probewidgets.study.verbs.choosing import chosen_cases
 from probewidgets.study.workspace import Verbs
 from probewidgets.writers.regression import write_regression_set

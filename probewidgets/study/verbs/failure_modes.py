@@ -6,15 +6,15 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
-from probewidgets import frames
-from probewidgets.attribution.rules import diagnose
+from probewidgets.core import frames
+from probewidgets.methods.attribution.rules import diagnose
 from probewidgets.grading import is_stock_reason
-from probewidgets.modes import Modes, assembling, clustering
-from probewidgets.modes.evidence import Clue, Evidence, Failure, Key, key_of
-from probewidgets.modes.grouping import Options
-from probewidgets.modes.state import Sources
-from probewidgets.records import Attempt
-from probewidgets.results import Result
+from probewidgets.methods.modes import Modes, assembling, clustering
+from probewidgets.methods.modes.evidence import Clue, Evidence, Failure, Key, key_of
+from probewidgets.methods.modes.grouping import Options
+from probewidgets.methods.modes.state import Sources
+from probewidgets.core.records import Attempt
+from probewidgets.core.results import Result
 from probewidgets.study.verbs import attributing, probing, rechecking
 from probewidgets.study.workspace import Verbs, Workspace
 

@@ -4,8 +4,8 @@ from os import PathLike
 from pathlib import Path
 
 from probewidgets.errors import InputError
-from probewidgets.evaluation import Overview
-from probewidgets.results import Result, display
+from probewidgets.methods.evaluation import Overview
+from probewidgets.core.results import Result, display
 from probewidgets.study.verbs import (
     attributing,
     capabilities,
@@ -78,7 +78,7 @@ def overview_of(workspace: Workspace) -> Overview:
 
 
 def _latest_of_each_kind(results: list[Result]) -> list[Result]:
-    from probewidgets.estimation.discovery import Discovery
+    from probewidgets.methods.estimation.discovery import Discovery
 
     kinds: dict[type, list[Result]] = {}
     for result in results:

@@ -8,16 +8,17 @@ from typing import get_args
 
 import pandas as pd
 
-from probewidgets import frames, readers
+from probewidgets.core import frames
+from probewidgets import readers
 from probewidgets.errors import InputError, cannot_call, require_choice
-from probewidgets.estimation import tables
-from probewidgets.estimation.picks import Asked, State
-from probewidgets.estimation.priors import Kind, Knowledge, Method, Prior
-from probewidgets.estimation.runs import Record, Run
-from probewidgets.ports import Steps
-from probewidgets.records import Case, Json, digest
+from probewidgets.methods.estimation import tables
+from probewidgets.methods.estimation.picks import Asked, State
+from probewidgets.methods.estimation.priors import Kind, Knowledge, Method, Prior
+from probewidgets.methods.estimation.runs import Record, Run
+from probewidgets.core.ports import Steps
+from probewidgets.core.records import Case, Json, digest
 from probewidgets.study.workspace import Workspace
-from probewidgets.wording import listing
+from probewidgets.core.wording import listing
 
 
 @dataclass

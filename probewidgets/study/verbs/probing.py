@@ -8,14 +8,15 @@ from random import Random
 
 import pandas as pd
 
-from probewidgets import frames, grading, tasks
+from probewidgets.core import frames
+from probewidgets import grading, tasks
 from probewidgets.errors import InputError, ProbeWarning, require_count
-from probewidgets.paths import AnyPath, output_path
-from probewidgets.ports import Propose, WriteProbes
-from probewidgets.probes.changes import CHANGES
-from probewidgets.probes.supplying import supply
-from probewidgets.probes.training import fresh_cases, write_chats
-from probewidgets.records import Case
+from probewidgets.core.paths import AnyPath, output_path
+from probewidgets.core.ports import Propose, WriteProbes
+from probewidgets.methods.probes.changes import CHANGES
+from probewidgets.methods.probes.supplying import supply
+from probewidgets.methods.probes.training import fresh_cases, write_chats
+from probewidgets.core.records import Case
 from probewidgets.study.verbs.choosing import chosen_cases, every_case
 from probewidgets.study.workspace import Verbs, Workspace
 from probewidgets.tools.resolving import look_ups
@@ -74,8 +75,8 @@ class Probing(Verbs):
 def proposer(workspace: Workspace, changes: Sequence[str] = tuple(CHANGES)) -> Propose:
     """The helper with its tools if there is one, or else these changes with a known answer."""
     # Here, since a study of tasks never needs them, and their schemas are slow to build.
-    from probewidgets.probes.deriving import Deriver
-    from probewidgets.probes.proposing import Changer, Writer
+    from probewidgets.methods.probes.deriving import Deriver
+    from probewidgets.methods.probes.proposing import Changer, Writer
 
     tools = look_ups(workspace.tools)
     data = frozenset(workspace.cases()["question"].dropna())

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 
-from probewidgets import frames
-from probewidgets.comparison.recheck import Recheck, Retrial
+from probewidgets.core import frames
+from probewidgets.methods.comparison.recheck import Recheck, Retrial
 from probewidgets.errors import CapReached, require_count
-from probewidgets.modes import Mode
-from probewidgets.ports import WriteProbes
-from probewidgets.records import Attempt, Case
-from probewidgets.results import watch
+from probewidgets.methods.modes import Mode
+from probewidgets.core.ports import WriteProbes
+from probewidgets.core.records import Attempt, Case
+from probewidgets.core.results import watch
 from probewidgets.study.verbs import probing
 from probewidgets.study.workspace import Workspace
 

@@ -5,17 +5,17 @@ from functools import cache, partial, wraps
 from typing import ParamSpec, TypeVar
 
 from probewidgets.errors import InputError, cannot_call, require_choice
-from probewidgets.ports import Steps
-from probewidgets.records import digest
-from probewidgets.results import Result
-from probewidgets.search.job import SearchJob, require_budget
-from probewidgets.search.planning import Planner
-from probewidgets.search.record import Record
-from probewidgets.search.result import SearchTree
-from probewidgets.search.roots import Root, Soil
-from probewidgets.search.run import Run, Sources
-from probewidgets.search.selection import STRATEGIES
-from probewidgets.search.tree import OWN
+from probewidgets.core.ports import Steps
+from probewidgets.core.records import digest
+from probewidgets.core.results import Result
+from probewidgets.methods.search.job import SearchJob, require_budget
+from probewidgets.methods.search.planning import Planner
+from probewidgets.methods.search.record import Record
+from probewidgets.methods.search.result import SearchTree
+from probewidgets.methods.search.roots import Root, Soil
+from probewidgets.methods.search.run import Run, Sources
+from probewidgets.methods.search.selection import STRATEGIES
+from probewidgets.methods.search.tree import OWN
 from probewidgets.study.verbs.choosing import chosen_roots, data_roots
 from probewidgets.study.verbs.probing import proposer
 from probewidgets.study.workspace import Verbs, Workspace

@@ -7,15 +7,15 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from probewidgets.capabilities import building, renames
-from probewidgets.capabilities.annotating import Space, texts_of
-from probewidgets.capabilities.build_sources import BuildSources
-from probewidgets.capabilities.building import Blueprint, Recipe
-from probewidgets.capabilities.shading import Shading, scores_key
-from probewidgets.capabilities.structure import Floats, Structure
-from probewidgets.ports import Vectors
-from probewidgets.records import digest
-from probewidgets.results import watch
+from probewidgets.methods.capabilities import building, renames
+from probewidgets.methods.capabilities.annotating import Space, texts_of
+from probewidgets.methods.capabilities.build_sources import BuildSources
+from probewidgets.methods.capabilities.building import Blueprint, Recipe
+from probewidgets.methods.capabilities.shading import Shading, scores_key
+from probewidgets.methods.capabilities.structure import Floats, Structure
+from probewidgets.core.ports import Vectors
+from probewidgets.core.records import digest
+from probewidgets.core.results import watch
 from probewidgets.study.workspace import Workspace
 
 _KEY = "capabilities"

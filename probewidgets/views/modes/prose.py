@@ -2,9 +2,9 @@
 
 from markupsafe import Markup
 
-from probewidgets.records import Json
+from probewidgets.core.records import Json
 from probewidgets.views import static
-from probewidgets.wording import counted
+from probewidgets.core.wording import counted
 
 MAX_ROWS, MAX_EXAMPLES = 25, 8
 _BASES = {

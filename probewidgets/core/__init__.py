@@ -1,0 +1,1 @@
+"""The records, ports and small tools that every layer shares."""

@@ -1,0 +1,1 @@
+"""The algorithms and their results. None imports another, or any effect."""

@@ -1,0 +1,69 @@
+"""What is said of one response, and by whom."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeAlias
+
+from probewidgets.methods.attribution.rules import diagnose
+from probewidgets.methods.attribution.taxonomy import Taxonomy
+from probewidgets.core.records import Attempt, Maker, digest
+
+RIGHT = 3
+"""The grade of a response with no fault. 2 is partly right, 1 wrong, 0 off-topic or unsafe."""
+
+Key: TypeAlias = tuple[str, int]
+
+
+class Mark(NamedTuple):
+    """One label on a response."""
+
+    label: str
+    by: Maker
+    quote: str | None = None
+    """The part of the response that proves it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """Feedback, labels and a grade."""
+
+    feedback: str | None
+    marks: tuple[Mark, ...]
+    grade: int
+    by: Maker
+    """What made the grade."""
+    account: str = ""
+    """The rules' description of the error, without its topic."""
+
+    @property
+    def labels(self) -> list[str]:
+        return [mark.label for mark in self.marks]
+
+
+def key_of(attempt: Attempt) -> Key:
+    return attempt.case.id, attempt.repeat
+
+
+def fingerprint(attempt: Attempt) -> str:
+    """Changes when a note on the attempt would no longer be about the same thing."""
+    return digest(attempt.case.question, attempt.case.reference, attempt.response)
+
+
+def by_rules(attempt: Attempt, taxonomy: Taxonomy) -> Note:
+    """The labels that rules can prove. The grade follows the score: partial credit is 2."""
+    diagnosis = diagnose(attempt)
+    marks = tuple(
+        Mark(
+            label.name, "rule", (attempt.response or "")[slice(*found.span)] if found.span else None
+        )
+        for found in diagnosis.findings
+        if (label := taxonomy.find(found.label))
+    )
+    feedback = attempt.verdict.feedback or diagnosis.feedback or None
+    return Note(feedback, marks, 2 if attempt.verdict.score else 1, "rule", diagnosis.account)
+
+
+def with_judgement(ruled: Note, judged: Note) -> Note:
+    """The judge's note, keeping the labels that rules proved."""
+    proved = ruled.marks if judged.grade != RIGHT else ()
+    others = [mark for mark in judged.marks if mark.label not in ruled.labels]
+    return replace(judged, marks=(*proved, *others), account=ruled.account)

@@ -1,0 +1,134 @@
+"""The responses under attribution, each with the note that stands."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from probewidgets.core import frames
+from probewidgets.methods.attribution import learning, notes
+from probewidgets.methods.attribution.judging import Judgements
+from probewidgets.methods.attribution.notes import RIGHT, Key, Mark, Note
+from probewidgets.methods.attribution.taxonomy import Taxonomy
+from probewidgets.core.edits import Edit
+from probewidgets.core.records import Attempt, digest
+
+RELABEL = "relabel"
+COLUMNS = ("id", "repeat", "category", "label", "grade", "feedback", "quote", "labelled_by")
+
+
+def candidates(attempts: pd.DataFrame, pass_mark: float) -> pd.DataFrame:
+    """The failures, and the responses with no reference, which only a judge can assess."""
+    unreferenced = (attempts["status"] == "unscored") & attempts["reference"].isna()
+    if "graded_by" in attempts:
+        unreferenced &= attempts["graded_by"] != "person"
+    wanted = (attempts["score"] < pass_mark) | (unreferenced & attempts["response"].notna())
+    return attempts[wanted].reset_index(drop=True)
+
+
+@dataclass(frozen=True)
+class Draft:
+    """What rules and the judge say, before any correction. A row per response."""
+
+    table: pd.DataFrame
+    attempts: Sequence[Attempt]
+    notes: Sequence[Note]
+    unread: int
+    """Responses with no reference that no judge has read. They have no row."""
+
+    @classmethod
+    def of(
+        cls, table: pd.DataFrame, taxonomy: Taxonomy, judged: Judgements, ruled: dict[Any, Note]
+    ) -> "Draft":
+        """`ruled` keeps the rules' notes from one draft to the next."""
+        kept, attempts, said = [], [], []
+        for row, attempt in enumerate(frames.to_attempts(table)):
+            note = judged.of(attempt)
+            if attempt.verdict.score is not None:
+                key = (notes.key_of(attempt), attempt.response, attempt.verdict)
+                if key not in ruled:
+                    ruled[key] = notes.by_rules(attempt, taxonomy)
+                note = notes.with_judgement(ruled[key], note) if note else ruled[key]
+            if note is not None:
+                kept.append(row)
+                attempts.append(attempt)
+                said.append(note)
+        return cls(table.iloc[kept].reset_index(drop=True), attempts, said, len(table) - len(kept))
+
+    @cached_property
+    def row_of(self) -> dict[Key, int]:
+        return {notes.key_of(attempt): row for row, attempt in enumerate(self.attempts)}
+
+    @cached_property
+    def features(self) -> Any:
+        return learning.features(self.attempts, self.notes)
+
+
+class Sheet:
+    """A draft with a person's corrections applied."""
+
+    def __init__(self, draft: Draft, taxonomy: Taxonomy, corrections: Sequence[Edit]) -> None:
+        self.draft, self.taxonomy = draft, taxonomy
+        self.notes = list(draft.notes)
+        self.corrected: dict[int, Edit] = {}
+        self.lapsed: list[tuple[Edit, str]] = []
+        for edit in corrections:
+            row = draft.row_of.get((edit.call["id"], edit.call["repeat"]))
+            labels = [taxonomy.find(name) for name in edit.call["labels"]]
+            if row is None:
+                self.lapsed.append((edit, "it is no longer a failure"))
+            elif edit.effect["response"] != digest(draft.attempts[row].response):
+                self.lapsed.append((edit, "the response has changed"))
+            elif None in labels:
+                self.lapsed.append((edit, "its labels are not in this taxonomy"))
+            else:
+                names = [label.name for label in labels if label]
+                self.notes[row] = _corrected(self.notes[row], names, edit)
+                self.corrected[row] = edit
+
+    @cached_property
+    def lesson(self) -> learning.Lesson | None:
+        """None until there are enough corrections to learn from."""
+        taught = {row: self.notes[row].labels for row in self.corrected if self.notes[row].marks}
+        cases = [attempt.case.id for attempt in self.draft.attempts]
+        if not learning.can_learn(taught, cases):
+            return None
+        lesson = learning.learn(self.draft.features, taught, cases)
+        open_rows = {
+            row: suggestion
+            for row, suggestion in lesson.suggestions.items()
+            if row not in self.corrected and self.notes[row].grade != RIGHT
+        }
+        return replace(lesson, suggestions=open_rows)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row per response and label, followed by the attempt's other columns."""
+        category = {label.name: label.category for label in self.taxonomy.labels}
+        pairs = [
+            (row, mark) for row, note in enumerate(self.notes) for mark in note.marks or (None,)
+        ]
+        own = {
+            "category": [mark and category[mark.label] for _, mark in pairs],
+            "label": [mark and mark.label for _, mark in pairs],
+            "feedback": [self.notes[row].feedback for row, _ in pairs],
+            "quote": [mark and mark.quote for _, mark in pairs],
+            "labelled_by": [mark.by if mark else self.notes[row].by for row, mark in pairs],
+        }
+        table = self.draft.table.iloc[[row for row, _ in pairs]].reset_index(drop=True)
+        clashes = [name for name in frames.extra_columns(table) if name in COLUMNS]
+        table = table.rename(columns={name: f"{name}_in_data" for name in clashes}).assign(
+            grade=pd.Series([self.notes[row].grade for row, _ in pairs], dtype="int64"),
+            **{name: pd.Series(values, dtype="str") for name, values in own.items()},
+        )
+        return table[[*COLUMNS, *(name for name in table if name not in COLUMNS)]]
+
+
+def _corrected(note: Note, labels: list[str], edit: Edit) -> Note:
+    quotes = {mark.label: mark.quote for mark in note.marks}
+    grade = edit.call["grade"]
+    if grade is None:
+        grade = 1 if labels and note.grade == RIGHT else note.grade
+    marks = tuple(Mark(label, "person", quotes.get(label)) for label in labels)
+    return Note(edit.call["feedback"] or note.feedback, marks, grade, "person", note.account)

@@ -1,0 +1,18 @@
+"""What building a tree, and placing cases in it, needs of a study."""
+
+from dataclasses import dataclass
+
+from probewidgets.core.ports import Embed, Helper, Shelf
+
+
+@dataclass(frozen=True, kw_only=True)
+class BuildSources:
+    embed: Embed
+    embedder: str
+    """The name of `embed`."""
+    embed_terms: Embed | None
+    """For the candidate words of names, if that is free."""
+    helper: Helper | None
+    shelf: Shelf
+    """Shared by all models."""
+    seed: int

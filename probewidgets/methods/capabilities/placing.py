@@ -1,0 +1,119 @@
+"""Where new cases belong in a tree."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from probewidgets.methods.capabilities import annotating, smoothing, splitting
+from probewidgets.methods.capabilities.annotating import Space, unit_length
+from probewidgets.methods.capabilities.build_sources import BuildSources
+from probewidgets.methods.capabilities.building import Blueprint
+from probewidgets.methods.capabilities.shading import Shading
+from probewidgets.methods.capabilities.structure import Floats, Rows
+from probewidgets.core.ports import Vectors
+
+
+@dataclass(frozen=True, eq=False)
+class Placer:
+    """Centres are worked out from the study's own cases when first needed, and are not stored.
+
+    So new cases are always compared like with like, phrase to phrase or question to question,
+    and by whichever embedder is at hand.
+    """
+
+    blueprint: Blueprint
+    shading: Shading
+    cases: pd.DataFrame
+    scores: Floats
+    sources: BuildSources
+    _guides: dict[bool, tuple[Space, Vectors, smoothing.Smoother | None]] = field(
+        default_factory=dict
+    )
+
+    def __call__(self, new: pd.DataFrame) -> Rows:
+        """The position in `shading.structure` of the deepest node for each row."""
+        homes = self._by_columns(new)
+        own = self.blueprint.phrases(self.cases)
+        phrases = np.array(annotating.given_phrases(new), object)
+        questions = new["question"].fillna("").to_numpy(object)
+        if not any(own):
+            phrases[questions != ""] = ""
+        bare = phrases == ""
+        homes = np.where((homes < 0) & bare, self._known(self.cases["question"], questions), homes)
+        if self.blueprint.written and (asked := (homes < 0) & bare).any():
+            written, _ = annotating.written_phrases(new[asked], [""] * asked.sum(), self.sources)
+            phrases[asked] = written or ""
+        homes = np.where(homes < 0, self._known(own, phrases), homes)
+        for by_phrase in (True, False):
+            if (rows := (homes < 0) & ((phrases != "") == by_phrase)).any():
+                texts = annotating.texts_of(new[rows], phrases[rows].tolist())
+                homes[rows] = self._nearest(texts, by_phrase or not self.cases["question"].count())
+        return homes
+
+    def _known(self, own: "Sequence[str] | pd.Series[str]", texts: np.ndarray) -> Rows:
+        """The home of a case with the very same text, or -1."""
+        homes = dict(zip(own, self.shading.structure.home.tolist(), strict=True)) | {"": -1}
+        return np.array([homes.get(text, -1) for text in texts], np.intp)
+
+    def _by_columns(self, new: pd.DataFrame) -> Rows:
+        """As far down the user's hierarchy as a row's own values lead; -1 where it has none."""
+        structure, levels = self.shading.structure, list(self.blueprint.recipe.hierarchy)
+        homes = np.full(len(new), -1, np.intp)
+        if not levels or levels[0] not in new:
+            return homes
+        under = {(branch.parent, branch.name): at for at, branch in enumerate(structure.branches)}
+        for row, values in enumerate(splitting.level_values(new.reindex(columns=levels))):
+            at = 0
+            for level, value in zip(levels, values, strict=True):
+                if level not in new or (at, value) not in under:
+                    break
+                at = under[at, value]
+            homes[row] = at if at or values[0] != splitting.NOT_GIVEN else -1
+        return homes
+
+    def _nearest(self, texts: Sequence[str], by_phrase: bool) -> Rows:
+        base, structure = self.blueprint.structure, self.shading.structure
+        space, centres, smoother = self._guide(by_phrase)
+        vectors = space.project(self.sources.embed(texts))
+        if self.blueprint.recipe.method == "paper":
+            leaves = [self._descend(centres, vector) for vector in vectors]
+        else:
+            chunks = np.array_split(vectors, -(-len(vectors) * len(base.leaves) // 10**7))
+            nearest = np.concatenate([(c @ centres[base.leaves].T).argmax(axis=1) for c in chunks])
+            leaves = [base.leaves[index] for index in nearest]
+        homes = np.array([structure.positions[base.branches[leaf].id] for leaf in leaves])
+        if smoother:  # A divided leaf is followed by its harder part, then by the rest.
+            divided = structure.ends[homes] > homes + 1
+            homes += divided * (2 - (smoother(vectors) < self.shading.cut))
+        known = dict(zip(space.texts, range(len(space.texts)), strict=True))
+        if self.blueprint.recipe.hierarchy or by_phrase != self.blueprint.of_phrases:
+            return homes
+        # A question that masks to the text of a known case belongs where that case is.
+        home_of = np.zeros(len(known), np.intp)
+        home_of[space.unit] = structure.home
+        return np.array(
+            [home_of[known[t]] if t in known else h for t, h in zip(texts, homes, strict=True)]
+        )
+
+    def _descend(self, centres: Vectors, vector: Vectors) -> int:
+        at = 0
+        while children := self.blueprint.structure.children[at]:
+            at = children[int((centres[children] @ vector).argmax())]
+        return at
+
+    def _guide(self, by_phrase: bool) -> tuple[Space, Vectors, smoothing.Smoother | None]:
+        if by_phrase not in self._guides:
+            base = self.blueprint.structure
+            phrases = self.blueprint.phrases(self.cases) if by_phrase else [""] * len(self.cases)
+            space = Space.of(annotating.texts_of(self.cases, phrases), self.sources.embed)
+            sums = np.zeros((len(base.branches), space.vectors.shape[1]), np.float32)
+            for at in reversed(range(len(sums))):
+                children = base.children[at]
+                parts = sums[children] if children else space.vectors[space.unit[base.rows(at)]]
+                sums[at] = parts.sum(axis=0)
+            divided = len(self.shading.structure.branches) > len(sums)
+            smoother = smoothing.fit(space, self.scores, self.sources.seed)[0] if divided else None
+            self._guides[by_phrase] = space, unit_length(sums), smoother
+        return self._guides[by_phrase]

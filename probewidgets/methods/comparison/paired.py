@@ -1,0 +1,82 @@
+"""Differences between two models' scores on the same cases."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from probewidgets.core.statistics import bonett_price
+
+FALSE_DISCOVERY_RATE = 0.05
+_LEAST_CHANGED = 6
+"""With fewer changed cases, no outcome has a two-sided p under 0.05."""
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    """The mean change in score, with its 95% interval and its p-value against no change."""
+
+    value: float
+    low: float
+    high: float
+    size: int
+    changed: int
+    p: float
+
+    @classmethod
+    def of(cls, changes: ArrayLike) -> "Difference":
+        """From each case's change in score."""
+        # The test is blind to scale, so it would take the rounding of an average for a change.
+        change = np.asarray(changes, dtype=float).round(9)
+        size, total = len(change), float(change.sum())
+        value = total / size if size else math.nan
+        low, high = map(float, bonett_price(total, change @ change, size))
+        return cls(value, low, high, size, int(np.count_nonzero(change)), _p(change[change != 0]))
+
+
+def _p(changes: np.ndarray) -> float:
+    """The sign-flip test: exact, as McNemar's, for changes of one size, or else its normal form."""
+    from scipy.special import bdtr, ndtr
+
+    sizes = np.abs(changes)
+    if len(np.unique(sizes)) <= 1:
+        tail = bdtr(min((changes > 0).sum(), (changes < 0).sum()), len(changes), 0.5)
+    else:  # With a correction for continuity, as the sum moves in steps.
+        tail = ndtr((sizes.min() - abs(changes.sum())) / math.sqrt(changes @ changes))
+    # No outcome is rarer than that of all cases changing one way.
+    return min(1.0, 2 * max(float(tail), 0.5 ** len(changes)))
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """A capability node that no model's scores shaped. Parents come before their children."""
+
+    id: str
+    name: str
+    parent: str | None
+    cases: Sequence[str]
+
+
+def moved_nodes(nodes: Sequence[Node], change: "pd.Series[float]") -> list[tuple[Node, Difference]]:
+    """The nodes that changed beyond chance, by Benjamini and Hochberg's rule, worst first.
+
+    One that merely moved along with a listed ancestor is left out.
+    """
+    from scipy.stats import false_discovery_control
+
+    differences = {n.id: Difference.of(change.reindex(list(n.cases)).dropna()) for n in nodes}
+    tested = [n.id for n in nodes if n.parent and differences[n.id].changed >= _LEAST_CHANGED]
+    adjusted = false_discovery_control([differences[id].p for id in tested]) if tested else []
+    found = {id for id, p in zip(tested, adjusted, strict=True) if p <= FALSE_DISCOVERY_RATE}
+    listed_above: dict[str | None, Difference | None] = {None: None}
+    moved = []
+    for node in nodes:
+        above, own = listed_above[node.parent], differences[node.id]
+        listed = node.id in found and (above is None or not own.low <= above.value <= own.high)
+        listed_above[node.id] = own if listed else above
+        if listed:
+            moved.append((node, own))
+    return sorted(moved, key=lambda pair: pair[1].value)

@@ -1,0 +1,54 @@
+"""Hunting failures with a history: a weighted vote of the earlier models."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import logit, softmax
+
+from probewidgets.methods.estimation.logistic import UNLIKE_ABOVE, Logistic
+from probewidgets.methods.estimation.surrogate import Answers, Belief, Floats, Order, Rows
+
+_AGREEMENT = 0.4
+_DRY_SPELL = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Committee:
+    """The logistic surrogate, with a better ranking of the hardest cases.
+
+    Among those, the regression's factors are mostly noise. A vote keeps what is sure: a case that
+    more models failed is harder, the more so if they are strong or err as the tested model does.
+    """
+
+    logistic: Logistic
+    votes: Floats
+    """The earlier models' scores, with their gaps filled."""
+
+    def belief(self, answers: Answers) -> Belief:
+        return self.logistic.belief(answers)
+
+    def informative(self, answers: Answers, order: Order) -> Rows:
+        return self.logistic.informative(answers, order)
+
+    def failing(self, answers: Answers, order: Order) -> Rows:
+        """The likeliest failures, by the vote, until the model proves unlike its history."""
+        chances = 1 - np.einsum("im,m->i", self.votes, self._weights(answers))
+        posterior = self.logistic.posterior(answers)[0]
+        # Not sooner: the hardest cases' votes are so close that a little noise would reorder them.
+        if (unlike := self.logistic.unlike_share(posterior)) > UNLIKE_ABOVE:
+            chances = (1 - unlike) * chances + unlike * self.logistic.failure_chances(posterior)
+        recent = answers.scores[-_DRY_SPELL:]
+        if len(recent) == _DRY_SPELL and recent.min() > 0.5:
+            # The hard cases yield nothing, so it costs little to look where no model failed before.
+            chances[order.rng.choice(order.free, order.rng.binomial(order.count, 0.5))] = np.inf
+        # Cases with the same record differ only by rounding, and keep the pool's order.
+        return order.free[np.argsort(-chances[order.free].round(9), kind="stable")[: order.count]]
+
+    def _weights(self, answers: Answers) -> Floats:
+        abilities = logit(self.votes.mean(axis=0, dtype=float).clip(0.01, 0.99))
+        merit = abilities / max(abilities.std(), 0.3)
+        if count := len(answers.rows):
+            agreement = (answers.scores - answers.scores.mean()) @ self.votes[answers.rows]
+            # Damped, so that in a long run no one model takes the whole vote.
+            merit += _AGREEMENT * agreement / np.sqrt(1 + count / 50)
+        return np.asarray(softmax(merit))

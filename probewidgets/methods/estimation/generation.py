@@ -1,0 +1,197 @@
+"""Plans new cases from hard anchors, in topics that a bandit may choose."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from probewidgets.errors import CapReached
+from probewidgets.methods.estimation import kernels
+from probewidgets.methods.estimation.picks import Asked
+from probewidgets.methods.estimation.quadrature import Quadrature
+from probewidgets.methods.estimation.runs import Exhausted
+from probewidgets.methods.estimation.surrogate import Answers, Floats, Order, Surrogate
+from probewidgets.methods.estimation.terrain import Terrain
+from probewidgets.methods.estimation.topics import upper_confidence_arm
+from probewidgets.core.ports import WriteProbes
+from probewidgets.core.records import Case, Json
+
+MOST_GENERATED = 10_000
+_ANCHORS = 5
+_ROUND = 4
+_SHORTLIST = 30
+"""Anchors are the best of this many random cases, so that they differ from round to round."""
+_SATED = 6
+"""Without diminishing returns, the first topic that fails would take most of the budget."""
+_MOST_CHANGES = 3
+_FREE_TRIES = 12
+_PAID_TRIES = 2
+
+
+@dataclass
+class Generation:
+    """`plan` gives the steps of the next round."""
+
+    terrain: Terrain
+    write: WriteProbes
+    asked: Asked
+    earlier: Mapping[str, float]
+    """The model's scores from outside this run."""
+    ease: Mapping[str, float]
+    """Earlier models' mean score on the cases that they tried."""
+    used: frozenset[str]
+    """The questions of probes from outside this run."""
+    by_topic: bool
+    by_helper: bool
+    """Whether a helper writes the cases. It can carry a hard case over to another topic."""
+    paper: bool
+    pass_mark: float
+    seed: int
+    _in_vain: int = 0
+    _dry: set[str | None] = field(default_factory=set)
+    _features: dict[str, Floats] = field(default_factory=dict)
+
+    def plan(self, steps: list[Json]) -> list[Json]:
+        self.terrain.visit([Case.from_json(s["case"]) for s in self.terrain.unvisited(steps)])
+        scores = {**self.earlier, **self.asked.scores()}
+        known = {id: s for id, s in scores.items() if s is not None and id in self.terrain.cases}
+        avoid = {*self.used, *(step["case"]["question"] for step in steps)}
+        planned: list[Json] = []
+        while not planned:
+            for turn, (topic, count) in enumerate(self._orders(steps, known).items()):
+                rng = np.random.default_rng([self.seed, len(steps), turn])
+                try:
+                    cases = self._write(topic, count, known, avoid, rng)
+                except (CapReached, Exhausted):
+                    if planned:
+                        return planned  # It is paid for. The next round meets the same end.
+                    raise
+                avoid.update(case.question for case in cases)
+                planned += [
+                    {**facts, "case": case.to_json(), "arm": topic}
+                    for case, facts in zip(cases, self.terrain.visit(cases), strict=True)
+                ]
+        return planned
+
+    def _orders(self, steps: list[Json], known: Mapping[str, float]) -> Mapping[str | None, int]:
+        """How many cases to write on which topic. None stands for any."""
+        size = 1 if self.paper else max(_ROUND, len(steps) // 25)
+        arms = [
+            topic for topic in sorted(set(self.terrain.topics.values())) if topic not in self._dry
+        ]
+        if None in self._dry or not arms:
+            raise self._exhausted()
+        if not self.by_topic:
+            return {None: size}
+        pulls = [
+            (step["arm"], known[step["id"]] < self.pass_mark if step["id"] in known else None)
+            for step in steps
+        ]
+        for _ in range(size):
+            pulls.append(
+                (upper_confidence_arm(arms, pulls, math.inf if self.paper else _SATED), None)
+            )
+        return Counter[str | None](arm for arm, _ in pulls[len(steps) :])
+
+    def _write(
+        self,
+        topic: str | None,
+        count: int,
+        known: Mapping[str, float],
+        avoid: set[str],
+        rng: np.random.Generator,
+    ) -> list[Case]:
+        for anchors in self._anchors(topic, known, rng):
+            seed = int(rng.integers(2**31))
+            if cases := self.write(anchors, count, seed=seed, topic=topic, avoid=avoid):
+                self._in_vain = 0
+                return cases
+            self._in_vain += 1
+            # Each vain try has cost a helper a whole batch of rejected drafts.
+            if self.by_helper and self._in_vain > _PAID_TRIES:
+                raise self._exhausted()
+        self._dry.add(topic)
+        return []
+
+    def _exhausted(self) -> Exhausted:
+        if self.by_helper:
+            return Exhausted(
+                "Stopped because the helper wrote no further case that could be verified. Try a "
+                "stronger helper, or strategy='pool'."
+            )
+        return Exhausted(
+            "Stopped because no further case with a known answer can be made from these cases. "
+            "Give the study a helper to write new ones, or try strategy='pool'."
+        )
+
+    def _anchors(
+        self, topic: str | None, known: Mapping[str, float], rng: np.random.Generator
+    ) -> Iterator[list[Case]]:
+        """Sets of anchors to try in turn: known failures, then likely ones, then any case."""
+        ids = list(self.terrain.cases)
+        scores = np.array([known.get(id, np.nan) for id in ids])
+        answers = Answers(np.flatnonzero(scores >= 0), scores[scores >= 0])
+        inside = np.array([topic in (None, self.terrain.topics[id]) for id in ids])
+        fresh = self._fresh()
+        failed, untried = fresh & (scores < self.pass_mark), fresh & np.isnan(scores)
+        groups = [
+            failed & inside,
+            failed & self.by_helper,
+            untried & inside,
+            *[inside] * _FREE_TRIES,
+        ]
+        if self.paper:
+            groups[:3] = [(failed | untried) & (inside | self.by_helper)]
+        surrogate = self._surrogate(ids)
+        tries = [np.flatnonzero(group) for group in groups if group.any()]
+        for turn, rows in enumerate(tries[: _PAID_TRIES if self.by_helper else _FREE_TRIES]):
+            if turn or not self.paper:
+                rows = rng.permutation(rows)[: _SHORTLIST if turn < 2 else _ANCHORS]
+            best = surrogate.failing(answers, Order(min(_ANCHORS, len(rows)), rows, rows[:0], rng))
+            yield [self.terrain.cases[ids[row]] for row in best]
+
+    def _fresh(self) -> NDArray[np.bool_]:
+        """Which cases may still lead to new ground.
+
+        A known-answer change is the same problem again. Changing it once more, or the same case
+        many times over, would report one failure as many.
+        """
+        cases = self.terrain.cases.values()
+        changes = Counter(case.parent for case in cases)
+        return np.array(
+            [
+                bool(self.by_helper or case.task)
+                or (case.parent is None and changes[case.id] < _MOST_CHANGES)
+                for case in cases
+            ]
+        )
+
+    def _surrogate(self, ids: list[str]) -> Surrogate:
+        """A process over the embeddings, which takes in generated cases as it does the data's."""
+        if new := [id for id in ids if id not in self._features]:
+            components, text = self._space
+            points = components(np.array([self.terrain.vectors[id] for id in new]))
+            features = text.kernel(points) if self.paper else text(points, self._hints(new))
+            self._features.update(zip(new, features, strict=True))
+        features = np.array([self._features[id] for id in ids])
+        if self.paper:
+            return Quadrature(np.full(len(ids), 0.5), features)
+        return kernels.logistic_from_features(features, slope=1.0 if self.ease else 0.0)
+
+    @cached_property
+    def _space(self) -> tuple[kernels.Components, kernels.TextFeatures]:
+        vectors = np.array([self.terrain.vectors[id] for id in self.terrain.ground])
+        components = kernels.Components.of(vectors)
+        return components, kernels.TextFeatures.of(
+            components(vectors), self._hints(self.terrain.ground)
+        )
+
+    def _hints(self, ids: list[str]) -> Floats:
+        """A generated case is taken to be as easy as the case of the data that it comes from."""
+        usual = float(np.mean(list(self.ease.values()) or 0))
+        parents = (self.terrain.cases[id].parent or id for id in ids)
+        return np.array([self.ease.get(id, usual) for id in parents])

@@ -1,0 +1,187 @@
+"""Surrogates from earlier models' scores: a matrix of cases by models, with NaN for gaps."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import logit, softmax
+
+from probewidgets.methods.estimation.committee import Committee
+from probewidgets.methods.estimation.logistic import Logistic
+from probewidgets.methods.estimation.mixture import Mixture, fit
+from probewidgets.methods.estimation.quadrature import Quadrature
+from probewidgets.methods.estimation.surrogate import Floats, evenly
+
+_FACTORS = 14
+_BUMPS = 5
+_ABILITIES = 12
+_BEYOND = 2.5
+"""How far past the best and the worst earlier model the abilities reach, in logits."""
+_REHEARSAL_CASES = 500
+_FEWEST_REHEARSAL_CASES = 100
+_FEWEST_REHEARSALS = 6
+_MOST_REHEARSALS = 48
+_DEPARTURES = (0.15, 0.07, 0.03)
+"""The chances that the model follows its history only loosely, not at all, or contrariwise."""
+_CANDIDATES = 20
+_ALLOWANCE = 1.2
+
+
+def quadrature_from_scores(scores: Floats) -> Quadrature:
+    """The paper's score features: the mean and covariance of the earlier models."""
+    mean = scores[~np.isnan(scores)].mean() + _ease(*_tally(_surprises(scores)))
+    features = np.nan_to_num(scores - mean[:, None], copy=False)
+    features /= np.sqrt(max(1, scores.shape[1] - 1))
+    return Quadrature(mean, features)
+
+
+def committee_from_scores(scores: Floats) -> Committee:
+    """Learn how a model's scores follow those of others, by treating each earlier one as new."""
+    surprises = _surprises(scores)
+    basis = _Basis.of(surprises, float(np.nanmean(scores)))
+    features = basis(surprises)
+    typical, spread = np.zeros(features.shape[1]), np.full(features.shape[1], 0.3)
+    typical[:2] = logit(np.clip(basis.overall, 0.02, 0.98)), 1
+    spread[:3] = 0, 0.35, 0.15
+    prior = _kinds_of_model(_rehearse(scores, surprises, basis, typical, spread), typical, spread)
+    features, prior = np.hstack([features, _bumps(features[:, 1])]), _with_departures(prior, spread)
+    logistic = Logistic(features, prior, _CANDIDATES, _ALLOWANCE, unlike=2, spot_checks=True)
+    return Committee(logistic, _filled(scores, surprises))
+
+
+def _surprises(scores: Floats) -> Floats:
+    """Each score less its model's mean, so that a case is not hard because weak models tried it."""
+    return np.asarray(scores - np.nanmean(scores, axis=0, dtype=float).astype(scores.dtype))
+
+
+def _tally(surprises: Floats) -> tuple[Floats, Floats]:
+    return np.nansum(surprises, axis=1, dtype=float), (~np.isnan(surprises)).sum(axis=1)
+
+
+def _ease(sums: Floats, counts: Floats) -> Floats:
+    return sums / np.maximum(counts, 1)
+
+
+def _filled(scores: Floats, surprises: Floats) -> Floats:
+    """The scores, with each gap filled from its model's mean and its case's ease."""
+    sums, counts = _tally(surprises)
+    expected = _ease(sums, counts + 1).astype(scores.dtype)[:, None] + np.nanmean(scores, axis=0)
+    return np.where(np.isnan(scores), expected.clip(0, 1), scores)
+
+
+def _difficulty(surprises: Floats, overall: float) -> Floats:
+    """The logit of each case's pass rate, drawn towards the overall rate by one more model."""
+    sums, counts = _tally(surprises)
+    return np.asarray(logit(0.01 + 0.98 * (overall + _ease(sums, counts + 1)).clip(0, 1)))
+
+
+def _curve(difficulty: Floats, centre: float, scale: float) -> Floats:
+    """A level, a slope and a bend."""
+    centred = difficulty - centre
+    bend = 2 * np.sqrt((centred / scale) ** 2 + 0.5) - 2.3
+    return np.column_stack([np.ones_like(centred), centred, bend])
+
+
+def _disagreements(surprises: Floats) -> Floats:
+    """What is left of each score after its model's and its case's mean. 0 in the gaps."""
+    ease = _ease(*_tally(surprises)).astype(surprises.dtype)
+    return np.nan_to_num(surprises - ease[:, None], copy=False)
+
+
+@dataclass(frozen=True, slots=True)
+class _Basis:
+    """Maps cases to features: a curve in their difficulty, then the ways that models differ."""
+
+    overall: float
+    centre: float
+    scale: float
+    factors: Floats
+    overlap: Floats
+    """The part of each factor that the curve explains, and that is taken out of it."""
+
+    @classmethod
+    def of(cls, surprises: Floats, overall: float) -> "_Basis":
+        difficulty = _difficulty(surprises, overall)
+        centre, scale = float(difficulty.mean()), max(float(difficulty.std()), 0.1)
+        curve, rest = _curve(difficulty, centre, scale), _disagreements(surprises)
+        explained = curve.T.astype(rest.dtype) @ rest
+        overlap = np.linalg.pinv(curve.T @ curve, rcond=1e-6) @ explained
+        directions = np.linalg.eigh(rest.T @ rest - explained.T @ overlap)[1]
+        factors = directions[:, ::-1][:, : min(_FACTORS, surprises.shape[1] - 1)]
+        return cls(overall, centre, scale, factors.astype(rest.dtype), overlap @ factors)
+
+    def __call__(self, surprises: Floats) -> Floats:
+        curve = _curve(_difficulty(surprises, self.overall), self.centre, self.scale)
+        return np.hstack([curve, _disagreements(surprises) @ self.factors - curve @ self.overlap])
+
+
+def _rehearse(
+    scores: Floats, surprises: Floats, basis: _Basis, typical: Floats, spread: Floats
+) -> Floats:
+    """A row of weights per earlier model, fitted on features that leave its own scores out."""
+    known = ~np.isnan(scores)
+    models = np.flatnonzero(known.sum(axis=0) >= _FEWEST_REHEARSAL_CASES)
+    if len(models) < _FEWEST_REHEARSALS:
+        return np.empty((0, len(typical)))
+    precision = np.diag(1 / np.r_[3, 2 * spread[1:]] ** 2)
+    weights = []
+    for model in evenly(models, _MOST_REHEARSALS):
+        rows = evenly(np.flatnonzero(known[:, model]), _REHEARSAL_CASES)
+        others = surprises[rows]
+        others[:, model] = np.nan
+        weights.append(fit(basis(others), scores[rows, model], 1, typical[None], precision)[0][0])
+    return np.array(weights)
+
+
+def _kinds_of_model(rehearsed: Floats, typical: Floats, spread: Floats) -> Mixture:
+    """A part per level of ability, shaped like the earlier models near it.
+
+    The levels are equally likely and reach well past the history, so that a better model is
+    not pulled back to it. Out there, less is assumed about the shape.
+    """
+    levels = rehearsed[:, 0] if len(rehearsed) else typical[0] + np.array([-1.0, 1.0])
+    abilities, gap = np.linspace(
+        levels.min() - _BEYOND, levels.max() + _BEYOND, _ABILITIES, retstep=True
+    )
+    means = np.tile(typical, (_ABILITIES, 1))
+    covariances = np.tile(np.diag(spread**2), (_ABILITIES, 1, 1))
+    if count := len(rehearsed):
+        width = max(0.1, 1.2 * levels.std() * count**-0.25)
+
+        def near(at: Floats) -> Floats:
+            distance = at.clip(levels.min(), levels.max())[:, None] - levels
+            return np.asarray(softmax(-((distance / width) ** 2) / 2, axis=1))
+
+        # The typical shape counts as half a model, which matters where only one is near.
+        support = 1 / (near(abilities) ** 2).sum(axis=1, keepdims=True)
+        means = (support * near(abilities) @ rehearsed + typical / 2) / (support + 0.5)
+        misses = rehearsed - near(levels) @ rehearsed
+        misses[:, 0] = 0
+        outside = np.abs(abilities[:, None] - levels).min(axis=1)
+        caution = 0.1 + 8 / (count + 8) + 0.3 * outside
+        covariances = misses.T @ misses / (count + 2) + caution[:, None, None] * covariances
+    means[:, 0], covariances[:, 0, 0] = abilities, (0.6 * gap) ** 2
+    return Mixture(np.full(_ABILITIES, 1 / _ABILITIES), means, covariances)
+
+
+def _bumps(difficulty: Floats) -> Floats:
+    """Local departures from the curve. They keep the interval honest as the answers pile up."""
+    span = max(float(np.ptp(difficulty)), 0.1)
+    places = (difficulty[:, None] - difficulty.min()) / span * (_BUMPS - 1)
+    return np.asarray(np.exp(-2 * (places - np.arange(_BUMPS)) ** 2))
+
+
+def _with_departures(prior: Mixture, spread: Floats) -> Mixture:
+    """Add weights for the bumps, and a part for each of `_DEPARTURES`.
+
+    A loose follower is, say, a model that fumbles some easy cases, or has seen some hard ones.
+    """
+    size = len(spread)
+    means = np.pad(prior.means, ((0, 3), (0, _BUMPS)))
+    covariances = np.pad(prior.covariances, ((0, 3), (0, _BUMPS), (0, _BUMPS)))
+    covariances[:-3, size:, size:] = 0.25**2 * np.eye(_BUMPS)
+    means[-3, :2] = 0.6 * prior.means[:, 0].mean(), 0.6
+    covariances[-3] = np.diag(np.r_[2, 0.3, 0.2, spread[3:] / 2, [1] * _BUMPS] ** 2)
+    for part, slope, scale in ((-2, 0.0, 0.3), (-1, -0.5, 1.5)):
+        means[part, 1] = slope
+        covariances[part] = np.diag(np.r_[2.5, scale * spread[1:], [scale / 2] * _BUMPS] ** 2)
+    return Mixture(np.r_[prior.shares * (1 - sum(_DEPARTURES)), _DEPARTURES], means, covariances)

@@ -1,0 +1,84 @@
+"""A finished clustering, as the study file keeps it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+
+from probewidgets.errors import StoreError
+from probewidgets.methods.modes.evidence import Key
+from probewidgets.methods.modes.grouping import Options
+from probewidgets.core.ports import Shelf
+from probewidgets.core.records import Json, Maker
+
+VERSION = 1
+SHELF_PREFIX = "modes/clustering/"
+
+
+@dataclass(frozen=True)
+class Heading:
+    """What is said of a mode before anyone edits it."""
+
+    name: str
+    named_by: Maker = "rule"
+    clue: str | None = None
+    vague: bool = False
+    description: str = ""
+    """Only the helper's. Otherwise it is made from the members of the moment."""
+    boundary: str = ""
+
+
+@dataclass(frozen=True)
+class Clustering:
+    """Modes as the method found them. Members are listed from the centre out."""
+
+    options: Options
+    headings: Mapping[str, Heading]
+    members: Mapping[str, Sequence[Key]]
+    places: Mapping[Key, tuple[float, float]]
+    marks: Mapping[Key, str]
+    """Of every failure that it saw, assigned or not."""
+    helper: str | None = None
+    stopped: str | None = field(default=None, compare=False)
+
+    def to_json(self) -> Json:
+        return {
+            "version": VERSION,
+            "options": asdict(self.options),
+            "helper": self.helper,
+            "modes": [
+                {"id": mode, "heading": asdict(heading), "members": self.members[mode]}
+                for mode, heading in self.headings.items()
+            ],
+            "failures": [[*key, mark, *self.places[key]] for key, mark in self.marks.items()],
+        }
+
+    @classmethod
+    def from_json(cls, document: Json) -> "Clustering":
+        require_version(document)
+        modes, rows = document["modes"], document["failures"]
+        return cls(
+            Options(**document["options"]),
+            {mode["id"]: Heading(**mode["heading"]) for mode in modes},
+            {mode["id"]: [(id, repeat) for id, repeat in mode["members"]] for mode in modes},
+            {(id, repeat): (x, y) for id, repeat, _, x, y in rows},
+            {(id, repeat): mark for id, repeat, mark, _, _ in rows},
+            document["helper"],
+        )
+
+
+def require_version(document: Json) -> None:
+    if document["version"] > VERSION:
+        raise StoreError(
+            f"These failure modes are in format {document['version']}, and this release reads "
+            f"up to {VERSION}. Upgrade probewidgets."
+        )
+
+
+def latest(shelf: Shelf) -> Clustering | None:
+    """The clustering that was last asked for."""
+    keys = shelf.keys(SHELF_PREFIX)
+    return Clustering.from_json(shelf.get(keys[-1])) if keys else None
+
+
+def prominence(size: int, *, vague: bool, in_task: bool) -> tuple[bool, float]:
+    """Sorts modes: large before small, and those that say how or where before those that don't."""
+    return vague and not in_task, -size * (0.5 if vague else 1)

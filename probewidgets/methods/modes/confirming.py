@@ -1,0 +1,190 @@
+"""Tests each boundary on fresh probes, drawn inside it and outside it."""
+
+import math
+import warnings
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import chain, zip_longest
+from random import Random
+from typing import Literal, TypeAlias
+
+from probewidgets.errors import CapReached, ProbeWarning, cannot_call
+from probewidgets.methods.modes.clustering import VERSION, require_version
+from probewidgets.methods.modes.mode import Mode
+from probewidgets.methods.modes.rules import Condition, Rule
+from probewidgets.methods.modes.state import Sources, State
+from probewidgets.core.ports import Task
+from probewidgets.core.records import Case, Json, digest
+from probewidgets.core.results import watch
+from probewidgets.core.statistics import Rate
+
+Outcome: TypeAlias = Literal["holds", "does not hold", "undecided"]
+PER_SIDE = 10
+"""Probes on each side of a boundary, in each round."""
+_TRIES = 100
+_WORTHWHILE = 0.3
+"""A boundary that surely parts the two rates by less than this does not hold."""
+
+
+@dataclass(frozen=True)
+class Confirmation:
+    """Failure rates on fresh probes: by a rule, or else like the failures and like near passes."""
+
+    rule: Rule | None
+    inside: Rate
+    outside: Rate
+
+    @property
+    def outcome(self) -> Outcome:
+        """By Newcombe's 95% interval for the difference of the two rates."""
+        inside, outside = self.inside, self.outside
+        if min(inside.size, outside.size) < 3:
+            return "undecided"
+        # A rule with no conditions claims that the task mostly fails, however the others go.
+        throughout = self.rule is not None and not self.rule.conditions
+        gap = inside.value - outside.value
+        least = gap - math.hypot(inside.value - inside.low, outside.high - outside.value)
+        most = gap + math.hypot(inside.high - inside.value, outside.value - outside.low)
+        if least > 0 or (throughout and inside.low > 0.5):
+            return "holds"
+        refuted = most < _WORTHWHILE and not (throughout and inside.high > 0.5)
+        return "does not hold" if refuted else "undecided"
+
+
+def confirm(budget: int, state: State, sources: Sources) -> str | None:
+    """Ask the stored probes, then new ones, up to the budget. Returns why it ended early, if so."""
+    store = sources.confirm_steps()
+    steps = store.read()
+    if sources.evaluate is None:
+        if sum(step["case"]["id"] in state.evidence.failed for step in steps) < budget:
+            raise cannot_call(sources.model, "Confirming needs new answers")
+        return None
+    rounds, done = _rounds(steps, state.active, state, sources), 0
+    with watch("Testing boundaries", budget) as progress:
+        try:
+            while done < budget:
+                if done == len(steps) and (planned := next(rounds, None)):
+                    steps += store.write(done, planned)
+                if not (batch := steps[done:budget]):
+                    stopped = f"No more fresh probes could be made after {done} of {budget}."
+                    warnings.warn(stopped, ProbeWarning, stacklevel=3)
+                    return stopped
+                cases = [Case.from_json(step["case"]) for step in batch]
+                with closing(sources.evaluate(cases)) as attempts:
+                    for count, _ in enumerate(attempts, 1):
+                        progress(done + min(count, len(batch)))
+                done += len(batch)
+        except CapReached as cap:
+            return str(cap)
+    return None
+
+
+def confirmations(steps: Sequence[Json], state: State) -> dict[str, list[Confirmation]]:
+    """What the answered steps show, by mode. Scores are read afresh, so overrules count."""
+    sides: dict[tuple[str, str], tuple[list[float], list[float]]] = defaultdict(lambda: ([], []))
+    rules = {}
+    for step in steps:
+        require_version(step)
+        if (failed := state.evidence.failed.get(step["case"]["id"])) is not None:
+            key = (step["mode"], digest(step["rule"]))
+            rules[key] = step["rule"] and Rule.from_json(step["rule"])
+            sides[key][not step["inside"]].append(failed)
+    found = defaultdict(list)
+    for key, (inside, outside) in sides.items():
+        found[state.curation.resolve(key[0])].append(
+            Confirmation(rules[key], Rate.of(inside), Rate.of(outside))
+        )
+    return dict(found)
+
+
+def _rounds(
+    steps: list[Json], modes: Sequence[Mode], state: State, sources: Sources
+) -> Iterator[list[Json]]:
+    """The steps that follow `steps`, in rounds, each for the mode with the fewest so far."""
+    asked = {attempt.case.question for attempt in state.evidence.attempts}
+    open_modes = list(modes)
+    while open_modes:
+        asked |= {step["case"]["question"] for step in steps}
+        counts = Counter(state.curation.resolve(step["mode"]) for step in steps)
+        mode = min(open_modes, key=lambda mode: counts[mode.id])
+        rule = _rule_to_test(mode, steps, sources.tasks)
+        rng = Random(digest(sources.seed, mode.id, len(steps)))
+        inside, outside = (
+            _from_tasks(rule, sources.tasks, asked, rng)
+            if rule
+            else _from_anchors(mode, sources, asked, rng)
+        )
+        if not inside or not outside:
+            open_modes.remove(mode)
+            continue
+        # Alternate the sides, so that a budget that ends within a round has both.
+        mixed = chain.from_iterable(
+            zip_longest(((c, True) for c in inside), ((c, False) for c in outside))
+        )
+        common = {"version": VERSION, "mode": mode.id, "rule": rule and rule.to_json()}
+        yield [
+            common | {"inside": side, "case": case.to_json()} for case, side in filter(None, mixed)
+        ]
+
+
+def _rule_to_test(mode: Mode, steps: Sequence[Json], tasks: Sequence[Task]) -> Rule | None:
+    """A rule stays as first tested: one refitted to its own probes would no longer be tested."""
+    earlier = [Rule.from_json(s["rule"]) for s in steps if s["mode"] == mode.id and s["rule"]]
+    rules = [*earlier[:1], *(boundary.rule for boundary in mode._facts.boundaries)]
+    return next((rule for rule in rules if any(task.name == rule.task for task in tasks)), None)
+
+
+def _from_tasks(
+    rule: Rule, tasks: Sequence[Task], asked: set[str], rng: Random
+) -> tuple[list[Case], list[Case]]:
+    """Uniform draws. The outside of a whole task is the other tasks."""
+    own = next(task for task in tasks if task.name == rule.task)
+    others = [own] if rule.conditions else [task for task in tasks if task is not own]
+
+    def draw(among: Sequence[Task], conditions: Sequence[Condition], *, inside: bool) -> list[Case]:
+        spaces = [dict(task.space) for task in among]
+        for each in conditions:
+            spaces[0][each.column] = _allowed(spaces[0].get(each.column, ()), each)
+        found: dict[str, Case] = {}
+        for _ in range(_TRIES * PER_SIDE if among and all(spaces[0].values()) else 0):
+            task, space = rng.choice(list(zip(among, spaces, strict=True)))
+            point = {name: rng.choice(values) for name, values in space.items()}
+            if inside or task is not own or not rule.covers(point):
+                case = task.case(point, wording=rng.randrange(task.wordings), origin="generated")
+                if case and case.question not in asked:
+                    found[case.question] = case
+            if len(found) == PER_SIDE:
+                break
+        asked.update(found)
+        return list(found.values())
+
+    return draw([own], rule.conditions, inside=True), draw(others, (), inside=False)
+
+
+def _allowed(values: Sequence[Json], condition: Condition) -> Sequence[Json]:
+    if not isinstance(values, range) or condition.values is not None:
+        return [value for value in values if condition.allows(value)]
+    rising = values if values.step > 0 else values[::-1]
+    first = 0 if condition.low is None else bisect_left(rising, condition.low)
+    return rising[first : None if condition.high is None else bisect_right(rising, condition.high)]
+
+
+def _from_anchors(
+    mode: Mode, sources: Sources, asked: set[str], rng: Random
+) -> tuple[list[Case], list[Case]]:
+    """Probes like the central failures, and probes like the passes that are nearest to them."""
+    write = sources.write_probes()
+    pairs = mode._facts.nearest(PER_SIDE)
+    sides: list[list[Case]] = []
+    for anchors in (
+        [f.attempt.case for f in mode._members[:PER_SIDE]],
+        [other.case for _, other in pairs],
+    ):
+        sides.append(
+            write(anchors, PER_SIDE, seed=rng.randrange(2**31), avoid=asked) if pairs else []
+        )
+        asked.update(case.question for case in sides[-1])
+    return sides[0], sides[1]

@@ -1,0 +1,107 @@
+"""The calculations in a case's worked solution."""
+
+import ast
+import operator
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from decimal import Context
+from fractions import Fraction
+
+from probewidgets.core.parsing.numerals import DIGITS, values_in
+from probewidgets.core.records import Case
+
+_MAX_LENGTH = 5_000
+_SOLUTION_COLUMN = re.compile("solution|rationale|working|explanation", re.IGNORECASE)
+_MARKED = re.compile(rf"<<([-+*/(). \d]{{1,200}})=({DIGITS})>>")
+_PLAIN = re.compile(rf"(?<![\w.,])([(\d][-+*/(). \d,]{{2,200}})= ?({DIGITS})(?! ?[-+*/%\d])")
+_FINAL = re.compile(rf"####|A:| *(?:{DIGITS}) *$")
+"""A line that only states the answer."""
+_SIGNS = str.maketrans({"×": "*", "÷": "/", "−": "-", "$": None})
+_OPERATORS: dict[type, Callable[[Fraction, Fraction], Fraction]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+}
+
+
+@dataclass(frozen=True)
+class Step:
+    """One calculation."""
+
+    expression: str
+    result: Fraction
+
+    @property
+    def operands(self) -> list[Fraction]:
+        return values_in(self.expression)
+
+
+@dataclass(frozen=True)
+class Working:
+    """A worked solution, and where its case keeps it."""
+
+    text: str
+    column: str | None
+    """None when it is the reference itself, with the answer after `####`."""
+    steps: tuple[Step, ...]
+    complete: bool
+    """Whether each line that has a number also shows a true calculation."""
+
+    def rewritten(self, case: Case, text: str) -> Case:
+        """The case with this text in the solution's place."""
+        if self.column is None:
+            return replace(case, reference=(text, *case.reference[1:]))
+        return replace(case, extra={**case.extra, self.column: text})
+
+
+def working_of(case: Case) -> Working | None:
+    """The case's worked solution, if it has one with calculations."""
+    places: list[tuple[str | None, object]] = [
+        (name, text) for name, text in case.extra.items() if _SOLUTION_COLUMN.search(str(name))
+    ]
+    places += [(None, text) for text in case.reference[:1] if "####" in text]
+    for column, text in places:
+        if isinstance(text, str) and len(text) <= _MAX_LENGTH:
+            pattern = _MARKED if "<<" in text else _PLAIN
+            lines = text.translate(_SIGNS).replace(" x ", " * ").splitlines()
+            found = [[_step(*match) for match in pattern.findall(line)] for line in lines]
+            if steps := tuple(step for line in found for step in line if step):
+                complete = all(
+                    all(line) if line else not values_in(words) or _FINAL.match(words)
+                    for line, words in zip(found, lines, strict=True)
+                )
+                return Working(text, column, steps, complete)
+    return None
+
+
+def calculate(expression: str) -> list[Fraction] | None:
+    """The exact value of each operation in an expression, the whole last. None if it has none."""
+    values: list[Fraction] = []
+
+    def visit(node: ast.expr) -> Fraction:
+        match node:
+            case ast.Constant(int(value) | float(value)):
+                return Fraction(str(value))
+            case ast.BinOp(left, sign, right) if type(sign) in _OPERATORS:
+                values.append(_OPERATORS[type(sign)](visit(left), visit(right)))
+                return values[-1]
+        raise ValueError(expression)
+
+    try:
+        whole = visit(ast.parse(expression.strip(), mode="eval").body)
+    except (SyntaxError, ValueError, ZeroDivisionError):
+        return None
+    return values or [whole]
+
+
+def written(value: Fraction) -> str:
+    """A value that has an exact decimal, written as that."""
+    return f"{Context(prec=_MAX_LENGTH).divide(value.numerator, value.denominator):f}"
+
+
+def _step(expression: str, result: str) -> Step | None:
+    step = Step(expression.replace(",", "").strip(), values_in(result)[0])
+    values = calculate(step.expression)
+    return step if values and values[-1] == step.result else None

@@ -1,0 +1,161 @@
+"""Probes from a set of cases, written by the helper or by changes whose answer is known."""
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from probewidgets.core.ports import Embed, Vectors
+from probewidgets.core.records import Attempt, Brief, Case, Json, Proposal
+from probewidgets.methods.search.seeds import Seeds
+from probewidgets.methods.search.selection import Choice
+from probewidgets.methods.search.tree import Node, Tree
+
+REPRESENTATIVES = 5
+CANDIDATES = 4
+"""Macro takes the least familiar of this many cases, so only a part of the data is embedded."""
+MEMORY = 256
+"""New ground is measured against this many of a branch's latest tests."""
+USED_UP = "no change applies"
+"""The reason with which the writer rejects a case that it can never change."""
+
+
+@dataclass(frozen=True, slots=True)
+class Order:
+    """A choice that needs writing. The orders of a wave go to the writer together."""
+
+    choice: Choice
+    brief: Brief
+
+    def move(self, proposal: Proposal) -> Json:
+        if proposal.case is not None and proposal.rejected is None:
+            return self.choice.move(case=proposal.case.to_json(), change=proposal.change)
+        shown = proposal.case
+        return self.choice.move(
+            rejected=proposal.rejected,
+            spent=proposal.rejected == USED_UP and self.choice.node.case is not None,
+            question=shown and shown.question,
+            evidence=shown and shown.evidence,
+        )
+
+
+class CaseGround:
+    """The `Ground` of a data set, a node, a mode or some chosen cases."""
+
+    def __init__(
+        self,
+        id: str,
+        name: str,
+        cases: Sequence[Case],
+        *,
+        answers: Mapping[str, Attempt],
+        writes_new: bool,
+        embed: Embed,
+        pass_mark: float,
+    ) -> None:
+        self._answers, self._writes_new, self._embed = answers, writes_new, embed
+        self._pass_mark = pass_mark
+        cases = [case for case in cases if not self._is_doubted(case.id)]
+        self.id, self.name, self.cases = id, name, cases
+        # A known-answer change of a pass that fails is the best evidence, so passes take turns.
+        self.changes_passes = bool(cases) and not writes_new
+        scored = [a for c in cases if (a := answers.get(c.id)) and a.verdict.score is not None]
+        failures = [attempt for attempt in scored if attempt.failed(pass_mark)]
+        passes = [attempt for attempt in scored if not attempt.failed(pass_mark)]
+        turns = itertools.zip_longest(failures, [] if writes_new else passes)
+        self._seeds = Seeds(attempt for turn in turns for attempt in turn if attempt)
+
+    def has_seeds(self, tree: Tree) -> bool:
+        return self._seeds.any_left(tree)
+
+    def expand(
+        self, tree: Tree, choices: Sequence[Choice], seen: set[str], rng: np.random.Generator
+    ) -> Iterator[Json]:
+        explored = [node.case for node in tree.branch_tests[self.id][-MEMORY:] if node.case]
+        taken: set[str] = set()
+        seeds = (seed for seed in self._seeds.left(tree) if seed.case.id not in taken)
+        unlike = self._unlike(tree, explored, taken, rng)
+        anchors: tuple[Case, ...] = ()
+        for choice in choices:
+            lot = int(rng.integers(2**31))
+            if choice.regime == "micro" and choice.node.case is None:
+                if (seed := next(seeds, None)) is None:
+                    continue
+                taken.add(seed.case.id)
+                move, choice = Seeds.plant(seed, choice, tree)
+                yield move
+            if self._is_doubted(choice.node.id) and not choice.dig:
+                yield choice.move(spent=True)
+                continue
+            if choice.node.case is not None:
+                yield Order(choice, self._micro_brief(choice.node, lot))
+                continue
+            # With a helper, a third of macro still asks the data, whose references are given.
+            case = next(unlike, None) if not self._writes_new or lot % 3 == 0 else None
+            if case is not None:
+                taken.add(case.id)
+                yield from self._take_up(tree, case, choice, lot)
+            elif self._writes_new:
+                anchors = anchors or self._representatives(explored, rng)
+                yield Order(choice, Brief("macro", anchors, lot))
+            else:
+                yield choice.move(spent=True)
+
+    def _is_doubted(self, id: str) -> bool:
+        """Whether a person said that this case's answer is no failure. Its reference or its grading
+        may then be at fault, and a change with a known answer would inherit that."""
+        attempt = self._answers.get(id)
+        if self._writes_new or attempt is None:
+            return False
+        return attempt.verdict.graded_by == "person" and not attempt.failed(self._pass_mark)
+
+    def _micro_brief(self, node: Node, lot: int) -> Brief:
+        assert node.case is not None
+        attempt = self._answers.get(node.id) if node.failed else None
+        return Brief("micro", (node.case,), lot, attempt.response if attempt else None)
+
+    def _take_up(self, tree: Tree, case: Case, choice: Choice, lot: int) -> Iterator[Json]:
+        """Ask a case of the data as it is. If the model has answered it, ask a change of it."""
+        if case.id in self._answers:
+            move, choice = Seeds.plant(self._answers[case.id], choice, tree)
+            yield move
+            yield Order(choice, Brief("macro", (case,), lot))
+        else:
+            yield choice.move(case=case.to_json(), change="a case unlike those explored")
+
+    def _unlike(
+        self, tree: Tree, explored: Sequence[Case], taken: set[str], rng: np.random.Generator
+    ) -> Iterator[Case]:
+        """Cases from outside the tree, each far from all that went before."""
+        left = [
+            case
+            for case in self.cases
+            if case.id not in tree.nodes and not (self._writes_new and case.id in self._answers)
+        ]
+        known = list(self._vectors(explored)) if explored and left else []
+        while left:
+            drawn = rng.choice(len(left), min(CANDIDATES, len(left)), replace=False)
+            vectors = self._vectors([left[index] for index in drawn])
+            best = int((vectors @ np.array(known).T).max(axis=1).argmin()) if known else 0
+            known.append(vectors[best])
+            if (case := left.pop(drawn[best])).id not in taken:
+                yield case
+
+    def _representatives(
+        self, explored: Sequence[Case], rng: np.random.Generator
+    ) -> tuple[Case, ...]:
+        """The case at the centre of each cluster of what has been seen."""
+        from sklearn.cluster import KMeans
+
+        cases = list({case.id: case for case in (*self.cases[: MEMORY // 4], *explored)}.values())
+        if len(cases) <= REPRESENTATIVES:
+            return tuple(cases)
+        vectors, firsts = np.unique(self._vectors(cases), axis=0, return_index=True)
+        count = min(REPRESENTATIVES, len(vectors))
+        clusters = KMeans(count, n_init=1, random_state=int(rng.integers(2**31)))
+        central = clusters.fit_transform(vectors).argmin(axis=0)
+        return tuple(cases[index] for index in dict.fromkeys(firsts[central].tolist()))
+
+    def _vectors(self, cases: Sequence[Case]) -> Vectors:
+        return self._embed([case.question for case in cases])

@@ -1,0 +1,44 @@
+"""One wave of a search: select nodes, and expand each into a probe."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from probewidgets.core.ports import Propose
+from probewidgets.core.records import Json, digest
+from probewidgets.methods.search.case_ground import Order
+from probewidgets.methods.search.selection import Choice, Ground, Selector, Strategy
+from probewidgets.methods.search.tree import Tree
+
+
+@dataclass(frozen=True, slots=True)
+class Planner:
+    """Chooses probes. What it chooses depends only on its fields and on the tree."""
+
+    grounds: dict[str, Ground]
+    strategy: Strategy
+    propose: Callable[[], Propose]
+    seen: set[str]
+    """The questions that the study already has."""
+    seed: str
+
+    def plan(self, tree: Tree, count: int) -> list[Json]:
+        """The moves of the next wave. None at all when nothing in the tree can be expanded."""
+        choices = Selector(tree, self.grounds, self.strategy).select_many(count)
+        by_branch: dict[str, list[Choice]] = {}
+        for choice in choices:
+            by_branch.setdefault(choice.node.branch.id, []).append(choice)
+        rng = np.random.default_rng(int(digest(self.seed, tree.rounds), 16))
+        moves = [
+            move
+            for branch, its_choices in by_branch.items()
+            for move in self.grounds[branch].expand(tree, its_choices, self.seen, rng)
+        ]
+        return self._written(moves)
+
+    def _written(self, moves: Sequence[Json]) -> list[Json]:
+        """The moves, with each order replaced by what the writer made of it."""
+        briefs = [move.brief for move in moves if isinstance(move, Order)]
+        proposals = iter(self.propose()(briefs, self.seen) if briefs else ())
+        return [move.move(next(proposals)) if isinstance(move, Order) else move for move in moves]

@@ -1,0 +1,98 @@
+"""What is known of one search: its stored steps, and its answers as they now stand."""
+
+import threading
+from collections.abc import Callable, Iterable
+
+import pandas as pd
+
+from probewidgets.core import frames
+from probewidgets.core.edits import EditLog
+from probewidgets.core.ports import Steps
+from probewidgets.core.records import Attempt, Json, digest
+from probewidgets.methods.search.tree import VERSION, Node, Tree
+
+
+class Record:
+    """One thread writes steps. Any thread may read, and report answers as they arrive."""
+
+    def __init__(
+        self,
+        steps: Steps,
+        *,
+        attempts: Callable[[], pd.DataFrame],
+        log: EditLog,
+        pass_mark: float,
+        asked: int | None = None,
+    ) -> None:
+        self.tree = Tree(pass_mark, steps.read())
+        self.asked = asked
+        """The budget that the caller named. With None, all that is stored is shown."""
+        self.answers: dict[str, Attempt] = {}
+        """By case, the worst of the model's attempts. It runs ahead of the steps."""
+        self.readings = 0
+        """How often `answers` was read anew from the study."""
+        self._steps, self._attempts, self._log = steps, attempts, log
+        self._edits = -1
+        self._paid: set[str] = set()
+        self._lock = threading.Lock()
+
+    @property
+    def budget(self) -> int:
+        """What was asked for, unless steering changed it."""
+        if self.asked is None:
+            return len(self.tree.probes)
+        return int(self.tree.budgets.get(self.asked, {"budget": self.asked})["budget"])
+
+    @property
+    def answered(self) -> int:
+        return min(len(self._paid), self.budget)
+
+    def write(self, **step: Json) -> bool:
+        """Store a step and take it. False if another kernel's step stood, and was taken instead."""
+        mine = {"version": VERSION, **step}
+        [standing] = self._steps.write(self.tree.steps, [mine])[:1]
+        self.tree.apply(standing)
+        if digest(standing) == digest(mine):
+            return True
+        self._edits = -1  # The other kernel's answers are in the study, so read it again.
+        return False
+
+    def insist(self, **step: Json) -> None:
+        """Store a step that no other kernel would make, after theirs if need be."""
+        while not self.write(**step):
+            pass
+
+    def arrived(self, attempt: Attempt) -> None:
+        with self._lock:
+            self.answers[attempt.case.id] = attempt
+            self._paid.add(attempt.case.id)
+
+    def refresh(self, *, everything: bool = False) -> None:
+        """Follow overruled verdicts. Without `everything`, reads only the tree's own attempts."""
+        with self._lock:
+            edits = len(self._log.entries())
+            if edits == self._edits and not everything:
+                return
+            frame = self._attempts()
+            if not everything:
+                frame = frame[frame["id"].isin(list(self.tree.nodes))]
+            worst_last = frame.sort_values(
+                "score", ascending=False, na_position="first", kind="stable"
+            )
+            self.answers.update({a.case.id: a for a in frames.to_attempts(worst_last)})
+            self._paid.update(node.id for node in self.tree.probes[:] if node.id in self.answers)
+            self._edits = edits
+            self.readings += 1
+
+    def nodes(self) -> list[Node]:
+        """The tree as it stood when the budget's last probe was chosen."""
+        order, budget = self.tree.order[:], self.budget
+        ends = (at for at, node in enumerate(order) if node.number == budget)
+        return order[: next(ends, len(order))]
+
+    def probes(self) -> list[Node]:
+        return self.tree.probes[: self.budget]
+
+    def attempts_at(self, nodes: Iterable[Node]) -> list[Attempt]:
+        self.refresh()
+        return [attempt for node in nodes if (attempt := self.answers.get(node.id))]

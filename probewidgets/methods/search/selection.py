@@ -1,0 +1,181 @@
+"""Where the next probe goes: ProbeLLM's selection, with a choice of scores."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from probewidgets.core.records import Json
+from probewidgets.methods.search.tree import REGIMES, Node, Regime, Tally, Tree
+
+BETA = 1.0
+WIDTH = 3
+RIVALS = 96
+"""A node's latest children compete for a visit, so a choice takes no longer in a huge tree."""
+
+
+def upper_bound(tally: Tally, parent: Tally) -> float:
+    """The paper's score: the failure rate, and a bonus for what has had few visits."""
+    visits = max(1, tally.visits)
+    return tally.failures / visits + BETA * math.sqrt(math.log(max(1, parent.visits)) / visits)
+
+
+def fair_share(tally: Tally, parent: Tally) -> float:
+    """Mean worth per visit, over visits. Always taking the highest shares visits out in proportion
+    to worth, where an upper bound gives nearly all of them to the first weakness found."""
+    return (tally.worth + 1) / (tally.visits + 1) ** 2
+
+
+@dataclass(frozen=True, slots=True)
+class Strategy:
+    score: Callable[[Tally, Tally], float]
+    regimes: tuple[Regime, ...] = REGIMES
+
+
+STRATEGIES = {
+    "balanced": Strategy(fair_share),
+    "paper": Strategy(upper_bound),
+    "macro": Strategy(fair_share, ("macro",)),
+    "micro": Strategy(fair_share, ("micro",)),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """A node to expand. Micro at a branch takes up a case that was answered before the search."""
+
+    node: Node
+    regime: Regime
+    dig: str | None = None
+
+    def move(self, **fields: Json) -> Json:
+        """How a step records what came of it."""
+        dig = {"dig": self.dig} if self.dig else {}
+        return {"parent": self.node.id, "regime": self.regime, **dig, **fields}
+
+
+class Ground(Protocol):
+    """What one branch can grow from: a task, or a set of cases."""
+
+    name: str
+
+    @property
+    def changes_passes(self) -> bool:
+        """Whether micro also starts from passes."""
+
+    def has_seeds(self, tree: Tree) -> bool:
+        """Whether it holds cases, answered before the search, that micro has yet to take up."""
+
+    def expand(
+        self, tree: Tree, choices: Sequence[Choice], seen: set[str], rng: np.random.Generator
+    ) -> Iterator[Json]:
+        """The moves for these choices, or `Order`s for them. Adds its questions to `seen`."""
+
+
+class Selector:
+    """Chooses nodes to expand."""
+
+    def __init__(self, tree: Tree, grounds: Mapping[str, Ground], strategy: Strategy) -> None:
+        self.tree, self.grounds, self.strategy = tree, grounds, strategy
+
+    def select(self, top: Node) -> tuple[Node, Regime] | None:
+        """Choose a regime, then walk down by score to the first node with room for a child."""
+        regimes = [regime for regime in REGIMES if self._can_grow(top, regime)]
+        if not regimes:
+            return None
+        regimes = [regime for regime in regimes if regime in self.strategy.regimes] or regimes
+        both = Tally(sum(tally.visits for tally in top.tallies.values()))
+        regime = max(regimes, key=lambda regime: self.strategy.score(top.tallies[regime], both))
+        node = top
+        while not self._has_room(node, regime) and (children := self._open(node, regime)):
+            above = node.tallies[regime]
+            node = max(children, key=lambda child: self.strategy.score(_own(child, regime), above))
+        return node, regime
+
+    def select_many(self, count: int) -> list[Choice]:
+        """Choices for one wave. Each weighs on the next as a visit that found nothing."""
+        choices: list[Choice] = []
+        digs = +self.tree.digs
+        while len(choices) < count:
+            choice = self._dig(digs) or self._free_choice()
+            if choice is None:
+                break
+            choices.append(choice)
+            choice.node.visit(choice.regime)
+            choice.node.width += 1
+        for choice in choices:
+            choice.node.visit(choice.regime, -1)
+            choice.node.width -= 1
+        return choices
+
+    def _free_choice(self) -> Choice | None:
+        found = self.select(self.tree.root)
+        return Choice(*found) if found else None
+
+    def _dig(self, digs: dict[str, int]) -> Choice | None:
+        for id, left in reversed(digs.items()):
+            top = self.tree.nodes[id]
+            if not left or top.branch.id not in self.grounds:
+                continue
+            if any(node.dropped for node in top.lineage()):
+                continue
+            # A person may point at any probe, even one that search itself would not change.
+            direct = top.case is not None and "micro" not in top.spent
+            found = None if direct and top.width < WIDTH else self.select(top)
+            if found or direct:
+                digs[id] -= 1
+                return Choice(*(found or (top, "micro")), dig=id)
+        return None
+
+    def _expandable(self, node: Node, regime: Regime) -> bool:
+        if node is self.tree.root or regime in node.spent:
+            return False
+        if node.case is None:
+            return regime == "macro" or self.grounds[node.id].has_seeds(self.tree)
+        if regime == "macro" or node.failed is None:
+            return False
+        return node.failed or self.grounds[node.branch.id].changes_passes
+
+    def _has_room(self, node: Node, regime: Regime) -> bool:
+        if not self._expandable(node, regime):
+            return False
+        if node.case is not None:
+            return node.width < WIDTH
+        if regime == "macro":
+            return True
+        promised = node.width - len(node.children)
+        return (node.seeds + promised) * WIDTH <= node.tallies["micro"].visits
+
+    def _can_grow(self, node: Node, regime: Regime) -> bool:
+        if node.dropped or (node.parent is self.tree.root and node.id not in self.grounds):
+            return False
+        if self._expandable(node, regime):
+            return True
+        if regime == "macro" and node is not self.tree.root:
+            return False
+        return any(self._can_grow(child, regime) for child in self._latest(node))
+
+    def _latest(self, node: Node) -> Iterator[Node]:
+        """The children that might grow, newest first."""
+        any_child = node is self.tree.root or self.grounds[node.branch.id].changes_passes
+        return reversed(node.children) if any_child else reversed(node.leads)
+
+    def _open(self, node: Node, regime: Regime) -> list[Node]:
+        children = []
+        for child in self._latest(node):
+            if self._can_grow(child, regime):
+                children.append(child)
+                if len(children) == RIVALS and node is not self.tree.root:
+                    break
+        return children[::-1]
+
+
+def _own(node: Node, regime: Regime) -> Tally:
+    """A node's tally. A seed of micro counts its own test too, as every other probe does."""
+    tally = node.tallies[regime]
+    if node.case is None or (node.regime == regime and node.number is not None):
+        return tally
+    failed = bool(node.failed)
+    return Tally(tally.visits + 1, tally.failures + failed, tally.worth + failed)

@@ -1,0 +1,217 @@
+"""The search tree. It changes only by applying stored steps, so a replay rebuilds it exactly."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from probewidgets.errors import StoreError
+from probewidgets.core.records import Case, Json
+
+VERSION = 1
+OWN = "own"
+"""The branch of a person's own questions."""
+DIG = 12
+"""How many probes go to a node that a person points at."""
+PATIENCE = 4
+"""How many proposals in a row may be rejected before a probe is no longer changed."""
+
+Regime: TypeAlias = Literal["macro", "micro"]
+REGIMES: tuple[Regime, Regime] = ("macro", "micro")
+
+
+@dataclass(slots=True)
+class Tally:
+    """The record of a subtree. A visit counts from when it is chosen, which is the virtual loss."""
+
+    visits: int = 0
+    failures: int = 0
+    worth: float = 0.0
+
+
+@dataclass(eq=False, repr=False, slots=True)
+class Node:
+    """One test, or (with no case) a branch of the root: a task or a set of cases."""
+
+    id: str
+    parent: "Node | None" = None
+    case: Case | None = None
+    label: str = ""
+    """A branch's name, or how a probe was made."""
+    regime: Regime = "macro"
+    number: int | None = None
+    """Its place in the budget. None for a branch, and for a seed that was answered before."""
+    status: str | None = None
+    """None until its answer is stored as a step."""
+    failed: bool | None = None
+    worth: float = 0.0
+    children: list["Node"] = field(default_factory=list)
+    leads: dict["Node", None] = field(default_factory=dict)
+    """The children that failed or have children, so that selection need not scan the passes."""
+    seeds: int = 0
+    """How many of its children were answered before the search."""
+    width: int = 0
+    """Children that it has, or that are being written for it."""
+    tallies: dict[Regime, Tally] = field(default_factory=lambda: {r: Tally() for r in REGIMES})
+    """Of the tests at and below it."""
+    outcomes: Counter[bool | None] = field(default_factory=Counter)
+    """For a branch, how many of its tests failed (True) and passed (False)."""
+    misses: int = 0
+    spent: set[Regime] = field(default_factory=set)
+    """The regimes that can make nothing new from it."""
+    dropped: bool = False
+    branch: "Node" = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.branch = self.parent.branch if self.parent and self.case else self
+
+    def lineage(self) -> Iterator["Node"]:
+        """Itself and its ancestors, up to the root."""
+        node: Node | None = self
+        while node is not None:
+            yield node
+            node = node.parent
+
+    def visit(self, regime: Regime, times: int = 1) -> None:
+        for node in self.lineage():
+            node.tallies[regime].visits += times
+
+
+def worth_of(node: Node) -> float:
+    """How much an answer tells, from 0 to 1. It falls as failures pile up in a branch."""
+    if node.failed is None or node.parent is None:
+        return 0.0
+    failures, passes = node.branch.outcomes[True], node.branch.outcomes[False]
+    if node.regime == "macro":
+        return float((1 + failures) ** -0.5)
+    if node.failed != node.parent.failed:
+        return 1.0
+    return min(1.0, 0.1 + passes / (1 + failures + passes)) if node.failed else 0.1
+
+
+class Tree:
+    """Everything that the steps of one search say."""
+
+    def __init__(self, pass_mark: float, steps: Iterable[Json] = ()) -> None:
+        self.pass_mark = pass_mark
+        self.root = Node("root")
+        self.nodes: dict[str, Node] = {}
+        self.order: list[Node] = []
+        """Branches and tests, as they were added. Views read it while it grows."""
+        self.probes: list[Node] = []
+        """The tests that count against the budget."""
+        self.branch_tests: defaultdict[str, list[Node]] = defaultdict(list)
+        self.waves: list[list[Node]] = []
+        """Probes that were chosen together, for as long as any of them awaits its answer."""
+        self.rejected: list[Json] = []
+        self.digs: Counter[str] = Counter()
+        self.budgets: dict[int, Json] = {}
+        """For a budget that was asked for, the last steering that changed it."""
+        self.steering: list[Json] = []
+        self.spending: Counter[str] = Counter()
+        self.writer = ""
+        """Who writes probes, and on what budget. Another may succeed where this one failed."""
+        self.barren = 0
+        """Rejected proposals since the last usable one."""
+        self.steps = self.rounds = 0
+        for step in steps:
+            self.apply(step)
+
+    def apply(self, step: Json) -> None:
+        """Take one more step."""
+        if step["version"] > VERSION:
+            raise StoreError(
+                f"This search has steps of version {step['version']}, and this release reads up "
+                f"to {VERSION}. Upgrade probewidgets."
+            )
+        for id, name in step.get("branches", {}).items():
+            if id not in self.nodes:
+                self._add(Node(id, self.root, label=name, spent={"macro"} if id == OWN else set()))
+        if "moves" in step:
+            self._expand(step["moves"])
+        elif "writer" in step:
+            self._forgive(step["writer"])
+        for id, status, score in step.get("answers", ()):
+            self._backpropagate(self.nodes[id], status, score)
+        if "steering" in step:
+            self._steer(step["steering"])
+        self.spending.update(step.get("spending", {}))
+        self.waves = [wave for wave in self.waves if any(node.status is None for node in wave)]
+        self.steps += 1
+
+    def _add(self, node: Node) -> None:
+        assert node.parent is not None
+        node.parent.children.append(node)
+        node.parent.width += 1
+        self.nodes[node.id] = node
+        self.order.append(node)
+
+    def _forgive(self, writer: str) -> None:
+        self.writer, self.barren = writer, 0
+        for node in self.order:
+            node.misses = 0
+            if node.id != OWN:
+                node.spent.clear()
+
+    def _expand(self, moves: list[Json]) -> None:
+        self.rounds += 1
+        self.waves.append([])
+        for move in moves:
+            parent, regime = self.nodes[move["parent"]], move["regime"]
+            if "dig" in move:
+                self.digs[move["dig"]] -= 1
+            if "rejected" in move:
+                self.rejected.append(move | {"after": len(self.probes)})
+                self.barren += 1
+                parent.visit(regime)
+                parent.misses += 1
+            if move.get("spent") or (parent.case and parent.misses >= PATIENCE):
+                parent.spent.add("micro" if parent.case else regime)
+            if "case" in move and move["case"]["id"] not in self.nodes:
+                self._add_test(parent, move)
+
+    def _add_test(self, parent: Node, move: Json) -> None:
+        case = Case.from_json(move["case"])
+        node = Node(case.id, parent, case, move["change"], move["regime"])
+        self._add(node)
+        self.branch_tests[node.branch.id].append(node)
+        if parent.parent is not None:
+            parent.parent.leads[parent] = None
+        if "answer" in move:
+            parent.seeds += 1
+            self._backpropagate(node, *move["answer"])
+            return
+        node.number = len(self.probes)
+        node.visit(node.regime)
+        self.probes.append(node)
+        self.waves[-1].append(node)
+        parent.misses = 0
+        if case.origin != "data":
+            self.barren = 0
+
+    def _backpropagate(self, node: Node, status: str, score: float | None) -> None:
+        """Add an outcome to every ancestor, in place of any that the node had before."""
+        failures, worth = bool(node.failed), node.worth
+        outcomes = node.branch.outcomes
+        if node.status is not None:
+            outcomes[node.failed] -= 1
+        node.status, node.failed = status, None if score is None else score < self.pass_mark
+        node.worth = worth_of(node)
+        outcomes[node.failed] += 1
+        if node.failed and node.parent is not None:
+            node.parent.leads[node] = None
+        if node.number is not None:
+            for ancestor in node.lineage():
+                ancestor.tallies[node.regime].failures += bool(node.failed) - failures
+                ancestor.tallies[node.regime].worth += node.worth - worth
+
+    def _steer(self, steering: Json) -> None:
+        self.steering.append(steering | {"after": len(self.probes)})
+        if "budget" in steering:
+            self.budgets[steering["asked"]] = steering
+        if steering["action"] == "drop":
+            self.nodes[steering["node"]].dropped = True
+        if steering["action"] == "dig":
+            self.digs[steering["node"]] = DIG
+            for node in self.nodes[steering["node"]].lineage():
+                node.dropped = False
