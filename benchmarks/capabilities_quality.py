@@ -46,7 +46,7 @@ def main() -> None:
         agreement = adjusted_mutual_info_score(test["subject"], level)
         print(f"AMI of {len(set(level))} second-level nodes with the subjects: {agreement:.3f}")
 
-    rng, structure = np.random.default_rng(0), tree._state.blueprint.structure
+    rng, structure = np.random.default_rng(0), tree._state.unscored_tree.structure
     shuffles = [
         Tally(structure, rng.permutation(train[columns[0]].to_numpy(float)))
         for _ in range(50 if options.quick else 1_000)

@@ -18,9 +18,9 @@ import pandas as pd
 
 from probewidgets import models, store
 from probewidgets.methods.estimation.estimate import Estimate
-from probewidgets.methods.estimation.picks import Told
+from probewidgets.methods.estimation.picks import ReportedScores
 from probewidgets.methods.estimation.pool import Pool
-from probewidgets.methods.estimation.priors import Knowledge
+from probewidgets.methods.estimation.priors import PriorInputs
 from probewidgets.methods.estimation.surrogate import random_interval
 from probewidgets.views.static import PALETTE
 
@@ -45,7 +45,7 @@ def trials(table, others, embed, count, rng):
     ranked = scores.mean().sort_values(kind="stable").index
 
     def prior(kind, history=None, elsewhere=None):
-        return Knowledge(questions, history, elsewhere).prior(kind, embed, 0)
+        return PriorInputs(questions, history, elsewhere).prior(kind, embed, 0)
 
     shared = {"nothing": prior("none")}
     if "question" in table:
@@ -81,7 +81,7 @@ def by_budget(pool, truth, budgets):
 def by_precision(pool, truth):
     """Stops as `study.estimate(precision=)` does, with the same rounds."""
     scores = {}
-    estimate = Estimate(pool, Told(scores))
+    estimate = Estimate(pool, ReportedScores(scores))
     for precision in PRECISIONS:
         while not estimate._within(precision):
             scores |= truth[pool.pick(max(10, len(scores) // 10), scores)].to_dict()

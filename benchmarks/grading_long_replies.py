@@ -5,9 +5,9 @@ import time
 from dataclasses import replace
 from functools import partial
 
+from probewidgets.core.records import Case, Reply
 from probewidgets.grading import resolve
 from probewidgets.grading.replies import MAX_REPLY
-from probewidgets.core.records import Case, Reply
 
 PROSE = "She has 12 apples and buys 30 more, so we add them. "
 UNITS = [

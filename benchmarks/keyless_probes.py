@@ -7,8 +7,8 @@ import argparse
 
 import probewidgets as pw
 from probewidgets.core import frames
+from probewidgets.core.records import ProbeRequest
 from probewidgets.methods.probes.changes import CHANGES, change
-from probewidgets.core.records import Brief
 
 SYSTEM = "Answer the question directly in one short sentence."
 
@@ -16,8 +16,10 @@ SYSTEM = "Answer the question directly in one short sentence."
 def print_reach(cases):
     print(f"Cases that each change applies to, of {len(cases)}")
     for name in CHANGES:
-        briefs = (Brief("micro", (case,), 0) for case in cases)
-        made = sum(change(brief, [name], (), judged=False).case is not None for brief in briefs)
+        requests = (ProbeRequest("micro", (case,), 0) for case in cases)
+        made = sum(
+            change(request, [name], (), judged=False).case is not None for request in requests
+        )
         print(f"  {name}: {made}")
 
 

@@ -9,8 +9,8 @@ from typing import NoReturn
 from IPython.core.error import UsageError
 from IPython.core.interactiveshell import InteractiveShell
 
-from probewidgets.methods.evaluation import Trial
 from probewidgets.core.records import Case, probe_id
+from probewidgets.methods.evaluation import Trial
 from probewidgets.study import Study
 from probewidgets.study.verbs.evaluating import try_cases
 

@@ -7,12 +7,12 @@ from pathlib import Path
 import typer
 
 import probewidgets as pw
+from probewidgets.cli import app
+from probewidgets.core.edits import Edit
 from probewidgets.methods.attribution.result import Attribution
 from probewidgets.methods.capabilities.node import Node
 from probewidgets.methods.capabilities.tree import CapabilityTree
-from probewidgets.cli import app
 from probewidgets.methods.comparison import Comparison, Recheck
-from probewidgets.core.edits import Edit
 from probewidgets.methods.estimation.discovery import Discovery
 from probewidgets.methods.estimation.estimate import Estimate
 from probewidgets.methods.evaluation import Evaluation

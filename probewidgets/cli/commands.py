@@ -103,7 +103,7 @@ def _recorded(file: Path, model: str | None) -> "pw.Study":
     """A study file as it stands. A log is analysed first, since nothing is yet stored about it."""
     if is_database(file):
         study = pw.Study.open(file, model)
-        _require_recorded(file, model, list(study._workspace.setup.store.roster.kinds()))
+        _require_recorded(file, model, list(study._workspace.setup.store.model_table.kinds()))
         return study
     try:
         table = pw.load(file)

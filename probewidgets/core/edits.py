@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from probewidgets.errors import InputError
 from probewidgets.core.records import Json
 from probewidgets.core.results import display
+from probewidgets.errors import InputError
 
 UNDO = "undo"
 OVERRULE = "overrule"

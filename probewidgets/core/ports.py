@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from probewidgets.core.edits import Edit
 from probewidgets.core.records import (
     Attempt,
-    Brief,
     Case,
     Execution,
     Json,
     Origin,
+    ProbeRequest,
     Proposal,
     Reply,
     Spending,
@@ -88,10 +88,10 @@ class Propose(Protocol):
 
     @property
     def writes_new(self) -> bool:
-        """Whether it can write unlike questions. If not, any brief changes its first anchor."""
+        """Whether it can write unlike questions. If not, any request changes its first anchor."""
 
-    def __call__(self, briefs: Sequence[Brief], seen: Collection[str]) -> list[Proposal]:
-        """One proposal per brief, in order. None repeats a question in `seen`, or another's."""
+    def __call__(self, requests: Sequence[ProbeRequest], seen: Collection[str]) -> list[Proposal]:
+        """One proposal per request, in order. None repeats a question in `seen`, or another's."""
 
 
 class WriteProbes(Protocol):
@@ -129,7 +129,7 @@ class Steps(Protocol):
         """Store steps from number `first`. Returns those that stand, as another kernel may lead."""
 
 
-class Shelf(Protocol):
+class ResultStore(Protocol):
     """Finished results, as JSON documents that carry their own `version`."""
 
     def get(self, key: str) -> Json | None: ...

@@ -177,7 +177,7 @@ class Execution:
 
 
 @dataclass(frozen=True, slots=True)
-class Brief:
+class ProbeRequest:
     """An order for one new probe."""
 
     origin: Origin
@@ -192,7 +192,7 @@ class Brief:
 
 @dataclass(frozen=True, slots=True)
 class Proposal:
-    """The answer to a brief: a probe to ask, or the reason why there is none."""
+    """The answer to a probe request: a probe to ask, or the reason why there is none."""
 
     case: Case | None
     change: str = ""

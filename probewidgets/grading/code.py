@@ -6,9 +6,9 @@ import sys
 from textwrap import dedent
 
 from probewidgets.core.frames import references
-from probewidgets.grading import replies
 from probewidgets.core.parsing.responses import visible
 from probewidgets.core.records import Case, Reply, Verdict
+from probewidgets.grading import replies
 from probewidgets.tools.sandbox import run_python
 
 VERSION = "tests-3"

@@ -2,13 +2,13 @@
 
 import re
 
+from probewidgets.core.parsing.amounts import as_amount
+from probewidgets.core.records import Json
 from probewidgets.grading import dates, maths, numbers, yes_no
 from probewidgets.grading.findings import Target
 from probewidgets.grading.literals import MAX_LITERAL, items, literal
 from probewidgets.grading.prose import bare, fold
 from probewidgets.grading.statements import final_reference
-from probewidgets.core.parsing.amounts import as_amount
-from probewidgets.core.records import Json
 
 
 def same_answer(a: str, b: str) -> bool:

@@ -11,11 +11,11 @@ from uuid import uuid4
 
 import numpy as np
 
-from probewidgets.errors import InputError
 from probewidgets.core.frames import reference_cell
-from probewidgets.grading import replies
 from probewidgets.core.parsing.responses import visible
 from probewidgets.core.records import PASS_MARK, Case, Reply, Status, Verdict, digest
+from probewidgets.errors import InputError
+from probewidgets.grading import replies
 
 _USUAL = ("question", "reference", "response")
 _ADVICE = (

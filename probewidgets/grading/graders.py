@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeAlias
 
+from probewidgets.core.ports import Helper
+from probewidgets.core.records import Case, Reply, Verdict
 from probewidgets.errors import InputError
 from probewidgets.grading import code, failed_calls, functions, judge, replies, rules
 from probewidgets.grading.judge import Judge
-from probewidgets.core.ports import Helper
-from probewidgets.core.records import Case, Reply, Verdict
 
 Pairs: TypeAlias = Sequence[tuple[Case, Reply]]
 

@@ -8,11 +8,11 @@ from typing import Literal
 
 from pydantic import BaseModel, field_validator
 
-from probewidgets.errors import InputError
-from probewidgets.grading import replies
 from probewidgets.core.parsing.responses import visible, without_middle
 from probewidgets.core.ports import Helper
 from probewidgets.core.records import Case, Reply, Status, Unreadable, Verdict
+from probewidgets.errors import InputError
+from probewidgets.grading import replies
 
 VERSION = "judge-2"
 MAX_SHOWN = 24_000

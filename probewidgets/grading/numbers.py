@@ -5,13 +5,13 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache, partial
 
+from probewidgets.core.parsing.amounts import UNITS, Amount, Unit, amounts_in, as_amount
+from probewidgets.core.parsing.numerals import ORDINALS
 from probewidgets.grading import maths
 from probewidgets.grading.findings import CONFLICT, Check, Finding, Outcome, Target
 from probewidgets.grading.mentions import Mention, choose
 from probewidgets.grading.prose import plain, sentences
 from probewidgets.grading.restating import restates
-from probewidgets.core.parsing.amounts import UNITS, Amount, Unit, amounts_in, as_amount
-from probewidgets.core.parsing.numerals import ORDINALS
 
 _IMPLIED = ORDINALS | {"none": 0, "no": 0, "nothing": 0, "only one": 1, "once": 1, "twice": 2}
 _IMPLIED |= {"half a dozen": 6, "dozen": 12}

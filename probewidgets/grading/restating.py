@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 
-from probewidgets.grading.findings import Target
 from probewidgets.core.parsing.amounts import amounts_in
 from probewidgets.core.parsing.numerals import figures_in
+from probewidgets.grading.findings import Target
 
 _FRACTION = re.compile(r"[/⁄]|frac")
 _ASKS_QUOTIENT = r"\bdivide|quotient|÷|\\div|decimal|(?:what is|calculate|compute) [\d.]{1,40} ?/"

@@ -3,6 +3,9 @@
 import re
 
 from probewidgets.core.frames import references
+from probewidgets.core.parsing.amounts import as_amount
+from probewidgets.core.parsing.responses import visible
+from probewidgets.core.records import Case, Reply, Status, Verdict
 from probewidgets.grading import choices, dates, lists, maths, numbers, phrases, replies, yes_no
 from probewidgets.grading.failed_calls import NOTE
 from probewidgets.grading.findings import BEST_FIRST, CONFLICT, Check, Finding, Target
@@ -16,9 +19,6 @@ from probewidgets.grading.statements import (
     stated,
     without_heading,
 )
-from probewidgets.core.parsing.amounts import as_amount
-from probewidgets.core.parsing.responses import visible
-from probewidgets.core.records import Case, Reply, Status, Verdict
 
 VERSION = "rules-10"
 """Change this with any change to the rules, so that stored responses are graded again."""

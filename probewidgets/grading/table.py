@@ -4,12 +4,12 @@ from typing import Any
 
 import pandas as pd
 
-from probewidgets.errors import InputError
 from probewidgets.core.frames import CUT_OFF, case_of, rows_of
-from probewidgets.grading.graders import resolve
-from probewidgets.grading.rules import is_stock_reason
 from probewidgets.core.ports import Helper
 from probewidgets.core.records import Case, Reply, Verdict
+from probewidgets.errors import InputError
+from probewidgets.grading.graders import resolve
+from probewidgets.grading.rules import is_stock_reason
 
 _VERDICT_COLUMNS = {
     "score": "float64",

@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 from functools import partial
 
+from probewidgets.core.parsing.options import offered
 from probewidgets.grading.findings import CONFLICT, Check, Finding, Target
 from probewidgets.grading.mentions import CORRECTS
 from probewidgets.grading.prose import FILLER, plain, sentences
-from probewidgets.core.parsing.options import offered
 
 _MEANING = {"yes": True, "true": True, "no": False, "false": False}
 _SAYS = re.compile(

@@ -5,17 +5,17 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from probewidgets.core.nested import dig
+from probewidgets.core.paths import output_path
+from probewidgets.core.records import Json, Reply, Request
 from probewidgets.errors import InputError, ProbeWarning
 from probewidgets.models.complaints import complaint_of
 from probewidgets.models.model import Answer, Model, Setback, without_secrets
 from probewidgets.models.runner import Runner
 from probewidgets.models.served import ServedModel
-from probewidgets.core.nested import dig
-from probewidgets.core.paths import output_path
 from probewidgets.readers import documents, limits
 from probewidgets.readers.files import reading
 from probewidgets.readers.texts import read_text
-from probewidgets.core.records import Json, Reply, Request
 
 MAX_REQUESTS = 50_000
 MAX_BYTES = 200_000_000

@@ -5,9 +5,9 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NoReturn
 
+from probewidgets.core.records import Json
 from probewidgets.errors import ModelError
 from probewidgets.models.machine import model_file, required_file
-from probewidgets.core.records import Json
 
 _MARK = "\U000f0000"
 """A private-use character. It breaks up special tokens in messages while the template runs."""

@@ -9,8 +9,8 @@ import threading
 from functools import cache
 from pathlib import Path
 
-from probewidgets.models.machine import cache_folder
 from probewidgets.core.records import digest
+from probewidgets.models.machine import cache_folder
 
 _lock = threading.Lock()
 _holders: dict[int, object] = {}

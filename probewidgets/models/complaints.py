@@ -7,10 +7,10 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
-from probewidgets.errors import ModelError
-from probewidgets.models.model import Setback
 from probewidgets.core.nested import dig
 from probewidgets.core.records import Json
+from probewidgets.errors import ModelError
+from probewidgets.models.model import Setback
 
 TOO_LONG = re.compile(
     r"context[_ ](length|size|window)|too (large|long|many tokens)|at most \d|less than|exceeds"

@@ -4,9 +4,9 @@ import json
 from dataclasses import replace
 
 from probewidgets.core.frames import CUT_OFF
-from probewidgets.models.model import Setback, storable
 from probewidgets.core.nested import dig
 from probewidgets.core.records import Json, Reply
+from probewidgets.models.model import Setback, storable
 
 
 def reply_of(body: Json) -> Reply:

@@ -9,6 +9,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+from probewidgets.core.nested import dig
+from probewidgets.core.records import Json
 from probewidgets.errors import ModelError
 from probewidgets.models.clients import Clients
 from probewidgets.models.complaints import complaint_of, triage
@@ -21,8 +23,6 @@ from probewidgets.models.endpoint import (
     public_address,
 )
 from probewidgets.models.model import Setback, without_secrets
-from probewidgets.core.nested import dig
-from probewidgets.core.records import Json
 
 MAX_BODY_BYTES = 32_000_000
 REST_SECONDS = 5.0

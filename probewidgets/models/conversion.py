@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from probewidgets.core.records import Json, digest
 from probewidgets.errors import ModelError
 from probewidgets.models.machine import cache_folder, model_file, required_file
-from probewidgets.core.records import Json, digest
 
 ARCHITECTURES = ("llama", "qwen2", "qwen3")
 _VERSION = 1

@@ -3,9 +3,9 @@
 import re
 import threading
 
+from probewidgets.core.records import Json
 from probewidgets.models.complaints import TOO_LONG
 from probewidgets.models.model import Setback
-from probewidgets.core.records import Json
 
 CEILING = 8192
 """The limit on a reply's tokens under a cost cap, where the user set none."""

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from probewidgets.core.records import Json, Reply, Request, digest
 from probewidgets.errors import InputError
 from probewidgets.models import engine
 from probewidgets.models.completions import thinking_apart
 from probewidgets.models.conversion import fingerprint
 from probewidgets.models.endpoint import Endpoint, sampling_of, served_name, settings_of
 from probewidgets.models.model import Answer, Model, chat_of
-from probewidgets.core.records import Json, Reply, Request, digest
 
 DEFAULTS = {"max_tokens": 256, "temperature": 0.0}
 

@@ -6,15 +6,15 @@ from functools import partial
 
 import numpy as np
 
+from probewidgets.core.ports import Vectors
+from probewidgets.core.records import digest
 from probewidgets.errors import InputError, ModelError
 from probewidgets.models import minilm
 from probewidgets.models.endpoint import Endpoint
 from probewidgets.models.functions import Function, FunctionModel
 from probewidgets.models.runner import Runner
 from probewidgets.models.served_embeddings import ServedEmbeddings
-from probewidgets.models.vectors import InMemory, Keeper, UserCache, packed
-from probewidgets.core.ports import Vectors
-from probewidgets.core.records import digest
+from probewidgets.models.vectors import InMemory, UserCache, VectorStore, packed
 
 _CHUNK = 2048
 """Texts embedded between two writes to the cache, and so the most that an interrupt can lose."""
@@ -24,11 +24,11 @@ class Embedder:
     """Implements `ports.Embed`."""
 
     def __init__(
-        self, name: str, keeper: Keeper, fill: Callable[[Mapping[str, str]], None]
+        self, name: str, vector_store: VectorStore, fill: Callable[[Mapping[str, str]], None]
     ) -> None:
         self.name = name
         """Tells one embedding space from another."""
-        self._keeper, self._fill = keeper, fill
+        self._vector_store, self._fill = vector_store, fill
         self._lock = threading.Lock()
 
     def __call__(self, texts: Sequence[str]) -> Vectors:
@@ -38,10 +38,10 @@ class Embedder:
             return np.zeros((0, 0), np.float32)
         wanted = dict(zip(keys, texts, strict=True))
         with self._lock:
-            kept = self._keeper.vectors(self.name, list(wanted))
+            kept = self._vector_store.vectors(self.name, list(wanted))
             if missing := {key: text for key, text in wanted.items() if key not in kept}:
                 self._fill(missing)
-                kept |= self._keeper.vectors(self.name, list(missing))
+                kept |= self._vector_store.vectors(self.name, list(missing))
         if len(widths := {len(vector) // 4 for vector in kept.values()}) > 1:
             raise ModelError(
                 f"The embedder {self.name} gave vectors of the lengths {sorted(widths)}. "
@@ -65,8 +65,8 @@ def embedder(spec: object, runner: Runner, *, offline: bool = False) -> Embedder
     if isinstance(spec, Function) or callable(spec):
         spec = spec if isinstance(spec, Function) else Function(spec)
         function = FunctionModel(spec)
-        keeper = InMemory() if function.anonymous else runner.ledger
-        return _computed(function.identity, keeper, function.call, spec.batch_size)
+        vector_store = InMemory() if function.anonymous else runner.ledger
+        return _computed(function.identity, vector_store, function.call, spec.batch_size)
     raise InputError(
         f"embedder is a {type(spec).__name__}. Pass a function from a list of texts to vectors, "
         'an Endpoint, or a name such as "openai/text-embedding-3-small".'
@@ -74,13 +74,15 @@ def embedder(spec: object, runner: Runner, *, offline: bool = False) -> Embedder
 
 
 def _computed(
-    name: str, keeper: Keeper, compute: Callable[[list[str]], object], size: int | None
+    name: str, vector_store: VectorStore, compute: Callable[[list[str]], object], size: int | None
 ) -> Embedder:
     def fill(texts: Mapping[str, str]) -> None:
         for keys in _chunks(texts, size):
-            keeper.add_vectors(name, packed(name, keys, compute([texts[key] for key in keys])))
+            vector_store.add_vectors(
+                name, packed(name, keys, compute([texts[key] for key in keys]))
+            )
 
-    return Embedder(name, keeper, fill)
+    return Embedder(name, vector_store, fill)
 
 
 def _chunks(texts: Mapping[str, str], size: int | None) -> Iterator[list[str]]:

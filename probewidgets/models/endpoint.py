@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from urllib.parse import urlsplit
 
+from probewidgets.core.records import Json
 from probewidgets.errors import InputError, require_count
 from probewidgets.models.settings import check_pace, check_prompt, require_amount
-from probewidgets.core.records import Json
 
 
 @dataclass(frozen=True)

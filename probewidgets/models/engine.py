@@ -9,12 +9,12 @@ from itertools import takewhile
 from typing import Any
 from weakref import WeakValueDictionary
 
+from probewidgets.core.records import Json, Reply
 from probewidgets.errors import ModelError
 from probewidgets.models import conversion
 from probewidgets.models.chat_format import ChatFormat
 from probewidgets.models.grouping import batches
 from probewidgets.models.machine import cache_folder, required_file, threads
-from probewidgets.core.records import Json, Reply
 
 _ATTENTION_BYTES = 1_000_000_000
 """The most that one batch's keys and values may take. Long prompts go in smaller batches."""

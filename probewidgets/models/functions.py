@@ -15,10 +15,10 @@ from typing import Any
 
 import numpy as np
 
+from probewidgets.core.records import Json, Reply, Request, digest
 from probewidgets.errors import InputError, ModelError
 from probewidgets.models.model import Answer, Model, chat_of, storable, without_secrets
 from probewidgets.models.settings import check_pace, check_prompt, require_amount
-from probewidgets.core.records import Json, Reply, Request, digest
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 
-from probewidgets.models.model import Model
-from probewidgets.models.runner import Runner
 from probewidgets.core.ports import Shape
 from probewidgets.core.records import Case, Json, Reply, Request, Unreadable
+from probewidgets.models.model import Model
+from probewidgets.models.runner import Runner
 
 _MAX_OBJECTS = 50
 """How many places in one reply are tried as the start of its JSON."""

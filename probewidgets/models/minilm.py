@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from probewidgets.core.ports import Vectors
 from probewidgets.errors import ModelError
 from probewidgets.models.machine import required_file, threads
-from probewidgets.core.ports import Vectors
 
 SOURCE = "Xenova/all-MiniLM-L6-v2"
 MAX_TOKENS = 256

@@ -9,14 +9,14 @@ from collections.abc import Generator, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from queue import Empty, SimpleQueue
 
-from probewidgets.errors import InputError, ModelError, ProbeWarning, require_count
-from probewidgets.models import lane as lanes
-from probewidgets.models.books import Books
-from probewidgets.models.lane import Job, Lane, Outcome
-from probewidgets.models.model import Model, Setback
-from probewidgets.models.settings import MAX_CONCURRENCY, require_amount
 from probewidgets.core.ports import Ledger
 from probewidgets.core.records import Reply, Request
+from probewidgets.errors import InputError, ModelError, ProbeWarning, require_count
+from probewidgets.models import rate_limiter
+from probewidgets.models.buffered_ledger import BufferedLedger
+from probewidgets.models.model import Model, Setback
+from probewidgets.models.rate_limiter import Job, Outcome, RateLimiter
+from probewidgets.models.settings import MAX_CONCURRENCY, require_amount
 
 MAX_FAILURES = 20
 """Errors in a row after which a model that gives no answers is asked no more."""
@@ -35,8 +35,8 @@ class Runner:
             max_cost = require_amount("max_cost", max_cost)
         self.ledger, self.max_calls, self.max_cost = ledger, max_calls, max_cost
         self._pool = ThreadPoolExecutor(4 * MAX_CONCURRENCY, thread_name_prefix="probewidgets")
-        self._books = Books(ledger, max_calls, max_cost, self._pool.submit)
-        self._lanes: dict[tuple[str, int], Lane] = {}
+        self._buffer = BufferedLedger(ledger, max_calls, max_cost, self._pool.submit)
+        self._limiters: dict[tuple[str, int], RateLimiter] = {}
 
     def check(self, model: Model) -> None:
         """Raise `InputError` if there is a cost cap and the model has no known price."""
@@ -84,12 +84,12 @@ class Runner:
             )
         self.check(model)
         model.prepare()
-        lane = self._lanes.setdefault(
+        limiter = self._limiters.setdefault(
             (model.identity, model.concurrency),
-            Lane(model.concurrency, self._pool.submit, self._books.land),
+            RateLimiter(model.concurrency, self._pool.submit, self._buffer.land),
         )
-        lane.answered |= proven or bool(stored)
-        run = _Run(self._books, lane, model, role, missing)
+        limiter.answered |= proven or bool(stored)
+        run = _Run(self._buffer, limiter, model, role, missing)
         try:
             while run.unfinished:
                 self._tend()
@@ -97,17 +97,19 @@ class Runner:
                     yield placed(arrived)
         finally:
             run.stop()
-            self._books.disclaim(missing, run)
-            self._books.orphan(run.jobs)
+            self._buffer.disclaim(missing, run)
+            self._buffer.orphan(run.jobs)
         if run.failure is not None:
             raise run.failure
 
     def _tend(self) -> None:
-        """Keep every lane moving, since a run may wait on the bookings of one that is not read."""
-        for lane in list(self._lanes.values()):
-            lane.submit(())
-            for job in lane.abandon_overdue():
-                self._books.close(job, Setback("lost", f"No reply within {job.model.timeout:g} s."))
+        """Keep every queue moving: a run may wait on the bookings of one that is not read."""
+        for limiter in list(self._limiters.values()):
+            limiter.submit(())
+            for job in limiter.abandon_overdue():
+                self._buffer.close(
+                    job, Setback("lost", f"No reply within {job.model.timeout:g} s.")
+                )
 
 
 class _Run:
@@ -118,9 +120,19 @@ class _Run:
     """
 
     def __init__(
-        self, books: Books, lane: Lane, model: Model, role: str, requests: dict[str, Request]
+        self,
+        buffer: BufferedLedger,
+        limiter: RateLimiter,
+        model: Model,
+        role: str,
+        requests: dict[str, Request],
     ) -> None:
-        self._books, self._lane, self._model, self._role = books, lane, model, role
+        self._buffer, self._limiter, self._model, self._role = (
+            buffer,
+            limiter,
+            model,
+            role,
+        )
         self._requests = requests
         self._todo = deque(requests)
         self._later: dict[str, float] = {}
@@ -131,7 +143,7 @@ class _Run:
         self._inbox: SimpleQueue[tuple[Job, Outcome]] = SimpleQueue()
         self._stop = threading.Event()
         self._short_at: int | None = None
-        """`Books.closings` when a cap last cut a booking short. Until it grows there is no room."""
+        """The ledger's `closings` when a cap last cut a booking short. No room until it grows."""
         self._last_error = ""
         self.failure: BaseException | None = None
 
@@ -157,7 +169,7 @@ class _Run:
     def stop(self) -> None:
         """Send nothing more, and give back what was booked but not sent."""
         self._stop.set()
-        self._books.write([(job, None) for job in self._lane.withdraw(self.jobs)])
+        self._buffer.write([(job, None) for job in self._limiter.withdraw(self.jobs)])
 
     def _fail(self, failure: BaseException) -> None:
         self.failure = self.failure or failure
@@ -170,10 +182,10 @@ class _Run:
             del self._later[key]
             self._todo.appendleft(key)
         # Bookings stay counted if the process is killed, so under a cap few are made ahead.
-        capped = self._books.max_calls is not None or self._books.max_cost is not None
-        window = self._lane.window(32 if capped else 256)
+        capped = self._buffer.max_calls is not None or self._buffer.max_cost is not None
+        window = self._limiter.window(32 if capped else 256)
         room = (window - len(self.jobs)) * self._model.group - len(self._later)
-        if self._short_at == self._books.closings and not self._books.idle:
+        if self._short_at == self._buffer.closings and not self._buffer.idle:
             return
         if keys := self._claim(room):
             self._book(keys)
@@ -183,35 +195,35 @@ class _Run:
         keys = []
         for _ in range(min(room, len(self._todo))):
             key = self._todo.popleft()
-            if self._books.claim(key, self):
+            if self._buffer.claim(key, self):
                 keys.append(key)
             else:
                 self._later[key] = 0.0
-        stored = self._books.ledger.replies(keys) if keys else {}
-        self._books.disclaim(stored, self)
+        stored = self._buffer.ledger.replies(keys) if keys else {}
+        self._buffer.disclaim(stored, self)
         self._arrived |= stored
         return [key for key in keys if key not in stored]
 
     def _book(self, keys: list[str]) -> None:
         requests = [self._requests[key] for key in keys]
         costs = [self._model.highest_cost(request) for request in requests]
-        closings, idle = self._books.closings, self._books.idle
-        tickets = self._books.reserve(self._role, self._model, costs)
+        closings, idle = self._buffer.closings, self._buffer.idle
+        tickets = self._buffer.reserve(self._role, self._model, costs)
         booked, size = len(tickets), self._model.group
         parts = [slice(at, min(at + size, booked)) for at in range(0, booked, size)]
-        shared = (self._books.max_cost is not None, self._stop, self._inbox)
+        shared = (self._buffer.max_cost is not None, self._stop, self._inbox)
         jobs = [
             Job(self._model, keys[p], requests[p], tickets[p], costs[p], *shared) for p in parts
         ]
         self.jobs.update(jobs)
-        self._books.open(jobs)
-        self._lane.submit(jobs)
-        self._books.disclaim(keys[booked:], self)
+        self._buffer.open(jobs)
+        self._limiter.submit(jobs)
+        self._buffer.disclaim(keys[booked:], self)
         self._todo.extendleft(reversed(keys[booked:]))
         # Calls in flight are booked at their highest cost, so there may be room once they land.
         self._short_at = closings if booked < len(keys) else None
-        if not booked and idle and self._books.idle and closings == self._books.closings:
-            self._fail(self._books.cap_reached(self._model, costs[0]))
+        if not booked and idle and self._buffer.idle and closings == self._buffer.closings:
+            self._fail(self._buffer.cap_reached(self._model, costs[0]))
 
     def _receive(self, job: Job, outcome: Outcome) -> None:
         self.jobs.discard(job)
@@ -231,34 +243,34 @@ class _Run:
             return
         self._tries[key] += 1
         tries, retries = self._tries[key], self._model.retries
-        if setback.kind == "unreachable" and not self._lane.answered:
+        if setback.kind == "unreachable" and not self._limiter.answered:
             retries = min(retries, 1)  # Most likely a wrong address, which waiting will not mend.
         final = setback.kind in ("rejected", "oversize")
         if not final and tries <= retries:
             jitter = 1 + random.Random(key).random() / 2
-            wait = setback.wait or lanes.FIRST_WAIT * 2 ** (tries - 1) * jitter
-            self._later[key] = time.monotonic() + min(wait, lanes.LONGEST_WAIT)
+            wait = setback.wait or rate_limiter.FIRST_WAIT * 2 ** (tries - 1) * jitter
+            self._later[key] = time.monotonic() + min(wait, rate_limiter.LONGEST_WAIT)
         elif setback.kind == "unreachable":
             self._fail(ModelError(str(setback)))
         else:
             self._deliver([(key, Reply(error=str(setback)))], outage=not final)
 
     def _deliver(self, replies: Iterable[tuple[str, Reply]], *, outage: bool = False) -> None:
-        lane = self._lane
+        limiter = self._limiter
         for key, reply in replies:
             self._arrived[key] = reply
             if reply.error is None:
-                lane.answered, lane.failures = True, 0
-            elif outage or not lane.answered:
-                lane.failures += 1
+                limiter.answered, limiter.failures = True, 0
+            elif outage or not limiter.answered:
+                limiter.failures += 1
                 self._last_error = reply.error
-                if lane.failures == MAX_FAILURES // 2:
+                if limiter.failures == MAX_FAILURES // 2:
                     # Neighbours may fail for a reason of their own, so try some from elsewhere.
                     self._todo = deque(sorted(self._todo))
-        if lane.failures >= MAX_FAILURES:
+        if limiter.failures >= MAX_FAILURES:
             message = (
-                f"The last {lane.failures} calls to {self._model.name} all failed, so no more were "
-                f"made. The last error was: {self._last_error}\nMend that and run this again."
+                f"The last {limiter.failures} calls to {self._model.name} all failed, so no more "
+                f"were made. The last error was: {self._last_error}\nMend that and run this again."
             )
-            lane.failures = 0
+            limiter.failures = 0
             self._fail(ModelError(message))

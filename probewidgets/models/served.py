@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 
+from probewidgets.core.records import Json, Request, digest
 from probewidgets.models import prices
 from probewidgets.models.completions import amount, reply_of, tokens_of
 from probewidgets.models.connection import Connection
@@ -17,7 +18,6 @@ from probewidgets.models.endpoint import (
     settings_of,
 )
 from probewidgets.models.model import Answer, Model, Setback, chat_of
-from probewidgets.core.records import Json, Request, digest
 
 
 class OnServer(Model):

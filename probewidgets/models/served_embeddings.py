@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 
+from probewidgets.core.nested import dig
+from probewidgets.core.records import Message, Reply, Request
 from probewidgets.errors import InputError, ModelError
 from probewidgets.models import minilm
 from probewidgets.models.complaints import TOO_LONG
@@ -12,9 +14,7 @@ from probewidgets.models.model import Answer, Setback
 from probewidgets.models.prices import most_tokens
 from probewidgets.models.runner import Runner
 from probewidgets.models.served import OnServer
-from probewidgets.models.vectors import Keeper, packed
-from probewidgets.core.nested import dig
-from probewidgets.core.records import Message, Reply, Request
+from probewidgets.models.vectors import VectorStore, packed
 
 MAX_CHARACTERS = 6000
 """Texts are cut here, since servers refuse a whole request for one text that is too long."""
@@ -26,14 +26,14 @@ class ServedEmbeddings(OnServer):
 
     stores_replies = False
 
-    def __init__(self, endpoint: Endpoint, keeper: Keeper) -> None:
+    def __init__(self, endpoint: Endpoint, vector_store: VectorStore) -> None:
         if provider_of(endpoint) == "local":
             raise InputError(
                 f"{endpoint.name} cannot be the embedder: the only embedded one is "
                 f"local/{minilm.SOURCE}. Put it on a server, or pass a function of a list of texts."
             )
         super().__init__(endpoint)
-        self._keeper = keeper
+        self._vector_store = vector_store
 
     def fill(self, runner: Runner, texts: Mapping[str, str], *, offline: bool) -> None:
         """Embed and keep the texts. Those that the server finds too long are cut until they fit."""
@@ -64,7 +64,7 @@ class ServedEmbeddings(OnServer):
             rows.sort(key=lambda row: row["index"])
         keys = [turn.role for turn in request.messages]
         vectors = packed(self.name, keys, [dig(row, "embedding") for row in rows])
-        self._keeper.add_vectors(self.identity, vectors)
+        self._vector_store.add_vectors(self.identity, vectors)
         return [Answer(Reply(input_tokens=tokens_of(body)[0]), self._cost(body, texts, []))]
 
     def _smaller(self, request: Request, error: str) -> list[Request]:

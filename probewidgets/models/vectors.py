@@ -30,7 +30,7 @@ def packed(embedder: str, keys: Sequence[str], vectors: object) -> dict[str, byt
     return {key: row.tobytes() for key, row in zip(keys, rows.astype("<f4"), strict=True)}
 
 
-class Keeper(Protocol):
+class VectorStore(Protocol):
     """The part of `ports.Ledger` that keeps vectors."""
 
     def vectors(self, embedder: str, keys: Sequence[str]) -> dict[str, bytes]: ...

@@ -6,11 +6,11 @@ from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
+from probewidgets.core.wording import listing
 from probewidgets.errors import InputError
 from probewidgets.readers import grids, limits, numeric
 from probewidgets.readers.table import Options, Table
 from probewidgets.readers.values import text_of
-from probewidgets.core.wording import listing
 
 
 def read(path: Path, options: Options) -> Table:

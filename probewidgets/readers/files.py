@@ -11,8 +11,8 @@ from xml.etree.ElementTree import ParseError
 import pyarrow as pa
 import zstandard
 
-from probewidgets.errors import InputError
 from probewidgets.core.nested import dig
+from probewidgets.errors import InputError
 from probewidgets.readers import delimited, documents, excel, limits, parquet
 from probewidgets.readers.logs import batch, inspect, lm_eval, promptfoo
 from probewidgets.readers.table import NotATable, Options, Table

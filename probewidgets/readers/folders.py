@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from probewidgets.core import frames
+from probewidgets.core.wording import counted
 from probewidgets.errors import InputError
 from probewidgets.readers import limits, roles
 from probewidgets.readers.files import BatchLines, read_file, reading
@@ -14,7 +15,6 @@ from probewidgets.readers.logs import batch
 from probewidgets.readers.standard import count_repeats, standardise
 from probewidgets.readers.table import NotATable, Options, Table
 from probewidgets.readers.values import text_of
-from probewidgets.core.wording import counted
 
 _DATA = ".csv .tsv .xlsx .json .jsonl .ndjson .parquet .eval .gz .zst".split()
 _PERHAPS_DATA = (".txt", "")

@@ -5,9 +5,9 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
+from probewidgets.core.wording import counted
 from probewidgets.readers import limits, roles
 from probewidgets.readers.table import NotATable, Options, Table
-from probewidgets.core.wording import counted
 
 Row: TypeAlias = tuple[int, Sequence[Any]]
 """A row's number in its file, and its cells."""

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from probewidgets.errors import InputError
 from probewidgets.core.frames import COLUMNS, OPTIONAL_COLUMNS
+from probewidgets.errors import InputError
 from probewidgets.readers.scores import holds_scores
 from probewidgets.readers.table import Table, aside
 

@@ -6,14 +6,14 @@ from typing import Any, get_args
 import pandas as pd
 
 from probewidgets.core import frames
+from probewidgets.core.records import Maker, Origin, Status, Verification, case_id
+from probewidgets.core.wording import counted
 from probewidgets.errors import InputError
 from probewidgets.readers import chat, choices, limits, roles
 from probewidgets.readers.scores import read_scores
 from probewidgets.readers.statuses import with_statuses
 from probewidgets.readers.table import NotATable, Options, Table, aside
 from probewidgets.readers.values import accepted, plain, spelled, text_of
-from probewidgets.core.records import Maker, Origin, Status, Verification, case_id
-from probewidgets.core.wording import counted
 
 _TEXTS = ("id", "question", "model", "response", "extracted", "feedback", "capability", "reasoning")
 _TRIMMED = ("id", "question", "model", "capability")

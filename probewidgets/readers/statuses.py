@@ -3,12 +3,12 @@
 import pandas as pd
 
 from probewidgets.core import frames
+from probewidgets.core.records import PASS_MARK, Reply
+from probewidgets.core.wording import counted
 from probewidgets.grading import status_of
 from probewidgets.readers import roles
 from probewidgets.readers.scores import score_of
 from probewidgets.readers.table import Table, aside
-from probewidgets.core.records import PASS_MARK, Reply
-from probewidgets.core.wording import counted
 
 _SCORED = ("correct", "wrong", "truncated", "refused", "unanswered")
 _ERROR_COLUMNS = ("error", "error_message", "exception")

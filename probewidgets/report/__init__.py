@@ -6,15 +6,15 @@ from tempfile import TemporaryDirectory
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from probewidgets.methods.evaluation import Overview
 from probewidgets.core.paths import output_path
+from probewidgets.core.wording import counted
+from probewidgets.methods.evaluation import Overview
 from probewidgets.report.chart import group_chart
 from probewidgets.version import __version__
 from probewidgets.views import static
 from probewidgets.views.overview import describe
 from probewidgets.views.view import Options
 from probewidgets.widgets.markup import Snapshot
-from probewidgets.core.wording import counted
 
 MAX_BYTES = 2_900_000
 """Cases are left out until the page is smaller than this. Every figure still counts them."""

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from probewidgets.core.records import Json
-from probewidgets.views import static
 from probewidgets.core.wording import xml_safe
+from probewidgets.views import static
 
 MAX_ROWS = 24
 

@@ -5,11 +5,11 @@ from pathlib import Path
 from probewidgets.store.attempts import Attempts
 from probewidgets.store.cases import Cases
 from probewidgets.store.database import Database
-from probewidgets.store.journal import StoredEdits, StoredShelf, StoredSteps
+from probewidgets.store.journal import StoredEdits, StoredResults, StoredSteps
 from probewidgets.store.ledger import StoredLedger
-from probewidgets.store.roster import Roster
+from probewidgets.store.model_table import ModelTable
 
-__all__ = ["Store", "StoredEdits", "StoredShelf", "StoredSteps"]
+__all__ = ["Store", "StoredEdits", "StoredResults", "StoredSteps"]
 
 
 class Store:
@@ -19,5 +19,5 @@ class Store:
         self.database = Database(path)
         self.cases = Cases(self.database)
         self.attempts = Attempts(self.database)
-        self.roster = Roster(self.database)
+        self.model_table = ModelTable(self.database)
         self.ledger = StoredLedger(self.database)

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from probewidgets.errors import StoreError
 from probewidgets.core.records import Json
+from probewidgets.errors import StoreError
 from probewidgets.store.migrations import APPLICATION_ID, MIGRATIONS
 
 LOCK_SECONDS = 60

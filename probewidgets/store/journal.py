@@ -120,8 +120,8 @@ class StoredSteps:
 
 
 @dataclass(frozen=True)
-class StoredShelf:
-    """See `ports.Shelf`."""
+class StoredResults:
+    """See `ports.ResultStore`."""
 
     database: Database
     model: str = WHOLE_STUDY

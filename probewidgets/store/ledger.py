@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from probewidgets.errors import StoreError
 from probewidgets.core.ports import Settled
 from probewidgets.core.records import Reply, Spending
+from probewidgets.errors import StoreError
 from probewidgets.store.database import AMONG, Database, encode
 
 _SPENT = """

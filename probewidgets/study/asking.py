@@ -4,13 +4,13 @@ from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
+from probewidgets.core.records import Attempt, Case, Verdict
+from probewidgets.core.wording import counted
 from probewidgets.errors import InputError, cannot_call
 from probewidgets.models import Model
-from probewidgets.core.records import Attempt, Case, Verdict
 from probewidgets.store.attempts import StoredAttempt
-from probewidgets.study.marking import Marker
+from probewidgets.study.marking import StudyGrader
 from probewidgets.study.setup import Setup
-from probewidgets.core.wording import counted
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Asking:
     """One call of the `Evaluate` port."""
 
     setup: Setup
-    marker: Marker
+    marker: StudyGrader
     name: str
     model: Model | None
     """None if it may not be called."""
@@ -67,7 +67,7 @@ class Asking:
                 marked, halt = self.marker.mark(new, self.cases)
                 store.attempts.put(self.name, marked, drawn=self.drawn)
                 if model.description != described:
-                    store.roster.describe(self.name, described := model.description)
+                    store.model_table.describe(self.name, described := model.description)
                 yield marked
                 if halt:
                     raise halt

@@ -6,11 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from probewidgets.core import frames
 from probewidgets import readers, tasks
-from probewidgets.errors import InputError
+from probewidgets.core import frames
 from probewidgets.core.ports import Task
-from probewidgets.store import Store, StoredShelf
+from probewidgets.errors import InputError
+from probewidgets.store import Store, StoredResults
 
 CASES_PER_TASK = 50
 UNNAMED = "model"
@@ -41,17 +41,17 @@ def table_of(data: Any, seed: int, model_name: str | None) -> pd.DataFrame:
 
 def take_in(store: Store, table: pd.DataFrame) -> None:
     """Store the cases and recorded attempts, unless the file already has these very ones."""
-    shelf, mark = StoredShelf(store.database), {"version": 1, "digest": _digest(table)}
-    if shelf.get(_KEY) == mark:
+    result_store, mark = StoredResults(store.database), {"version": 1, "digest": _digest(table)}
+    if result_store.get(_KEY) == mark:
         return
     varying = [name for name in frames.extra_columns(table) if _varies(table, name)]
     constant = [name for name in frames.extra_columns(table) if name not in varying]
     attempts = table[table["model"].notna()]
     with store.database.transaction():
-        store.roster.record(attempts["model"].unique())
+        store.model_table.record(attempts["model"].unique())
         store.cases.replace_data(_cases(table), constant)
         store.attempts.replace_recorded(attempts, varying)
-        shelf.put(_KEY, mark)
+        result_store.put(_KEY, mark)
 
 
 def _cases(table: pd.DataFrame) -> pd.DataFrame:

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from probewidgets.core import frames
 from probewidgets import grading
+from probewidgets.core import frames
+from probewidgets.core.records import Case, Reply, Verdict
 from probewidgets.errors import CapReached, ModelError, ProbeError
 from probewidgets.grading.graders import is_provisional
-from probewidgets.core.records import Case, Reply, Verdict
 from probewidgets.store.attempts import StoredAttempt
 from probewidgets.study.setup import Setup
 
@@ -15,7 +15,7 @@ _UNTRUSTED = ("unverified", "disputed")
 
 
 @dataclass(frozen=True)
-class Marker:
+class StudyGrader:
     """Applies a study's grader."""
 
     setup: Setup

@@ -6,9 +6,9 @@ from dataclasses import replace
 import pandas as pd
 
 from probewidgets.core.edits import OVERRULE, Edit, EditLog, in_force
-from probewidgets.errors import InputError
 from probewidgets.core.records import Status, Verdict, digest
 from probewidgets.core.results import display
+from probewidgets.errors import InputError
 from probewidgets.store.attempts import Attempts, StoredAttempt
 
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import pandas as pd
 
+from probewidgets.core.ports import Vectors
 from probewidgets.errors import InputError, require_count
 from probewidgets.methods.estimation import tables
 from probewidgets.methods.estimation.pool import Goal, Pool
-from probewidgets.methods.estimation.priors import Kind, Knowledge, Method
+from probewidgets.methods.estimation.priors import Kind, Method, PriorInputs
 from probewidgets.methods.estimation.sampling import AskAndTell
-from probewidgets.core.ports import Vectors
 
 
 class Sampler(AskAndTell):
@@ -80,5 +80,5 @@ class Sampler(AskAndTell):
 
             return models.embedder(embedder, models.Runner(store.Store(None).ledger))(batch)
 
-        known = Knowledge(texts, scores, elsewhere, model)
+        known = PriorInputs(texts, scores, elsewhere, model)
         super().__init__(Pool(known.prior(prior, embed, seed), method, goal, seed))

@@ -8,10 +8,10 @@ from numbers import Real
 from typing import Any
 
 from probewidgets import grading, models
-from probewidgets.errors import InputError, ProbeWarning
 from probewidgets.core.ports import Helper, Task
 from probewidgets.core.records import PASS_MARK, Json
-from probewidgets.store import Store, StoredShelf
+from probewidgets.errors import InputError, ProbeWarning
+from probewidgets.store import Store, StoredResults
 from probewidgets.tasks import builtin_tasks
 from probewidgets.tools.resolving import look_ups
 
@@ -48,7 +48,7 @@ class Setup:
     @classmethod
     def of_file(cls, store: Store, **given: Any) -> "Setup":
         """The settings that the file holds, and over them those that are given and not None."""
-        stored = StoredShelf(store.database).get(_KEY) or {}
+        stored = StoredResults(store.database).get(_KEY) or {}
         kept = {k: stored[k] for k in ("seed", "pass_mark", "max_calls", "max_cost") if k in stored}
         if stored.get("grader") == "tests":
             kept["grader_spec"] = "tests"
@@ -62,13 +62,13 @@ class Setup:
         """Store what a reopened study needs. Keys, functions and tools stay out of the file."""
         builtin = bool(self.tasks) and all(task in builtin_tasks() for task in self.tasks)
         head = {"version": 1, "model": model, "tasks_are_builtin": builtin}
-        shelf, settings = StoredShelf(self.store.database), self.settings()
-        before = shelf.get(_KEY) or {}
+        result_store, settings = StoredResults(self.store.database), self.settings()
+        before = result_store.get(_KEY) or {}
         for cap in ("max_calls", "max_cost"):
             if before.get(cap) is not None and settings[cap] is None:
                 message = f"The study's file had {cap}={before[cap]}. Without it, that cap is gone."
                 warnings.warn(message, ProbeWarning, stacklevel=3)
-        shelf.put(_KEY, head | settings)
+        result_store.put(_KEY, head | settings)
 
     def settings(self) -> dict[str, Json]:
         """How the study was made, as plain values."""

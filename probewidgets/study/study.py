@@ -6,9 +6,10 @@ from typing import Any, Self
 
 import pandas as pd
 
-from probewidgets.errors import InputError, require_count
 from probewidgets.core.paths import AnyPath
 from probewidgets.core.records import PASS_MARK
+from probewidgets.core.wording import listing
+from probewidgets.errors import InputError, require_count
 from probewidgets.store import Store
 from probewidgets.study import intake
 from probewidgets.study.setup import Setup
@@ -23,7 +24,6 @@ from probewidgets.study.verbs.overview import Reporting
 from probewidgets.study.verbs.probing import Probing
 from probewidgets.study.verbs.searching import Searching
 from probewidgets.study.workspace import Workspace
-from probewidgets.core.wording import listing
 
 
 class Study(
@@ -148,7 +148,7 @@ class Study(
             max_calls=max_calls,
             max_cost=max_cost,
         )
-        stored = list(setup.store.roster.kinds())
+        stored = list(setup.store.model_table.kinds())
         if model is None:
             last = setup.reopened.get("model")
             model = last if last in stored else _only_model(stored)

@@ -7,19 +7,19 @@ from typing import Any
 
 import pandas as pd
 
-from probewidgets.core import frames
 from probewidgets import models
+from probewidgets.core import frames
 from probewidgets.core.edits import Edit, EditLog
-from probewidgets.errors import InputError, require_count
-from probewidgets.core.ports import Embed, Helper, Shelf, Steps, Task
+from probewidgets.core.ports import Embed, Helper, ResultStore, Steps, Task
 from probewidgets.core.records import Attempt, Case, Json, Spending, digest
-from probewidgets.store import Store, StoredEdits, StoredShelf, StoredSteps
-from probewidgets.store.roster import Kind
+from probewidgets.core.wording import listing
+from probewidgets.errors import InputError, require_count
+from probewidgets.store import Store, StoredEdits, StoredResults, StoredSteps
+from probewidgets.store.model_table import Kind
 from probewidgets.study.asking import Asking
-from probewidgets.study.marking import Marker
+from probewidgets.study.marking import StudyGrader
 from probewidgets.study.overruling import Overrules
 from probewidgets.study.setup import Setup
-from probewidgets.core.wording import listing
 
 _RECORDED_BATCH = 16
 
@@ -40,7 +40,7 @@ class Workspace:
     @classmethod
     def of(cls, setup: Setup, model: Any, name: str | None = None) -> "Workspace":
         """A name that the data records, or that names no provider, means a stored model."""
-        kinds = setup.store.roster.kinds()
+        kinds = setup.store.model_table.kinds()
         if isinstance(model, str) and (kinds.get(model) == "recorded" or "/" not in model):
             if model in kinds:
                 return cls(setup, None, model)
@@ -107,15 +107,15 @@ class Workspace:
     @property
     def rubric(self) -> str | None:
         """Set when a judge grades everything by a rubric."""
-        return self._marker.grader.rubric
+        return self._grader.grader.rubric
 
     @property
     def model(self) -> str:
         """The name under which the model's attempts are filed. Empty if there is no model."""
         if self.tested is None:
             return self.recording
-        roster = self._store.roster
-        return roster.name_of(self.tested.identity) or roster.free_name(
+        model_table = self._store.model_table
+        return model_table.name_of(self.tested.identity) or model_table.free_name(
             self.tested.name, _kind(self.tested), self.taken
         )
 
@@ -134,7 +134,7 @@ class Workspace:
         path = self._store.database.path
         return {
             "model": self.model,
-            "models": {name: self._store.roster.description(name) for name in self.models()},
+            "models": {name: self._store.model_table.description(name) for name in self.models()},
             "path": path and path.name,
             **self.setup.settings(),
         }
@@ -151,14 +151,14 @@ class Workspace:
         return StoredEdits(self._store.database)
 
     @property
-    def shelf(self) -> Shelf:
+    def result_store(self) -> ResultStore:
         """Documents of this model."""
-        return StoredShelf(self._store.database, self.model)
+        return StoredResults(self._store.database, self.model)
 
     @property
-    def shared_shelf(self) -> Shelf:
+    def shared_result_store(self) -> ResultStore:
         """Documents of the whole file, which no model's scores shaped."""
-        return StoredShelf(self._store.database)
+        return StoredResults(self._store.database)
 
     def steps(self, verb: str, **options: Json) -> Steps:
         """The steps stored for this model, verb, options (start included) and the study's seed."""
@@ -175,7 +175,7 @@ class Workspace:
 
     def models(self) -> list[str]:
         """This model, then the others in the file, but for functions that have been replaced."""
-        kinds, own = self._store.roster.kinds(), self.model
+        kinds, own = self._store.model_table.kinds(), self.model
         others = [name for name, kind in kinds.items() if kind != "earlier" and name != own]
         return [own, *others] if own else others
 
@@ -185,7 +185,7 @@ class Workspace:
 
     def catch_up(self) -> None:
         """Grade the responses that still lack a verdict. Reading attempts does so too."""
-        self._marker.catch_up(self.model)
+        self._grader.catch_up(self.model)
 
     def attempts(self, *, all_models: bool = False) -> pd.DataFrame:
         """The model's attempts, of any origin, graded, with overruled verdicts applied."""
@@ -199,7 +199,7 @@ class Workspace:
         """Case ids by models, this one first: each one's `sample`, repeats averaged, or NaN."""
         columns = {}
         for model in self.models():
-            self._marker.catch_up(model)
+            self._grader.catch_up(model)
             drawn = self._overrules(model).apply(self._store.attempts.drawn_scores(model))
             columns[model] = frames.case_scores(drawn)
         ids = pd.Index(self._store.cases.ids(), dtype="str", name="id")
@@ -220,7 +220,7 @@ class Workspace:
     def drawn_cases(self, budget: int | None) -> list[Case]:
         """All the data, or the start of one seeded shuffle of it that every model shares."""
         data = self._store.cases.data()
-        if self._store.roster.kinds().get(self.model) == "recorded":
+        if self._store.model_table.kinds().get(self.model) == "recorded":
             data = data[data["id"].isin(self._store.attempts.drawn_scores(self.model)["id"])]
         # Also with no budget: a run that stops early must leave a random sample behind.
         order = data["id"].map(lambda case: digest(self.seed, case)).sort_values().index
@@ -238,14 +238,14 @@ class Workspace:
     def _answer(self, cases: Sequence[Case], *, drawn: bool) -> Generator[Attempt, None, None]:
         name, model = self._claim(), self.tested if self.live else None
         by_id, overruled = {case.id: case for case in cases}, self._overrules(name).verdicts()
-        return Asking(self.setup, self._marker, name, model, by_id, overruled, drawn).attempts()
+        return Asking(self.setup, self._grader, name, model, by_id, overruled, drawn).attempts()
 
     def _claim(self) -> str:
         """The model's name, filed for good if it may be called."""
         if self.tested is None or self.is_offline:
             return self.model
         tested = self.tested
-        return self._store.roster.claim(
+        return self._store.model_table.claim(
             tested.name, _kind(tested), tested.identity, tested.description, self.taken
         )
 
@@ -261,9 +261,9 @@ class Workspace:
         return frames.conform(frames.under(pd.concat(joined, ignore_index=True), self.pass_mark))
 
     def _graded(self, model: str, *, drawn_only: bool) -> pd.DataFrame:
-        self._marker.catch_up(model)
+        self._grader.catch_up(model)
         if model == self.model:  # Only its failures are explained, and this reads every one.
-            self._marker.extract(model)
+            self._grader.extract(model)
         attempts = self._store.attempts.frame(model, drawn_only=drawn_only)
         return self._overrules(model).apply(attempts)
 
@@ -272,8 +272,8 @@ class Workspace:
         return Overrules(log, self._store.attempts, model, self.pass_mark)
 
     @cached_property
-    def _marker(self) -> Marker:
-        return Marker(self.setup, self.setup.grader(offline=self.is_offline))
+    def _grader(self) -> StudyGrader:
+        return StudyGrader(self.setup, self.setup.grader(offline=self.is_offline))
 
     @property
     def _store(self) -> Store:

@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from probewidgets.errors import InputError
 from probewidgets.core.ports import Task
 from probewidgets.core.records import Case, Json, Origin, digest
+from probewidgets.errors import InputError
 
 _SMALL_SPACE = 20_000
 """Up to this many points are shuffled, so that a small task gives every case that it has. A larger

@@ -10,8 +10,8 @@ from typing import Any, TypeGuard
 
 import numpy as np
 
-from probewidgets.errors import InputError
 from probewidgets.core.records import Case, Json, Origin, case_id, probe_id
+from probewidgets.errors import InputError
 
 MAX_LISTED_VALUES = 1_000_000
 MAX_RANGE = 2**63 - 1

@@ -2,8 +2,8 @@
 
 import json
 
-from probewidgets.errors import ProbeError
 from probewidgets.core.records import Json
+from probewidgets.errors import ProbeError
 from probewidgets.tools.documents import passages_of
 
 WIKIPEDIA = "https://en.wikipedia.org/w/api.php"

@@ -7,15 +7,15 @@ import pandas as pd
 from markupsafe import Markup
 
 from probewidgets.core import frames
+from probewidgets.core.records import Json
+from probewidgets.core.wording import counted
 from probewidgets.methods.attribution.learning import MIN_CORRECTIONS
 from probewidgets.methods.attribution.notes import RIGHT
 from probewidgets.methods.attribution.result import Attribution
 from probewidgets.methods.attribution.sheet import Sheet
-from probewidgets.core.records import Json
 from probewidgets.views import static
 from probewidgets.views.cases import FETCH_ROOM, cases_json, in_turn, rate_json
 from probewidgets.views.view import Options, View, button
-from probewidgets.core.wording import counted
 
 MAX_VALUES = 8
 """A column with more values is crossed by its commonest, or by quartiles if it holds numbers."""
@@ -27,7 +27,7 @@ _FACTS = ("task", "capability", "status", "origin", "verification")
 def _data(attribution: Attribution, options: Options) -> Json:
     sheet, sources = attribution._sheet(), attribution._sources
     number = {label.name: at for at, label in enumerate(sheet.taxonomy.labels)}
-    lesson = sheet.lesson
+    suggested = sheet.suggested
     return {
         "labels": [
             {"name": label.name, "category": label.category, "meaning": label.meaning}
@@ -41,17 +41,17 @@ def _data(attribution: Attribution, options: Options) -> Json:
         "unread": sheet.draft.unread,
         "crossings": _crossings(sheet, options),
         "cases": _cases(sheet, _some_of_each(sheet), options.room),
-        "lesson": lesson
+        "lesson": suggested
         and {
-            "accuracy": rate_json(lesson.accuracy),
-            "baseline": rate_json(lesson.baseline),
+            "accuracy": rate_json(suggested.accuracy),
+            "baseline": rate_json(suggested.baseline),
             "rows": sorted(
                 (
                     row
-                    for row, (label, _) in lesson.suggestions.items()
+                    for row, (label, _) in suggested.suggestions.items()
                     if label not in sheet.notes[row].labels
                 ),
-                key=lambda row: -lesson.suggestions[row][1],
+                key=lambda row: -suggested.suggestions[row][1],
             ),
         },
         "needed": MIN_CORRECTIONS,
@@ -73,7 +73,7 @@ def _some_of_each(sheet: Sheet) -> list[int]:
 def _cases(sheet: Sheet, rows: Sequence[int], room: int) -> list[Json]:
     table = sheet.draft.table.assign(feedback=pd.Series([n.feedback for n in sheet.notes]))
     items: list[Json] = cases_json(table.iloc[list(rows)], room)["rows"]
-    suggestions = sheet.lesson.suggestions if sheet.lesson else {}
+    suggestions = sheet.suggested.suggestions if sheet.suggested else {}
     for row, item in zip(rows, items, strict=False):
         note = sheet.notes[row]
         item |= {

@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
+from probewidgets.core.records import Json
+from probewidgets.core.results import Result
+from probewidgets.core.statistics import Rate
+from probewidgets.errors import cannot_call
 from probewidgets.methods.capabilities.findings import MIN_SCORED, Tally
 from probewidgets.methods.capabilities.state import CROSSED, State
 from probewidgets.methods.capabilities.structure import Floats, Rows, Structure
 from probewidgets.methods.capabilities.tree import CapabilityTree
-from probewidgets.errors import cannot_call
-from probewidgets.core.records import Json
-from probewidgets.core.results import Result
-from probewidgets.core.statistics import Rate
 from probewidgets.views import static
 from probewidgets.views.cases import (
     FETCH_ROOM,
@@ -79,10 +79,10 @@ def _indexes(structure: Structure, shown: Rows) -> Rows:
 
 
 def _basis(state: State) -> str:
-    blueprint = state.blueprint
-    if blueprint.recipe.hierarchy:
-        return f"Grouped by {' › '.join(blueprint.recipe.hierarchy)}."
-    kinds = blueprint.sources
+    unscored_tree = state.unscored_tree
+    if unscored_tree.tree_options.hierarchy:
+        return f"Grouped by {' › '.join(unscored_tree.tree_options.hierarchy)}."
+    kinds = unscored_tree.sources
     parts = [f"{_SOURCES[k]}{f' ({n:,})' if len(kinds) > 1 else ''}" for k, n in kinds.items()]
     return f"Grouped by {' and '.join(parts)}." if parts else ""
 
@@ -95,7 +95,7 @@ def _nodes(state: State, shown: Rows, index: Rows, options: Options) -> list[Jso
         structure.gather(np.bincount(of, minlength=len(index))) for of in (homes, homes[failed])
     )
     # A description by rule is a case's own annotation, which may be its question.
-    quotes = not options.texts and "question" in state.blueprint.sources
+    quotes = not options.texts and "question" in state.unscored_tree.sources
     nodes = []
     for at in shown.tolist():
         branch, (low, high) = structure.branches[at], tally.intervals

@@ -8,16 +8,16 @@ from typing import TypeVar
 import pandas as pd
 from markupsafe import Markup
 
-from probewidgets.methods.comparison import Comparison
-from probewidgets.methods.comparison.movement import FATES
-from probewidgets.errors import ModelError
 from probewidgets.core.frames import rows_of
 from probewidgets.core.records import Json
 from probewidgets.core.statistics import Rate
+from probewidgets.core.wording import counted
+from probewidgets.errors import ModelError
+from probewidgets.methods.comparison import Comparison
+from probewidgets.methods.comparison.movement import FATES
 from probewidgets.views import static
 from probewidgets.views.cases import cases_json, in_turn, rate_json, shorten
 from probewidgets.views.view import Options, View
-from probewidgets.core.wording import counted
 
 MAX_NODES = 40
 MAX_MODES = 60

@@ -4,8 +4,8 @@ from itertools import accumulate
 
 from markupsafe import Markup
 
-from probewidgets.methods.estimation.discovery import Discovery, Outcome, yield_of
 from probewidgets.core.records import Json
+from probewidgets.methods.estimation.discovery import Discovery, Outcome, yield_of
 from probewidgets.views import static
 from probewidgets.views.cases import cases_json, rate_json
 from probewidgets.views.view import Options, View

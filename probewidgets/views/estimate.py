@@ -2,13 +2,13 @@
 
 from markupsafe import Markup
 
-from probewidgets.methods.estimation.estimate import Estimate, Point
 from probewidgets.core.records import PASS_MARK, Json
 from probewidgets.core.statistics import Rate, wilson
+from probewidgets.core.wording import counted
+from probewidgets.methods.estimation.estimate import Estimate, Point
 from probewidgets.views import static
 from probewidgets.views.cases import cases_json, rate_json
 from probewidgets.views.view import Options, View
-from probewidgets.core.wording import counted
 
 _SUMMARY_ROWS = 6
 

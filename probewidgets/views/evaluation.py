@@ -8,14 +8,14 @@ from markupsafe import Markup
 
 from probewidgets.core import frames
 from probewidgets.core.edits import OVERRULE, in_force
-from probewidgets.methods.evaluation import Evaluation
-from probewidgets.methods.evaluation.result import status_counts
 from probewidgets.core.records import Json
 from probewidgets.core.statistics import Rate
+from probewidgets.core.wording import counted
+from probewidgets.methods.evaluation import Evaluation
+from probewidgets.methods.evaluation.result import status_counts
 from probewidgets.views import static
 from probewidgets.views.cases import FETCH_ROOM, cases_json, rate_json, with_words
 from probewidgets.views.view import Options, View, button
-from probewidgets.core.wording import counted
 
 MAX_GROUPINGS = 8
 MAX_GROUPS = 120

@@ -8,12 +8,12 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
+from probewidgets.core.records import Json
+from probewidgets.core.wording import counted
 from probewidgets.methods.evaluation import Overview
 from probewidgets.methods.evaluation.result import status_counts
-from probewidgets.core.records import Json
 from probewidgets.views import static
 from probewidgets.views.view import Options, View, view_of
-from probewidgets.core.wording import counted
 
 _ORIGINS = {
     "data": "From the data",
@@ -44,9 +44,9 @@ def describe(overview: Overview, parts: Sequence[tuple[View[Any], Json]]) -> Jso
 
 
 def _data(overview: Overview, options: Options) -> Json:
-    brief = Options(texts=options.texts, room=_FINDINGS_ROOM)
+    request = Options(texts=options.texts, room=_FINDINGS_ROOM)
     shown = [(view, part) for part in overview.parts if (view := view_of(part))]
-    return describe(overview, [(view, view.model(part, brief)) for view, part in shown])
+    return describe(overview, [(view, view.model(part, request)) for view, part in shown])
 
 
 def _sections(parts: Sequence[tuple[View[Any], Json]]) -> list[Json]:

@@ -5,8 +5,8 @@ from collections import Counter
 from markupsafe import Markup
 
 from probewidgets.core import frames
-from probewidgets.methods.comparison import Recheck
 from probewidgets.core.records import Json
+from probewidgets.methods.comparison import Recheck
 from probewidgets.views import static
 from probewidgets.views.cases import cases_json, rate_json
 from probewidgets.views.view import Options, View
@@ -17,11 +17,14 @@ _PARTS = ("replayed", "fresh", "fresh_before")
 def _data(recheck: Recheck, options: Options) -> Json:
     room = options.room // max(1, len(recheck._retrials))
     modes = []
-    for retrial in recheck._retrials:
-        attempts = frames.from_attempts([*retrial.replayed, *retrial.fresh])
+    for mode_attempts in recheck._retrials:
+        attempts = frames.from_attempts([*mode_attempts.replayed, *mode_attempts.fresh])
         modes.append(
-            {"id": retrial.mode, "name": retrial.name, "outcome": retrial.outcome}
-            | {part: rate_json(retrial.failing(getattr(retrial, part))) for part in _PARTS}
+            {"id": mode_attempts.mode, "name": mode_attempts.name, "outcome": mode_attempts.outcome}
+            | {
+                part: rate_json(mode_attempts.failing(getattr(mode_attempts, part)))
+                for part in _PARTS
+            }
             | {"cases": cases_json(attempts.sort_values("score", kind="stable"), room)}
         )
     before, after = recheck._models

@@ -7,15 +7,14 @@ import pandas as pd
 from markupsafe import Markup
 
 from probewidgets.core.edits import Edit
-from probewidgets.errors import InputError, cannot_call
 from probewidgets.core.records import Json
-from probewidgets.methods.search.job import SearchJob
-from probewidgets.methods.search.result import SearchTree
+from probewidgets.core.wording import counted
+from probewidgets.errors import InputError, cannot_call
+from probewidgets.methods.search.result import Job, SearchTree
 from probewidgets.methods.search.tree import Node
 from probewidgets.views import static
 from probewidgets.views.cases import FETCH_ROOM, cases_json, shorten
 from probewidgets.views.view import Options, View
-from probewidgets.core.wording import counted
 
 _ROOM_WHILE_GROWING = 150_000
 _SMALLEST_CASE = 250
@@ -35,7 +34,7 @@ def _data(tree: SearchTree, options: Options) -> Json:
     return {
         "model": tree._model,
         "state": state,
-        "steerable": bool(job and job._run.sources.live and not job._blocking),
+        "steerable": bool(job and job._steerable),
         "budget": record.budget,
         "counts": counts,
         "stopped": tree.stopped,
@@ -140,7 +139,7 @@ def _summary(data: Json) -> Markup:
     )
 
 
-def _job(tree: SearchTree) -> SearchJob:
+def _job(tree: SearchTree) -> Job:
     if tree._job is None:
         raise InputError("This search was read from the study. Run it again to steer it.")
     return tree._job
@@ -160,7 +159,7 @@ def _select(tree: SearchTree, places: list[int]) -> pd.DataFrame:
     return tree.selection
 
 
-def _search_selection(tree: SearchTree, nodes: list[int], budget: int) -> SearchJob:
+def _search_selection(tree: SearchTree, nodes: list[int], budget: int) -> Job:
     if tree._search_from is None:
         raise cannot_call(tree._model, "A search needs new answers")
     return tree._search_from(_select(tree, nodes), budget)

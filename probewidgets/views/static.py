@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from markupsafe import Markup, escape
 
 from probewidgets.core.records import Json
-from probewidgets.views.cases import shorten
 from probewidgets.core.wording import counted
+from probewidgets.views.cases import shorten
 
 if TYPE_CHECKING:
     import altair as alt

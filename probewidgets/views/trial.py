@@ -2,8 +2,8 @@
 
 from markupsafe import Markup
 
-from probewidgets.methods.evaluation import Trial
 from probewidgets.core.records import Json
+from probewidgets.methods.evaluation import Trial
 from probewidgets.views import static
 from probewidgets.views.cases import cases_json
 from probewidgets.views.view import Options, View, button

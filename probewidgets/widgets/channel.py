@@ -12,9 +12,9 @@ from weakref import WeakSet
 import pandas as pd
 
 from probewidgets.core.edits import Edit
-from probewidgets.errors import InputError, ProbeError
 from probewidgets.core.records import Json
 from probewidgets.core.results import Result
+from probewidgets.errors import InputError, ProbeError
 from probewidgets.views.view import Options, encode
 from probewidgets.widgets.markup import Snapshot, require_view
 

@@ -10,9 +10,9 @@ from typing import Any
 
 from markupsafe import Markup
 
-from probewidgets.errors import InputError, ProbeError
 from probewidgets.core.records import Json
 from probewidgets.core.results import Result
+from probewidgets.errors import InputError, ProbeError
 from probewidgets.views.view import Options, View, encode, view_of
 
 # The data is base64, so no text of a user or a model can end the script. The "ignore" classes

@@ -15,7 +15,7 @@ BLOCKED_AFTER = 0.5
 """Seconds without a turn of the kernel's event loop, after which a cell counts as blocking."""
 
 
-class _Pulse:
+class _KernelCheck:
     """Tells whether the kernel can answer, by whether its event loop gets to run a callback."""
 
     def __init__(self, channel: Channel) -> None:
@@ -45,14 +45,14 @@ class _Pulse:
             self._channel.touch()
 
 
-class Carrier(anywidget.AnyWidget):
+class ChannelWidget(anywidget.AnyWidget):
     """A widget whose comm carries one channel."""
 
     def __init__(self, channel: Channel, **traits: object) -> None:
         super().__init__(**traits)
         self._channel = channel
         channel.send = self.send
-        channel.is_busy = _Pulse(channel).is_busy
+        channel.is_busy = _KernelCheck(channel).is_busy
         self.on_msg(self._receive)
 
     def _receive(self, _widget: object, message: Json, _buffers: object) -> None:
@@ -64,7 +64,7 @@ class Carrier(anywidget.AnyWidget):
         super().close()
 
 
-class Link(Carrier):
+class Link(ChannelWidget):
     """Never displayed. It registers itself in the page, where the HTML output finds it."""
 
     _esm = """
@@ -82,7 +82,7 @@ class Link(Carrier):
         super().__init__(channel, _key=channel.key)
 
 
-class ViewWidget(Carrier):
+class ViewWidget(ChannelWidget):
     """A view as an ordinary widget."""
 
     _first = traitlets.Bytes().tag(sync=True)

@@ -5,10 +5,10 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from probewidgets.errors import InputError
 from probewidgets.core.frames import reference_cell
 from probewidgets.core.paths import output_path
 from probewidgets.core.records import Case, Json
+from probewidgets.errors import InputError
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _GRADING_COLUMNS = ("choices", "match")

@@ -7,12 +7,12 @@ from typing import Any
 import pandas as pd
 
 from probewidgets.core import frames
-from probewidgets.errors import InputError
 from probewidgets.core.paths import AnyPath, output_path
+from probewidgets.core.wording import xml_safe
+from probewidgets.errors import InputError
 from probewidgets.readers.formulas import inert
 from probewidgets.readers.table import unindexed
 from probewidgets.readers.values import plain, text_of
-from probewidgets.core.wording import xml_safe
 
 MAX_EXCEL_CELL = 32_767
 MAX_EXCEL_ROWS = 1_048_575

@@ -14,8 +14,8 @@ import atheris
 from probewidgets.core.records import Attempt, Case, Reply
 
 with atheris.instrument_imports(include=["probewidgets"]):
-    from probewidgets.methods.attribution.rules import diagnose
     from probewidgets.grading import resolve, same_answer, status_of
+    from probewidgets.methods.attribution.rules import diagnose
 
 # Coverage cannot see inside a regular expression, so the words that matter are offered as bytes.
 PIECES = (

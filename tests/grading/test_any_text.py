@@ -3,9 +3,9 @@
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from probewidgets.core.records import Case, Reply
 from probewidgets.grading import resolve, same_answer
 from probewidgets.grading.replies import MAX_REPLY
-from probewidgets.core.records import Case, Reply
 
 RULES = resolve(None, helper=None)
 PIECES = [

@@ -2,8 +2,8 @@
 
 import pytest
 
-from probewidgets.grading import resolve, same_answer, status_of
 from probewidgets.core.records import Case, Reply
+from probewidgets.grading import resolve, same_answer, status_of
 
 SUM = "What is 12 + 30?"
 LARGER = "Which is larger, 9.11 or 9.9?"

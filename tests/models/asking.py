@@ -2,8 +2,8 @@
 
 import time
 
-from probewidgets.models import resolve
 from probewidgets.core.records import Case
+from probewidgets.models import resolve
 
 
 def questions(count):

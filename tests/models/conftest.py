@@ -2,7 +2,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from probewidgets.models import Runner, lane
+from probewidgets.models import Runner, rate_limiter
 from probewidgets.models.endpoint import PROVIDERS
 from probewidgets.store import Store
 from tests.models.scripted import ScriptedServer
@@ -10,7 +10,7 @@ from tests.models.scripted import ScriptedServer
 
 @pytest.fixture(autouse=True)
 def quick_retries_and_no_real_keys(monkeypatch):
-    monkeypatch.setattr(lane, "FIRST_WAIT", 0.002)
+    monkeypatch.setattr(rate_limiter, "FIRST_WAIT", 0.002)
     for provider in PROVIDERS.values():
         monkeypatch.delenv(provider.key_variable, raising=False)
         monkeypatch.delenv(provider.address_variable, raising=False)

@@ -4,10 +4,10 @@ import sys
 import pytest
 from safetensors.numpy import save_file
 
+from probewidgets.core.records import Message, Request
 from probewidgets.errors import ModelError
 from probewidgets.models import Endpoint, engine, resolve
 from probewidgets.models.chat_format import ChatFormat
-from probewidgets.core.records import Message, Request
 from tests.models import tiny
 from tests.models.asking import ask, cost
 

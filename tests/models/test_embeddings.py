@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from probewidgets.core.records import Spending
 from probewidgets.errors import CapReached, InputError, ModelError, ProbeWarning
 from probewidgets.models import Function, Runner, embedder, minilm
-from probewidgets.core.records import Spending
 from tests.models.asking import questions
 from tests.models.scripted import Response, failure
 

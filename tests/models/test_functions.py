@@ -7,10 +7,10 @@ from functools import partial
 
 import pytest
 
+from probewidgets.core.records import Case, Message
 from probewidgets.errors import InputError, ModelError
 from probewidgets.models import Function, resolve
 from probewidgets.models.model import MAX_REPLY_CHARACTERS
-from probewidgets.core.records import Case, Message
 from tests.models.asking import ask, calls, questions
 
 

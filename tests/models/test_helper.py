@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
+from probewidgets.core.records import Reply, Unreadable
 from probewidgets.errors import CapReached, ModelError
 from probewidgets.models import HelperModel, Runner, resolve
 from probewidgets.models.helper import read
-from probewidgets.core.records import Reply, Unreadable
 from tests.models.scripted import failure
 
 

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from probewidgets.core.records import Message, Request
 from probewidgets.errors import CapReached, InputError, ModelError, StoreError
 from probewidgets.models import Function, Runner, resolve
 from probewidgets.models.runner import MAX_FAILURES
-from probewidgets.core.records import Message, Request
 from probewidgets.store import Store
 from tests.models.asking import ask, calls, cost, questions, start, wait_until
 

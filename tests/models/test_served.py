@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from probewidgets.core.records import Reply, Spending
 from probewidgets.errors import CapReached, InputError, ModelError
 from probewidgets.models import Endpoint, Runner, resolve
 from probewidgets.models.complaints import complaint_of
 from probewidgets.models.completions import reply_of
 from probewidgets.models.dialect import CEILING
 from probewidgets.models.model import Setback
-from probewidgets.core.records import Reply, Spending
 from tests.models.asking import ask, calls, cost, questions
 from tests.models.scripted import Response, completion, failure
 

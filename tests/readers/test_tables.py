@@ -13,8 +13,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import probewidgets as pw
-from probewidgets.errors import InputError, ProbeWarning
 from probewidgets.core.frames import COLUMNS
+from probewidgets.errors import InputError, ProbeWarning
 from probewidgets.readers import limits
 
 ROWS = [

@@ -5,9 +5,9 @@ import threading
 import pytest
 
 import probewidgets as pw
-from probewidgets.errors import StoreError
 from probewidgets.core.records import Reply
-from probewidgets.store import Store, StoredEdits, StoredShelf, StoredSteps, database
+from probewidgets.errors import StoreError
+from probewidgets.store import Store, StoredEdits, StoredResults, StoredSteps, database
 
 QUESTIONS = [{"question": f"What is {n} + 1?", "reference": n + 1} for n in range(40)]
 
@@ -172,5 +172,5 @@ def test_two_kernels_agree_on_steps_edits_and_documents(path):
     again = StoredEdits(two, "m").record("note", {"b": [2], "a": 1})
     assert again.repeated and again.number == first.number
     for file in (one, two):
-        StoredShelf(file).update("count", lambda count: (count or 0) + 1)
-    assert StoredShelf(one).get("count") == 2
+        StoredResults(file).update("count", lambda count: (count or 0) + 1)
+    assert StoredResults(one).get("count") == 2

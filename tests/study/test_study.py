@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 import probewidgets as pw
 from probewidgets.core import edits
-from probewidgets.errors import InputError, ModelError, ProbeWarning
 from probewidgets.core.frames import COLUMNS, to_cases
 from probewidgets.core.records import Case
+from probewidgets.errors import InputError, ModelError, ProbeWarning
 
 DATA = pd.DataFrame(
     {

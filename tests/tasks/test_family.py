@@ -5,8 +5,8 @@ from datetime import date
 import numpy as np
 import pytest
 
-from probewidgets.errors import InputError
 from probewidgets.core.records import Case, case_id, probe_id
+from probewidgets.errors import InputError
 from probewidgets.tasks import draw, draw_near, is_task, task
 
 

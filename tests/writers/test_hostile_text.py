@@ -10,10 +10,10 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import probewidgets as pw
+from probewidgets.core.records import Case, Message
 from probewidgets.errors import InputError
 from probewidgets.methods.probes.training import write_chats
 from probewidgets.readers.formulas import inert, restored
-from probewidgets.core.records import Case, Message
 
 HOSTILE = [
     "=cmd|' /C calc'!A0",

@@ -8,12 +8,12 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, Field, WithJsonSchema, create_model
 
+from probewidgets.core.parsing.responses import without_middle
+from probewidgets.core.ports import Helper, ResultStore
+from probewidgets.core.records import Attempt, Unreadable, digest
+from probewidgets.errors import ModelError
 from probewidgets.methods.attribution.notes import RIGHT, Mark, Note, fingerprint
 from probewidgets.methods.attribution.taxonomy import Taxonomy
-from probewidgets.errors import ModelError
-from probewidgets.core.parsing.responses import without_middle
-from probewidgets.core.ports import Helper, Shelf
-from probewidgets.core.records import Attempt, Unreadable, digest
 
 MAX_SHOWN = 12_000
 """Characters of a question or a response that the judge sees. Past that, its middle is left out."""
@@ -75,12 +75,12 @@ def _shape(taxonomy: Taxonomy) -> type[BaseModel]:
 class Judgements:
     """The judge's notes under one taxonomy. They are stored, so a reopened study has them."""
 
-    def __init__(self, shelf: Shelf, taxonomy: Taxonomy) -> None:
-        self._shelf, self._taxonomy = shelf, taxonomy
+    def __init__(self, result_store: ResultStore, taxonomy: Taxonomy) -> None:
+        self._result_store, self._taxonomy = result_store, taxonomy
         self._prefix = f"attribution/{taxonomy.key}/"
         self._notes: dict[str, tuple[str, Note]] = {}
-        for key in shelf.keys(self._prefix):
-            self._read(shelf.get(key))
+        for key in result_store.keys(self._prefix):
+            self._read(result_store.get(key))
 
     def of(self, attempt: Attempt) -> Note | None:
         """The latest note on this very response."""
@@ -102,7 +102,7 @@ class Judgements:
         }
         if notes:
             document = {"version": _VERSION, "judge": helper.name, "notes": notes}
-            self._shelf.put(self._prefix + digest(helper.name, list(notes)), document)
+            self._result_store.put(self._prefix + digest(helper.name, list(notes)), document)
             self._read(document)
         return sum(isinstance(reply, Unreadable) for reply in replies)
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from probewidgets.methods.attribution.notes import Note
 from probewidgets.core.records import Attempt
 from probewidgets.core.statistics import Rate
+from probewidgets.methods.attribution.notes import Note
 
 MIN_CORRECTIONS = 6
 FOLDS = 5
@@ -17,7 +17,7 @@ _TAIL = 400
 
 
 @dataclass(frozen=True, slots=True)
-class Lesson:
+class LabelSuggestions:
     """Suggestions for the uncorrected rows, and how well the corrections predict each other."""
 
     suggestions: Mapping[int, tuple[str, float]]
@@ -58,7 +58,9 @@ def can_learn(corrected: Mapping[int, Sequence[str]], cases: Sequence[str]) -> b
     return len({cases[row] for row in corrected}) >= MIN_CORRECTIONS and len(labels) > 1
 
 
-def learn(rows: Any, corrected: Mapping[int, Sequence[str]], cases: Sequence[str]) -> Lesson:
+def learn(
+    rows: Any, corrected: Mapping[int, Sequence[str]], cases: Sequence[str]
+) -> LabelSuggestions:
     """Fit on the corrections. Repeats of a case are held out together, and count once."""
     ids = list(dict.fromkeys(cases[row] for row in corrected))
     fold_of = {case: at % FOLDS for at, case in enumerate(ids)}
@@ -73,7 +75,9 @@ def learn(rows: Any, corrected: Mapping[int, Sequence[str]], cases: Sequence[str
             )
     means = np.array([np.mean(pairs, axis=0) for pairs in hits.values()])
     others = [row for row in range(len(cases)) if row not in corrected]
-    return Lesson(_predict(rows, corrected, others), Rate.of(means[:, 0]), Rate.of(means[:, 1]))
+    return LabelSuggestions(
+        _predict(rows, corrected, others), Rate.of(means[:, 0]), Rate.of(means[:, 1])
+    )
 
 
 def _predict(

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
+from probewidgets.core.records import Attempt, Maker, digest
 from probewidgets.methods.attribution.rules import diagnose
 from probewidgets.methods.attribution.taxonomy import Taxonomy
-from probewidgets.core.records import Attempt, Maker, digest
 
 RIGHT = 3
 """The grade of a response with no fault. 2 is partly right, 1 wrong, 0 off-topic or unsafe."""

@@ -11,18 +11,18 @@ from typing import Any
 import pandas as pd
 
 from probewidgets.core import edits
-from probewidgets.methods.attribution import judging
-from probewidgets.methods.attribution.notes import RIGHT, Note
-from probewidgets.methods.attribution.sheet import RELABEL, Draft, Sheet
-from probewidgets.methods.attribution.taxonomy import Taxonomy
 from probewidgets.core.edits import OVERRULE, Edit, EditLog
-from probewidgets.errors import InputError, require_count
 from probewidgets.core.paths import AnyPath, output_path
 from probewidgets.core.ports import Overrule
 from probewidgets.core.records import digest
 from probewidgets.core.results import Result
 from probewidgets.core.statistics import Rate
 from probewidgets.core.wording import counted
+from probewidgets.errors import InputError, require_count
+from probewidgets.methods.attribution import judging
+from probewidgets.methods.attribution.notes import RIGHT, Note
+from probewidgets.methods.attribution.sheet import RELABEL, Draft, Sheet
+from probewidgets.methods.attribution.taxonomy import Taxonomy
 
 
 @dataclass(frozen=True)
@@ -137,7 +137,7 @@ class Attribution(Result):
         attempts = sheet.draft.attempts
         rows = [
             (attempts[row].case.id, attempts[row].repeat, *suggestion)
-            for row, suggestion in (sheet.lesson.suggestions if sheet.lesson else {}).items()
+            for row, suggestion in (sheet.suggested.suggestions if sheet.suggested else {}).items()
         ]
         table = pd.DataFrame(rows, columns=["id", "repeat", "label", "confidence"])
         return table.sort_values("confidence", ascending=False, kind="stable", ignore_index=True)
@@ -145,8 +145,8 @@ class Attribution(Result):
     @property
     def suggestion_accuracy(self) -> Rate | None:
         """The cross-validated accuracy of `suggestions`, with its interval and denominator."""
-        lesson = self._sheet().lesson
-        return lesson.accuracy if lesson else None
+        suggested = self._sheet().suggested
+        return suggested.accuracy if suggested else None
 
     def export(self, path: AnyPath, *, only_corrected: bool = False) -> Path:
         """Write chat JSON Lines for fine-tuning a judge: its prompt, then the note as its reply.

@@ -8,12 +8,12 @@ from typing import Any
 import pandas as pd
 
 from probewidgets.core import frames
+from probewidgets.core.edits import Edit
+from probewidgets.core.records import Attempt, digest
 from probewidgets.methods.attribution import learning, notes
 from probewidgets.methods.attribution.judging import Judgements
 from probewidgets.methods.attribution.notes import RIGHT, Key, Mark, Note
 from probewidgets.methods.attribution.taxonomy import Taxonomy
-from probewidgets.core.edits import Edit
-from probewidgets.core.records import Attempt, digest
 
 RELABEL = "relabel"
 COLUMNS = ("id", "repeat", "category", "label", "grade", "feedback", "quote", "labelled_by")
@@ -89,19 +89,19 @@ class Sheet:
                 self.corrected[row] = edit
 
     @cached_property
-    def lesson(self) -> learning.Lesson | None:
+    def suggested(self) -> learning.LabelSuggestions | None:
         """None until there are enough corrections to learn from."""
         taught = {row: self.notes[row].labels for row in self.corrected if self.notes[row].marks}
         cases = [attempt.case.id for attempt in self.draft.attempts]
         if not learning.can_learn(taught, cases):
             return None
-        lesson = learning.learn(self.draft.features, taught, cases)
+        suggested = learning.learn(self.draft.features, taught, cases)
         open_rows = {
             row: suggestion
-            for row, suggestion in lesson.suggestions.items()
+            for row, suggestion in suggested.suggestions.items()
             if row not in self.corrected and self.notes[row].grade != RIGHT
         }
-        return replace(lesson, suggestions=open_rows)
+        return replace(suggested, suggestions=open_rows)
 
     def to_frame(self) -> pd.DataFrame:
         """A row per response and label, followed by the attempt's other columns."""

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from probewidgets.errors import InputError
 from probewidgets.core.records import Json, digest
+from probewidgets.errors import InputError
 
 MAX_LABELS = 100
 

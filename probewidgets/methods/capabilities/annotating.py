@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from probewidgets.methods.capabilities.build_sources import BuildSources
-from probewidgets.methods.capabilities.masking import masked
-from probewidgets.methods.capabilities.structure import Rows
-from probewidgets.errors import CapReached
 from probewidgets.core.ports import Embed, Helper, Vectors
 from probewidgets.core.records import Unreadable, case_id
 from probewidgets.core.results import watch
+from probewidgets.errors import CapReached
+from probewidgets.methods.capabilities.build_sources import BuildSources
+from probewidgets.methods.capabilities.masking import masked
+from probewidgets.methods.capabilities.structure import Rows
 
 _BATCH = 16
 _PROMPTS_AT_ONCE = 32
@@ -64,11 +64,11 @@ def written_phrases(
     ]
     keys = {question: case_id(question) for question in questions if question}
     document = f"annotations/{sources.helper.name}"
-    kept = (sources.shelf.get(document) or {}).get("phrases", {})
+    kept = (sources.result_store.get(document) or {}).get("phrases", {})
     new, cause = _ask(sorted(q for q, key in keys.items() if key not in kept), sources.helper)
     if new:
         kept |= {keys[question]: phrase for question, phrase in new.items()}
-        sources.shelf.put(document, {"version": 1, "phrases": kept})
+        sources.result_store.put(document, {"version": 1, "phrases": kept})
     missing = sum(key not in kept for key in keys.values())
     if missing > _MAX_MISSING * len(keys):
         return [], f"{cause} Masked questions stand in for the helper's annotations."

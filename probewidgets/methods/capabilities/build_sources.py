@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from probewidgets.core.ports import Embed, Helper, Shelf
+from probewidgets.core.ports import Embed, Helper, ResultStore
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -13,6 +13,6 @@ class BuildSources:
     embed_terms: Embed | None
     """For the candidate words of names, if that is free."""
     helper: Helper | None
-    shelf: Shelf
+    result_store: ResultStore
     """Shared by all models."""
     seed: int

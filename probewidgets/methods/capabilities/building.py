@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from probewidgets.core.frames import extra_columns
+from probewidgets.core.ports import Helper
+from probewidgets.core.records import Json, Maker, digest
+from probewidgets.core.results import watch
+from probewidgets.errors import CapReached, InputError, StoreError, require_choice
 from probewidgets.methods.capabilities import annotating, naming, splitting
 from probewidgets.methods.capabilities.annotating import Space
 from probewidgets.methods.capabilities.build_sources import BuildSources
 from probewidgets.methods.capabilities.describing import described
 from probewidgets.methods.capabilities.structure import Group, Structure
-from probewidgets.errors import CapReached, InputError, StoreError, require_choice
-from probewidgets.core.frames import extra_columns
-from probewidgets.core.ports import Helper
-from probewidgets.core.records import Json, Maker, digest
-from probewidgets.core.results import watch
 
 VERSION = 1
 METHODS = {"shallow": splitting.shallow_tree, "paper": splitting.paper_tree}
@@ -27,18 +27,18 @@ MAX_OWN_LEAVES = 10_000
 MAX_PAPER_CASES = 30_000
 """The paper's exact silhouettes take time in the square of the number of cases."""
 _PLAIN = ("sources", "written", "embedder", "helper", "unfinished")
-"""The fields of a blueprint that are stored as they are."""
+"""The fields of an unscored tree that are stored as they are."""
 
 
 @dataclass(frozen=True)
-class Recipe:
+class TreeOptions:
     """How a tree is grown."""
 
     method: str = "shallow"
     hierarchy: Sequence[str] = ()
 
     @classmethod
-    def checked(cls, method: Any, hierarchy: Any, cases: pd.DataFrame) -> "Recipe":
+    def checked(cls, method: Any, hierarchy: Any, cases: pd.DataFrame) -> "TreeOptions":
         require_choice("method", method, METHODS)
         if hierarchy is None:
             if method == "paper" and len(cases) > MAX_PAPER_CASES:
@@ -71,10 +71,10 @@ class Recipe:
 
 
 @dataclass(frozen=True, eq=False)
-class Blueprint:
+class UnscoredTree:
     """A tree without scores, and what it was made from."""
 
-    recipe: Recipe
+    tree_options: TreeOptions
     structure: Structure
     sources: Mapping[str, int] = field(default_factory=dict)
     """How many annotations came from the `data`, the `helper` and the `question`."""
@@ -102,37 +102,41 @@ class Blueprint:
         return [own or new for own, new in zip(given, self.written or given, strict=True)]
 
     def to_json(self) -> dict[str, Json]:
-        head = {"version": VERSION, "recipe": asdict(self.recipe)}
+        head = {"version": VERSION, "recipe": asdict(self.tree_options)}
         return head | self.structure.to_json() | {name: getattr(self, name) for name in _PLAIN}
 
     @classmethod
-    def from_json(cls, case_ids: Sequence[str], document: Mapping[str, Json]) -> "Blueprint":
+    def from_json(cls, case_ids: Sequence[str], document: Mapping[str, Json]) -> "UnscoredTree":
         if document["version"] > VERSION:
             raise StoreError("A newer probewidgets made this capability tree. Upgrade to read it.")
         structure = Structure.from_json(case_ids, document)
-        return cls(Recipe(**document["recipe"]), structure, *(document[name] for name in _PLAIN))
+        return cls(
+            TreeOptions(**document["recipe"]), structure, *(document[name] for name in _PLAIN)
+        )
 
 
-def undivided(cases: pd.DataFrame, recipe: Recipe, why: str) -> Blueprint:
+def undivided(cases: pd.DataFrame, tree_options: TreeOptions, why: str) -> UnscoredTree:
     """The root alone, when the cases could not be embedded."""
     structure = Structure.of(cases["id"].tolist(), Group(np.arange(len(cases))))
-    return Blueprint(recipe, structure, unfinished=f"The cases are not grouped yet. {why}")
+    return UnscoredTree(tree_options, structure, unfinished=f"The cases are not grouped yet. {why}")
 
 
-def from_columns(cases: pd.DataFrame, recipe: Recipe) -> Blueprint:
+def from_columns(cases: pd.DataFrame, tree_options: TreeOptions) -> UnscoredTree:
     """The user's own hierarchy."""
-    root = splitting.own_tree(cases[list(recipe.hierarchy)])
-    return Blueprint(recipe, Structure.of(cases["id"].tolist(), root))
+    root = splitting.own_tree(cases[list(tree_options.hierarchy)])
+    return UnscoredTree(tree_options, Structure.of(cases["id"].tolist(), root))
 
 
-def learn(cases: pd.DataFrame, recipe: Recipe, sources: BuildSources) -> tuple[Blueprint, Space]:
+def learn(
+    cases: pd.DataFrame, tree_options: TreeOptions, sources: BuildSources
+) -> tuple[UnscoredTree, Space]:
     """EvalTree's four steps: annotate, embed, split, describe."""
     given = annotating.given_phrases(cases)
     written, unfinished = annotating.written_phrases(cases, given, sources)
     phrases = [own or new for own, new in zip(given, written or given, strict=True)]
     space = Space.of(annotating.texts_of(cases, phrases), sources.embed)
 
-    root = METHODS[recipe.method](space.vectors, space.weights, sources.seed)
+    root = METHODS[tree_options.method](space.vectors, space.weights, sources.seed)
     structure = Structure.of(cases["id"].tolist(), root, space.unit)
 
     makers: dict[str, Maker] = dict.fromkeys(written, "model")
@@ -146,8 +150,10 @@ def learn(cases: pd.DataFrame, recipe: Recipe, sources: BuildSources) -> tuple[B
     pairs = zip(given, phrases, strict=True)
     counts = Counter("data" if own else "helper" if new else "question" for own, new in pairs)
     helper = sources.helper.name if sources.helper else None
-    blueprint = Blueprint(recipe, structure, counts, written, sources.embedder, helper, unfinished)
-    return blueprint, space
+    unscored_tree = UnscoredTree(
+        tree_options, structure, counts, written, sources.embedder, helper, unfinished
+    )
+    return unscored_tree, space
 
 
 def _describe(structure: Structure, space: Space, helper: Helper) -> tuple[Structure, str | None]:

@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 from pydantic import BaseModel
 
+from probewidgets.core.ports import Helper
+from probewidgets.core.records import Unreadable
 from probewidgets.methods.capabilities.annotating import Space
 from probewidgets.methods.capabilities.naming import central, short
 from probewidgets.methods.capabilities.splitting import MIN_CASES
 from probewidgets.methods.capabilities.structure import Branch, Structure
-from probewidgets.core.ports import Helper
-from probewidgets.core.records import Unreadable
 
 _EXAMPLES = 6
 _MAX_SIBLINGS = 12

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from probewidgets.methods.capabilities.structure import Floats, Structure
 from probewidgets.core.statistics import Z, bonett_price, wilson
+from probewidgets.methods.capabilities.structure import Floats, Structure
 
 ALPHA = 0.05
 MIN_SCORED = 5

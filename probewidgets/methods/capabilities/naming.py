@@ -7,11 +7,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from probewidgets.core.ports import Embed
+from probewidgets.core.records import Maker
 from probewidgets.methods.capabilities.annotating import Space, unit_length
 from probewidgets.methods.capabilities.structure import HARD, Branch, Structure
 from probewidgets.methods.capabilities.terms import Terms
-from probewidgets.core.ports import Embed
-from probewidgets.core.records import Maker
 
 MAX_NAME = 60
 

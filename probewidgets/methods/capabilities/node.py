@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from probewidgets.core.records import Maker
+from probewidgets.core.statistics import Rate
 from probewidgets.methods.capabilities.findings import MIN_SCORED
 from probewidgets.methods.capabilities.state import CROSSED, State
 from probewidgets.methods.capabilities.structure import Branch
-from probewidgets.core.records import Maker
-from probewidgets.core.statistics import Rate
 
 
 @dataclass(frozen=True, repr=False)

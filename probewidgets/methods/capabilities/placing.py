@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from probewidgets.core.ports import Vectors
 from probewidgets.methods.capabilities import annotating, smoothing, splitting
 from probewidgets.methods.capabilities.annotating import Space, unit_length
 from probewidgets.methods.capabilities.build_sources import BuildSources
-from probewidgets.methods.capabilities.building import Blueprint
-from probewidgets.methods.capabilities.shading import Shading
+from probewidgets.methods.capabilities.building import UnscoredTree
+from probewidgets.methods.capabilities.shading import ScoredStructure
 from probewidgets.methods.capabilities.structure import Floats, Rows
-from probewidgets.core.ports import Vectors
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,8 +23,8 @@ class Placer:
     and by whichever embedder is at hand.
     """
 
-    blueprint: Blueprint
-    shading: Shading
+    unscored_tree: UnscoredTree
+    shading: ScoredStructure
     cases: pd.DataFrame
     scores: Floats
     sources: BuildSources
@@ -35,14 +35,14 @@ class Placer:
     def __call__(self, new: pd.DataFrame) -> Rows:
         """The position in `shading.structure` of the deepest node for each row."""
         homes = self._by_columns(new)
-        own = self.blueprint.phrases(self.cases)
+        own = self.unscored_tree.phrases(self.cases)
         phrases = np.array(annotating.given_phrases(new), object)
         questions = new["question"].fillna("").to_numpy(object)
         if not any(own):
             phrases[questions != ""] = ""
         bare = phrases == ""
         homes = np.where((homes < 0) & bare, self._known(self.cases["question"], questions), homes)
-        if self.blueprint.written and (asked := (homes < 0) & bare).any():
+        if self.unscored_tree.written and (asked := (homes < 0) & bare).any():
             written, _ = annotating.written_phrases(new[asked], [""] * asked.sum(), self.sources)
             phrases[asked] = written or ""
         homes = np.where(homes < 0, self._known(own, phrases), homes)
@@ -59,7 +59,7 @@ class Placer:
 
     def _by_columns(self, new: pd.DataFrame) -> Rows:
         """As far down the user's hierarchy as a row's own values lead; -1 where it has none."""
-        structure, levels = self.shading.structure, list(self.blueprint.recipe.hierarchy)
+        structure, levels = self.shading.structure, list(self.unscored_tree.tree_options.hierarchy)
         homes = np.full(len(new), -1, np.intp)
         if not levels or levels[0] not in new:
             return homes
@@ -74,10 +74,10 @@ class Placer:
         return homes
 
     def _nearest(self, texts: Sequence[str], by_phrase: bool) -> Rows:
-        base, structure = self.blueprint.structure, self.shading.structure
+        base, structure = self.unscored_tree.structure, self.shading.structure
         space, centres, smoother = self._guide(by_phrase)
         vectors = space.project(self.sources.embed(texts))
-        if self.blueprint.recipe.method == "paper":
+        if self.unscored_tree.tree_options.method == "paper":
             leaves = [self._descend(centres, vector) for vector in vectors]
         else:
             chunks = np.array_split(vectors, -(-len(vectors) * len(base.leaves) // 10**7))
@@ -88,7 +88,7 @@ class Placer:
             divided = structure.ends[homes] > homes + 1
             homes += divided * (2 - (smoother(vectors) < self.shading.cut))
         known = dict(zip(space.texts, range(len(space.texts)), strict=True))
-        if self.blueprint.recipe.hierarchy or by_phrase != self.blueprint.of_phrases:
+        if self.unscored_tree.tree_options.hierarchy or by_phrase != self.unscored_tree.of_phrases:
             return homes
         # A question that masks to the text of a known case belongs where that case is.
         home_of = np.zeros(len(known), np.intp)
@@ -99,14 +99,16 @@ class Placer:
 
     def _descend(self, centres: Vectors, vector: Vectors) -> int:
         at = 0
-        while children := self.blueprint.structure.children[at]:
+        while children := self.unscored_tree.structure.children[at]:
             at = children[int((centres[children] @ vector).argmax())]
         return at
 
     def _guide(self, by_phrase: bool) -> tuple[Space, Vectors, smoothing.Smoother | None]:
         if by_phrase not in self._guides:
-            base = self.blueprint.structure
-            phrases = self.blueprint.phrases(self.cases) if by_phrase else [""] * len(self.cases)
+            base = self.unscored_tree.structure
+            phrases = (
+                self.unscored_tree.phrases(self.cases) if by_phrase else [""] * len(self.cases)
+            )
             space = Space.of(annotating.texts_of(self.cases, phrases), self.sources.embed)
             sums = np.zeros((len(base.branches), space.vectors.shape[1]), np.float32)
             for at in reversed(range(len(sums))):

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from probewidgets.methods.capabilities.structure import Structure
 from probewidgets.core.edits import Edit, in_force
 from probewidgets.core.records import Json, digest
+from probewidgets.methods.capabilities.structure import Structure
 
 KIND = "rename_node"
 MAX_LENGTH = 200
@@ -19,13 +19,13 @@ _SAME = 0.7
 """The overlap, as Dice's coefficient, from which two nodes count as the same one."""
 
 
-def effect_of(structure: Structure, at: int, recipe: str) -> dict[str, Json]:
+def effect_of(structure: Structure, at: int, tree_options: str) -> dict[str, Json]:
     """What a rename must remember to find its node again."""
     branch = structure.branches[at]
     cases = [] if at == 0 or branch.shaped else structure.cases(at)
     return {
         "version": 1,
-        "recipe": recipe,
+        "recipe": tree_options,
         "node": branch.id,
         "cases": sorted(cases, key=digest)[:_REMEMBERED],
         "size": len(cases),
@@ -34,9 +34,9 @@ def effect_of(structure: Structure, at: int, recipe: str) -> dict[str, Json]:
 
 
 def renamed(
-    structure: Structure, entries: Sequence[Edit], recipe: str
+    structure: Structure, entries: Sequence[Edit], tree_options: str
 ) -> tuple[Structure, list[Edit]]:
-    """The tree with its names by hand, and the renames made by this recipe that fit no node."""
+    """The tree with its names by hand, and the renames under these options that fit no node."""
     changed, lapsed = {}, {}
     for edit in in_force(entries):
         if edit.kind != KIND:
@@ -45,7 +45,7 @@ def renamed(
         at = _successor(structure, edit) if at is None else at
         if at is not None:
             changed[at] = replace(structure.branches[at], name=edit.call["name"], named_by="person")
-        elif edit.effect["recipe"] == recipe and edit.effect["cases"]:
+        elif edit.effect["recipe"] == tree_options and edit.effect["cases"]:
             lapsed[edit.effect["node"]] = edit
     return (structure.changed(changed) if changed else structure), list(lapsed.values())
 

@@ -5,19 +5,19 @@ from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
+from probewidgets.core.records import Json, digest
 from probewidgets.methods.capabilities import naming, smoothing
 from probewidgets.methods.capabilities.annotating import Space
 from probewidgets.methods.capabilities.build_sources import BuildSources
-from probewidgets.methods.capabilities.building import Blueprint
+from probewidgets.methods.capabilities.building import UnscoredTree
 from probewidgets.methods.capabilities.structure import Floats, Structure
-from probewidgets.core.records import Json, digest
 
 _SCALE = 1_000
 
 
 @dataclass(frozen=True, eq=False)
-class Shading:
-    """With no `expected`, the structure is the blueprint's own."""
+class ScoredStructure:
+    """With no `expected`, the structure is the unscored tree's own."""
 
     structure: Structure
     expected: Floats | None = None
@@ -26,11 +26,11 @@ class Shading:
 
     @classmethod
     def fit(
-        cls, blueprint: Blueprint, space: Space, scores: Floats, sources: BuildSources
-    ) -> "Shading":
+        cls, unscored_tree: UnscoredTree, space: Space, scores: Floats, sources: BuildSources
+    ) -> "ScoredStructure":
         expected = np.round(smoothing.fit(space, scores, sources.seed)[1] * _SCALE) / _SCALE
-        cut, leaves = smoothing.hard_parts(blueprint.structure, scores, expected)
-        structure = blueprint.structure.divided(leaves, expected < cut)
+        cut, leaves = smoothing.hard_parts(unscored_tree.structure, scores, expected)
+        structure = unscored_tree.structure.divided(leaves, expected < cut)
         if leaves:
             parts = [at for at, branch in enumerate(structure.branches) if branch.shaped]
             structure = naming.named(structure, space, parts, {}, sources.embed_terms)
@@ -46,7 +46,7 @@ class Shading:
         }
 
     @classmethod
-    def from_json(cls, base: Structure, fields: Mapping[str, Json]) -> "Shading":
+    def from_json(cls, base: Structure, fields: Mapping[str, Json]) -> "ScoredStructure":
         if fields["expected"] is None:
             return cls(base)
         expected = np.array(fields["expected"]) / _SCALE

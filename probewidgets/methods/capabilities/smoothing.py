@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from probewidgets.core.ports import Vectors
 from probewidgets.methods.capabilities.annotating import Space
 from probewidgets.methods.capabilities.structure import Floats, Structure
-from probewidgets.core.ports import Vectors
 
 HARD_SHARE = 0.22
 """The share of all cases that count as hard when leaves are divided."""

@@ -7,9 +7,9 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
+from probewidgets.core.ports import Vectors
 from probewidgets.methods.capabilities.annotating import unit_length
 from probewidgets.methods.capabilities.structure import Group, Rows
-from probewidgets.core.ports import Vectors
 
 Split: TypeAlias = Callable[[Rows, int], Rows | None]
 """Takes a node's rows and depth. Gives a label for each row, or None for a leaf."""

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from probewidgets.core import frames
-from probewidgets.methods.capabilities import renames
-from probewidgets.methods.capabilities.building import Blueprint
-from probewidgets.methods.capabilities.findings import Tally
-from probewidgets.methods.capabilities.shading import Shading
-from probewidgets.methods.capabilities.structure import Rows, Structure
 from probewidgets.core.edits import Edit, EditLog
 from probewidgets.core.results import Result
+from probewidgets.methods.capabilities import renames
+from probewidgets.methods.capabilities.building import UnscoredTree
+from probewidgets.methods.capabilities.findings import Tally
+from probewidgets.methods.capabilities.shading import ScoredStructure
+from probewidgets.methods.capabilities.structure import Rows, Structure
 
 Value = TypeVar("Value")
 
@@ -48,8 +48,8 @@ class Sources:
 class State:
     """What a tree and its nodes share."""
 
-    blueprint: Blueprint
-    shading: Shading
+    unscored_tree: UnscoredTree
+    shading: ScoredStructure
     sources: Sources
     _kept: dict[str, tuple[int, Any]] = field(default_factory=dict)
 
@@ -72,9 +72,11 @@ class State:
 
     @property
     def _named(self) -> tuple[Structure, list[Edit]]:
-        log, recipe = self.sources.name_log, self.blueprint.recipe.key
+        log, tree_options = self.sources.name_log, self.unscored_tree.tree_options.key
         return self._fresh(
-            "names", log, lambda: renames.renamed(self.shading.structure, log.entries(), recipe)
+            "names",
+            log,
+            lambda: renames.renamed(self.shading.structure, log.entries(), tree_options),
         )
 
     @property

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from probewidgets.core import edits
+from probewidgets.core.edits import Edit
+from probewidgets.core.results import Result
+from probewidgets.core.statistics import Rate
+from probewidgets.errors import InputError, require_choice
 from probewidgets.methods.capabilities import ranking, renames
 from probewidgets.methods.capabilities.findings import MIN_SCORED, Tally
 from probewidgets.methods.capabilities.node import Node
 from probewidgets.methods.capabilities.state import State
-from probewidgets.core.edits import Edit
-from probewidgets.errors import InputError, require_choice
-from probewidgets.core.results import Result
-from probewidgets.core.statistics import Rate
 
 _RULES = {"controlled": Tally.weaknesses, "paper": Tally.paper_weaknesses}
 
@@ -33,7 +33,7 @@ class CapabilityTree(Result):
     def __init__(self, state: State, stopped: str | None = None) -> None:
         self._state = state
         self._selected: int | None = None
-        notes = filter(None, [stopped, state.blueprint.unfinished])
+        notes = filter(None, [stopped, state.unscored_tree.unfinished])
         self.stopped = " ".join(notes) or None
 
     @property
@@ -126,7 +126,7 @@ class CapabilityTree(Result):
         if not again and (earlier := log.find(renames.KIND, {"node": given, "name": name})):
             return earlier
         effect = renames.effect_of(
-            self._state.structure, self[node]._at, self._state.blueprint.recipe.key
+            self._state.structure, self[node]._at, self._state.unscored_tree.tree_options.key
         )
         edit = log.record(renames.KIND, {"node": given, "name": name}, effect, again=again)
         self._changed()

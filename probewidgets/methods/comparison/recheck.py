@@ -18,7 +18,7 @@ SHRUNK_AT = 0.6
 
 
 @dataclass(frozen=True)
-class Retrial:
+class ModeAttempts:
     """One mode's attempts."""
 
     mode: str
@@ -62,16 +62,16 @@ class Recheck(Result):
     """
 
     def __init__(
-        self, models: tuple[str, str], retrials: Sequence[Retrial], stopped: str | None
+        self, models: tuple[str, str], retrials: Sequence[ModeAttempts], stopped: str | None
     ) -> None:
         self._models, self._retrials, self.stopped = models, retrials, stopped
 
     def to_frame(self) -> pd.DataFrame:
         """A row per attempt of the new model, with its `mode`, and whether it is `fresh`."""
         rows = [
-            (attempt, retrial.mode, fresh)
-            for retrial in self._retrials
-            for fresh, attempts in ((False, retrial.replayed), (True, retrial.fresh))
+            (attempt, mode_attempts.mode, fresh)
+            for mode_attempts in self._retrials
+            for fresh, attempts in ((False, mode_attempts.replayed), (True, mode_attempts.fresh))
             for attempt in attempts
         ]
         table = frames.from_attempts(attempt for attempt, _, _ in rows)
@@ -82,10 +82,10 @@ class Recheck(Result):
         parts = ("replayed", "fresh", "fresh_before")
         columns = [part + end for part in parts for end in ("", "_interval", "_size")]
         rows = []
-        for retrial in self._retrials:
-            rates = [retrial.failing(getattr(retrial, part)) for part in parts]
+        for mode_attempts in self._retrials:
+            rates = [mode_attempts.failing(getattr(mode_attempts, part)) for part in parts]
             figures = [cell for r in rates for cell in (r.value, (r.low, r.high), r.size)]
-            rows.append([retrial.mode, retrial.name, retrial.outcome, *figures])
+            rows.append([mode_attempts.mode, mode_attempts.name, mode_attempts.outcome, *figures])
         return pd.DataFrame(rows, columns=["mode", "name", "outcome", *columns])
 
     def __repr__(self) -> str:

@@ -7,10 +7,10 @@ from functools import cached_property
 import pandas as pd
 
 from probewidgets.core import frames
-from probewidgets.methods.comparison.movement import Mode, Movement, movements
-from probewidgets.methods.comparison.paired import Difference, Node, moved_nodes
 from probewidgets.core.results import Result
 from probewidgets.core.statistics import Rate
+from probewidgets.methods.comparison.movement import Mode, Movement, movements
+from probewidgets.methods.comparison.paired import Difference, Node, moved_nodes
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from typing import Literal, TypeAlias
 
 import pandas as pd
 
-from probewidgets.methods.estimation.picks import Asked, State
-from probewidgets.methods.estimation.topics import entropy
 from probewidgets.core.records import Json
 from probewidgets.core.results import Result
 from probewidgets.core.statistics import Rate
+from probewidgets.methods.estimation.picks import State, StudyScores
+from probewidgets.methods.estimation.topics import entropy
 
 Strategy: TypeAlias = Literal["pool", "generate", "topics"]
 
@@ -44,7 +44,7 @@ def yield_of(outcomes: list[Outcome]) -> Rate:
 class Discovery(Result):
     """Cases chosen or written to make the model fail, and how it did on them."""
 
-    def __init__(self, asked: Asked, setting: Setting) -> None:
+    def __init__(self, asked: StudyScores, setting: Setting) -> None:
         self._asked, self._setting = asked, setting
         self._state = State()
         self._steps: dict[str, Json] = {}

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from probewidgets.core.results import Result
 from probewidgets.errors import ProbeWarning
 from probewidgets.methods.estimation.picks import Picks, State
 from probewidgets.methods.estimation.pool import Pool
 from probewidgets.methods.estimation.surrogate import Answers, Belief, random_interval
-from probewidgets.core.results import Result
 
 _MOST_UNSCORED = 0.1
 _FEWEST_TO_STOP = 20

@@ -9,16 +9,16 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from probewidgets.core.ports import WriteProbes
+from probewidgets.core.records import Case, Json
 from probewidgets.errors import CapReached
 from probewidgets.methods.estimation import kernels
-from probewidgets.methods.estimation.picks import Asked
+from probewidgets.methods.estimation.picks import StudyScores
 from probewidgets.methods.estimation.quadrature import Quadrature
 from probewidgets.methods.estimation.runs import Exhausted
 from probewidgets.methods.estimation.surrogate import Answers, Floats, Order, Surrogate
-from probewidgets.methods.estimation.terrain import Terrain
+from probewidgets.methods.estimation.topic_coverage import TopicCoverage
 from probewidgets.methods.estimation.topics import upper_confidence_arm
-from probewidgets.core.ports import WriteProbes
-from probewidgets.core.records import Case, Json
 
 MOST_GENERATED = 10_000
 _ANCHORS = 5
@@ -36,9 +36,9 @@ _PAID_TRIES = 2
 class Generation:
     """`plan` gives the steps of the next round."""
 
-    terrain: Terrain
+    topic_coverage: TopicCoverage
     write: WriteProbes
-    asked: Asked
+    asked: StudyScores
     earlier: Mapping[str, float]
     """The model's scores from outside this run."""
     ease: Mapping[str, float]
@@ -56,9 +56,13 @@ class Generation:
     _features: dict[str, Floats] = field(default_factory=dict)
 
     def plan(self, steps: list[Json]) -> list[Json]:
-        self.terrain.visit([Case.from_json(s["case"]) for s in self.terrain.unvisited(steps)])
+        self.topic_coverage.visit(
+            [Case.from_json(s["case"]) for s in self.topic_coverage.unvisited(steps)]
+        )
         scores = {**self.earlier, **self.asked.scores()}
-        known = {id: s for id, s in scores.items() if s is not None and id in self.terrain.cases}
+        known = {
+            id: s for id, s in scores.items() if s is not None and id in self.topic_coverage.cases
+        }
         avoid = {*self.used, *(step["case"]["question"] for step in steps)}
         planned: list[Json] = []
         while not planned:
@@ -73,7 +77,7 @@ class Generation:
                 avoid.update(case.question for case in cases)
                 planned += [
                     {**facts, "case": case.to_json(), "arm": topic}
-                    for case, facts in zip(cases, self.terrain.visit(cases), strict=True)
+                    for case, facts in zip(cases, self.topic_coverage.visit(cases), strict=True)
                 ]
         return planned
 
@@ -81,7 +85,9 @@ class Generation:
         """How many cases to write on which topic. None stands for any."""
         size = 1 if self.paper else max(_ROUND, len(steps) // 25)
         arms = [
-            topic for topic in sorted(set(self.terrain.topics.values())) if topic not in self._dry
+            topic
+            for topic in sorted(set(self.topic_coverage.topics.values()))
+            if topic not in self._dry
         ]
         if None in self._dry or not arms:
             raise self._exhausted()
@@ -132,10 +138,10 @@ class Generation:
         self, topic: str | None, known: Mapping[str, float], rng: np.random.Generator
     ) -> Iterator[list[Case]]:
         """Sets of anchors to try in turn: known failures, then likely ones, then any case."""
-        ids = list(self.terrain.cases)
+        ids = list(self.topic_coverage.cases)
         scores = np.array([known.get(id, np.nan) for id in ids])
         answers = Answers(np.flatnonzero(scores >= 0), scores[scores >= 0])
-        inside = np.array([topic in (None, self.terrain.topics[id]) for id in ids])
+        inside = np.array([topic in (None, self.topic_coverage.topics[id]) for id in ids])
         fresh = self._fresh()
         failed, untried = fresh & (scores < self.pass_mark), fresh & np.isnan(scores)
         groups = [
@@ -152,7 +158,7 @@ class Generation:
             if turn or not self.paper:
                 rows = rng.permutation(rows)[: _SHORTLIST if turn < 2 else _ANCHORS]
             best = surrogate.failing(answers, Order(min(_ANCHORS, len(rows)), rows, rows[:0], rng))
-            yield [self.terrain.cases[ids[row]] for row in best]
+            yield [self.topic_coverage.cases[ids[row]] for row in best]
 
     def _fresh(self) -> NDArray[np.bool_]:
         """Which cases may still lead to new ground.
@@ -160,7 +166,7 @@ class Generation:
         A known-answer change is the same problem again. Changing it once more, or the same case
         many times over, would report one failure as many.
         """
-        cases = self.terrain.cases.values()
+        cases = self.topic_coverage.cases.values()
         changes = Counter(case.parent for case in cases)
         return np.array(
             [
@@ -174,7 +180,7 @@ class Generation:
         """A process over the embeddings, which takes in generated cases as it does the data's."""
         if new := [id for id in ids if id not in self._features]:
             components, text = self._space
-            points = components(np.array([self.terrain.vectors[id] for id in new]))
+            points = components(np.array([self.topic_coverage.vectors[id] for id in new]))
             features = text.kernel(points) if self.paper else text(points, self._hints(new))
             self._features.update(zip(new, features, strict=True))
         features = np.array([self._features[id] for id in ids])
@@ -184,14 +190,16 @@ class Generation:
 
     @cached_property
     def _space(self) -> tuple[kernels.Components, kernels.TextFeatures]:
-        vectors = np.array([self.terrain.vectors[id] for id in self.terrain.ground])
+        vectors = np.array(
+            [self.topic_coverage.vectors[id] for id in self.topic_coverage.given_ids]
+        )
         components = kernels.Components.of(vectors)
         return components, kernels.TextFeatures.of(
-            components(vectors), self._hints(self.terrain.ground)
+            components(vectors), self._hints(self.topic_coverage.given_ids)
         )
 
     def _hints(self, ids: list[str]) -> Floats:
         """A generated case is taken to be as easy as the case of the data that it comes from."""
         usual = float(np.mean(list(self.ease.values()) or 0))
-        parents = (self.terrain.cases[id].parent or id for id in ids)
+        parents = (self.topic_coverage.cases[id].parent or id for id in ids)
         return np.array([self.ease.get(id, usual) for id in parents])

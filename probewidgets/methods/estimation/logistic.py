@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit, softmax
 
+from probewidgets.core.statistics import Z
 from probewidgets.methods.estimation.mixture import Mixture
 from probewidgets.methods.estimation.quadrature import covariance_given
 from probewidgets.methods.estimation.surrogate import Answers, Belief, Floats, Order, Rows
-from probewidgets.core.statistics import Z
 
 UNLIKE_ABOVE = 0.8
 """How sure it must be that the model does not follow its history, to act on that."""

@@ -9,8 +9,8 @@ import pandas as pd
 
 from probewidgets.core import frames
 from probewidgets.core.edits import EditLog
-from probewidgets.methods.estimation.pool import Scores
 from probewidgets.core.records import Attempt
+from probewidgets.methods.estimation.pool import Scores
 
 
 @dataclass(slots=True)
@@ -32,7 +32,7 @@ class Picks(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
-class Told:
+class ReportedScores:
     """Scores that a user reported."""
 
     told: Scores
@@ -45,7 +45,7 @@ class Told:
         return pd.DataFrame({"id": list(self.told), "score": scores})
 
 
-class Asked:
+class StudyScores:
     """A study's attempts at the picks. They are read again after each edit, as of a verdict."""
 
     def __init__(self, stored: Callable[[], pd.DataFrame], log: EditLog) -> None:

@@ -9,15 +9,15 @@ from typing import Any, Literal, TypeAlias, get_args
 import numpy as np
 import pandas as pd
 
+from probewidgets.core.ports import Embed
+from probewidgets.core.records import Json
+from probewidgets.core.wording import counted
 from probewidgets.errors import InputError, require_choice
 from probewidgets.methods.estimation import kernels, tables
 from probewidgets.methods.estimation.history import committee_from_scores, quadrature_from_scores
 from probewidgets.methods.estimation.sources import similar_models
 from probewidgets.methods.estimation.surrogate import Floats, RandomSample, Surrogate, evenly
 from probewidgets.methods.estimation.tuning import tune
-from probewidgets.core.ports import Embed
-from probewidgets.core.records import Json
-from probewidgets.core.wording import counted
 
 Kind: TypeAlias = Literal["auto", "scores", "embeddings", "tuned", "none"]
 Method: TypeAlias = Literal["default", "paper"]
@@ -93,7 +93,7 @@ def brevity(texts: list[str]) -> Floats:
 
 
 @dataclass(frozen=True, slots=True)
-class Knowledge:
+class PriorInputs:
     """What the user has."""
 
     questions: "pd.Series[Any]"

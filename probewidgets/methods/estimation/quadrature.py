@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from probewidgets.methods.estimation.surrogate import Answers, Belief, Floats, Order, Rows
 from probewidgets.core.statistics import Z
+from probewidgets.methods.estimation.surrogate import Answers, Belief, Floats, Order, Rows
 
 NOISE = 0.3
 ABSTAIN_ABOVE = 0.05

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
-from probewidgets.errors import CapReached, StoreError
-from probewidgets.methods.estimation.picks import Asked, State
-from probewidgets.core.ports import Evaluate, Shelf, Steps
+from probewidgets.core.ports import Evaluate, ResultStore, Steps
 from probewidgets.core.records import Attempt, Case, Json
 from probewidgets.core.results import Progress
+from probewidgets.errors import CapReached, StoreError
+from probewidgets.methods.estimation.picks import State, StudyScores
 
 VERSION = 1
 _PATIENCE = 30
@@ -31,15 +31,15 @@ class Record:
     """What the study file holds of one run: its steps, and a note of how far it got."""
 
     steps: Steps
-    shelf: Shelf
+    result_store: ResultStore
     key: str
 
     def note(self) -> dict[str, Json]:
-        return dict(current(self.shelf.get(self.key) or {"version": VERSION, "reach": 0}))
+        return dict(current(self.result_store.get(self.key) or {"version": VERSION, "reach": 0}))
 
     def amend(self, **fields: Json) -> None:
         if (note := self.note()) != note | fields:
-            self.shelf.put(self.key, note | fields)
+            self.result_store.put(self.key, note | fields)
 
     def read(self) -> list[Json]:
         return [current(step) for step in self.steps.read()]
@@ -57,7 +57,7 @@ class Run:
     evaluate: Evaluate
     data: Callable[[Sequence[str]], list[Case]]
     """Those of these cases that the run may still ask."""
-    asked: Asked
+    asked: StudyScores
     state: State
 
     def play(

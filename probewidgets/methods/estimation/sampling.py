@@ -11,7 +11,7 @@ import pandas as pd
 
 from probewidgets.errors import InputError, require_count
 from probewidgets.methods.estimation.estimate import Estimate
-from probewidgets.methods.estimation.picks import Told
+from probewidgets.methods.estimation.picks import ReportedScores
 from probewidgets.methods.estimation.pool import Pool
 
 
@@ -73,7 +73,7 @@ class AskAndTell:
         Estimate
             With `.accuracy`, and `.interval` as (low, high) at 95%. Later scores don't change it.
         """
-        estimate = Estimate(self._pool, Told(dict(self._scores)))
+        estimate = Estimate(self._pool, ReportedScores(dict(self._scores)))
         estimate._warn()
         return estimate
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from probewidgets.core.records import Case
 from probewidgets.errors import InputError
 from probewidgets.methods.estimation.surrogate import Floats
-from probewidgets.core.records import Case
 
 MOST_TOPICS = 200
 _USUAL_COLUMNS = ("topic", "subject", "category", "task")

@@ -8,11 +8,11 @@ import pandas as pd
 
 from probewidgets.core import edits, frames
 from probewidgets.core.edits import Edit, EditLog
-from probewidgets.errors import CapReached
 from probewidgets.core.ports import Overrule
 from probewidgets.core.records import Attempt, Spending, Status
 from probewidgets.core.results import Progress, Result
 from probewidgets.core.statistics import Rate
+from probewidgets.errors import CapReached
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,11 +7,11 @@ from typing import TypeAlias
 import pandas as pd
 
 from probewidgets.core.edits import OVERRULE
+from probewidgets.core.records import Json
 from probewidgets.errors import InputError
 from probewidgets.methods.modes.evidence import Key
 from probewidgets.methods.modes.mode import Mode
 from probewidgets.methods.modes.state import State
-from probewidgets.core.records import Json
 
 Cases: TypeAlias = str | pd.DataFrame | Iterable[str | Key]
 

@@ -4,38 +4,51 @@ from dataclasses import replace
 
 import numpy as np
 
+from probewidgets.core.ports import Embed, Helper, ResultStore
+from probewidgets.core.records import digest
 from probewidgets.methods.modes import grouping, layout, naming
-from probewidgets.methods.modes.clustering import SHELF_PREFIX, Clustering, Heading, latest, prominence
+from probewidgets.methods.modes.clustering import (
+    SHELF_PREFIX,
+    Clustering,
+    Heading,
+    latest,
+    prominence,
+)
 from probewidgets.methods.modes.describing import described
 from probewidgets.methods.modes.evidence import Evidence, Key
 from probewidgets.methods.modes.grouping import Group, Options
 from probewidgets.methods.modes.ids import matches, new_ids
-from probewidgets.core.ports import Embed, Helper, Shelf
-from probewidgets.core.records import digest
 
 
 def cluster(
-    evidence: Evidence, options: Options, *, shelf: Shelf, embed: Embed, helper: Helper | None
+    evidence: Evidence,
+    options: Options,
+    *,
+    result_store: ResultStore,
+    embed: Embed,
+    helper: Helper | None,
 ) -> Clustering:
     """The stored clustering if it has seen these failures, or else a new one, which is stored."""
     key = SHELF_PREFIX + digest(float(options.topic), float(options.fineness), options.method)
-    found = _stored(shelf, key)
+    found = _stored(result_store, key)
     if found is None or any(found.marks.get(k) != f.mark for k, f in evidence.failures.items()):
         draft = _assemble(grouping.group(evidence, options, embed), evidence, options)
         # Ids that were used up and not stored would make a rerun number its modes differently.
-        with shelf.transaction():
-            found = _with_ids(draft, _stored(shelf, key) or latest(shelf), shelf)
-            shelf.put(key, found.to_json())
+        with result_store.transaction():
+            found = _with_ids(
+                draft, _stored(result_store, key) or latest(result_store), result_store
+            )
+            result_store.put(key, found.to_json())
     if helper and found.helper != helper.name:
         found = described(found, evidence, helper)
-        shelf.put(key, found.to_json())
-    if shelf.keys(SHELF_PREFIX)[-1] != key:
-        shelf.touch(key)
+        result_store.put(key, found.to_json())
+    if result_store.keys(SHELF_PREFIX)[-1] != key:
+        result_store.touch(key)
     return found
 
 
-def _stored(shelf: Shelf, key: str) -> Clustering | None:
-    document = shelf.get(key)
+def _stored(result_store: ResultStore, key: str) -> Clustering | None:
+    document = result_store.get(key)
     return Clustering.from_json(document) if document else None
 
 
@@ -77,11 +90,13 @@ def _places(groups: list[Group], evidence: Evidence) -> dict[Key, tuple[float, f
     }
 
 
-def _with_ids(draft: Clustering, before: Clustering | None, shelf: Shelf) -> Clustering:
+def _with_ids(
+    draft: Clustering, before: Clustering | None, result_store: ResultStore
+) -> Clustering:
     """Each mode takes the id of the earlier one that it continues, or else a new one."""
     members = list(draft.members.values())
     kept = matches(members, before.members, before.marks.keys() & draft.marks) if before else {}
-    fresh = iter(new_ids(shelf, len(members) - len(kept)))
+    fresh = iter(new_ids(result_store, len(members) - len(kept)))
     ids = [kept.get(rank) or next(fresh) for rank in range(len(members))]
     return replace(
         draft,

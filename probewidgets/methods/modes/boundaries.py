@@ -8,11 +8,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from probewidgets.core.records import Attempt, Case, Json
+from probewidgets.core.statistics import Rate
 from probewidgets.methods.modes.evidence import Evidence, Failure, key_of
 from probewidgets.methods.modes.regions import parameters_of
 from probewidgets.methods.modes.rules import Mask, Rule, fit
-from probewidgets.core.records import Attempt, Case, Json
-from probewidgets.core.statistics import Rate
 
 LENGTH = "words in the question"
 

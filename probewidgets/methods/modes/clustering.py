@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 
+from probewidgets.core.ports import ResultStore
+from probewidgets.core.records import Json, Maker
 from probewidgets.errors import StoreError
 from probewidgets.methods.modes.evidence import Key
 from probewidgets.methods.modes.grouping import Options
-from probewidgets.core.ports import Shelf
-from probewidgets.core.records import Json, Maker
 
 VERSION = 1
 SHELF_PREFIX = "modes/clustering/"
@@ -73,10 +73,10 @@ def require_version(document: Json) -> None:
         )
 
 
-def latest(shelf: Shelf) -> Clustering | None:
+def latest(result_store: ResultStore) -> Clustering | None:
     """The clustering that was last asked for."""
-    keys = shelf.keys(SHELF_PREFIX)
-    return Clustering.from_json(shelf.get(keys[-1])) if keys else None
+    keys = result_store.keys(SHELF_PREFIX)
+    return Clustering.from_json(result_store.get(keys[-1])) if keys else None
 
 
 def prominence(size: int, *, vague: bool, in_task: bool) -> tuple[bool, float]:

@@ -11,15 +11,15 @@ from itertools import chain, zip_longest
 from random import Random
 from typing import Literal, TypeAlias
 
+from probewidgets.core.ports import Task
+from probewidgets.core.records import Case, Json, digest
+from probewidgets.core.results import watch
+from probewidgets.core.statistics import Rate
 from probewidgets.errors import CapReached, ProbeWarning, cannot_call
 from probewidgets.methods.modes.clustering import VERSION, require_version
 from probewidgets.methods.modes.mode import Mode
 from probewidgets.methods.modes.rules import Condition, Rule
 from probewidgets.methods.modes.state import Sources, State
-from probewidgets.core.ports import Task
-from probewidgets.core.records import Case, Json, digest
-from probewidgets.core.results import watch
-from probewidgets.core.statistics import Rate
 
 Outcome: TypeAlias = Literal["holds", "does not hold", "undecided"]
 PER_SIDE = 10

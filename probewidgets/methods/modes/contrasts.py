@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from probewidgets.core.records import Attempt
 from probewidgets.methods.modes.evidence import Evidence, Failure
 from probewidgets.methods.modes.regions import positions
-from probewidgets.core.records import Attempt
 
 _MOST_PASSES = 5000
 _MOST_FAILURES = 150

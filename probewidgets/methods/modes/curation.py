@@ -8,9 +8,9 @@ from typing import Literal, TypeAlias
 from pydantic import BaseModel
 
 from probewidgets.core.edits import Edit, in_force
+from probewidgets.core.records import Json
 from probewidgets.methods.modes.clustering import VERSION, Clustering, Heading, require_version
 from probewidgets.methods.modes.evidence import Key
-from probewidgets.core.records import Json
 
 PREFIX = "mode."
 """Of the kinds of edit that change modes."""

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 from pydantic import BaseModel, Field
 
+from probewidgets.core.ports import Helper
+from probewidgets.core.records import Attempt, Json
 from probewidgets.errors import CapReached
 from probewidgets.methods.modes.boundaries import Boundaries
 from probewidgets.methods.modes.clustering import Clustering
 from probewidgets.methods.modes.contrasts import Contrasts
 from probewidgets.methods.modes.evidence import Evidence, Failure
 from probewidgets.methods.modes.naming import reason
-from probewidgets.core.ports import Helper
-from probewidgets.core.records import Attempt, Json
 
 _MOST_DESCRIBED = 30
 """The helper describes this many modes, the first in order."""

@@ -6,6 +6,8 @@ from typing import get_args
 
 from probewidgets.core import edits
 from probewidgets.core.edits import UNDO, Edit
+from probewidgets.core.records import Json
+from probewidgets.core.results import Result
 from probewidgets.errors import InputError, require_choice
 from probewidgets.methods.modes import naming
 from probewidgets.methods.modes.arguments import (
@@ -24,8 +26,6 @@ from probewidgets.methods.modes.ids import new_ids
 from probewidgets.methods.modes.mode import Mode
 from probewidgets.methods.modes.splitting import natural_parts
 from probewidgets.methods.modes.state import Sources, State
-from probewidgets.core.records import Json
-from probewidgets.core.results import Result
 
 LONGEST_NAME, LONGEST_NOTE, MOST_TAGS = 200, 20_000, 20
 
@@ -179,7 +179,9 @@ class Editing(Result):
         if not again and (known := log.find(PREFIX + verb, call)):
             return known
         state = self._now()
-        with self._sources.shelf.transaction():  # A new mode's id is used up only with its edit.
+        with (
+            self._sources.result_store.transaction()
+        ):  # A new mode's id is used up only with its edit.
             effect = make(state)
             pins = {
                 mode: Pin(heading=card.heading, members=card.members)
@@ -197,7 +199,7 @@ class Editing(Result):
     def _start(self, state: State, parts: Sequence[list[Key]], name: str | None) -> Effect:
         namer = naming.Namer(state.evidence)
         starts = {}
-        for mode, keys in zip(new_ids(self._sources.shelf, len(parts)), parts, strict=True):
+        for mode, keys in zip(new_ids(self._sources.result_store, len(parts)), parts, strict=True):
             members = [state.evidence.failures[key] for key in keys]
             clue = None if any(f.written for f in members) else naming.shared_clue(members, 0.9)
             heading = Heading(name or namer.name(members, clue), "person" if name else "rule", clue)

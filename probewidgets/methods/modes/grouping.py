@@ -9,13 +9,13 @@ from typing import Literal
 
 import numpy as np
 
+from probewidgets.core.ports import Embed
 from probewidgets.errors import InputError, require_choice
 from probewidgets.methods.modes import density, words
 from probewidgets.methods.modes.density import NOISE, Points
 from probewidgets.methods.modes.evidence import Evidence, Failure
 from probewidgets.methods.modes.patterns import pattern_in
 from probewidgets.methods.modes.regions import positions, separate_regions
-from probewidgets.core.ports import Embed
 
 _CROWD = 100
 """A clue that this many failures share is split into its finer kinds."""

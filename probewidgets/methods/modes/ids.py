@@ -3,18 +3,18 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+from probewidgets.core.ports import ResultStore
 from probewidgets.methods.modes.clustering import VERSION
 from probewidgets.methods.modes.evidence import Key
-from probewidgets.core.ports import Shelf
 
 _COUNTER = "modes/ids"
 
 
-def new_ids(shelf: Shelf, count: int) -> list[str]:
+def new_ids(result_store: ResultStore, count: int) -> list[str]:
     """Ids that no mode of this model has ever had, also in another kernel."""
     if not count:
         return []
-    counter = shelf.update(
+    counter = result_store.update(
         _COUNTER, lambda old: {"version": VERSION, "used": (old["used"] if old else 0) + count}
     )
     return [f"m{number + 1}" for number in range(counter["used"] - count, counter["used"])]

@@ -1,17 +1,14 @@
 """One failure mode, as it stands after the edits."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from probewidgets.core import frames
+from probewidgets.core.wording import counted
+from probewidgets.methods.modes.analysis import Facts
 from probewidgets.methods.modes.curation import Card
 from probewidgets.methods.modes.evidence import Failure
-from probewidgets.core.wording import counted
-
-if TYPE_CHECKING:
-    from probewidgets.methods.modes.state import Facts
 
 
 class Mode:
@@ -28,7 +25,7 @@ class Mode:
         The number of failures.
     """
 
-    def __init__(self, id: str, card: Card, facts: "Facts") -> None:
+    def __init__(self, id: str, card: Card, facts: Facts) -> None:
         self.id, self.name, self.size = id, card.name, len(card.members)
         self.note, self.severity = card.settings.note, card.settings.severity
         self.tags = tuple(card.settings.tags)

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from probewidgets.core.records import Attempt, Json
 from probewidgets.methods.modes import density
 from probewidgets.methods.modes.density import NOISE, Labels, Points
 from probewidgets.methods.modes.evidence import Evidence, key_of
-from probewidgets.core.records import Attempt, Json
 
 INSTANCE = "seed"
 """A parameter of this name only picks an instance, and says nothing of where a task fails."""

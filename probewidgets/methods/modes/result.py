@@ -7,17 +7,18 @@ from typing import Self
 import pandas as pd
 
 from probewidgets.core.edits import OVERRULE, Edit, in_force
+from probewidgets.core.paths import AnyPath, output_path
+from probewidgets.core.results import Result
+from probewidgets.core.wording import counted
 from probewidgets.errors import require_count
 from probewidgets.methods.modes import confirming, sharing, tables
+from probewidgets.methods.modes.analysis import Analysis
 from probewidgets.methods.modes.arguments import id_of, look_up
 from probewidgets.methods.modes.clustering import Clustering
 from probewidgets.methods.modes.editing import Editing
 from probewidgets.methods.modes.evidence import Evidence, Key
 from probewidgets.methods.modes.mode import Mode
-from probewidgets.methods.modes.state import Analysis, Sources, State
-from probewidgets.core.paths import AnyPath, output_path
-from probewidgets.core.results import Result
-from probewidgets.core.wording import counted
+from probewidgets.methods.modes.state import Sources, State
 
 
 class Modes(Editing):
@@ -94,7 +95,7 @@ class Modes(Editing):
     def apply_edits(self, path: AnyPath) -> list[Edit]:
         """Make those of a file's edits that are not yet here, matching modes by their failures."""
         entries, state = sharing.read(Path(path).expanduser()), self._now()
-        with self._sources.shelf.transaction():
+        with self._sources.result_store.transaction():
             made = sharing.apply(entries, state, self._sources)
         self._changed()
         return made

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from probewidgets.methods.modes.regions import is_numeric
 from probewidgets.core.records import Json
+from probewidgets.methods.modes.regions import is_numeric
 
 Mask: TypeAlias = NDArray[np.bool_]
 _MOST_CONDITIONS = 3

@@ -7,12 +7,12 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from probewidgets.core.edits import OVERRULE, UNDO, Edit, in_force
+from probewidgets.core.records import Json, digest
 from probewidgets.errors import InputError
 from probewidgets.methods.modes.clustering import VERSION
 from probewidgets.methods.modes.curation import PREFIX, Effect, Pin
 from probewidgets.methods.modes.ids import matches, new_ids
 from probewidgets.methods.modes.state import Sources, State
-from probewidgets.core.records import Json, digest
 
 LARGEST_FILE = 100_000_000
 _FORMAT = "probewidgets mode edits"
@@ -143,7 +143,7 @@ def _local_ids(
         mode for e in entries for mode in (*e.effect.touched, *e.effect.starts, *e.effect.pins)
     )
     missing = [mode for mode in dict.fromkeys(named) if mode not in ids]
-    return ids | dict(zip(missing, new_ids(sources.shelf, len(missing)), strict=True))
+    return ids | dict(zip(missing, new_ids(sources.result_store, len(missing)), strict=True))
 
 
 def _translated(effect: Effect, ids: dict[str, str]) -> dict[str, Json]:

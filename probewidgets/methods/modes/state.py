@@ -1,25 +1,22 @@
 """The modes at one moment: the evidence, its clustering and the edits, put together."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
-from copy import copy
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
 from probewidgets.core.edits import Edit, EditLog
-from probewidgets.methods.modes import layout, naming
-from probewidgets.methods.modes.boundaries import Boundaries, Boundary
+from probewidgets.core.ports import Evaluate, Overrule, ResultStore, Steps, Task, WriteProbes
+from probewidgets.core.records import Json
+from probewidgets.core.results import Result
+from probewidgets.methods.modes import layout
+from probewidgets.methods.modes.analysis import Analysis
 from probewidgets.methods.modes.clustering import Clustering, prominence
-from probewidgets.methods.modes.contrasts import Contrasts
 from probewidgets.methods.modes.curation import Curation
-from probewidgets.methods.modes.evidence import Evidence, Failure, Key
+from probewidgets.methods.modes.evidence import Evidence
 from probewidgets.methods.modes.grouping import Options
 from probewidgets.methods.modes.mode import Mode
-from probewidgets.core.ports import Evaluate, Overrule, Shelf, Steps, Task, WriteProbes
-from probewidgets.core.records import Attempt, Json
-from probewidgets.core.results import Result
 
 _ALIKE = 0.7
 _MOST_COMPARED = 100
@@ -32,7 +29,7 @@ class Sources:
     model: str
     seed: int
     log: EditLog
-    shelf: Shelf
+    result_store: ResultStore
     overrule: Overrule
     evidence: Callable[[], Evidence]
     cluster: Callable[[Evidence, Options], Clustering]
@@ -45,73 +42,6 @@ class Sources:
     confirmed: Callable[[], Sequence[Json]]
     """The steps of `confirm_steps` so far, for reading alone."""
     recheck: Callable[[list[Mode], object, str | None, int], Result]
-
-
-class Analysis:
-    """Evidence and what has been worked out from it, so that an edit redoes only its modes."""
-
-    def __init__(self, evidence: Evidence) -> None:
-        self.evidence = evidence
-        self.boundaries, self.contrasts = Boundaries(evidence), Contrasts(evidence)
-        self._known: dict[tuple[Key, ...], Facts] = {}
-
-    def facts(self, groups: Sequence[Sequence[Key]]) -> list["Facts"]:
-        wanted = [tuple(keys) for keys in groups]
-        known = {keys: self._known.get(keys) or Facts(keys, self) for keys in wanted}
-        self._known = known
-        return [known[keys] for keys in wanted]
-
-    def over(self, evidence: Evidence) -> "Analysis":
-        """For the same attempts under other verdicts. Only the boundaries' rates can change."""
-        other = Analysis(evidence)
-        other.contrasts = self.contrasts
-        other._known = {keys: facts.within(other) for keys, facts in self._known.items()}
-        return other
-
-
-class Facts:
-    """What follows from a mode's members. Each is worked out when it is first needed."""
-
-    def __init__(self, keys: Sequence[Key], analysis: Analysis) -> None:
-        self.members = [analysis.evidence.failures[key] for key in keys]
-        self.description = cache(partial(naming.describe, self.members))
-        """Takes the clue that the mode was grouped by."""
-        self._analysis = analysis
-
-    def within(self, analysis: Analysis) -> "Facts":
-        other = copy(self)
-        other._analysis = analysis
-        vars(other).pop("boundaries", None)
-        return other
-
-    @cached_property
-    def boundaries(self) -> list[Boundary]:
-        return list(self._analysis.boundaries.of(self.members))
-
-    @cached_property
-    def pairs(self) -> list[tuple[Failure, Attempt]]:
-        return self.nearest(2)
-
-    def nearest(self, count: int) -> list[tuple[Failure, Attempt]]:
-        return self._analysis.contrasts.of(self.members, count)
-
-    @cached_property
-    def origins(self) -> Counter[str]:
-        return Counter(failure.attempt.case.origin for failure in self.members)
-
-    @cached_property
-    def labels(self) -> Counter[str]:
-        return Counter(label for failure in self.members for label in failure.labels)
-
-    @cached_property
-    def vocabulary(self) -> Counter[str]:
-        return layout.vocabulary(self.members)
-
-    @property
-    def only_probing(self) -> bool:
-        """The data was evaluated, and none of its cases shows this mode."""
-        evaluated = self._analysis.evidence.sampled
-        return bool(self.members and evaluated) and "data" not in self.origins
 
 
 class State:

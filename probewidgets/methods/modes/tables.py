@@ -6,12 +6,12 @@ import pandas as pd
 
 from probewidgets.core import frames
 from probewidgets.core.edits import UNDO, Edit, in_force
+from probewidgets.core.records import Json
 from probewidgets.methods.modes.confirming import Confirmation
 from probewidgets.methods.modes.curation import PREFIX
 from probewidgets.methods.modes.evidence import Key
 from probewidgets.methods.modes.sharing import own_edits
 from probewidgets.methods.modes.state import State
-from probewidgets.core.records import Json
 
 _SUMMARY = (
     "mode name size description boundary only_probing like note tags severity outcome "

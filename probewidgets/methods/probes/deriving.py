@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from probewidgets.core.ports import Helper, RunPython
+from probewidgets.core.records import Unreadable
 from probewidgets.methods.probes import prompts, rejections
 from probewidgets.methods.probes.lookups import LookUp, Passage, consult
 from probewidgets.methods.probes.programs import computes, output_of, unfenced
 from probewidgets.methods.probes.screening import MAX_ANSWER, mentions, tidy_answer, wrong_answers
-from probewidgets.core.records import Unreadable
 
 MAX_REPAIRS = 3
 _MAX_EVIDENCE = 2_000

@@ -9,9 +9,9 @@ from random import Random
 
 from pydantic import BaseModel, ConfigDict
 
+from probewidgets.core.records import Json, ProbeRequest
 from probewidgets.methods.probes.changes.kinds import final_answer
 from probewidgets.methods.probes.lookups import LookUp, Passage
-from probewidgets.core.records import Brief, Json
 
 _MAX_SHOWN = 4_000
 _MAX_ANCHORS = 8
@@ -83,25 +83,27 @@ class Reading(_Reply):
     answer: str
 
 
-def variation_for(brief: Brief, *, judged: bool) -> str:
-    """The name of the change that a `micro` brief asks for."""
+def variation_for(request: ProbeRequest, *, judged: bool) -> str:
+    """The name of the change that a `micro` request asks for."""
     names = [name for name in VARIATIONS if not (judged and name.startswith("recast"))]
-    if not any(character.isdigit() for character in brief.anchors[0].question):
+    if not any(character.isdigit() for character in request.anchors[0].question):
         names.remove("new numbers")
     # A recast question takes more derivations to verify, so it is asked for less often.
     weights = [1 if name.startswith("recast") else 4 for name in names]
-    return Random(brief.seed).choices(names, weights)[0]
+    return Random(request.seed).choices(names, weights)[0]
 
 
-def draft(brief: Brief, passages: Sequence[Passage], *, judged: bool, rubric: str | None) -> str:
+def draft(
+    request: ProbeRequest, passages: Sequence[Passage], *, judged: bool, rubric: str | None
+) -> str:
     """Asks for one new question."""
-    angle = Random(brief.seed).choice(_ANGLES)
-    if brief.origin == "micro":
+    angle = Random(request.seed).choice(_ANGLES)
+    if request.origin == "micro":
         order = (
             "Write a close variant of the example. "
-            + VARIATIONS[variation_for(brief, judged=judged)]
+            + VARIATIONS[variation_for(request, judged=judged)]
         )
-    elif brief.origin == "macro":
+    elif request.origin == "macro":
         order = (
             "The examples stand for what has been tested already. Write a question for the "
             f"same test that is unlike every one of them in subject and method, and that {angle}."
@@ -119,18 +121,18 @@ def draft(brief: Brief, passages: Sequence[Passage], *, judged: bool, rubric: st
         "examples": [
             {"question": case.question[:_MAX_SHOWN]}
             | ({"answer": final_answer(case)[:_MAX_SHOWN]} if case.reference else {})
-            for case in brief.anchors[:_MAX_ANCHORS]
+            for case in request.anchors[:_MAX_ANCHORS]
         ],
-        "wrong response to the example": (brief.response or "")[-_MAX_SHOWN:],
-        "topic to write on": brief.topic,
+        "wrong response to the example": (request.response or "")[-_MAX_SHOWN:],
+        "topic to write on": request.topic,
         "rubric": rubric if judged else None,
         "passages to take facts from": [passage.text for passage in passages],
     }
     return _prompt(
         f"You write questions that test a language model. {order} "
         f"The question must make sense with nothing else in view. {form} "
-        # The number keeps equal briefs from replaying one stored reply.
-        f"This is request {brief.seed}.",
+        # The number keeps equal requests from replaying one stored reply.
+        f"This is request {request.seed}.",
         {name: value for name, value in material.items() if value},
     )
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from random import Random
 
+from probewidgets.core.records import Case, ProbeRequest, Proposal, Unreadable, probe_id
 from probewidgets.methods.probes import prompts, rejections
 from probewidgets.methods.probes.changes import change
 from probewidgets.methods.probes.deriving import Derivation, Deriver
 from probewidgets.methods.probes.lookups import Passage, consult
 from probewidgets.methods.probes.screening import Seen, screen, tidy_answer
 from probewidgets.methods.probes.verifying import Claim, verify
-from probewidgets.core.records import Brief, Case, Proposal, Unreadable, probe_id
 
 _OWN = "your own question"
 _SELF_CHECKED = (
@@ -29,18 +29,18 @@ class Changer:
     changes: Sequence[str]
     writes_new = False
 
-    def __call__(self, briefs: Sequence[Brief], seen: Collection[str]) -> list[Proposal]:
+    def __call__(self, requests: Sequence[ProbeRequest], seen: Collection[str]) -> list[Proposal]:
         made: set[str] = set()
         taken = _AnyOf(self.data, seen, made)
         proposals = []
-        for brief in briefs:
-            judged = _is_judged(brief, self.rubric)
-            if not brief.anchors:
+        for request in requests:
+            judged = _is_judged(request, self.rubric)
+            if not request.anchors:
                 proposal = Proposal(None, rejected=rejections.NO_CHANGE)
-            elif brief.origin == "user":
-                proposal = _own_question(brief, taken, judged=judged)
+            elif request.origin == "user":
+                proposal = _own_question(request, taken, judged=judged)
             else:
-                proposal = change(brief, self.changes, taken, judged=judged)
+                proposal = change(request, self.changes, taken, judged=judged)
             if proposal.case:
                 made.add(proposal.case.question)
             proposals.append(proposal)
@@ -58,22 +58,25 @@ class Writer:
     helper_is_model: bool
     writes_new = True
 
-    def __call__(self, briefs: Sequence[Brief], seen: Collection[str]) -> list[Proposal]:
+    def __call__(self, requests: Sequence[ProbeRequest], seen: Collection[str]) -> list[Proposal]:
         anchors = (
-            case.question for brief in briefs if brief.origin != "user" for case in brief.anchors
+            case.question
+            for request in requests
+            if request.origin != "user"
+            for case in request.anchors
         )
         known = Seen(chain(self.data, seen, anchors))
-        drafts = self._drafts(briefs)
+        drafts = self._drafts(requests)
         proposals: list[Proposal] = []
         claims: dict[int, Claim] = {}
-        for index, brief in enumerate(briefs):
-            judged = _is_judged(brief, self.rubric)
-            if brief.origin == "user":
+        for index, request in enumerate(requests):
+            judged = _is_judged(request, self.rubric)
+            if request.origin == "user":
                 earlier = (proposal.case.question for proposal in proposals if proposal.case)
-                proposal = _own_question(brief, {*seen, *earlier}, judged=judged)
-                known.admit(brief.anchors[0].question)
+                proposal = _own_question(request, {*seen, *earlier}, judged=judged)
+                known.admit(request.anchors[0].question)
             else:
-                proposal = _screened(brief, drafts[index], known)
+                proposal = _screened(request, drafts[index], known)
             case = proposal.case
             if case and not proposal.rejected and case.verification == "unverified":
                 first = [Derivation(answer, case.evidence or "") for answer in case.reference]
@@ -85,18 +88,20 @@ class Writer:
             for index, proposal in enumerate(proposals)
         ]
 
-    def _drafts(self, briefs: Sequence[Brief]) -> dict[int, prompts.OpenDraft | Unreadable]:
+    def _drafts(
+        self, requests: Sequence[ProbeRequest]
+    ) -> dict[int, prompts.OpenDraft | Unreadable]:
         drafts: dict[int, prompts.OpenDraft | Unreadable] = {}
         for judged, shape in ((False, prompts.Draft), (True, prompts.OpenDraft)):
             asks = {
                 index: prompts.draft(
-                    brief,
-                    self._background(brief),
+                    request,
+                    self._background(request),
                     judged=judged,
-                    rubric=_rubric(brief, self.rubric),
+                    rubric=_rubric(request, self.rubric),
                 )
-                for index, brief in enumerate(briefs)
-                if brief.origin != "user" and _is_judged(brief, self.rubric) == judged
+                for index, request in enumerate(requests)
+                if request.origin != "user" and _is_judged(request, self.rubric) == judged
             }
             if asks:
                 drafts.update(
@@ -104,15 +109,19 @@ class Writer:
                 )
         return drafts
 
-    def _background(self, brief: Brief) -> list[Passage]:
+    def _background(self, request: ProbeRequest) -> list[Passage]:
         """Passages to write from, as a helper cannot know what the user's documents say."""
         tools = [tool for tool in self.derive.look_ups if tool.inspires]
-        if not tools or not (brief.topic or brief.anchors):
+        if not tools or not (request.topic or request.anchors):
             return []
-        rng = Random(brief.seed)
-        passages, _ = consult(rng.choice(tools), brief.topic or rng.choice(brief.anchors).question)
+        rng = Random(request.seed)
+        passages, _ = consult(
+            rng.choice(tools), request.topic or rng.choice(request.anchors).question
+        )
         return (
-            passages[:2] if brief.origin == "micro" else rng.sample(passages, min(2, len(passages)))
+            passages[:2]
+            if request.origin == "micro"
+            else rng.sample(passages, min(2, len(passages)))
         )
 
     def _concluded(self, proposal: Proposal, claim: Claim) -> Proposal:
@@ -139,16 +148,16 @@ class _AnyOf:
         return any(question in part for part in self._parts)
 
 
-def _rubric(brief: Brief, rubric: str | None) -> str | None:
-    return (brief.anchors[0].extra.get("rubric") if brief.anchors else None) or rubric
+def _rubric(request: ProbeRequest, rubric: str | None) -> str | None:
+    return (request.anchors[0].extra.get("rubric") if request.anchors else None) or rubric
 
 
-def _is_judged(brief: Brief, rubric: str | None) -> bool:
-    return bool(_rubric(brief, rubric)) and not any(case.reference for case in brief.anchors)
+def _is_judged(request: ProbeRequest, rubric: str | None) -> bool:
+    return bool(_rubric(request, rubric)) and not any(case.reference for case in request.anchors)
 
 
-def _own_question(brief: Brief, taken: Container[str], *, judged: bool) -> Proposal:
-    given = brief.anchors[0]
+def _own_question(request: ProbeRequest, taken: Container[str], *, judged: bool) -> Proposal:
+    given = request.anchors[0]
     case = replace(given, id=probe_id(given.question), origin="user")
     if case.reference:
         case = replace(
@@ -163,16 +172,18 @@ def _own_question(brief: Brief, taken: Container[str], *, judged: bool) -> Propo
     return Proposal(case, _OWN, rejections.COPY if case.question in taken else None)
 
 
-def _screened(brief: Brief, draft: prompts.OpenDraft | Unreadable, known: Seen) -> Proposal:
+def _screened(
+    request: ProbeRequest, draft: prompts.OpenDraft | Unreadable, known: Seen
+) -> Proposal:
     """The draft as a probe that is not verified yet, or rejected at no further cost."""
     if isinstance(draft, Unreadable):
         return Proposal(None, rejected=rejections.UNREADABLE)
     question = draft.question.strip()
-    parent = brief.anchors[0] if brief.origin == "micro" else None
+    parent = request.anchors[0] if request.origin == "micro" else None
     case = Case(
         id=probe_id(question),
         question=question,
-        origin=brief.origin,
+        origin=request.origin,
         parent=parent.id if parent else None,
         capability=parent.capability if parent else None,
     )
@@ -181,7 +192,7 @@ def _screened(brief: Brief, draft: prompts.OpenDraft | Unreadable, known: Seen) 
         evidence = f"By the question's writer: {draft.working[:2000]}"
         case = replace(case, reference=(answer,), verification="unverified", evidence=evidence)
     else:
-        answer, model = None, brief.anchors[0] if brief.anchors else case
+        answer, model = None, request.anchors[0] if request.anchors else case
         case = replace(
             case,
             verification="judged",
@@ -190,5 +201,5 @@ def _screened(brief: Brief, draft: prompts.OpenDraft | Unreadable, known: Seen) 
             context=tuple(turn for turn in model.context if turn.role == "system"),
             extra={name: model.extra[name] for name in ("rubric",) if name in model.extra},
         )
-    made = prompts.variation_for(brief, judged=answer is None) if parent else "new question"
-    return Proposal(case, made, known.admit(question) or screen(question, answer, brief))
+    made = prompts.variation_for(request, judged=answer is None) if parent else "new question"
+    return Proposal(case, made, known.admit(question) or screen(question, answer, request))

@@ -6,9 +6,9 @@ from functools import lru_cache
 
 from probewidgets.core.parsing.numerals import numbers_in, values_in
 from probewidgets.core.parsing.options import options_of
+from probewidgets.core.records import Case, ProbeRequest
 from probewidgets.methods.probes import rejections
 from probewidgets.methods.probes.changes.kinds import final_answer
-from probewidgets.core.records import Brief, Case
 
 MAX_QUESTION = 8_000
 MAX_ANSWER = 120
@@ -39,12 +39,12 @@ class Seen:
         return None
 
 
-def screen(question: str, answer: str | None, brief: Brief) -> str | None:
+def screen(question: str, answer: str | None, request: ProbeRequest) -> str | None:
     """The reason to reject a draft, if there is one. A judged draft has no answer."""
     if not _tokens(question) or len(question) > MAX_QUESTION:
         return rejections.UNREADABLE
-    if brief.origin == "macro" and any(
-        _same_template(question, case.question) for case in brief.anchors
+    if request.origin == "macro" and any(
+        _same_template(question, case.question) for case in request.anchors
     ):
         return rejections.NEAR_COPY
     if answer is None:
@@ -52,7 +52,7 @@ def screen(question: str, answer: str | None, brief: Brief) -> str | None:
     options = options_of(question)
     if not answer or len(answer) > MAX_ANSWER or (options and options.lettered(answer) is None):
         return rejections.UNCHECKABLE
-    return rejections.GIVEAWAY if _gives_away(question, answer, brief.anchors) else None
+    return rejections.GIVEAWAY if _gives_away(question, answer, request.anchors) else None
 
 
 def tidy_answer(question: str, answer: str) -> str:

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Sequence
 from random import Random
 
-from probewidgets.errors import CapReached
 from probewidgets.core.ports import Propose
-from probewidgets.core.records import Brief, Case
+from probewidgets.core.records import Case, ProbeRequest
+from probewidgets.errors import CapReached
 
 _PATIENCE = 16
-"""Briefs in a row that may be rejected before there is taken to be no more."""
+"""Requests in a row that may be rejected before there is taken to be no more."""
 _BATCH = 64
 _EXAMPLES = 5
 
@@ -31,15 +31,15 @@ def supply(
     cases: list[Case] = []
     asked = idle = 0
     while len(cases) < count and idle < patience:
-        briefs = []
+        requests = []
         for turn in range(asked, asked + min(count - len(cases), _BATCH if cases else _PATIENCE)):
             examples = tuple(
                 ring[(turn + step) % len(ring)] for step in range(min(_EXAMPLES, len(ring)))
             )
-            briefs.append(Brief("generated", examples, rng.randrange(2**31), topic=topic))
-        asked += len(briefs)
+            requests.append(ProbeRequest("generated", examples, rng.randrange(2**31), topic=topic))
+        asked += len(requests)
         try:
-            proposals = propose(briefs, seen)
+            proposals = propose(requests, seen)
         except CapReached:
             if not cases:
                 raise

@@ -4,11 +4,11 @@ import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from probewidgets.errors import CapReached, InputError
 from probewidgets.core.ports import WriteProbes
+from probewidgets.core.records import Case
+from probewidgets.errors import CapReached, InputError
 from probewidgets.methods.probes.changes.kinds import final_answer
 from probewidgets.methods.probes.screening import Seen
-from probewidgets.core.records import Case
 
 _FRUITLESS_ROUNDS = 3
 

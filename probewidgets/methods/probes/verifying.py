@@ -4,10 +4,10 @@ import itertools
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
+from probewidgets.core.records import Verification
 from probewidgets.methods.probes import rejections
 from probewidgets.methods.probes.deriving import Derivation, Deriver
 from probewidgets.methods.probes.screening import wrong_answers
-from probewidgets.core.records import Verification
 
 _SLIP_RATE = 0.3
 """The share of wrong derivations that verification is built to withstand."""

@@ -8,8 +8,8 @@ from contextlib import ExitStack
 from typing import Any
 
 from probewidgets.core import results
+from probewidgets.core.records import Case, Json, ProbeRequest, digest, probe_id
 from probewidgets.errors import InputError, require_count
-from probewidgets.core.records import Brief, Case, Json, digest, probe_id
 from probewidgets.methods.search.result import SearchTree
 from probewidgets.methods.search.run import Run
 from probewidgets.methods.search.selection import Choice
@@ -47,6 +47,11 @@ class SearchJob:
     def tree(self) -> SearchTree:
         """The result so far."""
         return self._tree
+
+    @property
+    def _steerable(self) -> bool:
+        """Whether buttons can steer it: the model can be called, and no cell is blocked on it."""
+        return self._run.sources.live and not self._blocking
 
     @property
     def state(self) -> str:
@@ -255,7 +260,7 @@ class SearchJob:
         case = Case(probe_id(question), question, (reference,) if reference else (), origin="user")
         if case.id in run.tree.nodes:
             return
-        [proposal] = run.planner.propose()([Brief("user", (case,), 0)], ())
+        [proposal] = run.planner.propose()([ProbeRequest("user", (case,), 0)], ())
         if OWN not in run.tree.nodes:
             run.record.insist(branches={OWN: "Your questions"})
         self._log("ask", "", **self._room(1))

@@ -7,8 +7,8 @@ import numpy as np
 
 from probewidgets.core.ports import Propose
 from probewidgets.core.records import Json, digest
-from probewidgets.methods.search.case_ground import Order
-from probewidgets.methods.search.selection import Choice, Ground, Selector, Strategy
+from probewidgets.methods.search.case_space import Order
+from probewidgets.methods.search.selection import Choice, SearchSpace, Selector, Strategy
 from probewidgets.methods.search.tree import Tree
 
 
@@ -16,7 +16,7 @@ from probewidgets.methods.search.tree import Tree
 class Planner:
     """Chooses probes. What it chooses depends only on its fields and on the tree."""
 
-    grounds: dict[str, Ground]
+    search_spaces: dict[str, SearchSpace]
     strategy: Strategy
     propose: Callable[[], Propose]
     seen: set[str]
@@ -25,7 +25,7 @@ class Planner:
 
     def plan(self, tree: Tree, count: int) -> list[Json]:
         """The moves of the next wave. None at all when nothing in the tree can be expanded."""
-        choices = Selector(tree, self.grounds, self.strategy).select_many(count)
+        choices = Selector(tree, self.search_spaces, self.strategy).select_many(count)
         by_branch: dict[str, list[Choice]] = {}
         for choice in choices:
             by_branch.setdefault(choice.node.branch.id, []).append(choice)
@@ -33,12 +33,12 @@ class Planner:
         moves = [
             move
             for branch, its_choices in by_branch.items()
-            for move in self.grounds[branch].expand(tree, its_choices, self.seen, rng)
+            for move in self.search_spaces[branch].expand(tree, its_choices, self.seen, rng)
         ]
         return self._written(moves)
 
     def _written(self, moves: Sequence[Json]) -> list[Json]:
         """The moves, with each order replaced by what the writer made of it."""
-        briefs = [move.brief for move in moves if isinstance(move, Order)]
-        proposals = iter(self.propose()(briefs, self.seen) if briefs else ())
+        requests = [move.request for move in moves if isinstance(move, Order)]
+        proposals = iter(self.propose()(requests, self.seen) if requests else ())
         return [move.move(next(proposals)) if isinstance(move, Order) else move for move in moves]

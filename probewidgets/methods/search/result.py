@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import pandas as pd
 
@@ -13,8 +13,34 @@ from probewidgets.core.results import Result
 from probewidgets.methods.search.record import Record
 from probewidgets.methods.search.tree import Node
 
-if TYPE_CHECKING:
-    from probewidgets.methods.search.job import SearchJob
+
+class Job(Protocol):
+    """What a tree and its view need of the `SearchJob` that grows it."""
+
+    @property
+    def tree(self) -> "SearchTree": ...
+
+    @property
+    def state(self) -> str: ...
+
+    @property
+    def _steerable(self) -> bool: ...
+
+    def _reason(self) -> str | None: ...
+
+    def pause(self) -> object: ...
+
+    def resume(self) -> object: ...
+
+    def stop(self) -> object: ...
+
+    def add_budget(self, answers: int, *, again: bool = False) -> object: ...
+
+    def dig(self, id: str, *, again: bool = False) -> object: ...
+
+    def drop(self, id: str, *, again: bool = False) -> object: ...
+
+    def ask(self, question: str, reference: str | None = None) -> object: ...
 
 
 class SearchTree(Result):
@@ -30,13 +56,13 @@ class SearchTree(Result):
         *,
         model: str,
         overrule: Overrule,
-        search_from: "Callable[[pd.DataFrame, int], SearchJob] | None",
+        search_from: Callable[[pd.DataFrame, int], Job] | None,
         notes: Iterable[str] = (),
     ) -> None:
         self._record, self._model, self._notes = record, model, tuple(notes)
         self._overrule, self._search_from = overrule, search_from
         self._selected: list[str] = []
-        self._job: SearchJob | None = None
+        self._job: Job | None = None
 
     def to_frame(self) -> pd.DataFrame:
         """A row per answer that the budget paid for, in the order that they were chosen.

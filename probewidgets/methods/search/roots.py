@@ -1,4 +1,4 @@
-"""From the places where a search starts to the grounds that its branches grow from."""
+"""From the places where a search starts to the spaces that its branches grow from."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -7,9 +7,9 @@ import numpy as np
 
 from probewidgets.core.ports import Embed, Task
 from probewidgets.core.records import Attempt, Case, digest
-from probewidgets.methods.search.case_ground import CaseGround
-from probewidgets.methods.search.selection import Ground
-from probewidgets.methods.search.task_ground import TaskGround
+from probewidgets.methods.search.case_space import CaseSpace
+from probewidgets.methods.search.selection import SearchSpace
+from probewidgets.methods.search.task_space import TaskSpace
 from probewidgets.methods.search.tree import OWN
 
 
@@ -23,8 +23,8 @@ class Root:
 
 
 @dataclass(frozen=True, slots=True)
-class Soil:
-    """What all the grounds of one search share."""
+class SpaceSettings:
+    """What all the spaces of one search share."""
 
     tasks: Sequence[Task]
     answers: Mapping[str, Attempt]
@@ -33,18 +33,20 @@ class Soil:
     reword: bool
     pass_mark: float
 
-    def grounds(self, roots: Sequence[Root] | None) -> dict[str, Ground]:
+    def search_spaces(self, roots: Sequence[Root] | None) -> dict[str, SearchSpace]:
         """By branch id. With no roots, there is a branch for the whole of each task."""
-        grounds: dict[str, Ground] = {OWN: self._of_cases(OWN, "", ())} if self.reword else {}
+        search_spaces: dict[str, SearchSpace] = (
+            {OWN: self._of_cases(OWN, "", ())} if self.reword else {}
+        )
         if roots is None:
             for task in self.tasks:
                 id = _branch_id("", task.name)
-                grounds[id] = self._of_task(id, task.name, task, ())
+                search_spaces[id] = self._of_task(id, task.name, task, ())
         for root in roots or ():
-            grounds.update(self._of_root(root, named=len(roots or ()) > 1))
-        return grounds
+            search_spaces.update(self._of_root(root, named=len(roots or ()) > 1))
+        return search_spaces
 
-    def _of_root(self, root: Root, *, named: bool) -> Iterator[tuple[str, Ground]]:
+    def _of_root(self, root: Root, *, named: bool) -> Iterator[tuple[str, SearchSpace]]:
         tasks = {task.name: task for task in self.tasks}
         parts: dict[str | None, list[Case]] = {}
         for case in root.cases:
@@ -58,10 +60,10 @@ class Soil:
             elif self.reword:
                 yield id, self._of_cases(id, root.name, cases)
 
-    def _of_task(self, id: str, name: str, task: Task, within: Sequence[Case]) -> Ground:
+    def _of_task(self, id: str, name: str, task: Task, within: Sequence[Case]) -> SearchSpace:
         # Sorted, because the order in which answers arrived must not shape the search.
         answered = [self.answers[id] for id in sorted(self.answers)]
-        return TaskGround(
+        return TaskSpace(
             id,
             name,
             task,
@@ -71,10 +73,10 @@ class Soil:
             pass_mark=self.pass_mark,
         )
 
-    def _of_cases(self, id: str, name: str, cases: Sequence[Case]) -> Ground:
+    def _of_cases(self, id: str, name: str, cases: Sequence[Case]) -> SearchSpace:
         # Data often comes sorted by subject, and seeds should not all be of the first.
         order = np.random.default_rng(int(digest(id), 16)).permutation(len(cases))
-        return CaseGround(
+        return CaseSpace(
             id,
             name,
             [cases[index] for index in order],

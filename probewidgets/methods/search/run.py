@@ -12,9 +12,9 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from dataclasses import dataclass
 
-from probewidgets.errors import CapReached
 from probewidgets.core.ports import Evaluate
 from probewidgets.core.records import Json, Spending, digest
+from probewidgets.errors import CapReached
 from probewidgets.methods.search.planning import Planner
 from probewidgets.methods.search.record import Record
 from probewidgets.methods.search.tree import OWN, Node
@@ -128,7 +128,11 @@ class Run:
         """Store what the next probes grow from: any new branches, and who writes for them."""
         if self._left() <= 0:
             return
-        branches = {id: ground.name for id, ground in self.planner.grounds.items() if id != OWN}
+        branches = {
+            id: search_space.name
+            for id, search_space in self.planner.search_spaces.items()
+            if id != OWN
+        }
         while new := {id: name for id, name in branches.items() if id not in self.tree.nodes}:
             self.record.write(branches=new)
         writer = self.sources.helper_key and digest(self.sources.helper_key, self.record.budget)

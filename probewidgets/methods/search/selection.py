@@ -56,7 +56,7 @@ class Choice:
         return {"parent": self.node.id, "regime": self.regime, **dig, **fields}
 
 
-class Ground(Protocol):
+class SearchSpace(Protocol):
     """What one branch can grow from: a task, or a set of cases."""
 
     name: str
@@ -77,8 +77,10 @@ class Ground(Protocol):
 class Selector:
     """Chooses nodes to expand."""
 
-    def __init__(self, tree: Tree, grounds: Mapping[str, Ground], strategy: Strategy) -> None:
-        self.tree, self.grounds, self.strategy = tree, grounds, strategy
+    def __init__(
+        self, tree: Tree, search_spaces: Mapping[str, SearchSpace], strategy: Strategy
+    ) -> None:
+        self.tree, self.search_spaces, self.strategy = tree, search_spaces, strategy
 
     def select(self, top: Node) -> tuple[Node, Regime] | None:
         """Choose a regime, then walk down by score to the first node with room for a child."""
@@ -117,7 +119,7 @@ class Selector:
     def _dig(self, digs: dict[str, int]) -> Choice | None:
         for id, left in reversed(digs.items()):
             top = self.tree.nodes[id]
-            if not left or top.branch.id not in self.grounds:
+            if not left or top.branch.id not in self.search_spaces:
                 continue
             if any(node.dropped for node in top.lineage()):
                 continue
@@ -133,10 +135,10 @@ class Selector:
         if node is self.tree.root or regime in node.spent:
             return False
         if node.case is None:
-            return regime == "macro" or self.grounds[node.id].has_seeds(self.tree)
+            return regime == "macro" or self.search_spaces[node.id].has_seeds(self.tree)
         if regime == "macro" or node.failed is None:
             return False
-        return node.failed or self.grounds[node.branch.id].changes_passes
+        return node.failed or self.search_spaces[node.branch.id].changes_passes
 
     def _has_room(self, node: Node, regime: Regime) -> bool:
         if not self._expandable(node, regime):
@@ -149,7 +151,7 @@ class Selector:
         return (node.seeds + promised) * WIDTH <= node.tallies["micro"].visits
 
     def _can_grow(self, node: Node, regime: Regime) -> bool:
-        if node.dropped or (node.parent is self.tree.root and node.id not in self.grounds):
+        if node.dropped or (node.parent is self.tree.root and node.id not in self.search_spaces):
             return False
         if self._expandable(node, regime):
             return True
@@ -159,7 +161,7 @@ class Selector:
 
     def _latest(self, node: Node) -> Iterator[Node]:
         """The children that might grow, newest first."""
-        any_child = node is self.tree.root or self.grounds[node.branch.id].changes_passes
+        any_child = node is self.tree.root or self.search_spaces[node.branch.id].changes_passes
         return reversed(node.children) if any_child else reversed(node.leads)
 
     def _open(self, node: Node, regime: Regime) -> list[Node]:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
-from probewidgets.errors import StoreError
 from probewidgets.core.records import Case, Json
+from probewidgets.errors import StoreError
 
 VERSION = 1
 OWN = "own"

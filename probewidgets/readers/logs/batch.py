@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from probewidgets.errors import InputError
 from probewidgets.core.nested import dig
+from probewidgets.errors import InputError
 from probewidgets.readers import chat
 from probewidgets.readers.logs.fields import asked, row
 from probewidgets.readers.table import Table

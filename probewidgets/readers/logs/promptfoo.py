@@ -4,9 +4,9 @@ import re
 from typing import Any
 
 from probewidgets.core.nested import dig
+from probewidgets.core.records import digest
 from probewidgets.readers.logs.fields import asked, row
 from probewidgets.readers.table import Options, Table
-from probewidgets.core.records import digest
 
 _ANSWER_ASSERTIONS = ("equals", "contains", "icontains", "contains-any", "icontains-any")
 _CALL_FAILED = 2

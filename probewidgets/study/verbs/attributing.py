@@ -5,15 +5,15 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from probewidgets.core import frames
+from probewidgets.core.ports import Helper
+from probewidgets.core.records import digest
+from probewidgets.core.results import Result, watch
+from probewidgets.errors import CapReached, require_count
+from probewidgets.grading import is_stock_reason
 from probewidgets.methods.attribution.judging import Judgements
 from probewidgets.methods.attribution.result import Attribution, Sources
 from probewidgets.methods.attribution.sheet import candidates
 from probewidgets.methods.attribution.taxonomy import Taxonomy
-from probewidgets.errors import CapReached, require_count
-from probewidgets.grading import is_stock_reason
-from probewidgets.core.ports import Helper
-from probewidgets.core.records import digest
-from probewidgets.core.results import Result, watch
 from probewidgets.study.workspace import Verbs, Workspace
 
 _LATEST = "attribution"
@@ -50,7 +50,7 @@ class Attributing(Verbs):
         chosen = Taxonomy.of(taxonomy)
         if limit is not None:
             require_count("limit", limit, at_least=0)
-        self._workspace.shelf.put(_LATEST, {"version": 1, "taxonomy": chosen.to_json()})
+        self._workspace.result_store.put(_LATEST, {"version": 1, "taxonomy": chosen.to_json()})
         return attribution_of(self._workspace, chosen, limit)
 
 
@@ -59,7 +59,7 @@ def attribution_of(
 ) -> Attribution:
     """The attribution under the taxonomy last used. An offline workspace asks no helper."""
     if taxonomy is None:
-        latest = workspace.shelf.get(_LATEST)
+        latest = workspace.result_store.get(_LATEST)
         taxonomy = Taxonomy.from_json(latest["taxonomy"]) if latest else Taxonomy.of()
     sources = Sources(
         workspace.model,
@@ -69,7 +69,7 @@ def attribution_of(
         workspace.rubric,
         workspace.helper_is_model,
     )
-    judged, stopped = Judgements(workspace.shelf, taxonomy), None
+    judged, stopped = Judgements(workspace.result_store, taxonomy), None
     if not workspace.is_offline and workspace.helper is not None:
         stopped = _judge(workspace, workspace.helper, judged, limit)
     return Attribution(sources, taxonomy, judged, stopped)
@@ -112,4 +112,4 @@ def _judge(
 
 def stored(workspace: Workspace) -> list[Result]:
     """The attribution, if it was ever asked for."""
-    return [attribution_of(workspace.offline())] if workspace.shelf.get(_LATEST) else []
+    return [attribution_of(workspace.offline())] if workspace.result_store.get(_LATEST) else []

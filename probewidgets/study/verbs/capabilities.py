@@ -8,16 +8,16 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from probewidgets.core.results import Result, watch
+from probewidgets.errors import CapReached, InputError
 from probewidgets.methods.capabilities import building
-from probewidgets.methods.capabilities.building import Blueprint, Recipe
+from probewidgets.methods.capabilities.building import TreeOptions, UnscoredTree
 from probewidgets.methods.capabilities.placing import Placer
-from probewidgets.methods.capabilities.shading import Shading
+from probewidgets.methods.capabilities.shading import ScoredStructure
 from probewidgets.methods.capabilities.state import Sources, State
 from probewidgets.methods.capabilities.structure import Floats
 from probewidgets.methods.capabilities.tree import CapabilityTree
-from probewidgets.errors import CapReached, InputError
 from probewidgets.readers import load
-from probewidgets.core.results import Result, watch
 from probewidgets.study.verbs import attributing, failure_modes, searching, trees
 from probewidgets.study.workspace import Verbs, Workspace
 
@@ -52,24 +52,24 @@ class Capabilities(Verbs):
             With `.weaknesses()`, `.strengths()`, `.weakest()`, `.locate()` and `.rename()`.
         """
         workspace, cases = self._workspace, self._workspace.cases()
-        recipe = Recipe.checked(method, hierarchy, cases)
+        tree_options = TreeOptions.checked(method, hierarchy, cases)
         drawn, stopped = _draw(workspace, budget)
         try:
-            blueprint, space = trees.blueprint_of(workspace, cases, recipe)
+            unscored_tree, space = trees.unscored_tree_of(workspace, cases, tree_options)
             scores = _own_scores(workspace, drawn)
-            shading = trees.shading_of(workspace, cases, blueprint, space, scores)
+            shading = trees.shading_of(workspace, cases, unscored_tree, space, scores)
         except CapReached as cap:  # Of an embedder that is paid for.
-            blueprint, stopped = building.undivided(cases, recipe, str(cap)), None
-            shading = Shading(blueprint.structure)
-        return CapabilityTree(_state(workspace, cases, blueprint, shading, drawn), stopped)
+            unscored_tree, stopped = building.undivided(cases, tree_options, str(cap)), None
+            shading = ScoredStructure(unscored_tree.structure)
+        return CapabilityTree(_state(workspace, cases, unscored_tree, shading, drawn), stopped)
 
 
 def stored(workspace: Workspace) -> list[Result]:
     """The tree last built for this data, with all the scores that may enter a rate."""
     if (last := trees.last(workspace)) is None:
         return []
-    cases, blueprint, shading = last
-    return [CapabilityTree(_state(workspace, cases, blueprint, shading, None))]
+    cases, unscored_tree, shading = last
+    return [CapabilityTree(_state(workspace, cases, unscored_tree, shading, None))]
 
 
 def _draw(workspace: Workspace, budget: int | None) -> tuple[set[str] | None, str | None]:
@@ -102,8 +102,8 @@ def _own_scores(workspace: Workspace, drawn: Collection[str] | None) -> Floats:
 def _state(
     workspace: Workspace,
     cases: pd.DataFrame,
-    blueprint: Blueprint,
-    shading: Shading,
+    unscored_tree: UnscoredTree,
+    shading: ScoredStructure,
     drawn: Collection[str] | None,
 ) -> State:
     offline = workspace.offline()  # Looking at a result must never spend.
@@ -114,7 +114,9 @@ def _state(
 
     @cache
     def placer() -> Placer:
-        return Placer(blueprint, shading, cases, state.tally.scores, trees.build_sources(workspace))
+        return Placer(
+            unscored_tree, shading, cases, state.tally.scores, trees.build_sources(workspace)
+        )
 
     def modes(compute: bool) -> Result | None:
         return (
@@ -139,20 +141,20 @@ def _state(
         attempts=attempts,
         verdict_log=workspace.log,
         name_log=workspace.shared_log,
-        place=lambda new: placer()(_new_cases(new, blueprint.recipe)),
+        place=lambda new: placer()(_new_cases(new, unscored_tree.tree_options)),
         modes=modes,
         labels=labels,
         search=search if workspace.live else None,
     )
-    state = State(blueprint, shading, sources)
+    state = State(unscored_tree, shading, sources)
     return state
 
 
-def _new_cases(source: Any, recipe: Recipe) -> pd.DataFrame:
+def _new_cases(source: Any, tree_options: TreeOptions) -> pd.DataFrame:
     """A row per case to place, with `question` and `capability` as text."""
     if isinstance(source, list | tuple | pd.Series) and all(isinstance(q, str) for q in source):
         source = pd.DataFrame({"question": list(source)}, dtype="str")
-    telling = ["question", "capability", *recipe.hierarchy[:1]]
+    telling = ["question", "capability", *tree_options.hierarchy[:1]]
     is_plain = isinstance(source, pd.DataFrame) and any(name in source for name in telling)
     if not is_plain or source.get("question", pd.Series()).map(pd.api.types.is_list_like).any():
         source = load(source)

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pandas as pd
 
-from probewidgets.core import frames
 from probewidgets import readers
+from probewidgets.core import frames
+from probewidgets.core.records import Case, digest, probe_id
 from probewidgets.errors import InputError
 from probewidgets.methods.modes import Mode, Modes
-from probewidgets.core.records import Case, digest, probe_id
 from probewidgets.methods.search.roots import Root
 from probewidgets.study.workspace import Workspace
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
-from probewidgets.methods.comparison import Comparison, Mode, Node, Side
+from probewidgets.core.wording import listing
 from probewidgets.errors import InputError, ModelError
+from probewidgets.methods.comparison import Comparison, Mode, Node, Side
 from probewidgets.study.verbs import failure_modes, trees
 from probewidgets.study.workspace import Verbs, Workspace
-from probewidgets.core.wording import listing
 
 
 def compare(*studies: Verbs, models: Sequence[str] | None = None) -> Comparison:
@@ -58,7 +58,7 @@ def compare(*studies: Verbs, models: Sequence[str] | None = None) -> Comparison:
 
 
 def _models_of(workspace: Workspace, names: Sequence[str] | None) -> list[Workspace]:
-    stored = workspace.setup.store.roster.kinds()
+    stored = workspace.setup.store.model_table.kinds()
     for name in names or ():
         if name not in stored:
             raise InputError(f"The study has no model {name!r}. {listing('It has:', stored)}")

@@ -9,16 +9,16 @@ import numpy as np
 import pandas as pd
 
 from probewidgets.core import frames
+from probewidgets.core.records import Case, Json
+from probewidgets.core.results import watch
 from probewidgets.errors import InputError, cannot_call, require_choice
 from probewidgets.methods.estimation.discovery import Discovery, Setting, Strategy
 from probewidgets.methods.estimation.generation import MOST_GENERATED, Generation
-from probewidgets.methods.estimation.picks import Asked
+from probewidgets.methods.estimation.picks import StudyScores
 from probewidgets.methods.estimation.pool import Pool
 from probewidgets.methods.estimation.runs import Exhausted
-from probewidgets.methods.estimation.terrain import Terrain
+from probewidgets.methods.estimation.topic_coverage import TopicCoverage
 from probewidgets.methods.estimation.topics import topic_column
-from probewidgets.core.records import Case, Json
-from probewidgets.core.results import watch
 from probewidgets.study.verbs import probing
 from probewidgets.study.verbs.picking import Picking, asked_of, records
 from probewidgets.study.workspace import Workspace
@@ -69,7 +69,7 @@ class _Planner:
     """Plans the rounds. A replay plans nothing, so it needs neither embedder nor helper."""
 
     picking: Picking
-    asked: Asked
+    asked: StudyScores
     own: set[str]
     """The picks of this run from before this call."""
     strategy: Strategy
@@ -88,11 +88,11 @@ class _Planner:
                 "Stopped because every case of the data has been asked. strategy='generate' or "
                 "'topics' writes new ones."
             )
-        if self._terrain is None:
+        if self._topic_coverage is None:
             return [{"id": id} for id in ids]
-        before = [step["id"] for step in self._terrain.unvisited(steps)]
-        self._terrain.visit(picking.cases([id for id in before if id in pool.row_of]))
-        return self._terrain.visit(picking.cases(ids))
+        before = [step["id"] for step in self._topic_coverage.unvisited(steps)]
+        self._topic_coverage.visit(picking.cases([id for id in before if id in pool.row_of]))
+        return self._topic_coverage.visit(picking.cases(ids))
 
     @cached_property
     def _pool(self) -> Pool:
@@ -115,7 +115,7 @@ class _Planner:
         return (history - history.mean()).mean(axis=1).dropna()
 
     @cached_property
-    def _terrain(self) -> Terrain | None:
+    def _topic_coverage(self) -> TopicCoverage | None:
         """None when the data has no question texts."""
         workspace, data = self.picking.workspace, self.picking.data
         data = data[data["question"].fillna("") != ""]
@@ -136,20 +136,20 @@ class _Planner:
         topics = {str(id): topic for id, topic in given.items()}
         if self.column == "task":
             topics |= {case.id: case.task for case in tried if case.task}
-        return Terrain(list(cases.values()), topics, workspace.embed, workspace.seed)
+        return TopicCoverage(list(cases.values()), topics, workspace.embed, workspace.seed)
 
     @cached_property
     def _generation(self) -> Generation:
         workspace = self.picking.workspace
         if not workspace.live:
             raise cannot_call(workspace.model, f"strategy={self.strategy!r} needs new answers")
-        if self._terrain is None:
+        if self._topic_coverage is None:
             raise InputError(
                 f"strategy={self.strategy!r} needs question texts, and the data has none. Add a "
                 "question column, or pass strategy='pool'."
             )
         return Generation(
-            self._terrain,
+            self._topic_coverage,
             probing.write_probes(workspace),
             self.asked,
             earlier=self._earlier_scores,

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from probewidgets.core.records import Json
+from probewidgets.core.results import watch
 from probewidgets.methods.estimation.estimate import Estimate
 from probewidgets.methods.estimation.pool import Pool
 from probewidgets.methods.estimation.priors import Prior
 from probewidgets.methods.estimation.runs import VERSION, Exhausted, Record, current
-from probewidgets.core.records import Json
-from probewidgets.core.results import watch
 from probewidgets.study.verbs.picking import Picking, asked_of, records
 from probewidgets.study.workspace import Workspace
 
@@ -55,10 +55,10 @@ def _pinned_prior(picking: Picking, record: Record) -> Prior:
     prior = picking.new_prior()
     if old:
         prior = replace(prior, added=[*old.added, sorted(set(prior.ids) - set(old.ids))])
-    record.shelf.put(f"{record.key}/prior", {"version": VERSION, **prior.to_json()})
+    record.result_store.put(f"{record.key}/prior", {"version": VERSION, **prior.to_json()})
     return prior
 
 
 def _stored_prior(record: Record) -> Prior | None:
-    document = record.shelf.get(f"{record.key}/prior")
+    document = record.result_store.get(f"{record.key}/prior")
     return Prior.from_json(current(document)) if document else None

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import pandas as pd
 
-from probewidgets.errors import InputError, require_count
 from probewidgets.core.results import Result
+from probewidgets.errors import InputError, require_count
 from probewidgets.study.workspace import Verbs, Workspace
 
 if TYPE_CHECKING:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 
+from probewidgets.core.records import Case, ProbeRequest
+from probewidgets.core.results import Result, watch
 from probewidgets.errors import CapReached, require_count
 from probewidgets.methods.evaluation import Evaluation, Sources, Trial
-from probewidgets.core.records import Brief, Case
-from probewidgets.core.results import Result, watch
 from probewidgets.study.verbs.probing import proposer
 from probewidgets.study.workspace import Verbs, Workspace
 
@@ -42,7 +42,7 @@ def try_cases(workspace: Workspace, cases: Sequence[Case]) -> Trial:
     """Ask a person's own questions. Where one has no reference, the helper may derive it."""
     stopped = None
     try:
-        proposals = proposer(workspace)([Brief("user", (case,), 0) for case in cases], ())
+        proposals = proposer(workspace)([ProbeRequest("user", (case,), 0) for case in cases], ())
         cases = [proposal.case or case for proposal, case in zip(proposals, cases, strict=True)]
         with (
             closing(workspace.evaluate(cases)) as attempts,

@@ -7,14 +7,14 @@ from functools import partial
 from typing import Any, Literal
 
 from probewidgets.core import frames
-from probewidgets.methods.attribution.rules import diagnose
+from probewidgets.core.records import Attempt
+from probewidgets.core.results import Result
 from probewidgets.grading import is_stock_reason
+from probewidgets.methods.attribution.rules import diagnose
 from probewidgets.methods.modes import Modes, assembling, clustering
 from probewidgets.methods.modes.evidence import Clue, Evidence, Failure, Key, key_of
 from probewidgets.methods.modes.grouping import Options
 from probewidgets.methods.modes.state import Sources
-from probewidgets.core.records import Attempt
-from probewidgets.core.results import Result
 from probewidgets.study.verbs import attributing, probing, rechecking
 from probewidgets.study.workspace import Verbs, Workspace
 
@@ -51,7 +51,7 @@ class FailureModes(Verbs):
 def modes_of(workspace: Workspace, options: Options | None = None) -> Modes:
     """The modes of all failures so far. Without options, those last used."""
     if options is None:
-        last = clustering.latest(workspace.shelf)
+        last = clustering.latest(workspace.result_store)
         options = last.options if last else Options()
     workspace.catch_up()
     sources = _sources(workspace)
@@ -61,7 +61,7 @@ def modes_of(workspace: Workspace, options: Options | None = None) -> Modes:
 
 def stored(workspace: Workspace) -> list[Result]:
     """The modes as last clustered, with their edits. Failures since then are unassigned."""
-    if (found := clustering.latest(workspace.shelf)) is None:
+    if (found := clustering.latest(workspace.result_store)) is None:
         return []
     sources = _sources(workspace)
     return [Modes(sources, sources.evidence(), found)]
@@ -72,7 +72,7 @@ def _sources(workspace: Workspace) -> Sources:
         return assembling.cluster(
             evidence,
             options,
-            shelf=workspace.shelf,
+            result_store=workspace.result_store,
             embed=lambda texts: workspace.embed(texts),  # Most studies never need the embedder.
             helper=None if workspace.is_offline else workspace.helper,
         )
@@ -81,7 +81,7 @@ def _sources(workspace: Workspace) -> Sources:
         model=workspace.model,
         seed=workspace.seed,
         log=workspace.log,
-        shelf=workspace.shelf,
+        result_store=workspace.result_store,
         overrule=workspace.overrule,
         evidence=partial(_evidence, workspace.offline(), {}),  # Looking must never spend.
         cluster=cluster,

@@ -3,9 +3,9 @@
 from os import PathLike
 from pathlib import Path
 
+from probewidgets.core.results import Result, display
 from probewidgets.errors import InputError
 from probewidgets.methods.evaluation import Overview
-from probewidgets.core.results import Result, display
 from probewidgets.study.verbs import (
     attributing,
     capabilities,

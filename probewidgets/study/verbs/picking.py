@@ -8,17 +8,17 @@ from typing import get_args
 
 import pandas as pd
 
-from probewidgets.core import frames
 from probewidgets import readers
-from probewidgets.errors import InputError, cannot_call, require_choice
-from probewidgets.methods.estimation import tables
-from probewidgets.methods.estimation.picks import Asked, State
-from probewidgets.methods.estimation.priors import Kind, Knowledge, Method, Prior
-from probewidgets.methods.estimation.runs import Record, Run
+from probewidgets.core import frames
 from probewidgets.core.ports import Steps
 from probewidgets.core.records import Case, Json, digest
-from probewidgets.study.workspace import Workspace
 from probewidgets.core.wording import listing
+from probewidgets.errors import InputError, cannot_call, require_choice
+from probewidgets.methods.estimation import tables
+from probewidgets.methods.estimation.picks import State, StudyScores
+from probewidgets.methods.estimation.priors import Kind, Method, Prior, PriorInputs
+from probewidgets.methods.estimation.runs import Record, Run
+from probewidgets.study.workspace import Workspace
 
 
 @dataclass
@@ -79,7 +79,7 @@ class Picking:
             raise cannot_call(workspace.model, "Picking cases needs new answers")
         if self.history is None:
             history = history.loc[:, history.reindex(self.questions.index).notna().any()]
-        known = Knowledge(self.questions, history, self.elsewhere, workspace.model)
+        known = PriorInputs(self.questions, history, self.elsewhere, workspace.model)
         return known.prior(self.prior, lambda texts: workspace.embed(texts), workspace.seed)
 
     def record(self, verb: str, **options: Json) -> Record:
@@ -99,7 +99,7 @@ class Picking:
     def cases(self, ids: Sequence[str]) -> list[Case]:
         return frames.to_cases(self.data.loc[list(ids)])
 
-    def run(self, record: Record, asked: Asked, state: State, allowed: Container[str]) -> Run:
+    def run(self, record: Record, asked: StudyScores, state: State, allowed: Container[str]) -> Run:
         def data(ids: Sequence[str]) -> list[Case]:
             return self.cases([id for id in ids if id in allowed])
 
@@ -114,13 +114,13 @@ def records(workspace: Workspace, verb: str) -> list[tuple[dict[str, Json], Reco
     ]
 
 
-def asked_of(workspace: Workspace) -> Asked:
+def asked_of(workspace: Workspace) -> StudyScores:
     """Looking at a result must never spend, as a judge that is still owed a verdict would."""
-    return Asked(workspace.offline().attempts, workspace.log)
+    return StudyScores(workspace.offline().attempts, workspace.log)
 
 
 def _record(workspace: Workspace, verb: str, options: dict[str, Json], steps: Steps) -> Record:
-    return Record(steps, workspace.shelf, f"{verb}/{digest(options)}")
+    return Record(steps, workspace.result_store, f"{verb}/{digest(options)}")
 
 
 def _loaded(table: object) -> object:

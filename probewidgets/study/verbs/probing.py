@@ -8,15 +8,15 @@ from random import Random
 
 import pandas as pd
 
-from probewidgets.core import frames
 from probewidgets import grading, tasks
-from probewidgets.errors import InputError, ProbeWarning, require_count
+from probewidgets.core import frames
 from probewidgets.core.paths import AnyPath, output_path
 from probewidgets.core.ports import Propose, WriteProbes
+from probewidgets.core.records import Case
+from probewidgets.errors import InputError, ProbeWarning, require_count
 from probewidgets.methods.probes.changes import CHANGES
 from probewidgets.methods.probes.supplying import supply
 from probewidgets.methods.probes.training import fresh_cases, write_chats
-from probewidgets.core.records import Case
 from probewidgets.study.verbs.choosing import chosen_cases, every_case
 from probewidgets.study.workspace import Verbs, Workspace
 from probewidgets.tools.resolving import look_ups

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing
 
 from probewidgets.core import frames
-from probewidgets.methods.comparison.recheck import Recheck, Retrial
-from probewidgets.errors import CapReached, require_count
-from probewidgets.methods.modes import Mode
 from probewidgets.core.ports import WriteProbes
 from probewidgets.core.records import Attempt, Case
 from probewidgets.core.results import watch
+from probewidgets.errors import CapReached, require_count
+from probewidgets.methods.comparison.recheck import ModeAttempts, Recheck
+from probewidgets.methods.modes import Mode
 from probewidgets.study.verbs import probing
 from probewidgets.study.workspace import Workspace
 
@@ -48,7 +48,7 @@ def recheck(
         for mode, cases in members.items()
     }
     retrials = [
-        Retrial(
+        ModeAttempts(
             mode.id,
             mode.name,
             replayed=[attempt for id in old[mode.id] for attempt in after[id]],

@@ -4,15 +4,15 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial, wraps
 from typing import ParamSpec, TypeVar
 
-from probewidgets.errors import InputError, cannot_call, require_choice
 from probewidgets.core.ports import Steps
 from probewidgets.core.records import digest
 from probewidgets.core.results import Result
+from probewidgets.errors import InputError, cannot_call, require_choice
 from probewidgets.methods.search.job import SearchJob, require_budget
 from probewidgets.methods.search.planning import Planner
 from probewidgets.methods.search.record import Record
 from probewidgets.methods.search.result import SearchTree
-from probewidgets.methods.search.roots import Root, Soil
+from probewidgets.methods.search.roots import Root, SpaceSettings
 from probewidgets.methods.search.run import Run, Sources
 from probewidgets.methods.search.selection import STRATEGIES
 from probewidgets.methods.search.tree import OWN
@@ -184,19 +184,21 @@ def _planner(
         seen.update(data["question"].dropna())
         roots = roots or data_roots(data)
     writes_new = workspace.helper is not None
-    soil = Soil(
+    space_settings = SpaceSettings(
         workspace.tasks, record.answers, workspace.embed, writes_new, reword, workspace.pass_mark
     )
-    grounds = soil.grounds(roots)
-    if not grounds:
+    search_spaces = space_settings.search_spaces(roots)
+    if not search_spaces:
         raise InputError(
             "reword=False varies only the parameters of tasks, and these cases come from none of "
             "this study's tasks. Leave `reword` out."
         )
-    if set(grounds) == {OWN}:
+    if set(search_spaces) == {OWN}:
         raise InputError(
             "These cases have no question text to make probes from. Load data with a "
             "`question` column."
         )
     propose = cache(partial(proposer, workspace))
-    return Planner(grounds, STRATEGIES[strategy], propose, seen, digest(workspace.seed, options))
+    return Planner(
+        search_spaces, STRATEGIES[strategy], propose, seen, digest(workspace.seed, options)
+    )

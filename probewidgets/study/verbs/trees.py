@@ -7,19 +7,19 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from probewidgets.methods.capabilities import building, renames
-from probewidgets.methods.capabilities.annotating import Space, texts_of
-from probewidgets.methods.capabilities.build_sources import BuildSources
-from probewidgets.methods.capabilities.building import Blueprint, Recipe
-from probewidgets.methods.capabilities.shading import Shading, scores_key
-from probewidgets.methods.capabilities.structure import Floats, Structure
 from probewidgets.core.ports import Vectors
 from probewidgets.core.records import digest
 from probewidgets.core.results import watch
+from probewidgets.methods.capabilities import building, renames
+from probewidgets.methods.capabilities.annotating import Space, texts_of
+from probewidgets.methods.capabilities.build_sources import BuildSources
+from probewidgets.methods.capabilities.building import TreeOptions, UnscoredTree
+from probewidgets.methods.capabilities.shading import ScoredStructure, scores_key
+from probewidgets.methods.capabilities.structure import Floats, Structure
 from probewidgets.study.workspace import Workspace
 
 _KEY = "capabilities"
-"""On a model's shelf: its last recipe and shading. On the shared one: a prefix for blueprints."""
+"""Among a model's results: its last options and scores. Among shared ones: a prefix for trees."""
 
 
 def tree_of(workspace: Workspace) -> Structure:
@@ -28,67 +28,77 @@ def tree_of(workspace: Workspace) -> Structure:
     It is the one last asked for; if there is none, one is built from the embedder alone.
     """
     cases = workspace.cases()
-    recipe = _last_recipe(workspace) or Recipe()
-    if any(level not in cases for level in recipe.hierarchy):
-        recipe = Recipe()
-    blueprint = (
-        _kept(workspace, cases, recipe) or blueprint_of(workspace.offline(), cases, recipe)[0]
+    tree_options = _last_recipe(workspace) or TreeOptions()
+    if any(level not in cases for level in tree_options.hierarchy):
+        tree_options = TreeOptions()
+    unscored_tree = (
+        _kept(workspace, cases, tree_options)
+        or unscored_tree_of(workspace.offline(), cases, tree_options)[0]
     )
-    return renames.renamed(blueprint.structure, workspace.shared_log.entries(), recipe.key)[0]
+    return renames.renamed(
+        unscored_tree.structure, workspace.shared_log.entries(), tree_options.key
+    )[0]
 
 
-def last(workspace: Workspace) -> tuple[pd.DataFrame, Blueprint, Shading] | None:
+def last(workspace: Workspace) -> tuple[pd.DataFrame, UnscoredTree, ScoredStructure] | None:
     """The cases, and the tree last built for them, if there is one. It builds nothing."""
-    if (recipe := _last_recipe(workspace)) is None:
+    if (tree_options := _last_recipe(workspace)) is None:
         return None
     cases = workspace.cases()
-    if (blueprint := _kept(workspace, cases, recipe)) is None:
+    if (unscored_tree := _kept(workspace, cases, tree_options)) is None:
         return None
-    document = workspace.shelf.get(_KEY)
-    if document and document["tree"] == blueprint.fingerprint:
-        return cases, blueprint, Shading.from_json(blueprint.structure, document)
-    return cases, blueprint, Shading(blueprint.structure)
+    document = workspace.result_store.get(_KEY)
+    if document and document["tree"] == unscored_tree.fingerprint:
+        return cases, unscored_tree, ScoredStructure.from_json(unscored_tree.structure, document)
+    return cases, unscored_tree, ScoredStructure(unscored_tree.structure)
 
 
-def blueprint_of(
-    workspace: Workspace, cases: pd.DataFrame, recipe: Recipe
-) -> tuple[Blueprint, Space | None]:
+def unscored_tree_of(
+    workspace: Workspace, cases: pd.DataFrame, tree_options: TreeOptions
+) -> tuple[UnscoredTree, Space | None]:
     """The stored tree if it still serves, or else a new one, with its embeddings if it has any."""
-    kept = _kept(workspace, cases, recipe)
-    if kept and (recipe.hierarchy or not _is_outdone(kept, workspace)):
+    kept = _kept(workspace, cases, tree_options)
+    if kept and (tree_options.hierarchy or not _is_outdone(kept, workspace)):
         return kept, None
-    if recipe.hierarchy:
-        blueprint, space = building.from_columns(cases, recipe), None
+    if tree_options.hierarchy:
+        unscored_tree, space = building.from_columns(cases, tree_options), None
     else:
-        blueprint, space = building.learn(cases, recipe, build_sources(workspace))
-    workspace.shared_shelf.put(_key(workspace, cases, recipe), blueprint.to_json())
-    return blueprint, space
+        unscored_tree, space = building.learn(cases, tree_options, build_sources(workspace))
+    workspace.shared_result_store.put(_key(workspace, cases, tree_options), unscored_tree.to_json())
+    return unscored_tree, space
 
 
 def shading_of(
     workspace: Workspace,
     cases: pd.DataFrame,
-    blueprint: Blueprint,
+    unscored_tree: UnscoredTree,
     space: Space | None,
     scores: Floats,
-) -> Shading:
+) -> ScoredStructure:
     """The stored shading if it was fitted to these scores, or else a new one, which is stored."""
-    head = {"version": 1, "recipe": asdict(blueprint.recipe), "tree": blueprint.fingerprint}
+    head = {
+        "version": 1,
+        "recipe": asdict(unscored_tree.tree_options),
+        "tree": unscored_tree.fingerprint,
+    }
     head["scores"] = scores_key(scores)
-    document, setup = workspace.shelf.get(_KEY), workspace.setup
+    document, setup = workspace.result_store.get(_KEY), workspace.setup
     if document and document["tree"] == head["tree"]:
         # A reopened study must need no download, and a few changed scores hardly move the fit.
         lacks_embedder = setup.reopened and setup.embedder_spec is None and not workspace.live
         if document["scores"] == head["scores"] or (lacks_embedder and document["expected"]):
-            return Shading.from_json(blueprint.structure, document)
-    shading = Shading(blueprint.structure)
-    if not blueprint.recipe.hierarchy and not np.isnan(scores).all():
-        texts = texts_of(cases, blueprint.phrases(cases)) if space is None else space.texts
+            return ScoredStructure.from_json(unscored_tree.structure, document)
+    shading = ScoredStructure(unscored_tree.structure)
+    if not unscored_tree.tree_options.hierarchy and not np.isnan(scores).all():
+        texts = texts_of(cases, unscored_tree.phrases(cases)) if space is None else space.texts
         # Leaves of one annotation each cannot be divided, so they need no embedding.
-        if len(set(texts)) > len(blueprint.structure.leaves) or blueprint.recipe.method == "paper":
+        if (
+            len(set(texts)) > len(unscored_tree.structure.leaves)
+            or unscored_tree.tree_options.method == "paper"
+        ):
             space = space or Space.of(texts, partial(_embed, workspace))
-            shading = Shading.fit(blueprint, space, scores, build_sources(workspace))
-    workspace.shelf.put(_KEY, head | shading.to_json())
+            shading = ScoredStructure.fit(unscored_tree, space, scores, build_sources(workspace))
+    workspace.result_store.put(_KEY, head | shading.to_json())
     return shading
 
 
@@ -99,32 +109,34 @@ def build_sources(workspace: Workspace) -> BuildSources:
         # Better names are not worth a bill, and a user's function may know only their cases.
         embed_terms=workspace.embed if workspace.setup.embedder_spec is None else None,
         helper=None if workspace.is_offline else workspace.helper,
-        shelf=workspace.shared_shelf,
+        result_store=workspace.shared_result_store,
         seed=workspace.seed,
     )
 
 
-def _last_recipe(workspace: Workspace) -> Recipe | None:
-    document = workspace.shelf.get(_KEY)
-    if document is None and (keys := workspace.shared_shelf.keys(f"{_KEY}/")):
-        document = workspace.shared_shelf.get(keys[-1])
-    return document and Recipe(**document["recipe"])
+def _last_recipe(workspace: Workspace) -> TreeOptions | None:
+    document = workspace.result_store.get(_KEY)
+    if document is None and (keys := workspace.shared_result_store.keys(f"{_KEY}/")):
+        document = workspace.shared_result_store.get(keys[-1])
+    return document and TreeOptions(**document["recipe"])
 
 
-def _key(workspace: Workspace, cases: pd.DataFrame, recipe: Recipe) -> str:
-    columns = cases.reindex(columns=["id", *(recipe.hierarchy or ("question", "capability"))])
+def _key(workspace: Workspace, cases: pd.DataFrame, tree_options: TreeOptions) -> str:
+    columns = cases.reindex(columns=["id", *(tree_options.hierarchy or ("question", "capability"))])
     texts = [
         columns.iloc[:, at].astype("str").fillna("").tolist() for at in range(columns.shape[1])
     ]
-    return f"{_KEY}/{digest(recipe.key, workspace.seed, texts)}"
+    return f"{_KEY}/{digest(tree_options.key, workspace.seed, texts)}"
 
 
-def _kept(workspace: Workspace, cases: pd.DataFrame, recipe: Recipe) -> Blueprint | None:
-    document = workspace.shared_shelf.get(_key(workspace, cases, recipe))
-    return document and Blueprint.from_json(cases["id"].tolist(), document)
+def _kept(
+    workspace: Workspace, cases: pd.DataFrame, tree_options: TreeOptions
+) -> UnscoredTree | None:
+    document = workspace.shared_result_store.get(_key(workspace, cases, tree_options))
+    return document and UnscoredTree.from_json(cases["id"].tolist(), document)
 
 
-def _is_outdone(kept: Blueprint, workspace: Workspace) -> bool:
+def _is_outdone(kept: UnscoredTree, workspace: Workspace) -> bool:
     """Whether the user now brings a helper or an embedder that did not make the stored tree."""
     helper = workspace.helper
     if helper and (kept.helper != helper.name or kept.unfinished):

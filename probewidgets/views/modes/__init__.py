@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from probewidgets.methods.modes import Modes
 from probewidgets.core.records import Json
+from probewidgets.methods.modes import Modes
 from probewidgets.views.modes import model, prose
 from probewidgets.views.view import View, button
 

@@ -6,6 +6,8 @@ from itertools import chain, islice
 
 from probewidgets.core import frames
 from probewidgets.core.edits import OVERRULE, UNDO, Edit
+from probewidgets.core.records import Attempt, Json
+from probewidgets.core.wording import counted
 from probewidgets.methods.modes import Mode, Modes, naming
 from probewidgets.methods.modes.confirming import Confirmation
 from probewidgets.methods.modes.curation import PREFIX
@@ -13,10 +15,8 @@ from probewidgets.methods.modes.evidence import Key
 from probewidgets.methods.modes.rules import Rule
 from probewidgets.methods.modes.state import State
 from probewidgets.methods.modes.tables import history_of
-from probewidgets.core.records import Attempt, Json
 from probewidgets.views.cases import MAX_TEXT, case_json, in_turn, rate_json, without_quotations
 from probewidgets.views.view import Options
-from probewidgets.core.wording import counted
 
 MAX_ROOM = 600_000
 """The view-model is sent again after each edit. A live view fetches other cases as needed."""

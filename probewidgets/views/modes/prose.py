@@ -3,8 +3,8 @@
 from markupsafe import Markup
 
 from probewidgets.core.records import Json
-from probewidgets.views import static
 from probewidgets.core.wording import counted
+from probewidgets.views import static
 
 MAX_ROWS, MAX_EXAMPLES = 25, 8
 _BASES = {

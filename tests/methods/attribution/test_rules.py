@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from probewidgets.core.records import Attempt, Case, Verdict
 from probewidgets.methods.attribution.rules import diagnose
 from probewidgets.methods.attribution.rules.arithmetic import steps_in
-from probewidgets.core.records import Attempt, Case, Verdict
 
 PENS = "Ana has 14 boxes of 12 pens and gives away 31. How many are left?"
 OPTIONS = "How far is it?\n(A) 12 km\n(B) 120 km\n(C) 47 km\n(D) None of the above"

@@ -6,9 +6,9 @@ import pytest
 from scipy.stats import binomtest
 
 import probewidgets as pw
+from probewidgets.errors import InputError, ModelError
 from probewidgets.methods.comparison.movement import Mode, movements
 from probewidgets.methods.comparison.paired import Difference, Node, moved_nodes
-from probewidgets.errors import InputError, ModelError
 from probewidgets.views.comparison import VIEW
 from probewidgets.views.view import Options
 from tests.methods.comparison.conftest import calculator, sums_and_products

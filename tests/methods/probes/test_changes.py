@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from probewidgets.core.parsing.numerals import values_in
 from probewidgets.core.parsing.options import options_of
+from probewidgets.core.records import Case, Message, ProbeRequest
 from probewidgets.methods.probes.changes import CHANGES, change
-from probewidgets.core.records import Brief, Case, Message
 from probewidgets.tasks import builtin_tasks, draw
 
 STORY = "Maria packs 14 boxes with 25 pears each. Tom then takes 31 pears. How many pears are left?"
@@ -20,8 +20,8 @@ def case(question, reference="1", **extra):
 
 
 def variants(parent, *names, seeds=12):
-    briefs = [Brief("micro", (parent,), seed) for seed in range(seeds)]
-    proposals = [change(brief, names or list(CHANGES), (), judged=False) for brief in briefs]
+    requests = [ProbeRequest("micro", (parent,), seed) for seed in range(seeds)]
+    proposals = [change(request, names or list(CHANGES), (), judged=False) for request in requests]
     return [proposal.case for proposal in proposals if proposal.case]
 
 
@@ -251,5 +251,5 @@ PIECES += "<<|>>|=|*|/|(|)|####|ſix|٣|-| twenty".split("|")
 @given(*[st.lists(st.sampled_from(PIECES), max_size=30).map("".join)] * 2, st.integers())
 def test_any_text_gives_a_new_question_or_a_reason(question, working, seed):
     parent = case(question, "3", solution=working)
-    proposal = change(Brief("micro", (parent,), seed), list(CHANGES), (), judged=False)
+    proposal = change(ProbeRequest("micro", (parent,), seed), list(CHANGES), (), judged=False)
     assert proposal.rejected or proposal.case.question != question

@@ -8,9 +8,9 @@ from urllib.parse import parse_qsl, urlsplit
 import pandas as pd
 import pytest
 
+from probewidgets.core.records import Case, ProbeRequest
 from probewidgets.errors import InputError, ProbeError
 from probewidgets.methods.probes import rejections
-from probewidgets.core.records import Brief, Case
 from probewidgets.study.verbs.probing import proposer
 from probewidgets.tools.resolving import look_ups
 
@@ -82,7 +82,7 @@ def reader(scripted):
 
 def propose(study):
     anchor = Case("a", "Who opened the Velna bridge?", ("the mayor",))
-    return proposer(study._workspace)([Brief("micro", (anchor,), 0)], ())[0]
+    return proposer(study._workspace)([ProbeRequest("micro", (anchor,), 0)], ())[0]
 
 
 def test_each_kind_of_tool_grounds_a_fact(study_with, reader, folder, web):
@@ -185,7 +185,7 @@ def test_hostile_text_stays_inside_the_json_of_every_prompt(study_with, scripted
     write = proposer(study_with(helper, tools=[archive])._workspace)
     anchor = Case("a", hostile, (hostile,))
     for seed in range(2):
-        write([Brief("micro", (anchor,), seed, response=hostile, topic=hostile)], ())
+        write([ProbeRequest("micro", (anchor,), seed, response=hostile, topic=hostile)], ())
     assert {shape for shape, _ in script.prompts} == {"Draft", "Plan", "Repair", "Reading"}
     for prompt, (_, material) in zip(prompts, script.prompts, strict=True):
         quoted = json.dumps(material, ensure_ascii=False)

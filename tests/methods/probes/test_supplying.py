@@ -8,8 +8,8 @@ import pytest
 
 import probewidgets as pw
 from probewidgets.core import frames
-from probewidgets.errors import InputError, ProbeWarning
 from probewidgets.core.parsing.numerals import values_in
+from probewidgets.errors import InputError, ProbeWarning
 from probewidgets.study.verbs.probing import write_probes
 
 

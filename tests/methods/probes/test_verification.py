@@ -5,10 +5,10 @@ from functools import partial
 
 import pytest
 
+from probewidgets.core.records import Case, ProbeRequest
 from probewidgets.methods.probes import rejections
 from probewidgets.methods.probes.programs import computes, output_of
 from probewidgets.methods.probes.verifying import derivations_needed
-from probewidgets.core.records import Brief, Case
 from probewidgets.study.verbs import probing
 from probewidgets.tools.sandbox import run_python
 
@@ -30,8 +30,8 @@ def python(template):
 
 
 def propose(study, origin="micro", anchor=ANCHOR, count=1):
-    briefs = [Brief(origin, (anchor,), seed) for seed in range(count)]
-    return probing.proposer(study._workspace)(briefs, ())
+    requests = [ProbeRequest(origin, (anchor,), seed) for seed in range(count)]
+    return probing.proposer(study._workspace)(requests, ())
 
 
 def drafting(question, answer):

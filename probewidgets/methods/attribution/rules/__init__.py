@@ -5,11 +5,17 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 
-from probewidgets.methods.attribution.rules import choices, delivery, instructions, quantities, texts
-from probewidgets.methods.attribution.rules.arithmetic import Step, steps_in
-from probewidgets.methods.attribution.rules.symptoms import Diagnosis, Span, Symptom, quoted
 from probewidgets.core.parsing.responses import marked_answer, visible
 from probewidgets.core.records import Attempt, Case, Verdict
+from probewidgets.methods.attribution.rules import (
+    choices,
+    delivery,
+    instructions,
+    quantities,
+    texts,
+)
+from probewidgets.methods.attribution.rules.arithmetic import Step, steps_in
+from probewidgets.methods.attribution.rules.symptoms import Diagnosis, Span, Symptom, quoted
 
 __all__ = ["Diagnosis", "Symptom", "diagnose"]
 

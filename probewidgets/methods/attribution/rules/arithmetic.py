@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
 
-from probewidgets.methods.attribution.rules.symptoms import Span
 from probewidgets.core.parsing.numerals import DIGITS, value_of
+from probewidgets.methods.attribution.rules.symptoms import Span
 
 MAX_STEPS = 200
 _REACH = 160

@@ -6,11 +6,11 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from string import ascii_uppercase
 
-from probewidgets.methods.attribution.rules.quantities import exact_relations
-from probewidgets.methods.attribution.rules.symptoms import Symptom, quoted
 from probewidgets.core.parsing.numerals import FIGURE, figures_in, value_of
 from probewidgets.core.parsing.options import offered, stem
 from probewidgets.core.records import Case
+from probewidgets.methods.attribution.rules.quantities import exact_relations
+from probewidgets.methods.attribution.rules.symptoms import Symptom, quoted
 
 _LEADING_LETTER = re.compile(r"^\W{0,3}([A-Z])[).:]")
 _LEAD_IN = re.compile(r"(?:[Cc]hoice|[Oo]ption)s?[_ ](?=\(?[A-Z]\b)|^Solution: ")

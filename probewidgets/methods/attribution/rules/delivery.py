@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 
-from probewidgets.methods.attribution.rules.symptoms import Span, Symptom, quoted
 from probewidgets.core.parsing.responses import DOES_NOT_KNOW, REFUSAL, visible
 from probewidgets.core.records import Attempt
+from probewidgets.methods.attribution.rules.symptoms import Span, Symptom, quoted
 
 _UNANSWERABLE = re.compile(
     r"\b(?:not enough|insufficient|without (?:more|additional|further)) "

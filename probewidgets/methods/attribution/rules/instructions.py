@@ -4,8 +4,8 @@ import json
 import re
 from collections.abc import Callable, Iterator
 
-from probewidgets.methods.attribution.rules.symptoms import Symptom
 from probewidgets.core.parsing.numerals import spell
+from probewidgets.methods.attribution.rules.symptoms import Symptom
 
 _COUNTS = {spell(count): count for count in range(1, 11)} | {"a single": 1}
 _ASKS = (

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import permutations, zip_longest
 
-from probewidgets.methods.attribution.rules.arithmetic import Step
-from probewidgets.methods.attribution.rules.symptoms import Span, Symptom, quoted, written
 from probewidgets.core.parsing.amounts import Amount, as_amount
 from probewidgets.core.parsing.numerals import figures_in
+from probewidgets.methods.attribution.rules.arithmetic import Step
+from probewidgets.methods.attribution.rules.symptoms import Span, Symptom, quoted, written
 
 _VERBS = {"+": "Adds", "-": "Subtracts", "*": "Multiplies", "/": "Divides", "^": "Takes powers"}
 _LARGEST = 10**120

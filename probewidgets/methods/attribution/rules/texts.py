@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from datetime import date, datetime
 from difflib import SequenceMatcher
 
-from probewidgets.methods.attribution.rules.symptoms import Span, Symptom, quoted
 from probewidgets.core.parsing.amounts import amounts_in, as_amount
 from probewidgets.core.parsing.numerals import FIGURE, figures_in
+from probewidgets.methods.attribution.rules.symptoms import Span, Symptom, quoted
 
 _DAYS = [day.lower() for day in calendar.day_name]
 _POLAR = {"yes", "no", "true", "false"}

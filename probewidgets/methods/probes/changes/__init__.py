@@ -4,12 +4,12 @@ from collections.abc import Callable, Container, Sequence
 from dataclasses import replace
 from random import Random
 
+from probewidgets.core.records import Case, ProbeRequest, Proposal, probe_id
 from probewidgets.methods.probes import rejections
 from probewidgets.methods.probes.changes.names import swap_names
 from probewidgets.methods.probes.changes.renumbering import renumber
 from probewidgets.methods.probes.changes.reordering import relabel_options, reorder_options
 from probewidgets.methods.probes.changes.surface import add_aside, change_layout, respell_numbers
-from probewidgets.core.records import Brief, Case, Proposal, probe_id
 
 MAX_QUESTION = 20_000
 _TRIES = 6
@@ -27,12 +27,14 @@ CHANGES: dict[str, tuple[Callable[[Case, Random], Case | None], float, str]] = {
 """By name: the change, how often it is tried first, and why its answer is known."""
 
 
-def change(brief: Brief, allowed: Sequence[str], seen: Container[str], *, judged: bool) -> Proposal:
+def change(
+    request: ProbeRequest, allowed: Sequence[str], seen: Container[str], *, judged: bool
+) -> Proposal:
     """A probe that differs from the first anchor by one change, and is not in `seen`."""
-    parent = brief.anchors[0]
+    parent = request.anchors[0]
     if not judged and (not parent.reference or parent.verification in ("unverified", "disputed")):
         return Proposal(None, rejected=rejections.NO_REFERENCE)
-    rng = Random(f"{brief.seed} {parent.question}")
+    rng = Random(f"{request.seed} {parent.question}")
     names = sorted(allowed, key=lambda name: rng.expovariate(CHANGES[name][1]))
     for name in names if len(parent.question) <= MAX_QUESTION else ():
         make, _, reason = CHANGES[name]
@@ -45,7 +47,7 @@ def change(brief: Brief, allowed: Sequence[str], seen: Container[str], *, judged
                 probe = replace(
                     probe,
                     id=probe_id(probe.question),
-                    origin=brief.origin,
+                    origin=request.origin,
                     verification="judged" if judged else "verified",
                     evidence=evidence.strip(),
                     parent=parent.id,

@@ -5,9 +5,9 @@ from dataclasses import replace
 from difflib import get_close_matches
 from random import Random
 
+from probewidgets.core.records import Case
 from probewidgets.methods.probes.changes.kinds import SENTENCE_BREAK, is_word_problem
 from probewidgets.methods.probes.changes.working import working_of
-from probewidgets.core.records import Case
 
 # Names that are also words, months, places or units (Mark, May, Austin, Kelvin) are left out.
 _WOMEN = """

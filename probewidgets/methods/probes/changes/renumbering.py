@@ -12,9 +12,9 @@ from itertools import combinations
 from random import Random
 
 from probewidgets.core.parsing.numerals import DIGITS, numbers_in, values_in
+from probewidgets.core.records import Case
 from probewidgets.methods.probes.changes.kinds import final_answer, is_word_problem
 from probewidgets.methods.probes.changes.working import Step, calculate, working_of, written
-from probewidgets.core.records import Case
 
 _MAX_NUMBERS = 12
 _IMPLIED = {

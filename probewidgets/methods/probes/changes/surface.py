@@ -6,6 +6,7 @@ from random import Random
 
 from probewidgets.core.parsing.numerals import DIGITS, WORD_VALUES, numbers_in, spell, values_in
 from probewidgets.core.parsing.options import options_of
+from probewidgets.core.records import Case
 from probewidgets.methods.probes.changes.kinds import (
     ASIDES,
     SENTENCE_BREAK,
@@ -14,7 +15,6 @@ from probewidgets.methods.probes.changes.kinds import (
     is_word_problem,
     without_aside,
 )
-from probewidgets.core.records import Case
 
 _POINTS_BACK = re.compile(
     r"\b(?:it|its|they|them|their|this|that|these|those|there)\b", re.IGNORECASE

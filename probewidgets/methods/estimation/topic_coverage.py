@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from probewidgets.methods.estimation.surrogate import Floats
-from probewidgets.methods.estimation.topics import Topics, Volume
 from probewidgets.core.ports import Embed
 from probewidgets.core.records import Case, Json
+from probewidgets.methods.estimation.surrogate import Floats
+from probewidgets.methods.estimation.topics import Topics, Volume
 
 
-class Terrain:
+class TopicCoverage:
     """Gives each case that a run picks its topic, and what it adds to the run's coverage."""
 
     def __init__(
@@ -18,7 +18,7 @@ class Terrain:
     ) -> None:
         self._embed = embed
         self.cases = {case.id: case for case in cases}
-        self.ground = list(self.cases)
+        self.given_ids = list(self.cases)
         self.vectors: dict[str, Floats] = dict(zip(self.cases, self._of(cases), strict=True))
         matrix = np.array(list(self.vectors.values()))
         self._topics = Topics.of(cases, matrix, given, seed)

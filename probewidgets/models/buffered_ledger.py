@@ -3,15 +3,15 @@
 import threading
 from collections.abc import Callable, Iterable, Sequence
 
-from probewidgets.errors import CapReached
-from probewidgets.models import claims
-from probewidgets.models.lane import Job, Outcome, is_fatal
-from probewidgets.models.model import Answer, Model, Setback
 from probewidgets.core.ports import Ledger
 from probewidgets.core.records import Reply
+from probewidgets.errors import CapReached
+from probewidgets.models import claims
+from probewidgets.models.model import Answer, Model, Setback
+from probewidgets.models.rate_limiter import Job, Outcome, is_fatal
 
 
-class Books:
+class BufferedLedger:
     """Writes to the ledger in groups, since each write is a commit."""
 
     def __init__(

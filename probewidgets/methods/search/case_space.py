@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from probewidgets.core.ports import Embed, Vectors
-from probewidgets.core.records import Attempt, Brief, Case, Json, Proposal
+from probewidgets.core.records import Attempt, Case, Json, ProbeRequest, Proposal
 from probewidgets.methods.search.seeds import Seeds
 from probewidgets.methods.search.selection import Choice
 from probewidgets.methods.search.tree import Node, Tree
@@ -26,7 +26,7 @@ class Order:
     """A choice that needs writing. The orders of a wave go to the writer together."""
 
     choice: Choice
-    brief: Brief
+    request: ProbeRequest
 
     def move(self, proposal: Proposal) -> Json:
         if proposal.case is not None and proposal.rejected is None:
@@ -40,8 +40,8 @@ class Order:
         )
 
 
-class CaseGround:
-    """The `Ground` of a data set, a node, a mode or some chosen cases."""
+class CaseSpace:
+    """The `SearchSpace` of a data set, a node, a mode or some chosen cases."""
 
     def __init__(
         self,
@@ -98,7 +98,7 @@ class CaseGround:
                 yield from self._take_up(tree, case, choice, lot)
             elif self._writes_new:
                 anchors = anchors or self._representatives(explored, rng)
-                yield Order(choice, Brief("macro", anchors, lot))
+                yield Order(choice, ProbeRequest("macro", anchors, lot))
             else:
                 yield choice.move(spent=True)
 
@@ -110,17 +110,17 @@ class CaseGround:
             return False
         return attempt.verdict.graded_by == "person" and not attempt.failed(self._pass_mark)
 
-    def _micro_brief(self, node: Node, lot: int) -> Brief:
+    def _micro_brief(self, node: Node, lot: int) -> ProbeRequest:
         assert node.case is not None
         attempt = self._answers.get(node.id) if node.failed else None
-        return Brief("micro", (node.case,), lot, attempt.response if attempt else None)
+        return ProbeRequest("micro", (node.case,), lot, attempt.response if attempt else None)
 
     def _take_up(self, tree: Tree, case: Case, choice: Choice, lot: int) -> Iterator[Json]:
         """Ask a case of the data as it is. If the model has answered it, ask a change of it."""
         if case.id in self._answers:
             move, choice = Seeds.plant(self._answers[case.id], choice, tree)
             yield move
-            yield Order(choice, Brief("macro", (case,), lot))
+            yield Order(choice, ProbeRequest("macro", (case,), lot))
         else:
             yield choice.move(case=case.to_json(), change="a case unlike those explored")
 

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from probewidgets.core.ports import Task
 from probewidgets.core.records import Attempt, Case, Json, Origin
+from probewidgets.methods.search.axes import Axes, Axis, Point
 from probewidgets.methods.search.seeds import Seeds
 from probewidgets.methods.search.selection import Choice
-from probewidgets.methods.search.space import Axis, Point, Space
 from probewidgets.methods.search.tree import Node, Tree
 
 CANDIDATES = 24
@@ -31,8 +31,8 @@ Candidate = tuple[Point, int, str]
 """A point, a wording, and how it was reached."""
 
 
-class TaskGround:
-    """The `Ground` of one task. With `within`, macro keeps to the region that those cases span."""
+class TaskSpace:
+    """The `SearchSpace` of one task. With `within`, macro keeps to the region of those cases."""
 
     changes_passes = False
 
@@ -48,7 +48,7 @@ class TaskGround:
         pass_mark: float,
     ) -> None:
         self.id, self.name, self.task = id, name, task
-        self.space = Space(task.space)
+        self.space = Axes(task.space)
         self.wordings = task.wordings if reword else 1
         scored = [attempt for attempt in answered if attempt.verdict.score is not None]
         self._earlier = [(attempt.case, attempt.failed(pass_mark)) for attempt in scored]

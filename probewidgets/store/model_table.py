@@ -4,14 +4,14 @@ from collections.abc import Collection, Iterable, Mapping
 from itertools import count
 from typing import Literal, TypeAlias
 
-from probewidgets.errors import InputError
 from probewidgets.core.records import Json
+from probewidgets.errors import InputError
 from probewidgets.store.database import Database, decode, encode
 
 Kind: TypeAlias = Literal["recorded", "called", "function", "earlier"]
 
 
-class Roster:
+class ModelTable:
     """The `models` table."""
 
     def __init__(self, database: Database) -> None:

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from queue import SimpleQueue
 from typing import TypeAlias
 
+from probewidgets.core.records import Request
 from probewidgets.errors import ModelError
 from probewidgets.models.model import Answer, Model, Setback
-from probewidgets.core.records import Request
 
 FIRST_WAIT = 0.5
 """Seconds before a second try. Each further try waits twice as long."""
@@ -48,7 +48,7 @@ def is_fatal(outcome: Outcome) -> bool:
     return isinstance(outcome, BaseException) and not isinstance(outcome, Setback)
 
 
-class Lane:
+class RateLimiter:
     """Runs jobs in order. A rate limit pauses all and halves their number, which then regrows."""
 
     def __init__(

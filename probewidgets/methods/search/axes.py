@@ -54,7 +54,7 @@ def _key(value: Json) -> str:
     return json.dumps(value, sort_keys=True, default=str)
 
 
-class Space:
+class Axes:
     """All the parameters of a task."""
 
     def __init__(self, space: Mapping[str, Sequence[Json]]) -> None:
