@@ -5,7 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from probewidgets.core.records import Attempt, Case, Json, Message, Verdict
+from probewidgets.core.codec import decode_messages, encode_messages
+from probewidgets.core.messages import Image, last_answer, question_index
+from probewidgets.core.records import Attempt, Case, Json, Reply, Verdict
 
 COLUMNS = (
     "id",
@@ -24,29 +26,46 @@ COLUMNS = (
 )
 """Every frame has these. `reference` is a text, or a list of texts when several are accepted."""
 
-OPTIONAL_COLUMNS = ("graded_by", "reasoning", "context", "evidence", "parent", "task", "parameters")
-"""Present only when some row has one. `context` lists `{"role", "content"}` dicts."""
+INPUT_COLUMNS = ("messages", "contexts", "images", "tools")
+"""What a model is given beside the question. `images` lists `Image.url`s."""
+
+TRANSCRIPT_COLUMNS = (*INPUT_COLUMNS, "trace", "reference_calls")
+"""Their cells are lists. Messages and tools are in OpenAI's format."""
+
+OPTIONAL_COLUMNS = (
+    *("graded_by", "reasoning", "context", "evidence", "parent", "task", "parameters"),
+    *TRANSCRIPT_COLUMNS,
+)
+"""Present only when some row has one. `context` is derived: the turns before the question."""
 
 CUT_OFF = ("length", "max_tokens", "max_output_tokens", "model_length")
 """Values of `finish_reason` for a reply that hit a limit."""
 
 _KNOWN = frozenset((*COLUMNS, *OPTIONAL_COLUMNS))
-_TYPES = dict.fromkeys(_KNOWN, "str") | {
-    "repeat": "int64",
-    "score": "float64",
-    "reference": "object",
-    "context": "object",
-    "parameters": "object",
-}
+_NESTED = ("reference", "context", "parameters", *TRANSCRIPT_COLUMNS)
+_TYPES = (
+    dict.fromkeys(_KNOWN, "str")
+    | dict.fromkeys(_NESTED, "object")
+    | {"repeat": "int64", "score": "float64"}
+)
 
 
 def conform(frame: pd.DataFrame) -> pd.DataFrame:
     """Give a frame the standard columns, in their order and types, ahead of any others."""
+    if "messages" in frame:
+        frame = frame.assign(context=frame["messages"].map(_earlier_turns, na_action="ignore"))
     optional = [name for name in OPTIONAL_COLUMNS if name in frame and frame[name].notna().any()]
     ordered = frame.reindex(columns=[*COLUMNS, *optional, *extra_columns(frame)])
     typed = ordered.astype({name: _TYPES[name] for name in (*COLUMNS, *optional)})
     nested = [name for name in (*COLUMNS, *optional) if _TYPES[name] == "object"]
     return typed.assign(**{name: typed[name].where(typed[name].notna(), None) for name in nested})
+
+
+def _earlier_turns(turns: list[Json]) -> list[dict[str, str]] | None:
+    messages = decode_messages(turns)
+    return [
+        {"role": m.role, "content": m.text} for m in messages[: question_index(messages)]
+    ] or None
 
 
 def extra_columns(frame: pd.DataFrame) -> list[str]:
@@ -86,7 +105,11 @@ def case_of(row: Mapping[str, Any]) -> Case:
         id=row["id"],
         question=row.get("question", ""),
         reference=references(row.get("reference", ())),
-        context=tuple(Message(turn["role"], turn["content"]) for turn in row.get("context", ())),
+        messages=decode_messages(row["messages"]) if "messages" in row else (),
+        passages=tuple(row.get("contexts", ())),
+        images=tuple(map(Image, row.get("images", ()))),
+        tools=tuple(row.get("tools", ())),
+        reference_calls=tuple(row["reference_calls"]) if "reference_calls" in row else None,
         origin=row.get("origin", "data"),
         verification=row.get("verification"),
         evidence=row.get("evidence"),
@@ -95,6 +118,19 @@ def case_of(row: Mapping[str, Any]) -> Case:
         task=row.get("task"),
         parameters=row.get("parameters", {}),
         extra={name: value for name, value in row.items() if name not in _KNOWN},
+    )
+
+
+def reply_of(row: Mapping[str, Any]) -> Reply:
+    """The reply in one of `rows_of` that has a response or a trace."""
+    status, trace = row.get("status"), decode_messages(row.get("trace", ()))
+    return Reply(
+        str(row.get("response", last_answer(trace))),
+        row.get("reasoning"),
+        truncated=status == "truncated" or row.get("finish_reason") in CUT_OFF,
+        refused=status == "refused",
+        error=row.get("feedback", "The call failed.") if status == "error" else None,
+        trace=trace,
     )
 
 
@@ -119,12 +155,15 @@ def to_attempts(frame: pd.DataFrame) -> list[Attempt]:
             ),
             repeat=row.get("repeat", 0),
             reasoning=row.get("reasoning"),
+            trace=decode_messages(row["trace"]) if "trace" in row else (),
         )
         for row in rows_of(frame)
     ]
 
 
-def _case_row(case: Case) -> dict[str, Json]:
+def case_row(case: Case) -> dict[str, Json]:
+    """The inverse of `case_of`."""
+    calls = case.reference_calls
     return {
         **case.extra,
         "id": case.id,
@@ -133,7 +172,11 @@ def _case_row(case: Case) -> dict[str, Json]:
         "origin": case.origin,
         "verification": case.verification,
         "capability": case.capability,
-        "context": [{"role": turn.role, "content": turn.content} for turn in case.context] or None,
+        "messages": encode_messages(case.messages) or None,
+        "contexts": list(case.passages) or None,
+        "images": [image.url for image in case.images] or None,
+        "tools": list(case.tools) or None,
+        "reference_calls": None if calls is None else list(calls),
         "evidence": case.evidence,
         "parent": case.parent,
         "task": case.task,
@@ -143,17 +186,16 @@ def _case_row(case: Case) -> dict[str, Json]:
 
 def from_cases(cases: Iterable[Case]) -> pd.DataFrame:
     """A row per case, with no answers."""
-    return conform(
-        pd.DataFrame([_case_row(c) | {"repeat": 0, "status": "unscored"} for c in cases])
-    )
+    return conform(pd.DataFrame([case_row(c) | {"repeat": 0, "status": "unscored"} for c in cases]))
 
 
 def from_attempts(attempts: Iterable[Attempt]) -> pd.DataFrame:
     """A row per attempt."""
     rows = [
-        _case_row(attempt.case)
+        case_row(attempt.case)
         | {name: getattr(attempt, name) for name in ("model", "repeat", "response", "reasoning")}
         | {name: getattr(attempt.verdict, name) for name in Verdict.__slots__}
+        | {"trace": encode_messages(attempt.trace) or None}
         for attempt in attempts
     ]
     return conform(pd.DataFrame(rows))

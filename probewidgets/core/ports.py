@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from probewidgets.core.edits import Edit
+from probewidgets.core.messages import Content
 from probewidgets.core.records import (
     Attempt,
     Case,
@@ -53,7 +54,7 @@ class Helper(Protocol):
 
     def ask(
         self,
-        prompts: Sequence[str],
+        prompts: Sequence[Content],
         shape: type[Shape],
         *,
         role: str = "helper",

@@ -2,9 +2,12 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias
+
+from probewidgets.core.codec import decode_messages, encode_message, encode_messages
+from probewidgets.core.messages import Image, Message, question_index
 
 Json: TypeAlias = Any
 Status: TypeAlias = Literal[
@@ -24,34 +27,38 @@ def digest(*parts: Json) -> str:
     return hashlib.blake2b(_CANONICAL.encode(parts).encode(), digest_size=16).hexdigest()
 
 
-def case_id(question: str) -> str:
-    """The id of a case that came without one."""
-    return "q" + digest(question)[:14]
+def case_id(fingerprint: str) -> str:
+    """The id of a case that came without one. See `Case.fingerprint`."""
+    return "q" + digest(fingerprint)[:14]
 
 
-def probe_id(question: str) -> str:
+def probe_id(fingerprint: str) -> str:
     """The id of a probe. It never equals that of a case in the data, so it joins no rate."""
-    return "p" + digest(question)[:14]
-
-
-@dataclass(frozen=True, slots=True)
-class Message:
-    """One turn of a chat."""
-
-    role: str
-    content: str
+    return "p" + digest(fingerprint)[:14]
 
 
 @dataclass(frozen=True, slots=True)
 class Case:
-    """A question, with what is known about its answer."""
+    """What a model is given, with what is known about the right answer.
+
+    `replace(case, question=...)` changes the question inside `messages` too, and keeps all else.
+    """
 
     id: str
     question: str
+    """The text of the last user turn."""
     reference: tuple[str, ...] = ()
     """The accepted answers."""
-    context: tuple[Message, ...] = ()
-    """The turns before the question."""
+    messages: tuple[Message, ...] = ()
+    """The whole conversation, question included. Empty for a bare question. See also `chat`."""
+    passages: tuple[str, ...] = ()
+    """The `contexts` column."""
+    images: tuple[Image, ...] = ()
+    """The `images` column: pictures that go with the question."""
+    tools: tuple[Mapping[str, Json], ...] = ()
+    """Tool schemas in OpenAI's format."""
+    reference_calls: tuple[Mapping[str, Json], ...] | None = None
+    """The expected tool calls, each with `name` and `arguments`. Empty means "call nothing"."""
     origin: Origin = "data"
     verification: Verification | None = None
     evidence: str | None = None
@@ -65,19 +72,75 @@ class Case:
     extra: Mapping[str, Json] = field(default_factory=dict)
     """The user's other columns, such as `choices`, `rubric` or `tests`."""
 
+    def __post_init__(self) -> None:
+        if turns := self.messages:
+            at = question_index(turns)
+            if turns[at].text != self.question:
+                asked = turns[at].with_text(self.question)
+                object.__setattr__(self, "messages", (*turns[:at], asked, *turns[at + 1 :]))
+
+    def with_messages(self, messages: Sequence[Message]) -> "Case":
+        """With another conversation, and so with its question."""
+        question = messages[question_index(messages)].text
+        return replace(self, question=question, messages=tuple(messages))
+
+    def answered_with(self, reply: "Reply | None") -> "Case":
+        """With the passages that the application retrieved, if it said which."""
+        if reply is None or reply.passages is None:
+            return self
+        return replace(self, passages=reply.passages)
+
+    @property
+    def earlier(self) -> tuple[Message, ...]:
+        """The turns before the question."""
+        return self.messages[: question_index(self.messages)]
+
+    @property
+    def chat(self) -> tuple[Message, ...]:
+        """The conversation to send: never empty, and with `images` in the question's turn."""
+        turns = self.messages or (Message("user", self.question),)
+        if not self.images:
+            return turns
+        at = question_index(turns)
+        asked = replace(turns[at], content=(*self.images, *turns[at].parts))
+        return (*turns[:at], asked, *turns[at + 1 :])
+
+    @property
+    def fingerprint(self) -> str:
+        """Equal for two cases only if a model is given the same. A bare question is its own."""
+        if not (self.messages or self.passages or self.images or self.tools):
+            return self.question
+        *earlier, last = chat = self.chat
+        if self.passages or self.tools or last.role != "user" or not all(m.is_plain for m in chat):
+            return f"{digest(_turns(chat), self.passages, self.tools)} {self.question}"
+        # Ids in saved studies were made from this spelling of a chat of plain text.
+        return f"{encode_messages(earlier) or ''}{self.question}"
+
     def to_json(self) -> dict[str, Json]:
         """The fields that are set, for a stored step."""
         fields = {name: getattr(self, name) for name in self.__slots__ if getattr(self, name)}
-        if self.context:
-            fields["context"] = [[turn.role, turn.content] for turn in self.context]
+        if self.messages:
+            fields["messages"] = encode_messages(self.messages)
+        if self.images:
+            fields["images"] = [image.url for image in self.images]
+        if self.reference_calls is not None:
+            fields["reference_calls"] = self.reference_calls
         return {"question": self.question, **fields}
 
     @classmethod
     def from_json(cls, fields: Mapping[str, Json]) -> "Case":
         """The inverse of `to_json`."""
-        reference = tuple(fields.get("reference", ()))
-        context = tuple(Message(*turn) for turn in fields.get("context", ()))
-        return cls(**{**fields, "reference": reference, "context": context})
+        given: dict[str, Json] = {
+            name: tuple(v) if isinstance(v, list) else v for name, v in fields.items()
+        }
+        given["messages"] = decode_messages(given.get("messages", ()))
+        given["images"] = tuple(map(Image, given.get("images", ())))
+        if earlier := given.pop("context", None):  # Steps of format 1 have roles and texts.
+            given["messages"] = (
+                *(Message(*t) for t in earlier),
+                Message("user", given["question"]),
+            )
+        return cls(**given)
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +153,20 @@ class Request:
     """The JSON schema that the reply should follow."""
     temperature: float | None = None
     """Overrides the model's own setting."""
+    tools: tuple[Mapping[str, Json], ...] = ()
+    inputs: Mapping[str, Json] = field(default_factory=dict)
+    """For a function: the further arguments that it names."""
+
+    def key(self, model: str) -> str:
+        """A digest of all that is sent to the model with this identity. Its reply is kept there."""
+        rest = (self.tools, self.inputs) if self.tools or self.inputs else ()
+        turns = _turns(self.messages)
+        return digest(model, turns, self.sample, self.schema, self.temperature, *rest)
+
+
+def _turns(messages: Sequence[Message]) -> list[Json]:
+    """Messages for a digest. Keys in saved studies have a role and a text for a plain turn."""
+    return [[m.role, m.content] if m.is_plain else encode_message(m) for m in messages]
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,6 +180,10 @@ class Reply:
     error: str | None = None
     input_tokens: int = 0
     output_tokens: int = 0
+    trace: tuple[Message, ...] = ()
+    """All that followed the input, tool calls included. Empty when `text` is all of it."""
+    passages: tuple[str, ...] | None = None
+    """What the application retrieved, if it said."""
 
     def __post_init__(self) -> None:
         # JSON can carry half of a surrogate pair, which neither SQLite nor Arrow can store.
@@ -139,6 +220,7 @@ class Attempt:
     verdict: Verdict
     repeat: int = 0
     reasoning: str | None = None
+    trace: tuple[Message, ...] = ()
 
     def failed(self, pass_mark: float = PASS_MARK) -> bool:
         """Whether this is a failure. An attempt with no score is neither a failure nor a pass."""

@@ -8,6 +8,7 @@ from typing import Literal
 
 from pydantic import BaseModel, field_validator
 
+from probewidgets.core import excerpts
 from probewidgets.core.parsing.responses import visible, without_middle
 from probewidgets.core.ports import Helper
 from probewidgets.core.records import Case, Reply, Status, Unreadable, Verdict
@@ -87,7 +88,7 @@ def before_judging(case: Case, reply: Reply) -> Verdict:
 
 def ask(helper: Helper, pairs: Sequence[tuple[Case, Reply]], rubric: str | None) -> list[Verdict]:
     """The judge's verdict on each pair. One that cannot be read leaves the case unsure."""
-    prompts = [_prompt(case, reply, rubric) for case, reply in pairs]
+    prompts = [excerpts.with_images(_prompt(c, r, rubric), c, r.trace) for c, r in pairs]
     judgements = helper.ask(prompts, Judgement, role="judge")
     return [_verdict(said, reply) for said, (_, reply) in zip(judgements, pairs, strict=True)]
 
@@ -96,8 +97,7 @@ def _prompt(case: Case, reply: Reply, rubric: str | None) -> str:
     rubrics = "\n".join(str(part) for part in (rubric, case.extra.get("rubric")) if part)
     text = visible(reply.text).text or ("[declined to answer]" if reply.refused else "")
     material = {
-        "earlier_turns": [f"{turn.role}: {turn.content}" for turn in case.context],
-        "question": case.question,
+        **excerpts.material(case, reply.trace),
         "accepted_answers": case.reference,
         "response": without_middle(text, MAX_SHOWN),
     }

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from probewidgets.core.frames import CUT_OFF, case_of, rows_of
+from probewidgets.core.frames import case_of, reply_of, rows_of
 from probewidgets.core.ports import Helper
 from probewidgets.core.records import Case, Reply, Verdict
 from probewidgets.errors import InputError
@@ -48,12 +48,15 @@ def grade(frame: pd.DataFrame, grader: object = None) -> pd.DataFrame:
         raise InputError(
             f"grade takes a pandas frame, not a {type(frame).__name__}. Use grade(load(source))."
         )
-    if "response" not in frame or not frame.columns.is_unique:
+    from probewidgets.readers.transcripts import read_columns
+
+    read, namesakes = read_columns(frame) if frame.columns.is_unique else (frame, [])
+    if "response" not in read or not frame.columns.is_unique:
         raise InputError(
             f"The frame has the columns {list(frame.columns)}. It needs one named `response`, and "
             "no name twice. Rename them, or use grade(load(frame)), which knows other names."
         )
-    rows = list(rows_of(frame))
+    rows = list(rows_of(read.drop(columns=namesakes)))
     answered = [at for at, row in enumerate(rows) if "response" in row]
     given = resolve(grader, helper=None, make_helper=_helper)([_pair(rows[at]) for at in answered])
     verdicts = [_recorded(row) for row in rows]
@@ -84,13 +87,7 @@ def _helper(model: object) -> Helper:
 
 def _pair(row: dict[str, Any]) -> tuple[Case, Reply]:
     case = case_of({**row, "id": str(row.get("id", "")), "question": str(row.get("question", ""))})
-    status = row.get("status")
-    return case, Reply(
-        str(row["response"]),
-        truncated=status == "truncated" or row.get("finish_reason") in CUT_OFF,
-        refused=status == "refused",
-        error=row.get("feedback", "The call failed.") if status == "error" else None,
-    )
+    return case, reply_of(row)
 
 
 def _recorded(row: dict[str, Any]) -> Verdict:

@@ -150,7 +150,7 @@ class FunctionModel(Model):
         if self._spec.chat:
             return chat
         if len(chat) == 1:
-            return chat[0]["content"]
+            return str(chat[0]["content"])
         return "\n\n".join(f"{turn['role']}: {turn['content']}" for turn in chat)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 
+from probewidgets.core.messages import Content, Message
 from probewidgets.core.ports import Shape
 from probewidgets.core.records import Case, Json, Reply, Request, Unreadable
 from probewidgets.models.model import Model
@@ -29,7 +30,7 @@ class HelperModel:
 
     def ask(
         self,
-        prompts: Sequence[str],
+        prompts: Sequence[Content],
         shape: type[Shape],
         *,
         role: str = "helper",
@@ -39,17 +40,21 @@ class HelperModel:
         """A validated reply for each prompt, in order. Raises `CapReached` or `ModelError`."""
         schema = shape.model_json_schema()
 
-        def replies_to(texts: Sequence[str]) -> list[Reply]:
-            plain = (self.model.request(Case("", text)) for text in texts)
+        turns = [Message("user", prompt) for prompt in prompts]
+
+        def replies_to(turns: Sequence[Message]) -> list[Reply]:
+            plain = (self.model.request(Case("", turn.text, messages=(turn,))) for turn in turns)
             asked = [
                 replace(r, sample=sample, schema=schema, temperature=temperature) for r in plain
             ]
             return self._replies(asked, role)
 
-        replies = replies_to(prompts)
+        replies = replies_to(turns)
         results = [read(reply, shape) for reply in replies]
         again = {
-            index: f"{prompts[index]}\n\nAn earlier reply could not be used: {result.reason}"
+            index: turns[index].with_text(
+                f"{turns[index].text}\n\nAn earlier reply could not be used: {result.reason}"
+            )
             for index, result in enumerate(results)
             if isinstance(result, Unreadable) and replies[index].error is None
         }

@@ -7,7 +7,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from probewidgets.core.records import Case, Json, Message, Reply, Request, digest
+from probewidgets.core.codec import encode_messages
+from probewidgets.core.messages import Message
+from probewidgets.core.records import Case, Json, Reply, Request
 
 MAX_REPLY_CHARACTERS = 1_000_000
 MAX_ERROR_CHARACTERS = 600
@@ -85,16 +87,15 @@ class Model(ABC):
         """The case as this model is asked it. A case's own system turn yields to the user's."""
         # Replaced and not formatted, so that other braces in the template stay text.
         question = (self.template or "{question}").replace("{question}", case.question)
-        context = case.context
+        turns = replace(case, question=question).chat
         if self.system is not None:
-            turns = (turn for turn in context if turn.role not in ("system", "developer"))
-            context = (Message("system", self.system), *turns)
-        return Request((*context, Message("user", question)))
+            others = (turn for turn in turns if turn.role not in ("system", "developer"))
+            turns = (Message("system", self.system), *others)
+        return Request(turns, tools=case.tools)
 
     def key(self, request: Request) -> str:
         """Where the reply to a request is stored."""
-        turns = [[turn.role, turn.content] for turn in request.messages]
-        return digest(self.identity, turns, request.sample, request.schema, request.temperature)
+        return request.key(self.identity)
 
     def prepare(self) -> None:  # noqa: B027 - most models need nothing
         """Do what must come before the first call, in the caller's thread. Raises `ModelError`."""
@@ -114,16 +115,17 @@ class Model(ABC):
         return f"<model {self.name}>"
 
 
-def chat_of(request: Request) -> list[dict[str, str]]:
+def chat_of(request: Request) -> list[dict[str, Json]]:
     """A request's turns as chat messages, with any schema spelt out after the last.
 
     Servers that enforce a schema do not all show it to the model, and some ignore it.
     """
-    chat = [{"role": turn.role, "content": turn.content} for turn in request.messages]
+    *earlier, last = request.messages
     if request.schema is not None:
         schema = json.dumps(request.schema, ensure_ascii=False)
-        chat[-1]["content"] += f"\n\nReply with only a JSON object that fits this schema:\n{schema}"
-    return chat
+        order = f"Reply with only a JSON object that fits this schema:\n{schema}"
+        last = last.with_text(f"{last.text}\n\n{order}")
+    return encode_messages([*earlier, last])
 
 
 def storable(reply: Reply) -> Reply:

@@ -93,7 +93,7 @@ class ServedModel(OnServer):
         return "max_tokens" not in self._sampling and self._prices.cost(0, 1000) != 0
 
     def highest_cost(self, request: Request) -> float | None:
-        texts = [turn.content for turn in request.messages]
+        texts = [turn.text for turn in request.messages]
         # A schema is sent twice, and a server may put a system prompt of its own in front.
         texts += [json.dumps(request.schema)] * 2 if request.schema else []
         # Further fields, such as tools, may be put into the prompt too.
@@ -108,7 +108,7 @@ class ServedModel(OnServer):
     def answer(self, request: Request, completion: Json, *, batch: bool = False) -> Answer:
         """The reply in a completion, and its cost. Raises `Setback` if there is none."""
         reply = reply_of(completion)
-        sent = [turn.content for turn in request.messages]
+        sent = [turn.text for turn in request.messages]
         received = [reply.text, reply.reasoning or ""]
         return Answer(reply, self._cost(completion, sent, received, batch=batch))
 

@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 
+from probewidgets.core.messages import Message
 from probewidgets.core.nested import dig
-from probewidgets.core.records import Message, Reply, Request
+from probewidgets.core.records import Reply, Request
 from probewidgets.errors import InputError, ModelError
 from probewidgets.models import minilm
 from probewidgets.models.complaints import TOO_LONG
@@ -50,11 +51,11 @@ class ServedEmbeddings(OnServer):
             ]
 
     def highest_cost(self, request: Request) -> float | None:
-        return self._prices.cost(most_tokens(*(turn.content for turn in request.messages)), 0)
+        return self._prices.cost(most_tokens(*(turn.text for turn in request.messages)), 0)
 
     def send(self, requests: Sequence[Request], *, capped: bool) -> list[Answer]:
         (request,) = requests
-        texts = [turn.content.strip() or "." for turn in request.messages]  # Blanks are refused.
+        texts = [turn.text.strip() or "." for turn in request.messages]  # Blanks are refused.
         wanted = {"model": served_name(self._endpoint), "input": texts, "encoding_format": "float"}
         body = self._post("/embeddings", wanted | dict(self._endpoint.extra))
         rows = dig(body, "data")
@@ -72,7 +73,7 @@ class ServedEmbeddings(OnServer):
         turns = request.messages
         if TOO_LONG.search(error) and len(turns) > 1:
             return [Request(turns[: len(turns) // 2]), Request(turns[len(turns) // 2 :])]
-        if TOO_LONG.search(error) and len(text := turns[0].content) > _SHORTEST_CUT:
+        if TOO_LONG.search(error) and len(text := turns[0].text) > _SHORTEST_CUT:
             return [Request((Message(turns[0].role, text[: len(text) // 2]),))]
         raise ModelError(
             f"{self.name} gave no embeddings: {error}\nCheck that it is an embedding model, or "

@@ -38,7 +38,8 @@ _OTHER_NAMES: dict[str, tuple[str, ...]] = {
     "choices": ("options",),
     "repeat": ("epoch",),
 }
-ROLES = tuple(dict.fromkeys((*_OTHER_NAMES, *COLUMNS, *OPTIONAL_COLUMNS, "finish_reason")))
+_OPTIONAL = [name for name in OPTIONAL_COLUMNS if name != "messages"]
+ROLES = tuple(dict.fromkeys((*_OTHER_NAMES, *COLUMNS, *_OPTIONAL, "finish_reason")))
 _KNOWN = {*ROLES, *(name for tiers in _OTHER_NAMES.values() for t in tiers for name in t.split())}
 
 

@@ -9,7 +9,7 @@ from probewidgets.core import frames
 from probewidgets.core.records import Maker, Origin, Status, Verification, case_id
 from probewidgets.core.wording import counted
 from probewidgets.errors import InputError
-from probewidgets.readers import chat, choices, limits, roles
+from probewidgets.readers import chat, choices, limits, roles, transcripts
 from probewidgets.readers.scores import read_scores
 from probewidgets.readers.statuses import with_statuses
 from probewidgets.readers.table import NotATable, Options, Table, aside
@@ -29,6 +29,7 @@ def standardise(table: Table, options: Options) -> pd.DataFrame:
     roles.assign(table, options.columns)
     _set_aside_namesakes(table)
     _split_chats(table, options.last_turn)
+    _read_transcripts(table)
     _require_short_cells(table)  # Only now, since a chat's images are gone.
     frame = table.frame
     for name in frame.columns.intersection([*_TEXTS, "evidence", "parent", "task"]):
@@ -131,6 +132,21 @@ def _split_chats(table: Table, last_turn: str) -> None:
     if images := int((counts := _each(chats, lambda c: c.images)).sum()):
         frame["images"] = counts.astype(int)
         table.hazards.append(f"found {counted(images, 'image')}, counted in 'images' but not read")
+
+
+def _read_transcripts(table: Table) -> None:
+    frame = table.frame
+    if "context" in frame and "question" in frame:
+        pairs = zip(frames.values_of(frame["context"]), frame["question"], strict=True)
+        chats = [c and [*c, {"role": "user", "content": text_of(q).strip()}] for c, q in pairs]
+        frame["messages"] = pd.Series(chats, frame.index, dtype=object)
+    if "images" in frame and frame["images"].dtype.kind in "if":
+        del frame["images"]
+    table.frame, namesakes = transcripts.read_columns(frame)
+    for name in namesakes:
+        kept = aside(name, table.frame.columns)
+        table.frame = table.frame.rename(columns={name: kept})
+        table.notes.append(f"kept {name!r} as {kept!r}, since it has another meaning")
 
 
 def _identify(table: Table) -> None:

@@ -10,6 +10,7 @@ from probewidgets.core.frames import CUT_OFF
 from probewidgets.core.records import Reply, Verdict
 from probewidgets.store.cells import from_cells, to_cells
 from probewidgets.store.database import AMONG, Database, encode
+from probewidgets.store.traces import trace_cells, with_trace
 
 _SHOWN = (
     "model",
@@ -21,8 +22,11 @@ _SHOWN = (
     "status",
     "extracted",
     "graded_by",
+    "trace",
+    "contexts",
     "feedback",
 )
+_NESTED = ("trace", "contexts")
 _IMPORTED = (*_SHOWN, "ending", "imported", "drawn")
 _IMPORT = f"INSERT INTO attempts ({', '.join(_IMPORTED)}, extra) VALUES (?{', ?' * len(_IMPORTED)})"
 _VERDICT = attrgetter("status", "score", "extracted", "feedback", "graded_by")
@@ -53,7 +57,7 @@ class Attempts:
             " WHERE model = ? AND drawn >= ? ORDER BY rowid",
             [model, drawn_only],
         )
-        return from_cells(rows, _SHOWN)
+        return from_cells(self._database, rows, _SHOWN, _NESTED)
 
     def drawn_scores(self, model: str) -> pd.DataFrame:
         """The `id`, `repeat` and `score` of a model's attempts that may enter a rate."""
@@ -99,7 +103,7 @@ class Attempts:
                 model,
                 answer.id,
                 answer.repeat,
-                *_reply_cells(answer.reply),
+                *_reply_cells(self._database, answer.reply),
                 *_VERDICT(answer.verdict),
                 answer.grader,
                 drawn,
@@ -110,10 +114,12 @@ class Attempts:
             connection.executemany(
                 """
                 INSERT INTO attempts (model, id, repeat, response, reasoning, ending,
+                    trace, contexts,
                     status, score, extracted, reason, graded_by, grader, drawn, imported)
-                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)
+                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)
                 ON CONFLICT (model, id, repeat) DO UPDATE SET
                     response = excluded.response, reasoning = excluded.reasoning,
+                    trace = excluded.trace, contexts = excluded.contexts,
                     ending = excluded.ending, status = excluded.status, score = excluded.score,
                     extracted = excluded.extracted, reason = excluded.reason,
                     graded_by = excluded.graded_by, grader = excluded.grader,
@@ -153,28 +159,36 @@ class Attempts:
         with self._database.transaction() as connection:
             models = encode(list(attempts["model"].unique()))
             connection.execute(f"DELETE FROM attempts WHERE model {AMONG}", [models])
-            connection.executemany(_IMPORT, to_cells(rows, _IMPORTED, attempts[list(extra)]))
+            cells = to_cells(self._database, rows, _IMPORTED, _NESTED, attempts[list(extra)])
+            connection.executemany(_IMPORT, cells)
 
     def _answers(self, condition: str, *values: object) -> list[StoredAttempt]:
         rows = self._database.query(
-            "SELECT id, repeat, response, reasoning, ending, grader,"
+            "SELECT id, repeat, grader, response, reasoning, ending, trace, contexts,"
             f" status, score, extracted, {_FEEDBACK}, graded_by FROM attempts WHERE {condition}",
             values,
         )
         return [
-            StoredAttempt(case, repeat, _reply(text, reasoning, ending), Verdict(*verdict), grader)
-            for case, repeat, text, reasoning, ending, grader, *verdict in rows
+            StoredAttempt(id, repeat, _reply(self._database, *row[:5]), Verdict(*row[5:]), grader)
+            for id, repeat, grader, *row in rows
         ]
 
 
-def _reply(text: str | None, reasoning: str | None, ending: str | None) -> Reply | None:
+def _reply(
+    database: Database,
+    text: str | None,
+    reasoning: str | None,
+    ending: str | None,
+    *trace: str | None,
+) -> Reply | None:
     if text is None:
         return None
-    return Reply(text, reasoning, truncated=ending == "truncated", refused=ending == "refused")
+    reply = Reply(text, reasoning, truncated=ending == "truncated", refused=ending == "refused")
+    return with_trace(database, reply, trace)
 
 
-def _reply_cells(reply: Reply | None) -> tuple[str | None, str | None, str | None]:
+def _reply_cells(database: Database, reply: Reply | None) -> tuple[str | None, ...]:
     if reply is None or reply.error is not None:
-        return None, None, None
+        return (None,) * 5
     ending = "refused" if reply.refused else "truncated" if reply.truncated else None
-    return reply.text, reply.reasoning, ending
+    return reply.text, reply.reasoning, ending, *trace_cells(database, reply)

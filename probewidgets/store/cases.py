@@ -1,29 +1,23 @@
 """The `cases` table: the data and the probes."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 
 from probewidgets.core import frames
 from probewidgets.core.records import Case
 from probewidgets.store.cells import from_cells, to_cells
-from probewidgets.store.database import AMONG, Database, decode, encode
+from probewidgets.store.database import AMONG, Database, encode
+from probewidgets.store.images import pack
 
 _TEXTS = ("id", "question", "origin", "verification", "capability", "evidence", "parent", "task")
-_JSON = ("reference", "context", "parameters")
+_JSON = ("reference", "parameters", *frames.INPUT_COLUMNS, "reference_calls")
 _NAMES = (*_TEXTS, *_JSON)
 _COLUMNS = f"{', '.join(_NAMES)}, extra"
 _INSERT = f"INSERT OR REPLACE INTO cases (position, {_COLUMNS}) VALUES (?, ?{', ?' * len(_NAMES)})"
 _SELECT = f"SELECT {_COLUMNS} FROM cases"
 _REGRADE = f"UPDATE attempts SET grader = NULL WHERE id {AMONG}"
-
-
-def _cells(cases: pd.DataFrame, extra: Sequence[str]) -> list[tuple[object, ...]]:
-    listed = cases.assign(reference=cases["reference"].map(frames.references, na_action="ignore"))
-    encoded = {
-        name: listed[name].map(encode, na_action="ignore") for name in _JSON if name in cases
-    }
-    return list(to_cells(listed.assign(**encoded), _NAMES, cases[list(extra)]))
 
 
 class Cases:
@@ -52,18 +46,21 @@ class Cases:
     def replace_data(self, cases: pd.DataFrame, extra: Sequence[str]) -> None:
         """Make these the current data. Cases that are left out stay in the file, unseen.
 
-        Attempts at a question that has changed are dropped; their replies stay, so they come back
-        for free if it changes back.
+        Attempts at a case whose input has changed are dropped; their replies stay, so they come
+        back for free if it changes back.
         """
-        rows = _cells(cases, extra)
+        listed = cases.assign(
+            reference=cases["reference"].map(frames.references, na_action="ignore")
+        )
         with self._database.transaction() as connection:
+            rows = list(to_cells(self._database, listed, _NAMES, _JSON, cases[list(extra)]))
             before = {row[0]: row for row in connection.execute(_SELECT)}
-            changed = [(before[row[0]], row) for row in rows if before.get(row[0], row) != row]
-            asked = [_NAMES.index("question"), _NAMES.index("context")]
-            reworded = [new[0] for old, new in changed if any(old[i] != new[i] for i in asked)]
-            if changed:
+            if changed := [row for row in rows if before.get(row[0], row) != row]:
+                old = frames.to_cases(self._frame([before[row[0]] for row in changed]))
+                pairs = zip(old, frames.to_cases(self._frame(changed)), strict=True)
+                reworded = [new.id for was, new in pairs if was.fingerprint != new.fingerprint]
                 connection.execute(f"DELETE FROM attempts WHERE id {AMONG}", [encode(reworded)])
-                connection.execute(_REGRADE, [encode([new[0] for _, new in changed])])
+                connection.execute(_REGRADE, [encode([row[0] for row in changed])])
             connection.execute("UPDATE cases SET position = NULL")
             origin = _NAMES.index("origin")
             connection.executemany(
@@ -89,24 +86,23 @@ class Cases:
         ]
         if fresh := [case for case in probes if case.id not in known] + mended:
             with self._database.transaction() as connection:
-                connection.executemany(_INSERT, ((None, *_case_cells(case)) for case in fresh))
+                connection.executemany(_INSERT, [(None, *self._cells(case)) for case in fresh])
                 if mended:
                     connection.execute(_REGRADE, [encode([case.id for case in mended])])
 
     def _read(self, condition: str, *values: object) -> pd.DataFrame:
-        frame = from_cells(self._database.query(f"{_SELECT} WHERE {condition}", values), _NAMES)
-        for name in _JSON:
-            cells = decode(frames.values_of(frame[name]))
-            if name == "reference":
-                cells = [cell and frames.reference_cell(cell) for cell in cells]
-            frame[name] = pd.Series(cells, dtype=object)
-        return frame
+        return self._frame(self._database.query(f"{_SELECT} WHERE {condition}", values))
 
+    def _frame(self, rows: Sequence[Any]) -> pd.DataFrame:
+        frame = from_cells(self._database, rows, _NAMES, _JSON)
+        answers = frame["reference"] if "reference" in frame else [None] * len(frame)
+        cells = [cell and frames.reference_cell(cell) for cell in answers]
+        return frame.assign(reference=pd.Series(cells, dtype=object))
 
-def _case_cells(case: Case) -> tuple[object, ...]:
-    context = [{"role": turn.role, "content": turn.content} for turn in case.context]
-    nested = (case.reference, context, dict(case.parameters), dict(case.extra))
-    return (
-        *(getattr(case, name) for name in _TEXTS),
-        *(encode(value) if value else None for value in nested),
-    )
+    def _cells(self, case: Case) -> tuple[object, ...]:
+        row = frames.case_row(case) | {"reference": case.reference}
+        nested = (*(row.get(name) for name in _JSON), dict(case.extra))
+        return (
+            *(row[name] for name in _TEXTS),
+            *(pack(self._database, value) if value else None for value in nested),
+        )

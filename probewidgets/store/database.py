@@ -11,7 +11,7 @@ from typing import Any
 
 from probewidgets.core.records import Json
 from probewidgets.errors import StoreError
-from probewidgets.store.migrations import APPLICATION_ID, MIGRATIONS
+from probewidgets.store.migrations import APPLICATION_ID, MIGRATIONS, migrate
 
 LOCK_SECONDS = 60
 AMONG = "IN (SELECT value FROM json_each(?))"
@@ -67,7 +67,12 @@ class Database:
         with self._explained(path):
             self._connection = self._connect(path)
         self._require_whole()
-        self._migrate()
+        try:
+            self._migrate()
+        except StoreError as error:
+            if getattr(error.__cause__, "sqlite_errorcode", 0) & 0xFF != sqlite3.SQLITE_READONLY:
+                raise
+            self._migrate_a_copy()
 
     def query(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
         """All rows of one SELECT."""
@@ -129,11 +134,15 @@ class Database:
         while (version := self._version()) < len(MIGRATIONS):
             with self.transaction() as connection:
                 if self._version() == version:  # Another kernel may have got here first.
-                    # executescript would commit, and so part the migration from its version.
-                    for statement in MIGRATIONS[version].split(";"):
-                        connection.execute(statement)
-                    connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-                    connection.execute(f"PRAGMA user_version = {version + 1}")
+                    migrate(connection, version + 1, MIGRATIONS[version])
+
+    def _migrate_a_copy(self) -> None:
+        """An older file that may not be written is read through a copy, which refuses writes."""
+        path = self.path
+        self.move_to(None)
+        self._migrate()
+        self.path = path
+        self._connection.execute("PRAGMA query_only = ON")
 
     @staticmethod
     @contextmanager

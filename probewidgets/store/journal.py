@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from probewidgets.core.edits import Edit
 from probewidgets.core.records import Json, digest
 from probewidgets.store.database import Database, decode, encode
+from probewidgets.store.images import pack, unpack
 
 WHOLE_STUDY = ""
 """In place of a model's name, for what belongs to no one model."""
@@ -96,7 +97,7 @@ class StoredSteps:
         """The runs of a verb that have a step, oldest first."""
         sql = "SELECT run, options FROM runs WHERE model = ? AND verb = ? ORDER BY rowid"
         rows = database.query(sql, [model, verb])
-        return [cls(database, model, verb, run, *decode([options])) for run, options in rows]
+        return [cls(database, model, verb, run, *unpack(database, [text])) for run, text in rows]
 
     def read(self, first: int = 0, count: int = -1) -> list[Json]:
         rows = self.database.query(
@@ -104,17 +105,18 @@ class StoredSteps:
             " ORDER BY number LIMIT ?",
             [self.model, self.verb, self.run, first, count],
         )
-        return decode(step for (step,) in rows)
+        return unpack(self.database, (step for (step,) in rows))
 
     def write(self, first: int, steps: Sequence[Json]) -> list[Json]:
         key = (self.model, self.verb, self.run)
         with self.database.transaction() as connection:
             connection.execute(
-                "INSERT OR IGNORE INTO runs VALUES (?, ?, ?, ?)", (*key, encode(self.options))
+                "INSERT OR IGNORE INTO runs VALUES (?, ?, ?, ?)",
+                (*key, pack(self.database, self.options)),
             )
             connection.executemany(
                 "INSERT OR IGNORE INTO steps VALUES (?, ?, ?, ?, ?)",
-                ((*key, number, encode(step)) for number, step in enumerate(steps, first)),
+                [(*key, n, pack(self.database, step)) for n, step in enumerate(steps, first)],
             )
             return self.read(first, len(steps))
 
@@ -127,10 +129,10 @@ class StoredResults:
     model: str = WHOLE_STUDY
 
     def get(self, key: str) -> Json | None:
-        return decode([self._text(key)])[0]
+        return unpack(self.database, [self._text(key)])[0]
 
     def put(self, key: str, document: Json) -> None:
-        text = encode(document)
+        text = pack(self.database, document)
         # A replay writes nothing, so it also works on a read-only file.
         if text != self._text(key):
             with self.database.transaction() as connection:

@@ -8,6 +8,7 @@ from probewidgets.core.ports import Settled
 from probewidgets.core.records import Reply, Spending
 from probewidgets.errors import StoreError
 from probewidgets.store.database import AMONG, Database, encode
+from probewidgets.store.traces import trace_cells, with_trace
 
 _SPENT = """
     SELECT role, model, sum(calls), sum(input_tokens), sum(output_tokens), sum(cost)
@@ -22,7 +23,7 @@ _ADD_SPENDING = """
         output_tokens = output_tokens + excluded.output_tokens,
         cost = coalesce(cost + excluded.cost, cost, excluded.cost)
 """
-_ADD_REPLY = "INSERT OR IGNORE INTO replies VALUES (?, ?, ?, ?, ?, ?, ?)"
+_ADD_REPLY = "INSERT OR IGNORE INTO replies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
 _ROUNDING = 1e-12
 """Lets ten calls at 0.1 fit a cap of 1."""
 
@@ -43,8 +44,12 @@ class StoredLedger:
             self._write()
         rows = self._database.query(f"SELECT * FROM replies WHERE key {AMONG}", [encode(keys)])
         return {
-            key: Reply(text, reasoning, bool(truncated), bool(refused), None, *tokens)
-            for key, text, reasoning, truncated, refused, *tokens in rows
+            key: with_trace(
+                self._database,
+                Reply(text, reasoning, bool(truncated), bool(refused), None, *tokens),
+                (trace, passages),
+            )
+            for key, text, reasoning, truncated, refused, *tokens, trace, passages in rows
         }
 
     def reserve(
@@ -90,7 +95,8 @@ class StoredLedger:
                     self.release([ticket])
                     if key is not None and reply.error is None:
                         cells = (key, reply.text, reply.reasoning, reply.truncated, reply.refused)
-                        connection.execute(_ADD_REPLY, (*cells, *tokens))
+                        trace = trace_cells(self._database, reply)
+                        connection.execute(_ADD_REPLY, (*cells, *tokens, *trace))
             del self._unwritten[: len(waiting)]
 
     def release(self, tickets: Iterable[int]) -> None:

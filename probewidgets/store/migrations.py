@@ -3,6 +3,10 @@
 A released migration is never changed: add another, and a fixture file in tests/store/fixtures.
 """
 
+import json
+import sqlite3
+from collections.abc import Callable
+
 APPLICATION_ID = 0x70727764  # "prwd"
 
 MIGRATIONS: tuple[str, ...] = (
@@ -108,4 +112,48 @@ MIGRATIONS: tuple[str, ...] = (
         PRIMARY KEY (model, key)
     );
     """,
+    """
+    CREATE TABLE images (
+        key TEXT PRIMARY KEY,  -- what JSON cells hold in place of the URL
+        url TEXT NOT NULL  -- a data URL
+    );
+    ALTER TABLE cases RENAME COLUMN context TO messages;
+    UPDATE cases SET messages = json_insert(
+        messages, '$[#]', json_object('role', 'user', 'content', question)
+    ) WHERE messages IS NOT NULL;
+    ALTER TABLE cases ADD COLUMN contexts TEXT;
+    ALTER TABLE cases ADD COLUMN images TEXT;
+    ALTER TABLE cases ADD COLUMN tools TEXT;
+    ALTER TABLE cases ADD COLUMN reference_calls TEXT;
+    ALTER TABLE attempts ADD COLUMN trace TEXT;
+    ALTER TABLE attempts ADD COLUMN contexts TEXT;
+    ALTER TABLE replies ADD COLUMN trace TEXT;
+    ALTER TABLE replies ADD COLUMN contexts TEXT;
+    """,
 )
+
+
+def _set_aside_unsent_columns(connection: sqlite3.Connection) -> None:
+    """Format 1 carried columns with the transcript's names, but no model was given them."""
+    names = {"messages", "contexts", "images", "tools", "trace", "reference_calls"}
+    for table in ("cases", "attempts"):
+        rows = connection.execute(f"SELECT rowid, extra FROM {table} WHERE extra IS NOT NULL")
+        for row, text in rows.fetchall():
+            if not names.isdisjoint(extra := json.loads(text)):
+                kept = {f"source_{k}" if k in names else k: value for k, value in extra.items()}
+                update = f"UPDATE {table} SET extra = ? WHERE rowid = ?"
+                connection.execute(update, (json.dumps(kept), row))
+
+
+_AFTER_SQL: dict[int, Callable[[sqlite3.Connection], None]] = {2: _set_aside_unsent_columns}
+
+
+def migrate(connection: sqlite3.Connection, version: int, script: str) -> None:
+    """Take a file from the format before this one to this one, inside the open transaction."""
+    # executescript would commit, and so part the migration from its version.
+    for statement in script.split(";"):
+        connection.execute(statement)
+    if version in _AFTER_SQL:
+        _AFTER_SQL[version](connection)
+    connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    connection.execute(f"PRAGMA user_version = {version}")

@@ -80,7 +80,7 @@ class Asking:
                 f"This study was graded by {self.setup.reopened['grader']}, which its file does "
                 "not hold. Pass it again: pw.Study.open(path, grader=...)."
             )
-        if blank := [case.id for case in cases if not case.question]:
+        if blank := [case.id for case in cases if not case.fingerprint]:
             raise InputError(
                 f"Case {blank[0]!r} has no question text, so no model can be asked it. Load the "
                 "data with its questions: pw.load(source, columns={'question': ...})."
@@ -92,10 +92,11 @@ class Asking:
             reply = answer.reply if answer.reply and answer.reply.error is None else None
             verdict = self.overruled.get((answer.id, answer.repeat), answer.verdict)
             yield Attempt(
-                self.cases[answer.id],
+                self.cases[answer.id].answered_with(reply),
                 self.name,
                 reply.text if reply else None,
                 verdict.under(self.setup.pass_mark),
                 answer.repeat,
                 reply.reasoning if reply else None,
+                reply.trace if reply else (),
             )

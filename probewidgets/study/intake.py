@@ -47,6 +47,10 @@ def take_in(store: Store, table: pd.DataFrame) -> None:
     varying = [name for name in frames.extra_columns(table) if _varies(table, name)]
     constant = [name for name in frames.extra_columns(table) if name not in varying]
     attempts = table[table["model"].notna()]
+    # Two recorded versions of an application may differ in their prompts and tools.
+    varying += [n for n in ("messages", "images", "tools") if n in table and _varies(table, n)]
+    if "contexts" in table and not _varies(table, "contexts"):
+        attempts = attempts.drop(columns="contexts")
     with store.database.transaction():
         store.model_table.record(attempts["model"].unique())
         store.cases.replace_data(_cases(table), constant)
@@ -60,6 +64,8 @@ def _cases(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _varies(table: pd.DataFrame, name: str) -> bool:
+    if name not in _OF_ATTEMPTS and table["id"].is_unique:
+        return False
     pairs = table[["id"]].assign(value=table[name].astype("str")).drop_duplicates()
     return name in _OF_ATTEMPTS or bool(pairs["id"].duplicated().any())
 

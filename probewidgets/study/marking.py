@@ -26,7 +26,7 @@ class StudyGrader:
     ) -> tuple[list[StoredAttempt], ProbeError | None]:
         """The answers with new verdicts, and the error that kept a judge from some of them."""
         trusted = [a for a in answers if cases[a.id].verification not in _UNTRUSTED]
-        pairs = [(cases[answer.id], answer.reply or Reply()) for answer in trusted]
+        pairs = [(cases[a.id].answered_with(a.reply), a.reply or Reply()) for a in trusted]
         halt = None
         try:
             verdicts = self.grader(pairs)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from probewidgets.core.codec import encode_messages
 from probewidgets.core.edits import OVERRULE, Edit, EditLog, in_force
 from probewidgets.core.records import Status, Verdict, digest
 from probewidgets.core.results import display
@@ -13,7 +14,10 @@ from probewidgets.store.attempts import Attempts, StoredAttempt
 
 
 def _response_key(answer: StoredAttempt) -> str:
-    return digest(answer.reply and answer.reply.text)
+    reply = answer.reply
+    return digest(
+        reply and reply.text, *([encode_messages(reply.trace)] if reply and reply.trace else [])
+    )
 
 
 class Overrules:

@@ -254,10 +254,7 @@ class Workspace:
         parts = [self._graded(name, drawn_only=drawn_only) for name in names]
         ids = pd.concat(part["id"] for part in parts).unique()
         cases = self._store.cases.shown(ids.tolist())
-        joined = (
-            cases[[name for name in cases if name == "id" or name not in part]].merge(part, on="id")
-            for part in parts
-        )
+        joined = (_with_cases(part, cases) for part in parts)
         return frames.conform(frames.under(pd.concat(joined, ignore_index=True), self.pass_mark))
 
     def _graded(self, model: str, *, drawn_only: bool) -> pd.DataFrame:
@@ -284,6 +281,16 @@ class Verbs:
     """A group of a study's verbs."""
 
     _workspace: Workspace
+
+
+def _with_cases(attempts: pd.DataFrame, cases: pd.DataFrame) -> pd.DataFrame:
+    """Attempts with their cases' columns. What an attempt has of its own comes first."""
+    own = [name for name in cases if name != "id" and name in attempts]
+    joined = cases.drop(columns=own).merge(attempts, on="id")
+    for name in set(own).intersection(frames.INPUT_COLUMNS):
+        given = joined["id"].map(cases.set_index("id")[name])
+        joined[name] = joined[name].where(joined[name].notna(), given)
+    return joined
 
 
 def _kind(model: "models.Model") -> Kind:

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
+from probewidgets.core.codec import encode_messages
 from probewidgets.core.frames import reference_cell
 from probewidgets.core.paths import output_path
 from probewidgets.core.records import Case, Json
@@ -39,15 +40,10 @@ def write_regression_set(cases: Sequence[Case], folder: Path) -> Path:
     return file
 
 
-def _messages(case: Case) -> list[dict[str, str]]:
-    earlier = [{"role": turn.role, "content": turn.content} for turn in case.context]
-    return [*earlier, {"role": "user", "content": case.question}]
-
-
 def _record(case: Case) -> dict[str, Json]:
     return {
         "id": case.id,
-        "input": _messages(case) if case.context else case.question,
+        "input": encode_messages(case.chat) if case.earlier else case.question,
         "target": reference_cell(case.reference),
         **{name: case.extra[name] for name in _GRADING_COLUMNS if name in case.extra},
     }
@@ -61,6 +57,6 @@ def _inert_messages(case: Case) -> str:
 
     turns = (
         f'{{"role": {quoted(m["role"])}, "content": {quoted(m["content"])}}}'
-        for m in _messages(case)
+        for m in encode_messages(case.chat)
     )
     return f"[{', '.join(turns)}]"

@@ -4,7 +4,8 @@ import sys
 import pytest
 from safetensors.numpy import save_file
 
-from probewidgets.core.records import Message, Request
+from probewidgets.core.messages import Message
+from probewidgets.core.records import Request
 from probewidgets.errors import ModelError
 from probewidgets.models import Endpoint, engine, resolve
 from probewidgets.models.chat_format import ChatFormat

@@ -7,7 +7,8 @@ from functools import partial
 
 import pytest
 
-from probewidgets.core.records import Case, Message
+from probewidgets.core.messages import Message
+from probewidgets.core.records import Case
 from probewidgets.errors import InputError, ModelError
 from probewidgets.models import Function, resolve
 from probewidgets.models.model import MAX_REPLY_CHARACTERS
@@ -128,7 +129,11 @@ def test_a_key_that_is_bound_to_the_function_is_not_shown():
 
 
 def test_earlier_turns_and_the_prompt_reach_the_function(runner):
-    case = Case("1", "And {x}?", context=(Message("system", "Old."), Message("user", "Hi")))
+    case = Case(
+        "1",
+        "And {x}?",
+        messages=(Message("system", "Old."), Message("user", "Hi"), Message("user")),
+    )
     options = {"system": "New.", "template": 'As {"a": 1}: {question}'}
 
     def seen(spec):

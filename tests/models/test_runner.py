@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from probewidgets.core.records import Message, Request
+from probewidgets.core.messages import Message
+from probewidgets.core.records import Request
 from probewidgets.errors import CapReached, InputError, ModelError, StoreError
 from probewidgets.models import Function, Runner, resolve
 from probewidgets.models.runner import MAX_FAILURES

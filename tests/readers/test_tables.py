@@ -195,7 +195,7 @@ def test_chats_give_question_context_and_last_turn():
     for role in ("reference", "response"):
         with pytest.warns(ProbeWarning, match="1 image"):
             row = pw.load(rows, last_turn=role).iloc[0]
-        assert (row.question, row[role], row.images) == ("And this?", "A cat.", 1)
+        assert (row.question, row[role]) == ("And this?", "A cat.")
         assert row.context == [{"role": "system", "content": "Be brief."}]
 
 

@@ -10,7 +10,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import probewidgets as pw
-from probewidgets.core.records import Case, Message
+from probewidgets.core.messages import Message
+from probewidgets.core.records import Case
 from probewidgets.errors import InputError
 from probewidgets.methods.probes.training import write_chats
 from probewidgets.readers.formulas import inert, restored
@@ -97,7 +98,9 @@ def test_a_regression_set_holds_the_text_only_as_data(cases, tmp_path):
 
 
 def test_training_data_loads_back(tmp_path):
-    written = [Case(text, text, ("4",), (Message("system", text),)) for text in HOSTILE]
+    written = [
+        Case(text, text, ("4",), (Message("system", text), Message("user"))) for text in HOSTILE
+    ]
     write_chats(written, tmp_path / "a.jsonl")
     loaded = pw.load(tmp_path / "a.jsonl")
     assert loaded.question.tolist() == [turns[0]["content"] for turns in loaded.context] == HOSTILE

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, Field, WithJsonSchema, create_model
 
+from probewidgets.core import excerpts
 from probewidgets.core.parsing.responses import without_middle
 from probewidgets.core.ports import Helper, ResultStore
 from probewidgets.core.records import Attempt, Unreadable, digest
@@ -41,8 +42,7 @@ def prompt(attempt: Attempt, taxonomy: Taxonomy, rubric: str | None = None) -> s
     """What the judge is asked."""
     case, shown = attempt.case, partial(without_middle, limit=MAX_SHOWN)
     material = {
-        "earlier_turns": [shown(f"{turn.role}: {turn.content}") for turn in case.context],
-        "question": shown(case.question),
+        **excerpts.material(case, attempt.trace),
         "rubric": " ".join(str(part) for part in (rubric, case.extra.get("rubric")) if part),
         "accepted_answers": case.reference,
         "response": shown(attempt.response or "") or "[empty]",

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from random import Random
 
+from probewidgets.core.messages import Message
 from probewidgets.core.records import Case, ProbeRequest, Proposal, Unreadable, probe_id
 from probewidgets.methods.probes import prompts, rejections
 from probewidgets.methods.probes.changes import change
@@ -193,12 +194,13 @@ def _screened(
         case = replace(case, reference=(answer,), verification="unverified", evidence=evidence)
     else:
         answer, model = None, request.anchors[0] if request.anchors else case
+        system = [turn for turn in model.earlier if turn.role == "system"]
         case = replace(
             case,
             verification="judged",
             evidence="Graded by the rubric.",
             # A rubric often asks whether the system prompt was obeyed.
-            context=tuple(turn for turn in model.context if turn.role == "system"),
+            messages=(*system, Message("user", question)) if system else (),
             extra={name: model.extra[name] for name in ("rubric",) if name in model.extra},
         )
     made = prompts.variation_for(request, judged=answer is None) if parent else "new question"

@@ -4,6 +4,8 @@ import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from probewidgets.core.codec import encode_messages
+from probewidgets.core.messages import Message
 from probewidgets.core.ports import WriteProbes
 from probewidgets.core.records import Case
 from probewidgets.errors import CapReached, InputError
@@ -49,9 +51,7 @@ def write_chats(cases: Sequence[Case], path: Path) -> None:
     """One line per case: its turns, then the reference as the assistant's reply."""
     lines = []
     for case in cases:
-        turns = [(turn.role, turn.content) for turn in case.context]
-        turns += [("user", case.question), ("assistant", final_answer(case))]
-        messages = [{"role": role, "content": content} for role, content in turns]
+        messages = encode_messages([*case.chat, Message("assistant", final_answer(case))])
         lines.append(json.dumps({"messages": messages}) + "\n")
     try:
         path.write_text("".join(lines), encoding="utf-8")

@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from probewidgets.core.messages import Message
 from probewidgets.core.parsing.numerals import values_in
 from probewidgets.core.parsing.options import options_of
-from probewidgets.core.records import Case, Message, ProbeRequest
+from probewidgets.core.records import Case, ProbeRequest
 from probewidgets.methods.probes.changes import CHANGES, change
 from probewidgets.tasks import builtin_tasks, draw
 
@@ -229,7 +230,12 @@ def test_a_bare_question_of_fact_keeps_its_own_words():
         case("The plot was thin and the acting worse.", "negative"),
         case("What is the sum of 2 and 3?", "5", match="exact"),
         case("Wie viele Beine haben 3 Hunde?", "12"),
-        Case("p", "Where is the station?", ("Gare",), (Message("system", "Translate to French."),)),
+        Case(
+            "p",
+            "Where is the station?",
+            ("Gare",),
+            (Message("system", "Translate to French."), Message("user")),
+        ),
         Case("p", STORY, ("319",), verification="disputed"),
         Case("p", STORY),
     ],

@@ -46,7 +46,7 @@ def change(
                 evidence = "Graded by the rubric." if judged else f"{reason} {probe.evidence or ''}"
                 probe = replace(
                     probe,
-                    id=probe_id(probe.question),
+                    id=probe_id(probe.fingerprint),
                     origin=request.origin,
                     verification="judged" if judged else "verified",
                     evidence=evidence.strip(),

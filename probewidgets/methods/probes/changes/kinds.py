@@ -51,7 +51,7 @@ def is_plain_prose(case: Case) -> bool:
     """Whether it is English whose answer does not hang on how the text is written."""
     if "tests" in case.extra or case.extra.get("match") == "exact":
         return False
-    whole = "\n".join([*(turn.content for turn in case.context), case.question])
+    whole = "\n".join([*(turn.text for turn in case.earlier), case.question])
     return bool(_ENGLISH.search(case.question)) and not _ABOUT_TEXT.search(whole)
 
 
@@ -61,7 +61,7 @@ def is_word_problem(case: Case) -> bool:
     return (
         len(case.question) <= _LONGEST_STORY
         and is_plain_prose(case)
-        and all(turn.role == "system" for turn in case.context)
+        and all(turn.role == "system" for turn in case.earlier)
         and bool(_NUMERIC.fullmatch(final_answer(case)))
         and bool(SENTENCE_BREAK.search(story))
         and len(values_in(story)) >= 2

@@ -30,7 +30,7 @@ def reorder_options(case: Case, rng: Random) -> Case | None:
     if (
         options is None
         or not case.reference
-        or case.context
+        or case.earlier
         or "rubric" in case.extra  # It may name the right letter.
         or _STEM_BY_PLACE.search(options.before)
     ):

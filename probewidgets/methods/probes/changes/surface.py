@@ -92,7 +92,7 @@ def change_layout(case: Case, rng: Random) -> Case | None:
 
 def _stands_alone(case: Case) -> bool:
     """Whether it asks something, as opposed to being material for a model to work on."""
-    if not is_plain_prose(case) or any(turn.role != "system" for turn in case.context):
+    if not is_plain_prose(case) or any(turn.role != "system" for turn in case.earlier):
         return False
     answer = final_answer(case)
     asks = (
