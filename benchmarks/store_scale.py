@@ -13,18 +13,19 @@ import numpy as np
 import pandas as pd
 
 import probewidgets as pw
+from probewidgets.core.frames import TEXT
 
 MODELS = 10
 
 
 def write_log(path: Path, attempts: int) -> None:
-    number = pd.Series(np.arange(attempts) // MODELS).astype("str")
+    number = pd.Series(np.arange(attempts) // MODELS).astype(TEXT)
     pd.DataFrame(
         {
             "id": "case-" + number,
             "question": "A depot sends " + number + " crates on each of 7 days. How many is that?",
             "reference": number,
-            "model": "model-" + pd.Series(np.arange(attempts) % MODELS).astype("str"),
+            "model": "model-" + pd.Series(np.arange(attempts) % MODELS).astype(TEXT),
             "response": "Let us work through it step by step. " * 5 + "The answer is " + number,
             "score": np.random.default_rng(0).random(attempts) < 0.7,
             "topic": "topic-" + number.str[-1],

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 import probewidgets as pw
+from probewidgets.core.frames import TEXT
 from tests.methods.probes.conftest import Scripted
 
 
@@ -55,7 +56,7 @@ def main():
         false_share([(q, a[0]) for q, a in answers if a[0] == a[1]]),
     )
     failures = probes.query("score == 0")
-    false = failures.question.map(Scripted.solve).astype(str) != failures.reference
+    false = failures.question.map(Scripted.solve).astype(TEXT) != failures.reference
     print(f"  as reported by the search: {false.sum()} of {len(false)} ({false.mean():.1%})")
 
 

@@ -3,11 +3,22 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from probewidgets.core.codec import decode_messages, encode_messages
 from probewidgets.core.messages import Image, last_answer, question_index
 from probewidgets.core.records import Attempt, Case, Json, Reply, Verdict
+
+TEXT: pd.StringDtype = (
+    pd.StringDtype("pyarrow_numpy")  # type: ignore[call-overload]
+    if pd.__version__.startswith("2.2.")
+    else pd.StringDtype("pyarrow", na_value=np.nan)
+)
+"""The type of every text column: write `astype(TEXT)` or `dtype=TEXT`. Missing values stay missing.
+
+pandas 3 calls this type "str". Before that version, "str" turns None into the word "None".
+"""
 
 COLUMNS = (
     "id",
@@ -44,7 +55,7 @@ CUT_OFF = ("length", "max_tokens", "max_output_tokens", "model_length")
 _KNOWN = frozenset((*COLUMNS, *OPTIONAL_COLUMNS))
 _NESTED = ("reference", "context", "parameters", *TRANSCRIPT_COLUMNS)
 _TYPES = (
-    dict.fromkeys(_KNOWN, "str")
+    dict.fromkeys(_KNOWN, TEXT)
     | dict.fromkeys(_NESTED, "object")
     | {"repeat": "int64", "score": "float64"}
 )

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from probewidgets.core.frames import case_of, reply_of, rows_of
+from probewidgets.core.frames import TEXT, case_of, reply_of, rows_of
 from probewidgets.core.ports import Helper
 from probewidgets.core.records import Case, Reply, Verdict
 from probewidgets.errors import InputError
@@ -13,10 +13,10 @@ from probewidgets.grading.rules import is_stock_reason
 
 _VERDICT_COLUMNS = {
     "score": "float64",
-    "status": "str",
-    "extracted": "str",
-    "feedback": "str",
-    "graded_by": "str",
+    "status": TEXT,
+    "extracted": TEXT,
+    "feedback": TEXT,
+    "graded_by": TEXT,
 }
 _OWN_NOTES = (
     *("The tests ", "The sandbox ", "The case has no `tests`", "The grader raised "),

@@ -119,7 +119,7 @@ def _stacked(parts: dict[str, pd.DataFrame], whole: Table) -> pd.DataFrame:
     if len(parts) == 1:
         return next(iter(parts.values()))
     frame = pd.concat([part.assign(file=name) for name, part in parts.items()], ignore_index=True)
-    cases = frame[["question", "reference"]].astype("str")
+    cases = frame[["question", "reference"]].astype(frames.TEXT)
 
     def clash(ids: "pd.Series[str]") -> bool:
         return bool((cases.groupby(ids).nunique() > 1).any(axis=None))

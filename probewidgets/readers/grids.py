@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
+from probewidgets.core.frames import TEXT
 from probewidgets.core.wording import counted
 from probewidgets.readers import limits, roles
 from probewidgets.readers.table import NotATable, Options, Table
@@ -78,6 +79,6 @@ def table_of(texts: Iterable[Row], table: Table, options: Options, *, ragged: bo
         at: [cells[at] if at < len(cells) else None for cells in body.values()]
         for at in sorted(names)
     }
-    frame = pd.DataFrame(columns, list(body), dtype="str")
+    frame = pd.DataFrame(columns, list(body), dtype=TEXT)
     table.frame = frame.set_axis([names[at] for at in columns], axis=1)
     return table

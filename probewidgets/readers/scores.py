@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from probewidgets.core.frames import TEXT
 from probewidgets.readers.table import Table
 
 _WORDS = {
@@ -41,7 +42,7 @@ def read_scores(table: Table, name: str) -> "pd.Series[float]":
     column = table.frame[name]
     if pd.api.types.is_numeric_dtype(column) and column.dropna().astype(float).between(0, 1).all():
         return column.astype(float)
-    texts = column.astype("str")
+    texts = column.astype(TEXT)
     values = {text: score_of(text) for text in texts.dropna().unique()}
     for text in (text for text, score in values.items() if score is None):
         raise table.error(

@@ -42,7 +42,7 @@ def standardise(table: Table, options: Options) -> pd.DataFrame:
     frame = table.frame.reindex(columns=table.frame.columns.union(list(frames.COLUMNS), sort=False))
     frame = frame.reset_index(drop=True)
     frame = frame.assign(
-        repeat=count_repeats(frame), origin=frame["origin"].astype("str").fillna("data")
+        repeat=count_repeats(frame), origin=frame["origin"].astype(frames.TEXT).fillna("data")
     )
     return frames.conform(with_statuses(frame, table))
 
@@ -53,7 +53,7 @@ def _each(column: "pd.Series[Any]", change: Callable[[Any], Any]) -> "pd.Series[
 
 
 def _texts(column: "pd.Series[Any]", *, trim: bool) -> "pd.Series[str]":
-    texts = column if column.dtype == "str" else _each(column, text_of).astype("str")
+    texts = column if column.dtype == frames.TEXT else _each(column, text_of).astype(frames.TEXT)
     return texts.str.strip().replace("", None) if trim else texts
 
 
@@ -68,7 +68,8 @@ def _tidy(table: Table) -> None:
             raise table.error(row, f"in column {name!r}, {limits.TOO_DEEP}")
         frame[name] = _each(frame[name], plain)
     for name in frame.columns[frame.dtypes == "float32"]:
-        frame[name] = frame[name].astype("str").astype(float)  # Else 0.1 reads 0.100000001490116.
+        # By way of text, or 0.1 would read 0.100000001490116.
+        frame[name] = frame[name].astype(frames.TEXT).astype(float)
     # A copy joins the columns' blocks, without which pandas warns on a wide table.
     table.frame = frame.dropna(how="all").copy()
     if empty := len(frame) - len(table.frame):
@@ -79,7 +80,7 @@ def _tidy(table: Table) -> None:
 
 def _require_short_cells(table: Table) -> None:
     for name, column in table.frame.select_dtypes(["object", "str"]).items():
-        lengths = column.str.len() if column.dtype == "str" else column.map(limits.characters)
+        lengths = column.str.len() if column.dtype == frames.TEXT else column.map(limits.characters)
         for row in column.index[lengths > (limit := limits.MAX_FIELD_CHARACTERS)]:
             raise table.error(row, f"the {name!r} cell is longer than {limit:,} characters.")
 
@@ -89,7 +90,7 @@ def _set_aside_namesakes(table: Table) -> None:
     frame = table.frame
     fits = {}
     for name in frame.columns.intersection(list(_WORDS)):
-        words = frame[name].astype("str").str.strip().str.lower()
+        words = frame[name].astype(frames.TEXT).str.strip().str.lower()
         fits[name] = words if words.dropna().isin(get_args(_WORDS[name])).all() else None
     for name in frame.columns.intersection(["context", "parameters"]):
         cells = _each(frame[name], spelled)
@@ -160,7 +161,7 @@ def _identify(table: Table) -> None:
         )
     if "question" not in frame:
         table.notes.append("found no question column; columns={'question': ...} names one")
-    known = frame.reindex(columns=["id", "question", "context", "reference"]).astype("str")
+    known = frame.reindex(columns=["id", "question", "context", "reference"]).astype(frames.TEXT)
     ids = known["id"]
     if (unnamed := ids.isna()).any():
         asked = (known["context"].fillna("") + known["question"])[unnamed]
@@ -170,7 +171,7 @@ def _identify(table: Table) -> None:
             answers.groupby(asked).transform("nunique") > 1, asked + answers.fillna("")
         )
         derived = asked.map({text: case_id(text) for text in asked.dropna().unique()})
-        ids = ids.fillna(derived.astype("str"))
+        ids = ids.fillna(derived.astype(frames.TEXT))
     for name in frame.columns.intersection(["question", "reference"]):
         first = known[name].groupby(ids).transform("first")
         for row in frame.index[first.isna() & (name == "question")]:
@@ -209,7 +210,7 @@ def _lengthen(table: Table) -> None:
 
 def count_repeats(frame: pd.DataFrame) -> "pd.Series[int]":
     """The given repeat numbers if they tell all attempts apart, and otherwise a count."""
-    given = pd.to_numeric(frame["repeat"].astype("str"), errors="coerce")
+    given = pd.to_numeric(frame["repeat"].astype(frames.TEXT), errors="coerce")
     whole = ((given % 1 == 0) & given.between(0, 2**31)).all()
     if whole and not frame[["id", "model"]].assign(repeat=given).duplicated().any():
         return given.astype(int)

@@ -29,15 +29,15 @@ def with_statuses(frame: pd.DataFrame, table: Table) -> pd.DataFrame:
 
 def _with_failed_calls(frame: pd.DataFrame, table: Table) -> pd.DataFrame:
     """Mark the rows of which the source itself says that the call failed, and drop their 0."""
-    silent = frame["response"].astype("str").str.strip().fillna("") == ""
-    status, feedback = frame["status"].astype("str"), frame["feedback"].astype("str")
+    silent = frame["response"].astype(frames.TEXT).str.strip().fillna("") == ""
+    status, feedback = frame["status"].astype(frames.TEXT), frame["feedback"].astype(frames.TEXT)
     unscored, zero = frame["score"].isna(), frame["score"] == 0
     failed = (status == "error") & silent & zero
     # In a table with no responses, an `error` beside a 0 may well name the model's mistake.
     # In one with no scores either, it is part of the question.
     suspect = unscored & (not unscored.all()) if silent.all() else silent & (unscored | zero)
     for name in (name for name in frame.columns if roles.folded(name) in _ERROR_COLUMNS):
-        errors = frame[name].astype("str")[suspect].dropna()
+        errors = frame[name].astype(frames.TEXT)[suspect].dropna()
         errors = errors[[score_of(text) in (None, 1) for text in errors]]  # Not "false" or "none".
         failed |= frame.index.isin(errors.index)
         feedback = feedback.fillna(errors)
@@ -59,11 +59,11 @@ def _statuses(frame: pd.DataFrame) -> "pd.Series[str]":
         status_of(Reply(text or "", truncated=cut)) if cut or text is not None else "wrong"
         for text, cut in zip(
             frames.values_of(failed["response"]),
-            failed["finish_reason"].astype("str").isin(frames.CUT_OFF),
+            failed["finish_reason"].astype(frames.TEXT).isin(frames.CUT_OFF),
             strict=True,
         )
     ]
-    status.update(pd.Series(endings, failed.index, dtype="str"))
+    status.update(pd.Series(endings, failed.index, dtype=frames.TEXT))
     agrees = (given.isin(_SCORED) == score.notna()) & ((given == "correct") == (score >= PASS_MARK))
     ending = given.isin(["truncated", "refused"]) & score.isna()
     return status.mask(given.notna() & (agrees | ending) & (status != "truncated"), given)
@@ -71,7 +71,7 @@ def _statuses(frame: pd.DataFrame) -> "pd.Series[str]":
 
 def _note_error_messages(frame: pd.DataFrame, table: Table) -> None:
     """Only a warning, since a model can write the same words, as when it is asked for them."""
-    texts = frame["response"].astype("str")[~frame["status"].isin(["correct", "error"])]
+    texts = frame["response"].astype(frames.TEXT)[~frame["status"].isin(["correct", "error"])]
     if not (found := texts[texts.str.match(_ERROR_MESSAGE)]).empty:
         table.hazards.append(
             f"what reads like a failed call's message, such as {found.iloc[0][:60]!r} for id "

@@ -6,7 +6,7 @@ from operator import attrgetter
 
 import pandas as pd
 
-from probewidgets.core.frames import CUT_OFF
+from probewidgets.core.frames import CUT_OFF, TEXT
 from probewidgets.core.records import Reply, Verdict
 from probewidgets.store.cells import from_cells, to_cells
 from probewidgets.store.database import AMONG, Database, encode
@@ -63,7 +63,7 @@ class Attempts:
         """The `id`, `repeat` and `score` of a model's attempts that may enter a rate."""
         sql = "SELECT id, repeat, score FROM attempts WHERE model = ? AND drawn"
         frame = pd.DataFrame(self._database.query(sql, [model]), columns=["id", "repeat", "score"])
-        return frame.astype({"id": "str", "score": float})
+        return frame.astype({"id": TEXT, "score": float})
 
     def has_answered(self, model: str) -> bool:
         """Whether any call to a model has ever succeeded."""

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from probewidgets.core.frames import rows_of, values_of
+from probewidgets.core.frames import TEXT, rows_of, values_of
 from probewidgets.store.database import Database
 from probewidgets.store.images import pack, unpack
 
@@ -43,4 +43,4 @@ def from_cells(
             del frame[name]
     packed = frame.pop("extra").dropna()
     extra = pd.DataFrame(unpack(database, packed.tolist()), index=packed.index)
-    return frame.astype({"id": "str"}).join(extra)
+    return frame.astype({"id": TEXT}).join(extra)

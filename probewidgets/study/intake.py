@@ -66,7 +66,7 @@ def _cases(table: pd.DataFrame) -> pd.DataFrame:
 def _varies(table: pd.DataFrame, name: str) -> bool:
     if name not in _OF_ATTEMPTS and table["id"].is_unique:
         return False
-    pairs = table[["id"]].assign(value=table[name].astype("str")).drop_duplicates()
+    pairs = table[["id"]].assign(value=table[name].astype(frames.TEXT)).drop_duplicates()
     return name in _OF_ATTEMPTS or bool(pairs["id"].duplicated().any())
 
 

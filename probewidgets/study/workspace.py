@@ -202,7 +202,7 @@ class Workspace:
             self._grader.catch_up(model)
             drawn = self._overrules(model).apply(self._store.attempts.drawn_scores(model))
             columns[model] = frames.case_scores(drawn)
-        ids = pd.Index(self._store.cases.ids(), dtype="str", name="id")
+        ids = pd.Index(self._store.cases.ids(), dtype=frames.TEXT, name="id")
         return pd.DataFrame({name: scores.reindex(ids) for name, scores in columns.items()}, ids)
 
     def overrule(

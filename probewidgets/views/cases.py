@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from probewidgets.core.frames import COLUMNS, OPTIONAL_COLUMNS, references, rows_of
+from probewidgets.core.frames import COLUMNS, OPTIONAL_COLUMNS, TEXT, references, rows_of
 from probewidgets.core.records import Json
 from probewidgets.core.statistics import Rate
 
@@ -48,7 +48,7 @@ def in_turn(queues: Iterable[Iterable[Item]]) -> Iterator[Item]:
 
 def with_words(attempts: pd.DataFrame, words: str) -> pd.DataFrame:
     """The rows that hold every word, in any case. `matches` in the kit does the same."""
-    texts = attempts[["id", "question", "response", "feedback", "reference"]].astype("str")
+    texts = attempts[["id", "question", "response", "feedback", "reference"]].astype(TEXT)
     for word in words.split():
         hits = [texts[name].str.contains(word, case=False, regex=False) for name in texts]
         texts = texts[pd.concat(hits, axis=1).any(axis=1)]

@@ -87,7 +87,7 @@ def _group_columns(attempts: pd.DataFrame, options: Options) -> Iterator[tuple[s
         column = attempts.get(name)
         if column is None or not pd.api.types.is_scalar(next(iter(column.dropna()), [])):
             continue
-        names = column.astype("str")
+        names = column.astype(frames.TEXT)
         few = 2 <= names.nunique() <= min(MAX_GROUPS, len(attempts) / 2)
         if few and names.str.len().max() <= MAX_GROUP_NAME:
             yield name, names
@@ -123,7 +123,7 @@ def _fetch(
     if status:
         found = found[found["status"] == status]
     if group:
-        found = found[found[group[0]].astype("str") == group[1]]
+        found = found[found[group[0]].astype(frames.TEXT) == group[1]]
     return cases_json(with_words(found, words), FETCH_ROOM)
 
 

@@ -60,7 +60,7 @@ def _flat(table: pd.DataFrame) -> pd.DataFrame:
     for name in flat.select_dtypes(exclude=["number", "bool", "datetime", "str"]).columns:
         cells = frames.values_of(flat[name])
         texts = [None if cell is None else text_of(plain(cell)) for cell in cells]
-        flat[name] = pd.Series(texts, dtype="str")
+        flat[name] = pd.Series(texts, dtype=frames.TEXT)
     return flat
 
 
@@ -79,7 +79,7 @@ def _excel(table: pd.DataFrame, file: Path) -> None:
     from openpyxl import Workbook
     from openpyxl.cell.cell import WriteOnlyCell
 
-    texts = [name for name in table if table[name].dtype == "str"]
+    texts = [name for name in table if table[name].dtype == frames.TEXT]
     too_long = any((table[name].str.len() > MAX_EXCEL_CELL).any() for name in texts)
     if too_long or len(table) > MAX_EXCEL_ROWS:
         raise InputError(

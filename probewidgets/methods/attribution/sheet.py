@@ -120,7 +120,7 @@ class Sheet:
         clashes = [name for name in frames.extra_columns(table) if name in COLUMNS]
         table = table.rename(columns={name: f"{name}_in_data" for name in clashes}).assign(
             grade=pd.Series([self.notes[row].grade for row, _ in pairs], dtype="int64"),
-            **{name: pd.Series(values, dtype="str") for name, values in own.items()},
+            **{name: pd.Series(values, dtype=frames.TEXT) for name, values in own.items()},
         )
         return table[[*COLUMNS, *(name for name in table if name not in COLUMNS)]]
 

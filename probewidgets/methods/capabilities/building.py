@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from probewidgets.core.frames import extra_columns
+from probewidgets.core.frames import TEXT, extra_columns
 from probewidgets.core.ports import Helper
 from probewidgets.core.records import Json, Maker, digest
 from probewidgets.core.results import watch
@@ -58,7 +58,7 @@ class TreeOptions:
                 f"columns, the broadest first. It has {known}."
             )
         levels = list(dict.fromkeys(levels))
-        if (leaves := len(cases[levels].astype("str").drop_duplicates())) > MAX_OWN_LEAVES:
+        if (leaves := len(cases[levels].astype(TEXT).drop_duplicates())) > MAX_OWN_LEAVES:
             raise InputError(
                 f"hierarchy={hierarchy!r} has {leaves:,} distinct values, and at most "
                 f"{MAX_OWN_LEAVES:,} are accepted. Leave out its finest column."

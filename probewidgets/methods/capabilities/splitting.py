@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
+from probewidgets.core.frames import TEXT
 from probewidgets.core.ports import Vectors
 from probewidgets.methods.capabilities.annotating import unit_length
 from probewidgets.methods.capabilities.structure import Group, Rows
@@ -108,7 +109,7 @@ def own_tree(levels: pd.DataFrame) -> Group:
 
 def level_values(levels: pd.DataFrame) -> np.ndarray:
     """The cells as text. A whole number reads the same in a column that has gaps."""
-    texts = levels.convert_dtypes().astype("str").apply(lambda column: column.str.strip())
+    texts = levels.convert_dtypes().astype(TEXT).apply(lambda column: column.str.strip())
     return np.asarray(texts.replace("", None).fillna(NOT_GIVEN), object)
 
 

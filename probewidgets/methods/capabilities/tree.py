@@ -8,6 +8,7 @@ import pandas as pd
 
 from probewidgets.core import edits
 from probewidgets.core.edits import Edit
+from probewidgets.core.frames import TEXT
 from probewidgets.core.results import Result
 from probewidgets.core.statistics import Rate
 from probewidgets.errors import InputError, require_choice
@@ -194,7 +195,7 @@ def _figures(tally: Tally) -> dict[str, Any]:
         "low": low,
         "high": high,
     }
-    return figures | {"finding": pd.array(finding, "str")}
+    return figures | {"finding": pd.array(finding, TEXT)}
 
 
 def _is_share(value: Any) -> bool:

@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 
 import pandas as pd
 
+from probewidgets.core.frames import TEXT
 from probewidgets.core.records import Json
 from probewidgets.core.results import Result
 from probewidgets.core.statistics import Rate
@@ -76,7 +77,7 @@ class Discovery(Result):
     def to_frame(self) -> pd.DataFrame:
         """A row per attempt, passes too, in the order of asking, with each case's `topic`."""
         frame = self._asked.to_frame()
-        topics = frame["id"].map(lambda id: self._steps[id].get("topic")).astype("str")
+        topics = frame["id"].map(lambda id: self._steps[id].get("topic")).astype(TEXT)
         return frame.assign(topic=frame["topic"].fillna(topics) if "topic" in frame else topics)
 
     def __repr__(self) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from probewidgets.core.frames import TEXT
 from probewidgets.errors import InputError
 
 MOST_CASES = 1_000_000
@@ -42,8 +43,8 @@ def texts_in(table: object, ids: "pd.Index[Any]") -> "pd.Series[str] | None":
     if not isinstance(table, pd.DataFrame) or "question" not in table:
         return None
     if _is_long(table):
-        return table.groupby("id")["question"].first().reindex(ids).astype("str")
-    return table["question"].set_axis(ids).astype("str")
+        return table.groupby("id")["question"].first().reindex(ids).astype(TEXT)
+    return table["question"].set_axis(ids).astype(TEXT)
 
 
 def question_table(questions: object) -> "pd.Series[Any]":
@@ -95,7 +96,7 @@ def _wide(table: object, name: str) -> pd.DataFrame:
         )
     if _is_long(table):
         scores = _scores_in(table["score"].set_axis(table["id"]), name).to_numpy()
-        named = table.assign(score=scores, model=table["model"].astype("str").fillna(_UNNAMED))
+        named = table.assign(score=scores, model=table["model"].astype(TEXT).fillna(_UNNAMED))
         means = named.groupby(["id", "model"], sort=False)["score"].mean()
         return means.unstack().reindex(table["id"].unique())
     wide = table.set_index("id") if "id" in table else table

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from probewidgets.core.frames import TEXT
 from probewidgets.core.records import Case
 from probewidgets.errors import InputError
 from probewidgets.methods.estimation.surrogate import Floats
@@ -37,7 +38,7 @@ def topic_column(cases: pd.DataFrame, wanted: str | None) -> str | None:
 
 
 def _distinct(column: "pd.Series[str]") -> int:
-    return column.dropna().astype(str).nunique()
+    return column.dropna().astype(TEXT).nunique()
 
 
 @dataclass(frozen=True)

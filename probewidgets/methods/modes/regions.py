@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from probewidgets.core.frames import TEXT
 from probewidgets.core.records import Attempt, Json
 from probewidgets.methods.modes import density
 from probewidgets.methods.modes.density import NOISE, Labels, Points
@@ -34,7 +35,7 @@ def positions(attempts: Sequence[Attempt]) -> Points:
             values = values.rank(method="dense") if values.nunique() <= 12 else values
             scaled = (values - values.min()) / (values.max() - values.min() or 1)
             columns.append(scaled.fillna(0).to_numpy()[:, None])
-        elif (texts := column.astype(str)).nunique() <= 30:
+        elif (texts := column.astype(TEXT)).nunique() <= 30:
             columns.append(0.5 * pd.get_dummies(texts).to_numpy(dtype=float))
     return np.hstack(columns)
 

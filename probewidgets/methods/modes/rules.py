@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from probewidgets.core.frames import TEXT
 from probewidgets.core.records import Json
 from probewidgets.methods.modes.regions import is_numeric
 
@@ -37,7 +38,7 @@ class Condition:
     def mask(self, table: pd.DataFrame) -> Mask:
         column = table[self.column]
         if self.values is not None:
-            return column.astype(str).isin(self.values).to_numpy()
+            return column.astype(TEXT).isin(self.values).to_numpy()
         low, high = (-np.inf if self.low is None else self.low), self.high
         return column.between(low, np.inf if high is None else high).to_numpy(dtype=bool)
 
@@ -105,7 +106,7 @@ def _best_condition(
     column: "pd.Series[Json]", ours: Mask, allowed: Mask, penalty: float, cover: float
 ) -> tuple[float, Condition] | None:
     name, numeric = str(column.name), is_numeric(column)
-    values = column[allowed] if numeric else column[allowed].astype(str)
+    values = column[allowed] if numeric else column[allowed].astype(TEXT)
     counts = pd.Series(ours[allowed], values.index).groupby(values).agg(["sum", "size"])
     if len(counts) < 2 or (not numeric and len(counts) > _MOST_CATEGORIES):
         return None

@@ -24,10 +24,10 @@ def failures(state: State, keys: Sequence[Key]) -> pd.DataFrame:
     suggested = {key: mode for mode, card in cards.items() for key in card.suggested}
     modes = [state.curation.mode_of.get(key) for key in keys]
     return frames.from_attempts(state.evidence.failures[key].attempt for key in keys).assign(
-        mode=pd.array(modes, dtype="str"),
-        name=pd.array([mode and cards[mode].name for mode in modes], dtype="str"),
+        mode=pd.array(modes, dtype=frames.TEXT),
+        name=pd.array([mode and cards[mode].name for mode in modes], dtype=frames.TEXT),
         dismissed=[bool(mode and cards[mode].settings.dismissed) for mode in modes],
-        suggested=pd.array([suggested.get(key) for key in keys], dtype="str"),
+        suggested=pd.array([suggested.get(key) for key in keys], dtype=frames.TEXT),
     )
 
 

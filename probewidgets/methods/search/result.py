@@ -166,4 +166,4 @@ class SearchTree(Result):
     def _frame(self, nodes: list[Node]) -> pd.DataFrame:
         attempts = self._record.attempts_at(nodes)
         changes = [self._record.tree.nodes[attempt.case.id].label for attempt in attempts]
-        return frames.from_attempts(attempts).assign(change=pd.Series(changes, dtype="str"))
+        return frames.from_attempts(attempts).assign(change=pd.Series(changes, dtype=frames.TEXT))

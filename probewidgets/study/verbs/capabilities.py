@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from probewidgets.core.frames import TEXT
 from probewidgets.core.results import Result, watch
 from probewidgets.errors import CapReached, InputError
 from probewidgets.methods.capabilities import building
@@ -153,13 +154,13 @@ def _state(
 def _new_cases(source: Any, tree_options: TreeOptions) -> pd.DataFrame:
     """A row per case to place, with `question` and `capability` as text."""
     if isinstance(source, list | tuple | pd.Series) and all(isinstance(q, str) for q in source):
-        source = pd.DataFrame({"question": list(source)}, dtype="str")
+        source = pd.DataFrame({"question": list(source)}, dtype=TEXT)
     telling = ["question", "capability", *tree_options.hierarchy[:1]]
     is_plain = isinstance(source, pd.DataFrame) and any(name in source for name in telling)
     if not is_plain or source.get("question", pd.Series()).map(pd.api.types.is_list_like).any():
         source = load(source)
     missing = {name: None for name in ("question", "capability") if name not in source}
-    new = source.assign(**missing).astype({"question": "str", "capability": "str"})
+    new = source.assign(**missing).astype({"question": TEXT, "capability": TEXT})
     if (blank := new.reindex(columns=list(set(telling))).isna().all(axis=1)).any():
         raise InputError(
             f"Row {blank.argmax():,} has neither a question nor a capability, so it cannot be "

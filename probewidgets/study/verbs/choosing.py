@@ -54,8 +54,8 @@ def chosen_roots(workspace: Workspace, start: object) -> list[Root]:
 def data_roots(cases: pd.DataFrame) -> list[Root]:
     """A root for each data set that a column names, or one for all the cases."""
     for column in ("dataset", "task"):
-        if column in cases and 1 < cases[column].astype("str").nunique() <= MAX_ROOTS:
-            parts = cases.groupby(cases[column].astype("str").fillna("other"), sort=False)
+        if column in cases and 1 < cases[column].astype(frames.TEXT).nunique() <= MAX_ROOTS:
+            parts = cases.groupby(cases[column].astype(frames.TEXT).fillna("other"), sort=False)
             return [Root(str(name), str(name), frames.to_cases(part)) for name, part in parts]
     return [Root("", "Your data", frames.to_cases(cases))]
 
@@ -86,7 +86,7 @@ def _table(source: object) -> pd.DataFrame:
     ids = [source] if pd.api.types.is_scalar(source) else source
     if not isinstance(ids, Iterable):
         raise InputError(f"{source!r:.60} names no cases. {_ADVICE}")
-    return pd.DataFrame({"id": [str(id) for id in ids]}, dtype="str")
+    return pd.DataFrame({"id": [str(id) for id in ids]}, dtype=frames.TEXT)
 
 
 def _cases(table: pd.DataFrame, known: pd.DataFrame) -> list[Case]:
@@ -95,7 +95,7 @@ def _cases(table: pd.DataFrame, known: pd.DataFrame) -> list[Case]:
         raise InputError(f"What was passed holds no cases, or only dismissed ones. {_ADVICE}")
     strangers = table
     if "id" in table:
-        ids, by_id = table["id"].astype("str"), known.set_index("id", drop=False)
+        ids, by_id = table["id"].astype(frames.TEXT), known.set_index("id", drop=False)
         ours = ids.map(by_id["question"])
         strangers = table[ours.isna() | (ours != table.get("question", ours))]
         if strangers.empty:

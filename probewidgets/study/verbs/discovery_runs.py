@@ -121,7 +121,11 @@ class _Planner:
         data = data[data["question"].fillna("") != ""]
         if data.empty:
             return None
-        given = data[self.column].dropna().astype(str) if self.column else pd.Series(dtype=str)
+        given = (
+            data[self.column].dropna().astype(frames.TEXT)
+            if self.column
+            else pd.Series(dtype=frames.TEXT)
+        )
         shuffled = data.index[np.random.default_rng(workspace.seed).permutation(len(data))]
         ids = list(given.drop_duplicates().index)
         if self.strategy != "pool" or len(given) < len(data):

@@ -54,7 +54,7 @@ class Picking:
                     f"history= has no scores of a model other than the tested one, {own!r}. If "
                     "they are of an earlier version, give it another name. Or leave history= out."
                 )
-            return table.set_axis(table.index.astype(str))
+            return table.set_axis(table.index.astype(frames.TEXT))
         others = self.workspace.scores().drop(columns=own, errors="ignore")
         others = others.dropna(axis=1, how="all")
         if unknown := [name for name in given or () if name not in list(others)]:

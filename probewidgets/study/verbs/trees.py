@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from probewidgets.core.frames import TEXT
 from probewidgets.core.ports import Vectors
 from probewidgets.core.records import digest
 from probewidgets.core.results import watch
@@ -123,9 +124,7 @@ def _last_recipe(workspace: Workspace) -> TreeOptions | None:
 
 def _key(workspace: Workspace, cases: pd.DataFrame, tree_options: TreeOptions) -> str:
     columns = cases.reindex(columns=["id", *(tree_options.hierarchy or ("question", "capability"))])
-    texts = [
-        columns.iloc[:, at].astype("str").fillna("").tolist() for at in range(columns.shape[1])
-    ]
+    texts = [columns.iloc[:, at].astype(TEXT).fillna("").tolist() for at in range(columns.shape[1])]
     return f"{_KEY}/{digest(tree_options.key, workspace.seed, texts)}"
 
 
