@@ -6,11 +6,11 @@ from string import ascii_uppercase
 
 from probewidgets.core.parsing.amounts import amounts_in, as_amount
 from probewidgets.core.parsing.options import offered
+from probewidgets.core.parsing.prose import bare, plain, sentences
 from probewidgets.grading.equality import same_answer
 from probewidgets.grading.findings import CONFLICT, Check, Finding, Outcome, Target
 from probewidgets.grading.mentions import Mention, choose
 from probewidgets.grading.numbers import numbers_a_step
-from probewidgets.grading.prose import bare, plain, sentences
 
 _LETTER = r"(?:[(\[]([A-Za-z])[)\]]|([A-Z])(?![\w'’^=+/-]|\.\w))"
 _NAMED = r"(?i:(?:option|choice|letter)[ _])?"

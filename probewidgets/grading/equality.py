@@ -3,11 +3,12 @@
 import re
 
 from probewidgets.core.parsing.amounts import as_amount
+from probewidgets.core.parsing.dates import same_moment
+from probewidgets.core.parsing.literals import MAX_LITERAL, items, literal
+from probewidgets.core.parsing.prose import bare, fold
 from probewidgets.core.records import Json
-from probewidgets.grading import dates, maths, numbers, yes_no
+from probewidgets.grading import maths, numbers, yes_no
 from probewidgets.grading.findings import Target
-from probewidgets.grading.literals import MAX_LITERAL, items, literal
-from probewidgets.grading.prose import bare, fold
 from probewidgets.grading.statements import final_reference
 
 
@@ -45,7 +46,7 @@ def _same_item(a: str, b: str) -> bool:
         return "correct" in (numbers.compare(x, y, target), numbers.compare(y, x, target))
     if yes_no.meaning(a) is not None:
         return yes_no.meaning(a) == yes_no.meaning(b)
-    if dates.same(a, b):
+    if same_moment(a, b):
         return True
     is_maths = maths.is_maths(a) or maths.is_maths(b)
     return is_maths and maths.compare(a, b) == maths.compare(b, a) == "correct"

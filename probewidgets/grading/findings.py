@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
-from probewidgets.grading.prose import plain, sentences
+from probewidgets.core.parsing.prose import plain, sentences
 
 Outcome: TypeAlias = Literal["correct", "unsure", "wrong"]
 BEST_FIRST: tuple[Outcome, ...] = ("correct", "unsure", "wrong")

@@ -4,11 +4,11 @@ import re
 from functools import partial
 
 from probewidgets.core.parsing.amounts import as_amount
+from probewidgets.core.parsing.literals import items, literal, literals_in
+from probewidgets.core.parsing.prose import fold, plain
 from probewidgets.core.records import Json
 from probewidgets.grading.equality import same_answer, same_value
 from probewidgets.grading.findings import CONFLICT, Check, Finding, Outcome, Target
-from probewidgets.grading.literals import items, literal, literals_in
-from probewidgets.grading.prose import fold, plain
 
 MAX_ITEMS = 1_000
 

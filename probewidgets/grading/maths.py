@@ -6,9 +6,9 @@ from fractions import Fraction
 from functools import partial
 from random import Random
 
+from probewidgets.core.parsing.prose import bare
 from probewidgets.grading.expressions import MAX_LENGTH, evaluate
 from probewidgets.grading.findings import Check, Finding, Outcome, Target, best
-from probewidgets.grading.prose import bare
 
 _LOOKS_LIKE_MATHS = re.compile(
     r"\\[a-zA-Z{]|\w\^|[√π∞]|sqrt|^[(\[][^a-zA-Z]{1,99},[^a-zA-Z]{1,99}\)$|^\([^a-zA-Z]{1,99}\]$"

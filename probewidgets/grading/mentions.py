@@ -7,8 +7,8 @@ from collections.abc import Callable, Hashable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from probewidgets.core.parsing.prose import bare, plain, sentences
 from probewidgets.grading.findings import CONFLICT, Finding, Outcome, Target, best, first_match
-from probewidgets.grading.prose import bare, plain, sentences
 
 _MARKS = r"""[\s*_"'“”‘’`$(\\]{0,6}"""
 _EQUALS = re.compile(rf"(?:=|≈|\\approx|>>){_MARKS}$")

@@ -7,10 +7,10 @@ from functools import lru_cache, partial
 
 from probewidgets.core.parsing.amounts import UNITS, Amount, Unit, amounts_in, as_amount
 from probewidgets.core.parsing.numerals import ORDINALS
+from probewidgets.core.parsing.prose import plain, sentences
 from probewidgets.grading import maths
 from probewidgets.grading.findings import CONFLICT, Check, Finding, Outcome, Target
 from probewidgets.grading.mentions import Mention, choose
-from probewidgets.grading.prose import plain, sentences
 from probewidgets.grading.restating import restates
 
 _IMPLIED = ORDINALS | {"none": 0, "no": 0, "nothing": 0, "only one": 1, "once": 1, "twice": 2}

@@ -8,8 +8,8 @@ from itertools import accumulate
 
 from probewidgets.core.parsing.amounts import amounts_in
 from probewidgets.core.parsing.numerals import ORDINALS, WORD_VALUES
+from probewidgets.core.parsing.prose import FILLER, Word, plain, sentences, words
 from probewidgets.grading.findings import Outcome, Target
-from probewidgets.grading.prose import FILLER, Word, plain, sentences, words
 
 MAX_WORDS = 12
 """A reference with more content words can be put in too many ways for a rule to call it missed."""

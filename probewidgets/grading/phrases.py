@@ -3,11 +3,11 @@
 import re
 from functools import partial
 
+from probewidgets.core.parsing.prose import FILLER, bare, fold, plain, sentences, words
 from probewidgets.grading.equality import same_answer
 from probewidgets.grading.findings import CONFLICT, Check, Finding, Outcome, Target
 from probewidgets.grading.mentions import Mention, choose
 from probewidgets.grading.overlap import overlap, places_of, stems
-from probewidgets.grading.prose import FILLER, bare, fold, plain, sentences, words
 
 MAX_RIVALS = 500
 

@@ -4,14 +4,14 @@ import re
 
 from probewidgets.core.frames import references
 from probewidgets.core.parsing.amounts import as_amount
+from probewidgets.core.parsing.literals import literal
+from probewidgets.core.parsing.prose import bare, plain, regular
 from probewidgets.core.parsing.responses import visible
 from probewidgets.core.records import Case, Reply, Status, Verdict
 from probewidgets.grading import choices, dates, lists, maths, numbers, phrases, replies, yes_no
 from probewidgets.grading.failed_calls import NOTE
 from probewidgets.grading.findings import BEST_FIRST, CONFLICT, Check, Finding, Target
-from probewidgets.grading.literals import literal
 from probewidgets.grading.mentions import CORRECTS
-from probewidgets.grading.prose import bare, plain, regular
 from probewidgets.grading.statements import (
     Stated,
     final_reference,

@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from probewidgets.core.parsing.options import offered
+from probewidgets.core.parsing.prose import bare, plain, sentences
 from probewidgets.core.parsing.responses import BOX, box_content, marked_answer
-from probewidgets.grading.prose import bare, plain, sentences
 
 MAX_STATEMENT = 2_000
 MAX_STATEMENTS = 8

@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import partial
 
 from probewidgets.core.parsing.options import offered
+from probewidgets.core.parsing.prose import FILLER, plain, sentences
 from probewidgets.grading.findings import CONFLICT, Check, Finding, Target
 from probewidgets.grading.mentions import CORRECTS
-from probewidgets.grading.prose import FILLER, plain, sentences
 
 _MEANING = {"yes": True, "true": True, "no": False, "false": False}
 _SAYS = re.compile(

@@ -4,8 +4,8 @@ import ast
 import json
 import re
 
+from probewidgets.core.parsing.prose import bare
 from probewidgets.core.records import Json
-from probewidgets.grading.prose import bare
 
 MAX_LITERAL = 20_000
 MAX_NESTING = 30
