@@ -79,7 +79,7 @@ def _tidy(table: Table) -> None:
 
 
 def _require_short_cells(table: Table) -> None:
-    for name, column in table.frame.select_dtypes(["object", "str"]).items():
+    for name, column in table.frame.select_dtypes(["object", frames.TEXT]).items():
         lengths = column.str.len() if column.dtype == frames.TEXT else column.map(limits.characters)
         for row in column.index[lengths > (limit := limits.MAX_FIELD_CHARACTERS)]:
             raise table.error(row, f"the {name!r} cell is longer than {limit:,} characters.")

@@ -57,7 +57,7 @@ def _flat(table: pd.DataFrame) -> pd.DataFrame:
         # Under this name `load` reads a JSON list as accepted answers, and not as one answer.
         listed = flat["reference"].map(frames.references, na_action="ignore")
         flat = flat.assign(reference=listed).rename(columns={"reference": "references"})
-    for name in flat.select_dtypes(exclude=["number", "bool", "datetime", "str"]).columns:
+    for name in flat.select_dtypes(exclude=["number", "bool", "datetime", frames.TEXT]).columns:
         cells = frames.values_of(flat[name])
         texts = [None if cell is None else text_of(plain(cell)) for cell in cells]
         flat[name] = pd.Series(texts, dtype=frames.TEXT)

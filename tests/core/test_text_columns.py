@@ -19,7 +19,8 @@ def test_a_missing_value_stays_missing(dtype):
 
 def test_no_code_asks_pandas_for_str_or_sets_its_options():
     unsafe = re.compile(
-        r"""(astype\(|dtype ?==? ?)("str"|str\b)|astype\(\{.*: "str"|pd\.(set_option|options\.)"""
+        r"""(astype\(|dtype ?==? ?)("str"|str\b)|astype\(\{.*: "str"|"""
+        r"""dtypes\(.*"str"|pd\.(set_option|options\.)"""
     )
     found = [
         f"{path}:{number}"
