@@ -72,7 +72,7 @@ def _statuses(frame: pd.DataFrame) -> "pd.Series[str]":
 def _note_error_messages(frame: pd.DataFrame, table: Table) -> None:
     """Only a warning, since a model can write the same words, as when it is asked for them."""
     texts = frame["response"].astype(frames.TEXT)[~frame["status"].isin(["correct", "error"])]
-    if not (found := texts[texts.str.match(_ERROR_MESSAGE)]).empty:
+    if not (found := texts[texts.str.match(_ERROR_MESSAGE, na=False)]).empty:
         table.hazards.append(
             f"what reads like a failed call's message, such as {found.iloc[0][:60]!r} for id "
             f"{frame['id'][found.index[0]]!r}, is in {counted(len(found), 'response')} and counts "
