@@ -19,12 +19,12 @@ def read_decimal_commas(table: Table, separator: str | None = None) -> None:
     decimal point anywhere, and either semicolons between cells or a column of nothing but numbers.
     """
     columns = [column for _, column in table.frame.items()]
-    pairs = [(column, column.str.fullmatch(_COMMA_DECIMAL)) for column in columns]
+    pairs = [(column, column.str.fullmatch(_COMMA_DECIMAL, na=False)) for column in columns]
     found = pd.concat(column[comma] for column, comma in pairs)
     if found.empty:
         return
     sure = found[~found.str.fullmatch(_COMMA_EITHER_WAY)]
-    points = any(column.str.fullmatch(_POINT_DECIMAL).any() for column in columns)
+    points = any(column.str.fullmatch(_POINT_DECIMAL, na=False).any() for column in columns)
     all_numbers = any(
         comma.any() and column[~comma].dropna().str.fullmatch(_NUMBER).all()
         for column, comma in pairs
