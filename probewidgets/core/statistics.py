@@ -35,6 +35,21 @@ def bonett_price(
     return np.maximum(centre - half, -1), np.minimum(centre + half, 1)
 
 
+def g_statistic(
+    hits: np.ndarray, sizes: np.ndarray, all_hits: float, total: float
+) -> NDArray[np.float64]:
+    """Twice the log-likelihood that a region gains, or 0 where it holds fewer than its share."""
+    from scipy.special import xlogy
+
+    def likelihood(k: ArrayLike, n: ArrayLike) -> NDArray[np.float64]:
+        k = np.clip(k, 0, n)  # Sums of partial scores may be off by a rounding error.
+        rest = np.subtract(n, k)
+        return np.asarray(xlogy(k, k) + xlogy(rest, rest) - xlogy(n, n))
+
+    split = likelihood(hits, sizes) + likelihood(all_hits - hits, total - sizes)
+    return np.where(hits * total > all_hits * sizes, 2 * (split - likelihood(all_hits, total)), 0.0)
+
+
 @dataclass(frozen=True, slots=True)
 class Rate:
     """A mean score with its denominator and 95% interval. `value` is NaN when `size` is 0."""

@@ -8,13 +8,15 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from probewidgets.core.records import Attempt, Case, Json
+from probewidgets.core import frames
+from probewidgets.core.conditions import Features, Finder, Mask
+from probewidgets.core.records import Attempt
 from probewidgets.core.statistics import Rate
 from probewidgets.methods.modes.evidence import Evidence, Failure, key_of
 from probewidgets.methods.modes.regions import parameters_of
-from probewidgets.methods.modes.rules import Mask, Rule, fit
+from probewidgets.methods.modes.rules import Rule, fit
 
-LENGTH = "words in the question"
+_LEAST = 5
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class _Rows:
         self.attempts = attempts
         self._row_of = {key_of(attempt): row for row, attempt in enumerate(attempts)}
         self.failed = np.array([key in evidence.failures for key in self._row_of], bool)
-        self._cases = pd.factorize(np.array([id for id, _ in self._row_of], object))[0]
+        self.cases = pd.factorize(np.array([id for id, _ in self._row_of], object))[0]
         self.probed = any(id not in evidence.sampled for id, _ in self._row_of)
 
     def among(self, members: Sequence[Failure]) -> Mask:
@@ -43,10 +45,15 @@ class _Rows:
         mask[[row for f in members if (row := self._row_of.get(f.key)) is not None]] = True
         return mask
 
+    def share_by_case(self, counted: Mask, among: Mask) -> np.ndarray:
+        """NaN for a case that has no attempt `among` these."""
+        sizes = np.bincount(self.cases, among)
+        return np.asarray(np.bincount(self.cases, counted) / np.where(sizes, sizes, np.nan))
+
     def rates(self, counted: Mask, inside: Mask) -> tuple[Rate, Rate]:
         """Inside and outside, with a case's repeats as one unit."""
-        shares = np.bincount(self._cases, counted) / np.bincount(self._cases)
-        within = np.bincount(self._cases, inside) > 0
+        shares = np.bincount(self.cases, counted) / np.bincount(self.cases)
+        within = np.bincount(self.cases, inside) > 0
         return Rate.of(shares[within]), Rate.of(shares[~within])
 
     def boundary(self, rule: Rule) -> Boundary:
@@ -81,31 +88,28 @@ class Boundaries:
         return self._all.boundary(Rule(task))
 
     def _in_data(self, members: Sequence[Failure]) -> Boundary | None:
-        rows, table = self._data
-        ours = rows.among(members)
-        conditions = (
-            fit(table, ours, ~rows.failed, penalty=16, cover=0.5) if ours.sum() >= 5 else ()
-        )
-        if not conditions:
+        if len(members) < _LEAST:
             return None
-        within = np.logical_and.reduce([condition.mask(table) for condition in conditions])
+        rows, finder = self._data
+        ours = rows.among(members)
+        found = finder.find(rows.share_by_case(ours, ours | ~rows.failed), most=1)
+        if not found:
+            return None
+        within = finder.features.mask(*found[0].conditions)[rows.cases]
         inside, outside = rows.rates(ours, within)
-        telling = inside.low > outside.high and inside.value >= 1.5 * outside.value
-        return Boundary(Rule(None, conditions), inside, outside, False) if telling else None
+        most = 2 * (ours & within).sum() >= ours.sum()
+        telling = most and inside.low > outside.high and inside.value >= 1.5 * outside.value
+        return (
+            Boundary(Rule(None, found[0].conditions), inside, outside, False) if telling else None
+        )
 
     @cached_property
     def _all(self) -> _Rows:
         return _Rows(self._evidence.attempts, self._evidence)
 
     @cached_property
-    def _data(self) -> tuple[_Rows, pd.DataFrame]:
+    def _data(self) -> tuple[_Rows, Finder]:
         evidence = self._evidence
         attempts = [a for a in evidence.by_task.get(None, ()) if a.case.id in evidence.sampled]
-        table = pd.DataFrame([_columns(attempt.case) for attempt in attempts])
-        # A column that only failures have, such as a note on the error, is no cause of them.
-        return _Rows(attempts, evidence), table.loc[:, table.notna().mean() > 0.95]
-
-
-def _columns(case: Case) -> dict[str, Json]:
-    plain = {n: v for n, v in case.extra.items() if isinstance(v, str | int | float)}
-    return plain | {"capability": case.capability, LENGTH: len(case.question.split())}
+        cases = {attempt.case.id: attempt.case for attempt in attempts}
+        return _Rows(attempts, evidence), Finder(Features(frames.from_cases(cases.values())))

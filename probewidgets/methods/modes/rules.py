@@ -1,56 +1,21 @@
 """Short rules over a table's columns, and how to fit one that separates two kinds of row."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from probewidgets.core.conditions import Condition as Condition
+from probewidgets.core.conditions import Mask, described
 from probewidgets.core.frames import TEXT
 from probewidgets.core.records import Json
+from probewidgets.core.statistics import g_statistic
 from probewidgets.methods.modes.regions import is_numeric
 
-Mask: TypeAlias = NDArray[np.bool_]
 _MOST_CONDITIONS = 3
 _MOST_CUTS = 120
 _MOST_CATEGORIES = 60
-
-
-@dataclass(frozen=True)
-class Condition:
-    """A column is one of `values`, or else lies between `low` and `high`, both included."""
-
-    column: str
-    low: float | None = None
-    high: float | None = None
-    values: Sequence[str] | None = None
-
-    def allows(self, value: Json) -> bool:
-        if self.values is not None:
-            return str(value) in self.values
-        if not isinstance(value, int | float):
-            return False
-        above = self.low is None or value >= self.low
-        return bool(above and (self.high is None or value <= self.high))
-
-    def mask(self, table: pd.DataFrame) -> Mask:
-        column = table[self.column]
-        if self.values is not None:
-            return column.astype(TEXT).isin(self.values).to_numpy()
-        low, high = (-np.inf if self.low is None else self.low), self.high
-        return column.between(low, np.inf if high is None else high).to_numpy(dtype=bool)
-
-    def __str__(self) -> str:
-        if self.values is not None:
-            return f"{self.column} is {' or '.join(f'“{value:.40}”' for value in self.values)}"
-        if self.low is None or self.high is None:
-            sign, bound = ("≤", self.high) if self.low is None else ("≥", self.low)
-            return f"{self.column} {sign} {bound:.10g}"
-        if self.low == self.high:
-            return f"{self.column} = {self.low:.10g}"
-        return f"{self.low:.10g} ≤ {self.column} ≤ {self.high:.10g}"
 
 
 @dataclass(frozen=True)
@@ -73,7 +38,7 @@ class Rule:
         return cls(fields["task"], tuple(Condition(**each) for each in fields["conditions"]))
 
     def __str__(self) -> str:
-        conditions = " and ".join(map(str, self.conditions))
+        conditions = described(self.conditions) if self.conditions else ""
         if self.task is None:
             return conditions
         return f"{self.task}, where {conditions}" if conditions else f"any {self.task} question"
@@ -118,7 +83,7 @@ def _best_condition(
     cuts = np.unique(np.linspace(0, len(counts), _MOST_CUTS + 1).round().astype(int))
     first, last = (cuts[each] for each in np.triu_indices(len(cuts), 1))
     inside = hits[last] - hits[first]
-    scores = _g_statistic(inside, sizes[last] - sizes[first], ours.sum(), len(ours))
+    scores = g_statistic(inside, sizes[last] - sizes[first], ours.sum(), len(ours))
     # Each further bound or category has to earn its place.
     scores -= penalty * ((first > 0) & (last < len(counts)) if numeric else 0.2 * (last - 1))
     usable = (inside >= cover * ours.sum()) & (last - first < len(counts))
@@ -131,14 +96,3 @@ def _best_condition(
         return float(scores[best]), Condition(name, values=sorted(kept))
     low, high = kept[0] if first[best] else None, kept[-1] if last[best] < len(counts) else None
     return float(scores[best]), Condition(name, low, high)
-
-
-def _g_statistic(hits: np.ndarray, sizes: np.ndarray, all_hits: int, total: int) -> np.ndarray:
-    """Twice the log-likelihood that a region gains, or 0 where it holds fewer than its share."""
-    from scipy.special import xlogy
-
-    def likelihood(k: Json, n: Json) -> Json:
-        return xlogy(k, k) + xlogy(n - k, n - k) - xlogy(n, n)
-
-    split = likelihood(hits, sizes) + likelihood(all_hits - hits, total - sizes)
-    return np.where(hits * total > all_hits * sizes, 2 * (split - likelihood(all_hits, total)), 0.0)
