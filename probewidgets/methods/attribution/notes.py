@@ -1,8 +1,9 @@
 """What is said of one response, and by whom."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
+from probewidgets.core.codec import encode_messages
 from probewidgets.core.records import Attempt, Maker, digest
 from probewidgets.methods.attribution.rules import diagnose
 from probewidgets.methods.attribution.taxonomy import Taxonomy
@@ -11,6 +12,7 @@ RIGHT = 3
 """The grade of a response with no fault. 2 is partly right, 1 wrong, 0 off-topic or unsafe."""
 
 Key: TypeAlias = tuple[str, int]
+Fault: TypeAlias = Literal["model", "reference", "question", "grader"]
 
 
 class Mark(NamedTuple):
@@ -33,10 +35,22 @@ class Note:
     """What made the grade."""
     account: str = ""
     """The rules' description of the error, without its topic."""
+    quote: str | None = None
+    """The first wrong step, in the response's or the trace's own words."""
+    mechanism: str = ""
+    """The judge's description of the error, without its topic."""
+    fault: Fault = "model"
+    right_answer: str | None = None
+    """What should replace the reference, when that is at fault."""
 
     @property
     def labels(self) -> list[str]:
         return [mark.label for mark in self.marks]
+
+    @property
+    def first_quote(self) -> str | None:
+        """The judge's quote, or else the evidence for the first label that has some."""
+        return self.quote or next((mark.quote for mark in self.marks if mark.quote), None)
 
 
 def key_of(attempt: Attempt) -> Key:
@@ -45,7 +59,8 @@ def key_of(attempt: Attempt) -> Key:
 
 def fingerprint(attempt: Attempt) -> str:
     """Changes when a note on the attempt would no longer be about the same thing."""
-    return digest(attempt.case.question, attempt.case.reference, attempt.response)
+    case, trace = attempt.case, encode_messages(attempt.trace)
+    return digest(case.fingerprint, case.reference, case.reference_calls, attempt.response, trace)
 
 
 def by_rules(attempt: Attempt, taxonomy: Taxonomy) -> Note:
@@ -64,6 +79,7 @@ def by_rules(attempt: Attempt, taxonomy: Taxonomy) -> Note:
 
 def with_judgement(ruled: Note, judged: Note) -> Note:
     """The judge's note, keeping the labels that rules proved."""
-    proved = ruled.marks if judged.grade != RIGHT else ()
+    if judged.grade == RIGHT:
+        return replace(judged, fault="grader" if judged.fault == "model" else judged.fault)
     others = [mark for mark in judged.marks if mark.label not in ruled.labels]
-    return replace(judged, marks=(*proved, *others), account=ruled.account)
+    return replace(judged, marks=(*ruled.marks, *others), account=ruled.account)

@@ -19,7 +19,7 @@ from probewidgets.core.results import Result
 from probewidgets.core.statistics import Rate
 from probewidgets.core.wording import counted
 from probewidgets.errors import InputError, require_count
-from probewidgets.methods.attribution import judging
+from probewidgets.methods.attribution import judging, prompts
 from probewidgets.methods.attribution.notes import RIGHT, Note
 from probewidgets.methods.attribution.sheet import RELABEL, Draft, Sheet
 from probewidgets.methods.attribution.taxonomy import Taxonomy
@@ -158,9 +158,18 @@ class Attribution(Result):
             complete = (note.marks or note.grade == RIGHT) and note.feedback
             wanted = note.by == "person" or not only_corrected
             if complete and wanted and attempt.response is not None:
-                reply = {"feedback": note.feedback, "labels": note.labels, "grade": note.grade}
+                details = {
+                    "quote": note.first_quote,
+                    "mechanism": note.mechanism,
+                    "fault": note.fault != "model" and note.fault,
+                    "right_answer": note.right_answer,
+                }
+                known = {name: said for name, said in details.items() if said}
+                reply: dict[str, Any] = {"feedback": note.feedback, **known}
+                reply |= {"labels": note.labels, "grade": note.grade}
+                item = prompts.Item(attempt, self._sources.rubric)
                 turns = {
-                    "user": judging.prompt(attempt, self._taxonomy, self._sources.rubric),
+                    "user": prompts.prompt([item], self._taxonomy),
                     "assistant": json.dumps(reply, ensure_ascii=False),
                 }
                 messages = [{"role": role, "content": text} for role, text in turns.items()]

@@ -16,7 +16,10 @@ from probewidgets.methods.attribution.notes import RIGHT, Key, Mark, Note
 from probewidgets.methods.attribution.taxonomy import Taxonomy
 
 RELABEL = "relabel"
-COLUMNS = ("id", "repeat", "category", "label", "grade", "feedback", "quote", "labelled_by")
+COLUMNS = (
+    *("id", "repeat", "category", "label", "grade", "feedback", "quote", "labelled_by"),
+    *("fault", "mechanism"),
+)
 
 
 def candidates(attempts: pd.DataFrame, pass_mark: float) -> pd.DataFrame:
@@ -113,7 +116,9 @@ class Sheet:
             "category": [mark and category[mark.label] for _, mark in pairs],
             "label": [mark and mark.label for _, mark in pairs],
             "feedback": [self.notes[row].feedback for row, _ in pairs],
-            "quote": [mark and mark.quote for _, mark in pairs],
+            "quote": [self.notes[row].quote or (mark and mark.quote) for row, mark in pairs],
+            "fault": [self.notes[row].fault for row, _ in pairs],
+            "mechanism": [self.notes[row].mechanism or None for row, _ in pairs],
             "labelled_by": [mark.by if mark else self.notes[row].by for row, mark in pairs],
         }
         table = self.draft.table.iloc[[row for row, _ in pairs]].reset_index(drop=True)
@@ -131,4 +136,14 @@ def _corrected(note: Note, labels: list[str], edit: Edit) -> Note:
     if grade is None:
         grade = 1 if labels and note.grade == RIGHT else note.grade
     marks = tuple(Mark(label, "person", quotes.get(label)) for label in labels)
-    return Note(edit.call["feedback"] or note.feedback, marks, grade, "person", note.account)
+    # A person who names the model's error has settled whose fault it is.
+    fault = "model" if grade != RIGHT and labels else note.fault
+    return replace(
+        note,
+        feedback=edit.call["feedback"] or note.feedback,
+        marks=marks,
+        grade=grade,
+        by="person",
+        mechanism="" if edit.call["feedback"] else note.mechanism,
+        fault="grader" if grade == RIGHT and fault == "model" else fault,
+    )

@@ -1,19 +1,22 @@
 """The verb that labels errors."""
 
+from collections import deque
 from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
 from probewidgets.core import frames
-from probewidgets.core.ports import Helper
-from probewidgets.core.records import digest
+from probewidgets.core.records import Attempt, digest
 from probewidgets.core.results import Result, watch
 from probewidgets.errors import CapReached, require_count
 from probewidgets.grading import is_stock_reason
-from probewidgets.methods.attribution.judging import Judgements
+from probewidgets.methods.attribution.judging import Judgements, in_prompts
+from probewidgets.methods.attribution.prompts import Item
 from probewidgets.methods.attribution.result import Attribution, Sources
 from probewidgets.methods.attribution.sheet import candidates
 from probewidgets.methods.attribution.taxonomy import Taxonomy
+from probewidgets.study.verbs import other_models
+from probewidgets.study.verbs.allowance import Allowance
 from probewidgets.study.workspace import Verbs, Workspace
 
 _LATEST = "attribution"
@@ -58,9 +61,7 @@ def attribution_of(
     workspace: Workspace, taxonomy: Taxonomy | None = None, limit: int | None = None
 ) -> Attribution:
     """The attribution under the taxonomy last used. An offline workspace asks no helper."""
-    if taxonomy is None:
-        latest = workspace.result_store.get(_LATEST)
-        taxonomy = Taxonomy.from_json(latest["taxonomy"]) if latest else Taxonomy.of()
+    taxonomy = taxonomy or latest_taxonomy(workspace)
     sources = Sources(
         workspace.model,
         lambda: _candidates(workspace.offline()),
@@ -71,8 +72,15 @@ def attribution_of(
     )
     judged, stopped = Judgements(workspace.result_store, taxonomy), None
     if not workspace.is_offline and workspace.helper is not None:
-        stopped = _judge(workspace, workspace.helper, judged, limit)
+        attempts = frames.to_attempts(_candidates(workspace))
+        stopped = judge_within_caps(workspace, judged, attempts, limit=limit)
     return Attribution(sources, taxonomy, judged, stopped)
+
+
+def latest_taxonomy(workspace: Workspace) -> Taxonomy:
+    """The taxonomy that `attribute` was last given."""
+    latest = workspace.result_store.get(_LATEST)
+    return Taxonomy.from_json(latest["taxonomy"]) if latest else Taxonomy.of()
 
 
 def _candidates(workspace: Workspace) -> pd.DataFrame:
@@ -82,32 +90,50 @@ def _candidates(workspace: Workspace) -> pd.DataFrame:
     return table.assign(feedback=table["feedback"].mask(pd.Series(stock, dtype=bool)))
 
 
-def _judge(
-    workspace: Workspace, helper: Helper, judged: Judgements, limit: int | None
+def judge_within_caps(
+    workspace: Workspace,
+    judged: Judgements,
+    attempts: Sequence[Attempt],
+    *,
+    limit: int | None,
+    share: float = 1.0,
 ) -> str | None:
-    """Have the helper read what it has not yet read. Returns why some are left, if any are."""
-    attempts = frames.to_attempts(_candidates(workspace))
-    # In random order, so that a run that stops early leaves a fair sample.
-    attempts.sort(key=lambda attempt: digest(workspace.seed, attempt.case.id, attempt.repeat))
-    readable = [attempt for attempt in attempts if attempt.response is not None][:limit]
-    waiting = [attempt for attempt in readable if not judged.has(attempt, helper.name)]
-    if not waiting:
+    """Have the helper read a random sample of the responses, but for those that it has read.
+
+    It spends at most `share` of what the caps have left. Returns why some are unread, if any are.
+    """
+    helper, replaying = workspace.helper, workspace.offline().helper
+    if helper is None or replaying is None or workspace.is_offline:
         return None
-    unusable = 0
-    with watch("Attributing", len(waiting)) as progress:
-        for start in range(0, len(waiting), _BATCH):
-            batch = waiting[start : start + _BATCH]
+    # In random order, so that a run that stops early leaves a fair sample.
+    shuffled = sorted(attempts, key=lambda a: digest(workspace.seed, a.case.id, a.repeat))
+    readable = [a for a in shuffled if a.response is not None or a.trace][:limit]
+    if not (waiting := [a for a in readable if not judged.has(a, helper.name)]):
+        return None
+    passing = other_models.passing_replies(workspace, [attempt.case.id for attempt in waiting])
+    items = [Item(a, workspace.rubric, passing.get(a.case.id)) for a in waiting]
+    queue, allowance, done = deque(in_prompts(items)), Allowance(workspace, share), 0
+    with watch("Explaining failures", len(items)) as progress:
+        while queue:
+            count = allowance.next_calls(min(_BATCH, len(queue)))
+            if not count:
+                return "The rest of the spending cap was kept for sorting the failures."
+            groups = [queue.popleft() for _ in range(count)]
             try:
-                unusable += judged.ask(helper, batch, workspace.rubric)
+                judged.ask(helper, replaying, groups)
             except CapReached as cap:
-                judged.salvage(workspace.offline().helper or helper, batch, workspace.rubric)
                 return str(cap)
-            progress(start + len(batch))
-    return (
-        f"The helper gave no usable reply on {unusable:,} of {len(waiting):,}."
-        if unusable
-        else None
-    )
+            shared = [item for group in groups if len(group) > 1 for item in group]
+            missed = [item for item in shared if not judged.has(item.attempt, helper.name)]
+            if 2 * len(missed) > len(shared):  # This helper cannot assess several at a time.
+                queue = deque([item] for group in queue for item in group)
+            queue.extendleft([item] for item in reversed(missed))
+            done += sum(map(len, groups)) - len(missed)
+            progress(done)
+    unusable = sum(not judged.has(attempt, helper.name) for attempt in waiting)
+    if unusable:
+        return f"The helper gave no usable reply on {unusable:,} of {len(waiting):,}."
+    return None
 
 
 def stored(workspace: Workspace) -> list[Result]:
