@@ -45,7 +45,11 @@ def _render(overview: Overview, options: Options) -> str:
         trim_blocks=True,
     )
     return templates.get_template("page.html").render(
-        study=describe(overview, [(snapshot.view, snapshot.data) for snapshot in snapshots]),
+        study=describe(
+            overview,
+            [(snapshot.view, snapshot.data) for snapshot in snapshots],
+            texts=options.texts,
+        ),
         outputs=[snapshot.html() for snapshot in snapshots],
         chart=next((group_chart(s.data) for s in snapshots if s.view.name == "evaluation"), None),
         texts=options.texts,

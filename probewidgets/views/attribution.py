@@ -189,4 +189,10 @@ VIEW = View(
         "undo": button(Attribution.undo),
     },
     queries={"cases": _fetch},
+    public=(
+        *("labels.name", "labels.category", "labels.meaning"),
+        *("crossings.column", "crossings.values", "grades"),
+        *("cases.by", "cases.label_makers", "cases.suggestion"),
+        "lapsed.why",
+    ),
 )

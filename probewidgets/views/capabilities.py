@@ -94,7 +94,7 @@ def _nodes(state: State, shown: Rows, index: Rows, options: Options) -> list[Jso
     rows, failures = (
         structure.gather(np.bincount(of, minlength=len(index))) for of in (homes, homes[failed])
     )
-    # A description by rule is a case's own annotation, which may be its question.
+    # A rule makes names and descriptions from the cases' annotations, which may be the questions.
     quotes = not options.texts and "question" in state.unscored_tree.sources
     nodes = []
     for at in shown.tolist():
@@ -103,9 +103,11 @@ def _nodes(state: State, shown: Rows, index: Rows, options: Options) -> list[Jso
             {
                 "id": branch.id,
                 "parent": index[branch.parent] if at else -1,
-                "name": branch.name[:MAX_NAME],
+                "name": f"Group {branch.id}"
+                if quotes and at and branch.named_by == "rule"
+                else branch.name[:MAX_NAME],
                 "named_by": branch.named_by,
-                "about": "" if quotes and branch.named_by != "model" else branch.description,
+                "about": "" if quotes else branch.description,
                 "shaped": branch.shaped,
                 "size": structure.sizes[at],
                 "rows": int(rows[at]),
@@ -257,4 +259,9 @@ VIEW = View(
     },
     queries={"cases": _fetch, "probe": _probe},
     select=_select,
+    public=(
+        *("measure", "basis", "nodes.name"),
+        *("nodes.about", "modes.names", "labels.names"),
+        "lapsed",
+    ),
 )

@@ -2,14 +2,26 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import asdict
 from itertools import chain, zip_longest
 from typing import Any, TypeVar
 
 import pandas as pd
 
-from probewidgets.core.frames import COLUMNS, OPTIONAL_COLUMNS, TEXT, references, rows_of
-from probewidgets.core.records import Json
+from probewidgets.core.codec import encode_messages
+from probewidgets.core.frames import (
+    COLUMNS,
+    OPTIONAL_COLUMNS,
+    TEXT,
+    TRANSCRIPT_COLUMNS,
+    case_row,
+    references,
+    rows_of,
+)
+from probewidgets.core.records import Attempt, Json
 from probewidgets.core.statistics import Rate
+from probewidgets.views.shared import Room
+from probewidgets.views.transcripts import NOTES, transcript_json
 
 MAX_TEXT = 6_000
 """A longer text is shown by its start and its end, where the answer usually is."""
@@ -24,8 +36,8 @@ _FACTS = (
     *("id", "repeat", "status", "score", "origin", "verification"),
     *("graded_by", "capability", "parent", "task"),
 )
-_STANDARD = frozenset((*COLUMNS, *OPTIONAL_COLUMNS))
-_ROW_OVERHEAD = 60
+_TRANSCRIPT = frozenset((*TRANSCRIPT_COLUMNS, NOTES))
+_STANDARD = frozenset((*COLUMNS, *OPTIONAL_COLUMNS, NOTES))
 
 
 def shorten(text: str, limit: int = MAX_TEXT) -> str:
@@ -61,12 +73,20 @@ def case_json(row: Mapping[str, Any], keep: Collection[str] = ()) -> dict[str, J
     item |= {name: shorten(str(row[name])) for name in _TEXTS if name in row}
     if "reference" in row:
         item["reference"] = [shorten(answer) for answer in references(row["reference"])]
-    if "context" in row:
-        item["context"] = [[turn["role"], shorten(turn["content"])] for turn in row["context"]]
+    if not _TRANSCRIPT.isdisjoint(row):
+        item |= transcript_json(row)
     others = {name: row[name] for name in row if name not in _STANDARD and name not in keep}
     if extra := {**row.get("parameters", {}), **others}:
         item["extra"] = {str(name): _cell_text(value) for name, value in extra.items()}
     return item
+
+
+def attempt_json(attempt: Attempt) -> dict[str, Json]:
+    """`case_json` for a record."""
+    row = case_row(attempt.case) | asdict(attempt.verdict)
+    row |= {name: getattr(attempt, name) for name in ("repeat", "response", "reasoning")}
+    row["trace"] = encode_messages(attempt.trace) or None
+    return case_json({name: value for name, value in row.items() if value is not None})
 
 
 def _cell_text(value: object) -> str:
@@ -80,12 +100,12 @@ def _rows_lazily(frame: pd.DataFrame, step: int = 500) -> Iterator[dict[str, Any
 
 def cases_json(frame: pd.DataFrame, room: int, keep: Collection[str] = ()) -> dict[str, Json]:
     """The first rows of a frame that fit in `room` characters, and how many there are in all."""
-    rows = []
+    rows, space = [], Room(room)
     for row in _rows_lazily(frame):
-        if room <= 0:
+        if space.left <= 0:
             break
         rows.append(case_json(row, keep))
-        room -= _ROW_OVERHEAD + sum(len(str(value)) for value in rows[-1].values())
+        space.spend(rows[-1])
     return {"rows": rows, "total": len(frame)}
 
 

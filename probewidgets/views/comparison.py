@@ -159,4 +159,5 @@ VIEW = View(
     data=_data,
     summary=_summary,
     findings=_findings,
+    public=("models.name", "modes.fate", "modes.ids", "nodes.ids", "cases.change"),
 )

@@ -109,4 +109,5 @@ VIEW = View(
     data=_data,
     summary=_summary,
     findings=_findings,
+    public=("source", "topics_by", "topics.name"),
 )

@@ -94,4 +94,5 @@ VIEW = View(
     data=_data,
     summary=_summary,
     findings=_findings,
+    public=("guide", "warnings", "earlier.name"),
 )

@@ -186,4 +186,5 @@ VIEW = View(
     findings=_findings,
     actions={"overrule": button(Evaluation.overrule), "undo": button(Evaluation.undo)},
     queries={"cases": _fetch},
+    public=("spending.role", "groupings.column", "groupings.groups.name"),
 )

@@ -1,5 +1,6 @@
 """A study's findings in plain sentences, and how they were made."""
 
+import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -13,7 +14,8 @@ from probewidgets.core.wording import counted
 from probewidgets.methods.evaluation import Overview
 from probewidgets.methods.evaluation.result import status_counts
 from probewidgets.views import static
-from probewidgets.views.view import Options, View, view_of
+from probewidgets.views.privacy import WITHHELD, withhold
+from probewidgets.views.view import Options, View, encode, view_of
 
 _ORIGINS = {
     "data": "From the data",
@@ -25,11 +27,11 @@ _ORIGINS = {
 _FINDINGS_ROOM = 20_000
 
 
-def describe(overview: Overview, parts: Sequence[tuple[View[Any], Json]]) -> Json:
+def describe(overview: Overview, parts: Sequence[tuple[View[Any], Json]], *, texts: bool) -> Json:
     """The overview's view-model, given the view and view-model of each of its parts."""
     facts, attempts = overview.facts, overview.to_frame()
     code, purpose = overview.next_step
-    return {
+    data = {
         "model": facts["model"],
         "size": facts["size"],
         "path": facts["path"],
@@ -37,16 +39,18 @@ def describe(overview: Overview, parts: Sequence[tuple[View[Any], Json]]) -> Jso
         "probes": int((attempts["origin"] != "data").sum()),
         "sections": _sections(parts),
         "next": {"code": code, "purpose": purpose},
-        "settings": _settings(facts),
+        "settings": _settings(facts, texts),
         "counts": _counts(attempts),
         "spending": [asdict(row) for row in overview.spending()],
     }
+    return data if texts else withhold(json.loads(encode(data)), VIEW.public)
 
 
 def _data(overview: Overview, options: Options) -> Json:
     request = Options(texts=options.texts, room=_FINDINGS_ROOM)
     shown = [(view, part) for part in overview.parts if (view := view_of(part))]
-    return describe(overview, [(view, view.model(part, request)) for view, part in shown])
+    parts = [(view, view.model(part, request)) for view, part in shown]
+    return describe(overview, parts, texts=options.texts)
 
 
 def _sections(parts: Sequence[tuple[View[Any], Json]]) -> list[Json]:
@@ -65,9 +69,14 @@ def _sections(parts: Sequence[tuple[View[Any], Json]]) -> list[Json]:
     return sections
 
 
-def _settings(facts: Json) -> list[tuple[str, str]]:
+def _settings(facts: Json, texts: bool) -> list[tuple[str, str]]:
     """Each setting that is known, as a label and a text."""
     model = facts["models"].get(facts["model"]) or {}
+    if not texts:
+        model = {
+            name: value if name == "kind" or isinstance(value, int | float) else WITHHELD
+            for name, value in model.items()
+        }
     others = [name for name in facts["models"] if name != facts["model"]]
     left_out = facts["runs_left_out"]
     rows = {
@@ -110,4 +119,16 @@ def _summary(data: Json) -> Markup:
     )
 
 
-VIEW = View(name="overview", title="Study", result=Overview, data=_data, summary=_summary)
+VIEW = View(
+    name="overview",
+    title="Study",
+    result=Overview,
+    data=_data,
+    summary=_summary,
+    public=(
+        *("path", "sections.view", "sections.title"),
+        *("sections.findings", "next.code", "next.purpose"),
+        *("settings", "counts.statuses", "counts.rows"),
+        "spending.role",
+    ),
+)

@@ -59,4 +59,5 @@ VIEW = View(
     data=_data,
     summary=_summary,
     findings=_findings,
+    public=("before", "after", "modes.outcome"),
 )

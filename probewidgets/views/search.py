@@ -191,4 +191,9 @@ VIEW = View(
     },
     queries={"cases": _fetch},
     select=_select,
+    public=(
+        *("state", "kinds", "outcomes"),
+        *("names", "notes", "counts.rejected"),
+        "rejections.reason",
+    ),
 )

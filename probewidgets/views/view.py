@@ -1,7 +1,7 @@
 """What a view is, and which one shows a result."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from importlib import import_module
@@ -14,16 +14,10 @@ from pydantic_core import to_json
 
 from probewidgets.core.records import Json
 from probewidgets.core.results import Result
+from probewidgets.views.privacy import withhold
+from probewidgets.views.shared import Shared
 
 Shown = TypeVar("Shown", bound=Result)
-
-TEXT_KEYS = frozenset(
-    {
-        *("question", "reference", "response", "reasoning", "context", "extracted"),
-        *("feedback", "evidence", "marks", "extra", "description", "boundary_words"),
-    }
-)
-"""A view-model keeps whatever quotes a case under these keys, so that it can be left out."""
 
 # By the name of the result's class, so that showing one result imports no other method.
 _VIEW_NAMES = {
@@ -68,13 +62,22 @@ class View(Generic[Shown]):
     queries: Mapping[str, Callable[..., object]] = field(default_factory=dict)
     """Actions that leave this result as it is, so that the view is not made again."""
     select: Callable[[Shown, Json], pd.DataFrame] | None = None
+    public: Collection[str] = ()
+    """The paths of the texts that may stay with `texts=False`. See `privacy`."""
 
     def model(self, result: Shown, options: Options) -> Json:
-        """The view-model as plain JSON values."""
-        return json.loads(
-            encode(self.data(result, options)),
-            object_hook=None if options.texts else _without_texts,
-        )
+        """The view-model as plain JSON values. What cases have in common is under `shared`."""
+        places: dict[Hashable, int] = {}
+
+        def pointer(value: object) -> Json:
+            if isinstance(value, Shared):
+                return {"$shared": places.setdefault(value.value, len(places))}
+            return _plain(value)
+
+        data = json.loads(encode(self.data(result, options), pointer))
+        if not options.texts:
+            return withhold(data, self.public)
+        return data | {"shared": json.loads(encode(list(places)))} if places else data
 
 
 def button(method: Callable[..., object]) -> Callable[..., object]:
@@ -82,19 +85,17 @@ def button(method: Callable[..., object]) -> Callable[..., object]:
     return partial(method, again=True)
 
 
-def _without_texts(fields: dict[str, Json]) -> dict[str, Json]:
-    return {key: value for key, value in fields.items() if key not in TEXT_KEYS}
-
-
 def _plain(value: object) -> Json:
+    if isinstance(value, Shared):
+        return value.value
     if isinstance(value, np.generic | np.ndarray):
         return value.tolist()
     return None if value is pd.NA else str(value)
 
 
-def encode(value: Json) -> bytes:
+def encode(value: Json, fallback: Callable[[object], Json] = _plain) -> bytes:
     """JSON that a browser can parse: NaN becomes null, and NumPy values plain ones."""
-    return to_json(value, inf_nan_mode="null", bytes_mode="base64", fallback=_plain)
+    return to_json(value, inf_nan_mode="null", bytes_mode="base64", fallback=fallback)
 
 
 def view_of(result: object) -> View[Any] | None:

@@ -4,7 +4,20 @@ import { ActionButton } from "./controls";
 import { count } from "./format";
 import { useHost } from "./host";
 import { usePage } from "./lists";
+import { answerSpans, evidenceSpans, Marked } from "./marked";
 import { Badge, Empty, MadeBy, StatusBadge } from "./marks";
+import {
+  ExpectedCalls,
+  Fold,
+  Noted,
+  notesOn,
+  Passages,
+  Pictures,
+  quotesOf,
+  Tools,
+  Trace,
+  Turns,
+} from "./transcript";
 import type { Case, Tone } from "./types";
 
 /** Whether every word of a query occurs in one of some texts. */
@@ -24,39 +37,6 @@ export function matches(item: Case, query: string): boolean {
 /** The columns by which cases can be grouped: the user's own, and these two. */
 export function columnsOf({ task, capability, extra }: Case): Record<string, string | undefined> {
   return { ...extra, task, capability };
-}
-
-/** The last place where `part` stands on its own, or else its last place at all. */
-function locate(text: string, part: string): number {
-  const wordy = (at: number) => /[\p{L}\p{N}]/u.test(text[at] ?? "");
-  const last = text.lastIndexOf(part);
-  for (let at = last; at >= 0; at = at ? text.lastIndexOf(part, at - 1) : -1) {
-    if (!wordy(at - 1) && !wordy(at + part.length)) return at;
-  }
-  return last;
-}
-
-function MarkedResponse({ item }: { item: Case }) {
-  const text = item.response ?? "";
-  const span = (part: string, start: number) => ({ start, end: start + part.length });
-  const found = ({ start, end }: { start: number; end: number }) => start >= 0 && end > start;
-  const evidence = (item.marks ?? []).map((part) => span(part, text.indexOf(part))).filter(found);
-  const answer = item.extracted ? [span(item.extracted, locate(text, item.extracted))] : [];
-  const spans = [...evidence, ...answer.filter(found)];
-  const cuts = [...new Set([0, ...spans.flatMap(({ start, end }) => [start, end])])];
-  return cuts
-    .sort((a, b) => a - b)
-    .map((at, index) => {
-      const piece = text.slice(at, cuts[index + 1]);
-      const over = spans.findLast(({ start, end }) => start <= at && at < end);
-      if (!over) return piece;
-      const kind = over === answer[0] ? "answer" : "evidence";
-      return (
-        <mark key={at} class={kind} title={kind === "answer" ? "The extracted answer" : "Evidence"}>
-          {piece}
-        </mark>
-      );
-    });
 }
 
 const VERIFICATION_TONES: Record<string, Tone> = { verified: "good", disputed: "warn" };
@@ -82,6 +62,23 @@ function Facts({ item }: { item: Case }) {
   );
 }
 
+function Question({ item, children }: { item: Case; children?: ComponentChildren }) {
+  const { question = "" } = item;
+  const notes = [...notesOn(item, "question"), ...notesOn(item, "message", item.question_at ?? 0)];
+  return (
+    <Noted notes={notes}>
+      <Pictures images={item.images} />
+      {children ?? <Marked text={question} spans={evidenceSpans(question, quotesOf(notes))} />}
+    </Noted>
+  );
+}
+
+function Response({ item }: { item: Case }) {
+  const { response = "", marks, extracted } = item;
+  const spans = [...evidenceSpans(response, marks), ...answerSpans(response, extracted)];
+  return response ? <Marked text={response} spans={spans} /> : <i>empty</i>;
+}
+
 /** A case in full. `question` replaces the plain question, for instance by a diff. */
 export function CaseDetail(props: {
   item: Case;
@@ -91,25 +88,44 @@ export function CaseDetail(props: {
   const { item } = props;
   const { texts } = useHost();
   const folded = (label: string, body: ComponentChildren) => (
-    <details>
-      <summary class="muted">{label}</summary>
-      {body}
-    </details>
+    <Fold label={<span class="muted">{label}</span>}>
+      <div>{body}</div>
+    </Fold>
   );
-  const turns = item.context?.map(([role, content]) => `${role}: ${content}`);
+  const input = (side: number) => {
+    const turns = item.messages?.filter(
+      ({ at }) => Math.sign(at - (item.question_at ?? 0)) === side,
+    );
+    return (
+      turns?.[0] && (
+        <div class="trace">
+          <Turns item={item} turns={turns} part="message" />
+        </div>
+      )
+    );
+  };
+  const lastSaid = item.trace?.findLast(({ role, text }) => role === "assistant" && text)?.text;
+  const inTrace = item.trace && (lastSaid ?? "") === (item.response ?? "");
   const extra = Object.entries(columnsOf(item)).flatMap(([name, value]) =>
     value === undefined ? [] : `${name}: ${value}`,
   );
   const unmarked = item.extracted && !item.response?.includes(item.extracted);
   const fields: [string, ComponentChildren][] = [
-    ["Context", turns && folded(count(turns.length, "earlier turn"), turns.join("\n\n"))],
-    ["Question", props.question ?? item.question],
-    ["Reference", item.reference?.join("  or  ")],
-    ["Reasoning", item.reasoning && folded("Show the reasoning", item.reasoning)],
+    ["Before", input(-1)],
+    ["Tools", item.tools && <Tools item={item} />],
+    ["Passages", item.passages && <Passages item={item} />],
     [
-      "Response",
-      item.response === "" ? <i>empty</i> : item.response && <MarkedResponse item={item} />,
+      "Question",
+      (props.question || item.question || item.images) && (
+        <Question item={item}>{props.question}</Question>
+      ),
     ],
+    ["Then", input(1)],
+    ["Reference", item.reference?.join("  or  ")],
+    ["Expected", item.reference_calls && <ExpectedCalls item={item} />],
+    ["Reasoning", item.reasoning && folded("Show the reasoning", item.reasoning)],
+    ["Trace", item.trace && <Trace item={item} />],
+    ["Response", item.response !== undefined && !inTrace && <Response item={item} />],
     ["Extracted", unmarked && item.extracted],
     ["Reason", item.feedback],
     ["Evidence", item.evidence],

@@ -1,5 +1,14 @@
 import { expect, test } from "vitest";
-import { type Case, CaseDetail, diffWords, dollars, percent, points, scale } from "./index";
+import {
+  type Case,
+  CaseDetail,
+  diffWords,
+  dollars,
+  percent,
+  points,
+  referenceSpans,
+  scale,
+} from "./index";
 import { fixture, show } from "./testing";
 
 const Detail = ({ data }: { data: Case }) => <CaseDetail item={data} />;
@@ -64,4 +73,24 @@ test("a difference that rounds to nothing has no sign", () => {
 test("ticks are round, and never finer than asked", () => {
   expect(scale([0, 55], [0, 100], 6, 1).ticks).toEqual([0, 10, 20, 30, 40, 50]);
   expect(scale([0, 2], [0, 100], 6, 1).ticks).toEqual([0, 1, 2]);
+});
+
+test("a conversation shows its prompt, reference, calls and notes, and fetches nothing", () => {
+  const { root } = show(Detail, fixture("transcript").rows[0]);
+  expect(root.textContent).toContain("Be kind to travellers.");
+  expect(root.querySelector("details[open] mark.reference")?.textContent).toBe("OSLO");
+  expect(root.querySelector(".trace .noted ins:last-of-type")?.textContent).toBeTruthy();
+  expect(root.querySelector("[data-role=result] details")?.hasAttribute("open")).toBe(false);
+  expect(root.textContent).toContain('"id": 12345678901234567890');
+  expect(root.querySelector("mark.answer")?.textContent).toBe("Bergen");
+  const sources = [...root.querySelectorAll("img")].map(({ src }) => src.slice(0, 15));
+  expect(sources).toEqual(["data:image/webp"]);
+});
+
+test("a reference is marked as a whole word, also in a script without spaces", () => {
+  const marked = (text: string, answer: string) =>
+    referenceSpans(text, [answer]).map(({ start }) => start);
+  expect(marked("15 or 5", "5")).toEqual([6]);
+  expect(marked("首都是北京市", "北京")).toEqual([3]);
+  expect(marked("in C++ (new)", "c++ (")).toEqual([3]);
 });

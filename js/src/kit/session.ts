@@ -1,5 +1,6 @@
 // The browser's end of the conversation with probewidgets/widgets/channel.py.
 import type { Kernel } from "./host";
+import { withShared } from "./shared";
 
 /** The part of anywidget's model that a view uses. */
 export interface Model {
@@ -24,7 +25,9 @@ const PATIENCE_MS = 2500;
 
 async function unpack(bytes: BufferSource): Promise<Packet> {
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-  return new Response(stream).json();
+  const packet: Packet = await new Response(stream).json();
+  withShared(packet.data);
+  return packet;
 }
 
 export class Session {

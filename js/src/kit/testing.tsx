@@ -3,6 +3,7 @@ import { render } from "preact";
 import { act as settle } from "preact/test-utils";
 import type { ViewComponent } from "./frame";
 import { type Host, HostContext } from "./host";
+import { withShared } from "./shared";
 
 declare global {
   interface ImportMeta {
@@ -16,7 +17,7 @@ const fixtures = import.meta.glob("../../fixtures/*.json", { eager: true, import
 export function fixture<Data = any>(name: string): Data {
   const data = fixtures[`../../fixtures/${name}.json`];
   if (!data) throw new Error(`There is no fixture ${name}. Run pytest tests/views to write it.`);
-  return structuredClone(data) as Data;
+  return withShared(structuredClone(data) as Data);
 }
 
 export function show<Data>(View: ViewComponent<Data>, data: Data, given: Partial<Host> = {}) {

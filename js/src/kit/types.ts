@@ -19,6 +19,41 @@ export interface Difference extends Rate {
   value: number;
 }
 
+/** A picture as a data URL, or else a text that says why there is none. */
+export interface Picture {
+  thumbnail?: string;
+  text?: string;
+}
+
+export interface Call {
+  id?: string;
+  name: string;
+  arguments: string;
+}
+
+export interface Turn {
+  /** Its place in the input or the trace. The middle of a very long one is left out. */
+  at: number;
+  role: string;
+  text?: string;
+  images?: Picture[];
+  calls?: Call[];
+  /** On a tool's result: the tool, and the id of the call. */
+  name?: string;
+  answers?: string;
+}
+
+/** A remark on one part of a case. See `Note` in probewidgets/views/transcripts.py. */
+export interface Note {
+  part: "message" | "question" | "passage" | "tool" | "step" | "expected";
+  at: number;
+  label: string;
+  tone: Tone;
+  quote?: string | null;
+  expected?: string | null;
+  actual?: string | null;
+}
+
 /** One attempt. Its texts are missing in a report made without them. */
 export interface Case {
   id: string;
@@ -32,7 +67,17 @@ export interface Case {
   parent?: string;
   task?: string;
   question?: string;
-  context?: [string, string][];
+  /** The input's turns, but for the question, whose place among them is `question_at`. */
+  messages?: Turn[];
+  question_at?: number;
+  images?: Picture[];
+  passages?: { at: number; text: string }[];
+  passage_count?: number;
+  tools?: [name: string, description: string, parameters: string][];
+  tool_count?: number;
+  trace?: Turn[];
+  reference_calls?: Call[];
+  notes?: Note[];
   reference?: string[];
   response?: string;
   reasoning?: string;

@@ -33,4 +33,12 @@ VIEW = View(
     },
     queries={"cases": _fetch},
     select=lambda modes, cases: modes._select((id, repeat) for id, repeat in cases),
+    public=(
+        *("modes.name", "modes.note", "modes.tags"),
+        *("modes.severity", "modes.described_by", "modes.absorbed"),
+        *("modes.origins", "modes.labels", "modes.boundaries.rule"),
+        *("modes.boundaries.basis", "modes.boundaries.outcome", "failures"),
+        *("merges", "history.time", "history.text"),
+        "history.state",
+    ),
 )

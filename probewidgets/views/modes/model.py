@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 
-from probewidgets.core import frames
 from probewidgets.core.edits import OVERRULE, UNDO, Edit
-from probewidgets.core.records import Attempt, Json
+from probewidgets.core.records import Json
 from probewidgets.core.wording import counted
 from probewidgets.methods.modes import Mode, Modes, naming
 from probewidgets.methods.modes.confirming import Confirmation
@@ -15,7 +14,8 @@ from probewidgets.methods.modes.evidence import Key
 from probewidgets.methods.modes.rules import Rule
 from probewidgets.methods.modes.state import State
 from probewidgets.methods.modes.tables import history_of
-from probewidgets.views.cases import MAX_TEXT, case_json, in_turn, rate_json, without_quotations
+from probewidgets.views.cases import MAX_TEXT, attempt_json, in_turn, rate_json, without_quotations
+from probewidgets.views.shared import Room
 from probewidgets.views.view import Options
 
 MAX_ROOM = 600_000
@@ -111,22 +111,19 @@ def _rule_text(rule: Rule, texts: bool) -> str:
     return str(rule if texts else replace(rule, conditions=tuple(hidden)))
 
 
-def _size(attempt: Attempt) -> int:
-    texts = (attempt.case.question, attempt.response, attempt.reasoning, attempt.verdict.feedback)
-    return 300 + sum(min(MAX_TEXT, len(text)) for text in texts if text)
-
-
 def _paired(modes: Sequence[Mode], room: int) -> Iterator[Mode]:
+    space = Room(room)
     for mode in modes:
-        room -= sum(_size(failure.attempt) + _size(other) for failure, other in mode._facts.pairs)
-        if room < 0:
+        for failure, other in mode._facts.pairs:
+            space.spend([attempt_json(failure.attempt), attempt_json(other)])
+        if space.left < 0:
             return
         yield mode
 
 
 def _pairs(modes: Sequence[Mode]) -> dict[str, Json]:
     pairs = (pair for mode in modes for pair in mode._facts.pairs)
-    items = iter(_attempts_json([each for f, other in pairs for each in (f.attempt, other)]))
+    items = (attempt_json(each) for f, other in pairs for each in (f.attempt, other))
     return {
         mode.id: [{"failure": next(items), "pass": next(items)} for _ in mode._facts.pairs]
         for mode in modes
@@ -136,25 +133,18 @@ def _pairs(modes: Sequence[Mode]) -> dict[str, Json]:
 def _fitting(state: State, modes: Sequence[Mode], room: int) -> Iterator[Key]:
     """The cards take turns, so that each has its most central failures."""
     queues = [*(mode._card.members for mode in modes), state.curation.unassigned]
+    space = Room(room)
     for key in in_turn(queues):
         yield key
-        room -= _size(state.evidence.failures[key].attempt)
-        if room < 0:
+        space.spend(attempt_json(state.evidence.failures[key].attempt))
+        if space.left < 0:
             return
-
-
-def _attempts_json(attempts: Sequence[Attempt]) -> list[dict[str, Json]]:
-    return (
-        [case_json(row) for row in frames.rows_of(frames.from_attempts(attempts))]
-        if attempts
-        else []
-    )
 
 
 def failures_json(state: State, keys: Sequence[Key]) -> list[Json]:
     """Each failure, with the reason and the evidence that bear on its mode."""
     failures = [state.evidence.failures[key] for key in keys if key in state.evidence.failures]
-    items = _attempts_json([failure.attempt for failure in failures])
+    items = [attempt_json(failure.attempt) for failure in failures]
     for failure, item in zip(failures, items, strict=True):
         card = state.curation.cards.get(state.curation.mode_of.get(failure.key, ""))
         name = card.heading.clue if card else None
