@@ -9,6 +9,7 @@ from typing import Literal
 from pydantic import BaseModel, field_validator
 
 from probewidgets.core import excerpts
+from probewidgets.core.messages import calls_in
 from probewidgets.core.parsing.responses import visible, without_middle
 from probewidgets.core.ports import Helper
 from probewidgets.core.records import Case, Reply, Status, Unreadable, Verdict
@@ -29,6 +30,11 @@ Decide whether a response meets this rubric. It is correct if it does. Accepted 
 are given, show what is true.
 
 Rubric: {rubric}"""
+
+_CALLS = """
+
+The trace should make the expected tool calls, with arguments that mean the same. "any_of" lists \
+accepted values. A further call that only looks something up does not count against it."""
 
 _MATERIAL = """
 
@@ -81,7 +87,7 @@ class Judgement(BaseModel):
 
 def before_judging(case: Case, reply: Reply) -> Verdict:
     """Settle only replies with no text. A refusal goes to the judge: a rubric may ask for one."""
-    if not reply.refused and (verdict := replies.if_empty(reply)):
+    if not reply.refused and not calls_in(reply.trace) and (verdict := replies.if_empty(reply)):
         return verdict
     return Verdict("unsure", feedback="The judge has not seen this response.")
 
@@ -99,10 +105,12 @@ def _prompt(case: Case, reply: Reply, rubric: str | None) -> str:
     material = {
         **excerpts.material(case, reply.trace),
         "accepted_answers": case.reference,
+        "expected_tool_calls": "none" if case.reference_calls == () else case.reference_calls,
         "response": without_middle(text, MAX_SHOWN),
     }
     shown = json.dumps({k: v for k, v in material.items() if v}, ensure_ascii=False, indent=1)
     task = _BY_RUBRIC.format(rubric=rubrics) if rubrics else _BY_REFERENCE
+    task += _CALLS * (case.reference_calls is not None)
     return task + _MATERIAL.format(material=shown)
 
 

@@ -8,7 +8,17 @@ from probewidgets.core.parsing.literals import literal
 from probewidgets.core.parsing.prose import bare, plain, regular
 from probewidgets.core.parsing.responses import visible
 from probewidgets.core.records import Case, Reply, Status, Verdict
-from probewidgets.grading import choices, dates, lists, maths, numbers, phrases, replies, yes_no
+from probewidgets.grading import (
+    choices,
+    dates,
+    lists,
+    maths,
+    numbers,
+    phrases,
+    replies,
+    structured,
+    yes_no,
+)
 from probewidgets.grading.failed_calls import NOTE
 from probewidgets.grading.findings import BEST_FIRST, CONFLICT, Check, Finding, Target
 from probewidgets.grading.mentions import CORRECTS
@@ -33,6 +43,8 @@ _KINDS = (choices, yes_no, dates, numbers, lists, maths)
 
 def by_rules(case: Case, reply: Reply) -> Verdict:
     """The verdict on one reply. Any one of the accepted answers will do."""
+    if verdict := structured.by_structure(case, reply):
+        return verdict
     accepted = [answer for answer in case.reference if answer.strip()]
     if not accepted:
         return Verdict("unscored")
@@ -77,7 +89,8 @@ def status_of(reply: Reply) -> Status:
 
 def is_stock_reason(feedback: str) -> bool:
     """Whether feedback is one of the rules' fixed forms, as opposed to a written account."""
-    return feedback in (NOTE, *replies.NOTES.values()) or _STOCK.fullmatch(feedback) is not None
+    is_fixed = feedback in (NOTE, *replies.NOTES.values()) or structured.is_own_note(feedback)
+    return is_fixed or _STOCK.fullmatch(feedback) is not None
 
 
 def _ends(text: str) -> str:

@@ -6,7 +6,8 @@ import pandas as pd
 
 from probewidgets.core.frames import TEXT, case_of, reply_of, rows_of
 from probewidgets.core.ports import Helper
-from probewidgets.core.records import Case, Reply, Verdict
+from probewidgets.core.records import PASS_MARK, Case, Reply, Verdict
+from probewidgets.core.structured.calls import is_run
 from probewidgets.errors import InputError
 from probewidgets.grading.graders import resolve
 from probewidgets.grading.rules import is_stock_reason
@@ -57,7 +58,8 @@ def grade(frame: pd.DataFrame, grader: object = None) -> pd.DataFrame:
             "no name twice. Rename them, or use grade(load(frame)), which knows other names."
         )
     rows = list(rows_of(read.drop(columns=namesakes)))
-    answered = [at for at, row in enumerate(rows) if "response" in row]
+    kept = {at for at, row in enumerate(rows) if grader is None and _is_scored_run(row)}
+    answered = [at for at, row in enumerate(rows) if "response" in row and at not in kept]
     given = resolve(grader, helper=None, make_helper=_helper)([_pair(rows[at]) for at in answered])
     verdicts = [_recorded(row) for row in rows]
     for at, verdict in zip(answered, given, strict=True):
@@ -68,6 +70,12 @@ def grade(frame: pd.DataFrame, grader: object = None) -> pd.DataFrame:
             columns["feedback"][at] = row["feedback"]
     graded = pd.DataFrame(columns).astype(_VERDICT_COLUMNS)
     return frame.assign(**{name: graded[name].array for name in _VERDICT_COLUMNS})
+
+
+def _is_scored_run(row: dict[str, Any]) -> bool:
+    """An agent's run is scored by what it achieved, which its calls alone do not show."""
+    is_given = "score" in row and row.get("graded_by") not in ("rule", "model")
+    return is_given and "reference_calls" in row and is_run(reply_of(row).trace)
 
 
 def _is_given(row: dict[str, Any]) -> bool:
@@ -93,4 +101,6 @@ def _pair(row: dict[str, Any]) -> tuple[Case, Reply]:
 def _recorded(row: dict[str, Any]) -> Verdict:
     """With no response there is nothing to grade, so what the row says stands."""
     fields = {name: row[name] for name in _VERDICT_COLUMNS if name in row}
+    if "score" in row and "status" not in row:
+        return Verdict("correct", **fields).under(PASS_MARK)
     return Verdict(**{"status": "unscored", **fields})

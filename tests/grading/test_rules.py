@@ -230,7 +230,7 @@ LISTS = [
     ("Sort: 300, 100, 200", "100 200 300", "100, 200, 300", "correct"),
     (FRUIT, "apple fig pear", "pear apple fig", "wrong"),
     ("Find all solutions.", "2, 3", "The solutions are 3 and 2.", "correct"),
-    ("Give JSON.", '{"a": 1, "b": [2]}', "```json\n{'b': [2.0], 'a': 1}\n```", "correct"),
+    ("Give JSON.", '{"a": 1, "b": [2]}', '```json\n{"b": [2.0], "a": 1}\n```', "correct"),
     ("Find all solutions.", "2, -2", "x = ±2", "correct"),
     ("Solve.", "2, 3", "x = 3 or x = 2", "unsure"),
     ("Give JSON.", '{"a": 1}', '{"a": true}', "wrong"),

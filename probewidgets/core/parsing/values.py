@@ -39,6 +39,9 @@ def _same_text(a: str, b: str) -> bool:
         return TRUTH[first] == TRUTH.get(second)
     a, b = bare(a), bare(b)
     if (x := as_amount(a)) and (y := as_amount(b)):
+        counted = {a[x.end :].strip().removesuffix("s"), b[y.end :].strip().removesuffix("s")}
+        if not x.unit and not y.unit and len(counted) > 1 and all(map(str.isalpha, counted)):
+            return False  # 12 apples are not 12 pears.
         return _same_amount(x, y) and not (_CODE.fullmatch(a) or _CODE.fullmatch(b))
     return same_moment(a, b)
 

@@ -20,8 +20,9 @@ from probewidgets.core.structured.fields import (
 
 _ARGUMENTS = Comparer(strict=True, ordered=True)
 _ERROR = re.compile(
-    r"\W{0,3}(?:[\w.]{0,40}(?:error|exception)\b(?![ -](?:rate|log|count|free))|traceback \("
-    r"|fail(?:ed|ure)\b|an error occurred|(?:http )?[45]\d\d (?:bad|not|internal|service|too|un|for))",
+    r"\s{0,3}[\[*]{0,2}(?:[\w.]{0,40}(?:error|exception)\b(?![ -](?:rate|log|count|free))"
+    r"|traceback \(|fail(?:ed|ure)\b|an error occurred"
+    r"|(?:http )?[45]\d\d (?:bad|not|internal|service|too|un|for))",
     re.IGNORECASE,
 )
 _LONGEST_ERROR = 5_000

@@ -106,7 +106,8 @@ class Comparer:
     ) -> Iterator[Field]:
         for key, wanted in expected.items():
             inner, at = schemas.of_property(schema, key), (*path, key)
-            if given.get(key) is not None:
+            is_blank_option = given.get(key) == "" and None in accepted(wanted)
+            if given.get(key) is not None and not is_blank_option:
                 yield from self.fields(wanted, given[key], inner, at)
                 continue
             optional = any(

@@ -1,4 +1,4 @@
-"""Whether two JSON scalars are the same, by their kind: number, date, truth value, null or text."""
+"""Whether two values of a field or an argument agree, and when the rules cannot tell."""
 
 import json
 import math
@@ -8,7 +8,8 @@ from contextlib import suppress
 from datetime import date, datetime
 from typing import Literal, TypeAlias
 
-from probewidgets.core.parsing.amounts import as_amount
+from probewidgets.core.parsing.dates import as_date
+from probewidgets.core.parsing.values import same_value
 from probewidgets.core.records import Json
 
 Agreement: TypeAlias = Literal["same", "different", "unsure"]
@@ -17,17 +18,10 @@ PROSE_WORDS = 8
 """A text of this many words can be reworded, so rules cannot prove another wording wrong."""
 
 _BLANKS = frozenset(("", "null", "none", "n/a"))
-_TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
-_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ]00:00(?::00(?:\.0+)?)?Z?)?")
-_YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})")
-_NAMED_MONTH = re.compile(
-    r"(?:(\d\d?)(?:st|nd|rd|th)?(?: of)?[ -])?([a-z]{3,9})\.?(?: (\d\d?)(?:st|nd|rd|th)?)?,?[ -]"
-    r"(\d{4})"
-)
-_PHONE = re.compile(r"\+?[\d ()-]{7,24}")
+_PHONE = re.compile(r"\+?[\d(][\d ()-]{6,24}")
 _ADDRESS = re.compile(r"\S{0,200}[@/\\]\S{0,2000}")
-_INITIAL = re.compile(r"(?<=\b[^\W\d])\.")
+_SILENT = re.compile(r"(?<=\b[^\W\d])\.|(?<=\d)\*(?=[a-z])")
+"""The stop after an initial, and the sign in `3*x`."""
 _TOKEN = re.compile(r"(?:(?<!\w)-)?\d+(?:[.,]\d+)*|[^\W\d_]+|[^\w\s.,;:!?'’\"“”()/-]")
 
 
@@ -55,27 +49,15 @@ def _equal(expected: Json, given: Json) -> bool:
 
 
 def _by_kind(expected: Json, given: Json) -> Agreement | None:
-    """None when the two are not of a kind that has several forms."""
-
-    def told(same: bool) -> Agreement:
-        return "same" if same else "different"
-
+    """None when the two are neither the same nor of a kind that settles it."""
     if is_blank(expected) or is_blank(given):
-        return told(is_blank(expected) and is_blank(given))
-    if isinstance(expected, bool) or isinstance(given, bool):
-        return told(_truth(expected) == _truth(given))
-    if (wanted := dates(expected)) and (found := dates(given)):
-        if len(wanted) == len(found):  # Two dates in figures are written the same way round.
-            return told(wanted[0] == found[0])
-        return "unsure" if set(wanted) & set(found) else "different"
-    if (x := number(expected)) is not None and (y := number(given)) is not None:
-        marks = {_unit(expected), _unit(given)} - {""}
-        if not _equal(x, y):
-            return "different"
-        return "same" if len(marks) < 2 else "unsure"  # "$5" and "5 USD", or "$5" and "€5"
-    if _PHONE.fullmatch(str(expected)) and _PHONE.fullmatch(str(given)):
-        return told(re.sub(r"\D", "", str(expected)) == re.sub(r"\D", "", str(given)))
-    return None
+        return "same" if is_blank(expected) and is_blank(given) else "different"
+    if same_value(expected, given):
+        # 03/04/2024 beside an ISO date may be that date, or may have day and month swapped.
+        return "same" if len(dates(expected)) == len(dates(given)) else "unsure"
+    texts = str(expected), str(given)
+    is_phone = all(map(_PHONE.fullmatch, texts)) and not dates(expected)
+    return "same" if is_phone and len({re.sub(r"\D", "", text) for text in texts}) == 1 else None
 
 
 def type_of(value: Json) -> str:
@@ -96,36 +78,12 @@ def words(text: str) -> tuple[str, ...]:
     text = unicodedata.normalize("NFKC", text).casefold().strip()
     if _ADDRESS.fullmatch(text):
         return (text,)
-    return tuple(_TOKEN.findall(_INITIAL.sub("", text)))
+    return tuple(_TOKEN.findall(_SILENT.sub("", text.replace("**", "^"))))
 
 
-def number(value: Json) -> int | float | None:
-    """The number that a value is or spells. A code with a leading zero spells none."""
-    if type_of(value) == "number":
-        return value if isinstance(value, int) or math.isfinite(value) else None
-    if not isinstance(value, str) or len(value) > 40 or re.match(r"0\d|\D*$", value):
-        return None
-    amount = as_amount(re.sub(r"^[A-Z]{3} | [A-Z]{3}$", "", value.strip()))  # A currency's code.
-    if amount is None or abs(amount.value) > 1e300:
-        return None
-    return int(amount.value) if amount.value.denominator == 1 else float(amount.value)
-
-
-def dates(value: Json) -> tuple[date, ...]:
-    """The dates that a value may mean. 03/04/2024 has two: the day first, then the month first."""
-    text = value.strip() if isinstance(value, str) and len(value) < 40 else ""
-    readings: list[tuple[str | int, ...]] = []
-    if match := _YEAR_FIRST.fullmatch(text):
-        readings = [match.groups()]
-    elif match := _YEAR_LAST.fullmatch(text):
-        readings = [(match[3], match[2], match[1]), (match[3], match[1], match[2])]
-    elif (match := _NAMED_MONTH.fullmatch(text.lower())) and match[2][:3] in _MONTHS:
-        readings = [(match[4], _MONTHS.index(match[2][:3]) + 1, match[1] or match[3] or 0)]
-    found = []
-    for reading in readings:
-        with suppress(ValueError):
-            found.append(date(*map(int, reading)))
-    return tuple(dict.fromkeys(found))
+def dates(value: Json) -> tuple[tuple[int | None, ...], ...]:
+    """Each (year, month, day) that a value may mean."""
+    return tuple(dict.fromkeys(as_date(value))) if isinstance(value, str) else ()
 
 
 def is_iso(text: str, form: object) -> bool:
@@ -150,11 +108,3 @@ def accepted(expected: Json) -> list[Json]:
     if is_choice and isinstance(expected["any_of"], list):
         return [value for each in expected["any_of"] for value in accepted(each)] or [None]
     return [expected]
-
-
-def _truth(value: Json) -> bool | None:
-    return _TRUTHS.get(str(value).strip().casefold())
-
-
-def _unit(value: Json) -> str:
-    return re.sub(r"[\d\s.,+-]", "", value).casefold() if isinstance(value, str) else ""
