@@ -1,6 +1,7 @@
 """The table of attempts, and its conversion to and from records."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from math import nan
 from typing import Any
 
 import numpy as np
@@ -49,6 +50,9 @@ OPTIONAL_COLUMNS = (
 )
 """Present only when some row has one. `context` is derived: the turns before the question."""
 
+METRIC = "metric:"
+"""With several metrics, each has a column of scores: this, followed by its name."""
+
 CUT_OFF = ("length", "max_tokens", "max_output_tokens", "model_length")
 """Values of `finish_reason` for a reply that hit a limit."""
 
@@ -66,7 +70,8 @@ def conform(frame: pd.DataFrame) -> pd.DataFrame:
     if "messages" in frame:
         frame = frame.assign(context=frame["messages"].map(_earlier_turns, na_action="ignore"))
     optional = [name for name in OPTIONAL_COLUMNS if name in frame and frame[name].notna().any()]
-    ordered = frame.reindex(columns=[*COLUMNS, *optional, *extra_columns(frame)])
+    others = [*metric_columns(frame), *extra_columns(frame)]
+    ordered = frame.reindex(columns=[*COLUMNS, *optional, *others])
     typed = ordered.astype({name: _TYPES[name] for name in (*COLUMNS, *optional)})
     nested = [name for name in (*COLUMNS, *optional) if _TYPES[name] == "object"]
     return typed.assign(**{name: typed[name].where(typed[name].notna(), None) for name in nested})
@@ -81,7 +86,20 @@ def _earlier_turns(turns: list[Json]) -> list[dict[str, str]] | None:
 
 def extra_columns(frame: pd.DataFrame) -> list[str]:
     """The columns that the user brought."""
-    return [name for name in frame.columns if name not in _KNOWN]
+    return [name for name in frame.columns if _is_extra(name)]
+
+
+def metric_columns(frame: pd.DataFrame) -> list[str]:
+    """The columns of scores by several metrics."""
+    return [name for name in frame.columns if _is_metric(name)]
+
+
+def _is_metric(name: object) -> bool:
+    return isinstance(name, str) and name.startswith(METRIC)
+
+
+def _is_extra(name: object) -> bool:
+    return name not in _KNOWN and not _is_metric(name)
 
 
 def values_of(column: "pd.Series[Any]") -> list[Any]:
@@ -128,7 +146,7 @@ def case_of(row: Mapping[str, Any]) -> Case:
         parent=row.get("parent"),
         task=row.get("task"),
         parameters=row.get("parameters", {}),
-        extra={name: value for name, value in row.items() if name not in _KNOWN},
+        extra={name: value for name, value in row.items() if _is_extra(name)},
     )
 
 
@@ -152,6 +170,7 @@ def to_cases(frame: pd.DataFrame) -> list[Case]:
 
 def to_attempts(frame: pd.DataFrame) -> list[Attempt]:
     """One attempt per row."""
+    metrics = metric_columns(frame)
     return [
         Attempt(
             case=case_of(row),
@@ -163,6 +182,7 @@ def to_attempts(frame: pd.DataFrame) -> list[Attempt]:
                 row.get("extracted"),
                 row.get("feedback"),
                 row.get("graded_by"),
+                tuple((name.removeprefix(METRIC), row.get(name)) for name in metrics),
             ),
             repeat=row.get("repeat", 0),
             reasoning=row.get("reasoning"),
@@ -195,6 +215,14 @@ def case_row(case: Case) -> dict[str, Json]:
     }
 
 
+def verdict_row(verdict: Verdict) -> dict[str, Json]:
+    """A verdict's cells, with one for each metric."""
+    cells = {name: getattr(verdict, name) for name in Verdict.__slots__ if name != "metrics"}
+    return cells | {
+        METRIC + name: nan if score is None else score for name, score in verdict.metrics
+    }
+
+
 def from_cases(cases: Iterable[Case]) -> pd.DataFrame:
     """A row per case, with no answers."""
     return conform(pd.DataFrame([case_row(c) | {"repeat": 0, "status": "unscored"} for c in cases]))
@@ -205,7 +233,7 @@ def from_attempts(attempts: Iterable[Attempt]) -> pd.DataFrame:
     rows = [
         case_row(attempt.case)
         | {name: getattr(attempt, name) for name in ("model", "repeat", "response", "reasoning")}
-        | {name: getattr(attempt.verdict, name) for name in Verdict.__slots__}
+        | verdict_row(attempt.verdict)
         | {"trace": encode_messages(attempt.trace) or None}
         for attempt in attempts
     ]

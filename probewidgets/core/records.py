@@ -201,6 +201,8 @@ class Verdict:
     extracted: str | None = None
     feedback: str | None = None
     graded_by: Maker | None = None
+    metrics: tuple[tuple[str, float | None], ...] = ()
+    """With several metrics, each one's name and score. The first is the one behind `score`."""
 
     def under(self, pass_mark: float) -> "Verdict":
         """With `correct` or `wrong` as the pass mark decides. See also `frames.under`."""

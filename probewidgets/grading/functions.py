@@ -4,7 +4,8 @@ import dis
 import inspect
 import marshal
 import numbers
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 from uuid import uuid4
@@ -15,12 +16,13 @@ from probewidgets.core.frames import reference_cell
 from probewidgets.core.parsing.responses import visible
 from probewidgets.core.records import PASS_MARK, Case, Reply, Status, Verdict, digest
 from probewidgets.errors import InputError
-from probewidgets.grading import replies
+from probewidgets.grading import metrics, replies
 
 _USUAL = ("question", "reference", "response")
+_REASONS = ("feedback", "reason", "explanation", "comment")
 _ADVICE = (
     "Name its parameters after columns, as in `def grader(question, reference, response)`, "
-    "and return True, False, a score from 0 to 1, None, or (score, feedback)."
+    "and return True, False, a score from 0 to 1, None, (score, feedback), or a dict of these."
 )
 
 
@@ -83,7 +85,7 @@ def by_function(function: Callable[..., Any], case: Case, reply: Reply) -> Verdi
 
         note = f"The grader raised {without_secrets(repr(error))}."
         return Verdict("unsure", feedback=note, graded_by="rule")
-    return _verdict(result, reply)
+    return _by_metric(result, reply) if isinstance(result, Mapping) else _verdict(result, reply)
 
 
 def _call(function: Callable[..., Any], columns: dict[str, Any]) -> object:
@@ -96,6 +98,16 @@ def _call(function: Callable[..., Any], columns: dict[str, Any]) -> object:
     takes_all = len(named) < len(parameters)
     given = {name: cell for name, cell in columns.items() if takes_all or name in named}
     return function(**(missing | given))
+
+
+def _by_metric(result: Mapping[str, object], reply: Reply) -> Verdict:
+    """A dict of scores. A text under a key such as `feedback` is the reason, and no metric."""
+    reasons = [name for name in _REASONS if isinstance(result.get(name, 0), str | None)]
+    scores = {name: value for name, value in result.items() if name not in reasons}
+    metrics.check_names(scores)
+    verdict = metrics.combined({name: _verdict(value, reply) for name, value in scores.items()})
+    reason = next((str(result[name]) for name in reasons if result[name]), verdict.feedback)
+    return replace(verdict, feedback=reason, metrics=verdict.metrics if len(scores) > 1 else ())
 
 
 def _verdict(result: object, reply: Reply) -> Verdict:

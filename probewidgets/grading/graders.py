@@ -1,14 +1,14 @@
 """Turns what the user passed as `grader` into the `Grade` port."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TypeAlias
 
 from probewidgets.core.ports import Helper
-from probewidgets.core.records import Case, Reply, Verdict
+from probewidgets.core.records import Case, Reply, Verdict, digest
 from probewidgets.errors import InputError
-from probewidgets.grading import code, failed_calls, functions, judge, replies, rules
+from probewidgets.grading import code, failed_calls, functions, judge, metrics, replies, rules
 from probewidgets.grading.judge import Judge
 
 Pairs: TypeAlias = Sequence[tuple[Case, Reply]]
@@ -55,6 +55,31 @@ class Grader:
         return verdict
 
 
+@dataclass(frozen=True, kw_only=True)
+class _Several(Grader):
+    """Graders by the name of their metric. The inherited fields are those of the first."""
+
+    graders: Mapping[str, Grader]
+
+    def __call__(self, pairs: Pairs) -> list[Verdict]:
+        return self._combined([grader(pairs) for grader in self.graders.values()])
+
+    def without_judge(self, pairs: Pairs) -> list[Verdict]:
+        return self._combined([grader.without_judge(pairs) for grader in self.graders.values()])
+
+    def _combined(self, columns: Sequence[list[Verdict]]) -> list[Verdict]:
+        rows = zip(*columns, strict=True)
+        return [metrics.combined(dict(zip(self.graders, row, strict=True))) for row in rows]
+
+
+def several(graders: Mapping[str, Grader]) -> Grader:
+    """One grader for several metrics. The first decides what a failure is."""
+    metrics.check_names(graders)
+    identity = "metrics:" + digest([(name, each.identity) for name, each in graders.items()])
+    fields = vars(next(iter(graders.values()))) | {"identity": identity}
+    return _Several(**fields, graders=graders)
+
+
 def is_provisional(verdict: Verdict) -> bool:
     """Whether the judge has yet to give a verdict, so that grading again could settle it."""
     return verdict.status == "unsure" and verdict.graded_by is None
@@ -70,6 +95,9 @@ def resolve(
 
     `make_helper` turns a judge's own model into a helper that spends under the study's caps.
     """
+    if isinstance(grader, Mapping):
+        one = partial(resolve, helper=helper, make_helper=make_helper)
+        return several({name: one(each) for name, each in grader.items()})
     if grader is None:
         then = f"+{judge.VERSION}:{helper.name}" if helper else ""
         return Grader(rules.VERSION + then, rules.by_rules, helper)
@@ -90,5 +118,5 @@ def resolve(
         return Grader(functions.identity(grader), partial(functions.by_function, grader))
     raise InputError(
         f"grader={grader!r:.80} is not usable. Pass None for the rules, 'tests' for code, "
-        "Judge(rubric), or a function of (question, reference, response)."
+        "Judge(rubric), a function of (question, reference, response), or a dict of these."
     )

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from probewidgets.store.attempts import Attempts
 from probewidgets.store.cases import Cases
+from probewidgets.store.data_version import DataVersion
 from probewidgets.store.database import Database
 from probewidgets.store.journal import StoredEdits, StoredResults, StoredSteps
 from probewidgets.store.ledger import StoredLedger
@@ -21,3 +22,4 @@ class Store:
         self.attempts = Attempts(self.database)
         self.model_table = ModelTable(self.database)
         self.ledger = StoredLedger(self.database)
+        self.data_version = DataVersion(self.database)

@@ -1,12 +1,14 @@
 """The `attempts` table."""
 
+import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import attrgetter
+from typing import Any
 
 import pandas as pd
 
-from probewidgets.core.frames import CUT_OFF, TEXT
+from probewidgets.core.frames import CUT_OFF, METRIC, TEXT
 from probewidgets.core.records import Reply, Verdict
 from probewidgets.store.cells import from_cells, to_cells
 from probewidgets.store.database import AMONG, Database, encode
@@ -53,11 +55,15 @@ class Attempts:
     def frame(self, model: str, *, drawn_only: bool = False) -> pd.DataFrame:
         """A model's attempts, without their cases' columns, in the order of their arrival."""
         rows = self._database.query(
-            f"SELECT {', '.join(_SHOWN[:-1])}, {_FEEDBACK}, extra FROM attempts"
+            f"SELECT {', '.join(_SHOWN[:-1])}, {_FEEDBACK}, metrics, extra FROM attempts"
             " WHERE model = ? AND drawn >= ? ORDER BY rowid",
             [model, drawn_only],
         )
-        return from_cells(self._database, rows, _SHOWN, _NESTED)
+        frame = from_cells(self._database, rows, (*_SHOWN, "metrics"), (*_NESTED, "metrics"))
+        if "metrics" not in frame:
+            return frame
+        scores = pd.DataFrame([cell or {} for cell in frame.pop("metrics")], dtype=float)
+        return frame.assign(**scores.add_prefix(METRIC).to_dict("series"))
 
     def drawn_scores(self, model: str) -> pd.DataFrame:
         """The `id`, `repeat` and `score` of a model's attempts that may enter a rate."""
@@ -105,6 +111,7 @@ class Attempts:
                 answer.repeat,
                 *_reply_cells(self._database, answer.reply),
                 *_VERDICT(answer.verdict),
+                encode(dict(answer.verdict.metrics)) if answer.verdict.metrics else None,
                 answer.grader,
                 drawn,
             )
@@ -115,15 +122,15 @@ class Attempts:
                 """
                 INSERT INTO attempts (model, id, repeat, response, reasoning, ending,
                     trace, contexts,
-                    status, score, extracted, reason, graded_by, grader, drawn, imported)
-                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)
+                    status, score, extracted, reason, graded_by, metrics, grader, drawn, imported)
+                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)
                 ON CONFLICT (model, id, repeat) DO UPDATE SET
                     response = excluded.response, reasoning = excluded.reasoning,
                     trace = excluded.trace, contexts = excluded.contexts,
                     ending = excluded.ending, status = excluded.status, score = excluded.score,
                     extracted = excluded.extracted, reason = excluded.reason,
                     graded_by = excluded.graded_by, grader = excluded.grader,
-                    drawn = max(drawn, excluded.drawn)
+                    metrics = excluded.metrics, drawn = max(drawn, excluded.drawn)
                 """,
                 rows,
             )
@@ -165,13 +172,20 @@ class Attempts:
     def _answers(self, condition: str, *values: object) -> list[StoredAttempt]:
         rows = self._database.query(
             "SELECT id, repeat, grader, response, reasoning, ending, trace, contexts,"
-            f" status, score, extracted, {_FEEDBACK}, graded_by FROM attempts WHERE {condition}",
+            f" status, score, extracted, {_FEEDBACK}, graded_by, metrics"
+            f" FROM attempts WHERE {condition}",
             values,
         )
         return [
-            StoredAttempt(id, repeat, _reply(self._database, *row[:5]), Verdict(*row[5:]), grader)
+            StoredAttempt(id, repeat, _reply(self._database, *row[:5]), _verdict(*row[5:]), grader)
             for id, repeat, grader, *row in rows
         ]
+
+
+def _verdict(*cells: Any) -> Verdict:
+    *fields, metrics = cells
+    verdict = Verdict(*fields)
+    return replace(verdict, metrics=tuple(json.loads(metrics).items())) if metrics else verdict
 
 
 def _reply(

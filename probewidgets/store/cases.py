@@ -69,17 +69,23 @@ class Cases:
             )
 
     def add_probes(self, cases: Sequence[Case]) -> None:
-        """Store those that are new, or that bring a trusted reference to a known probe."""
+        """Store those that are new, or that bring a trusted reference to a known probe.
+
+        A person's typed answer never replaces a proved one.
+        """
         probes = [case for case in cases if case.origin != "data"]
         rows = self._database.query(
             f"SELECT id, reference, verification FROM cases WHERE id {AMONG}",
             [encode([case.id for case in probes])],
         )
         known = {case: (reference, verification) for case, reference, verification in rows}
+        typed = [case.id for case in probes if case.origin == "user" and case.id in known]
+        proved = self.proved(typed)
         mended = [
             case
             for case in probes
             if case.id in known
+            and case.id not in proved
             and case.reference
             and case.verification in (None, "verified")
             and known[case.id] != (encode(case.reference), case.verification)
@@ -89,6 +95,12 @@ class Cases:
                 connection.executemany(_INSERT, [(None, *self._cells(case)) for case in fresh])
                 if mended:
                     connection.execute(_REGRADE, [encode([case.id for case in mended])])
+
+    def proved(self, ids: Sequence[str]) -> dict[str, Case]:
+        """Those of these probes whose reference a solver or a second derivation has verified."""
+        condition = f"id {AMONG} AND verification = 'verified' AND origin NOT IN ('data', 'user')"
+        found = frames.to_cases(self._read(condition, encode(ids))) if ids else []
+        return {case.id: case for case in found}
 
     def _read(self, condition: str, *values: object) -> pd.DataFrame:
         return self._frame(self._database.query(f"{_SELECT} WHERE {condition}", values))

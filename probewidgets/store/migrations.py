@@ -127,6 +127,7 @@ MIGRATIONS: tuple[str, ...] = (
     ALTER TABLE cases ADD COLUMN reference_calls TEXT;
     ALTER TABLE attempts ADD COLUMN trace TEXT;
     ALTER TABLE attempts ADD COLUMN contexts TEXT;
+    ALTER TABLE attempts ADD COLUMN metrics TEXT;
     ALTER TABLE replies ADD COLUMN trace TEXT;
     ALTER TABLE replies ADD COLUMN contexts TEXT;
     """,

@@ -1,8 +1,9 @@
 """Getting a model's attempts: the stored ones first, then new ones, each graded and stored."""
 
+from collections import Counter
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from probewidgets.core.records import Attempt, Case, Verdict
 from probewidgets.core.wording import counted
@@ -26,6 +27,8 @@ class Asking:
     overruled: Mapping[tuple[str, int], Verdict]
     drawn: bool
     """Whether the cases are a random draw, in its order, and so may enter rates."""
+    repeats: int = 1
+    """How many attempts each case needs."""
 
     def attempts(self) -> Generator[Attempt, None, None]:
         store, ids = self.setup.store, list(self.cases)
@@ -35,35 +38,47 @@ class Asking:
         stored = store.attempts.answers(self.name, ids)
         if self.model:
             stored = [answer for answer in stored if answer.verdict.status != "error"]
-        answered = {answer.id for answer in stored}
+        missing = self._missing(stored)
         yield from self._attempts(stored)
         try:
-            if not halt and (missing := [self.cases[id] for id in ids if id not in answered]):
-                with closing(self._ask(missing)) as batches:
+            if not halt and missing:
+                with closing(self._ask(list(missing))) as batches:
                     for batch in batches:
-                        answered.update(answer.id for answer in batch)
+                        for answer in batch:
+                            del missing[answer.id, answer.repeat]
                         yield from self._attempts(batch)
         finally:
             if self.drawn:
                 # Stored answers beyond the first gap were picked by something else, perhaps for
                 # being hard, and a draw that stopped early never reached them.
-                gap = next((at for at, id in enumerate(ids) if id not in answered), len(ids))
+                gap = next((ids.index(id) for id, _ in missing), len(ids))
                 store.attempts.mark_drawn(self.name, ids[:gap])
         if halt:
             raise halt
 
-    def _ask(self, cases: Sequence[Case]) -> Generator[list[StoredAttempt], None, None]:
+    def _missing(self, stored: Sequence[StoredAttempt]) -> dict[tuple[str, int], None]:
+        """The ids and repeats still to ask, in order. A recording may number its repeats freely."""
+        counts = Counter(answer.id for answer in stored)
+        held = {(answer.id, answer.repeat) for answer in stored}
+        return dict.fromkeys(
+            (id, repeat)
+            for id in self.cases
+            if self.model or counts[id] < self.repeats
+            for repeat in range(self.repeats)
+            if (id, repeat) not in held
+        )
+
+    def _ask(self, wanted: Sequence[tuple[str, int]]) -> Generator[list[StoredAttempt], None, None]:
+        cases = [self.cases[id] for id, _ in wanted]
         model, store = self._callable(cases), self.setup.store
-        requests = [model.request(case) for case in cases]
+        requests = [replace(model.request(self.cases[id]), sample=repeat) for id, repeat in wanted]
         described = None
         proven = store.attempts.has_answered(self.name)
         with closing(
             self.setup.runner.run(model, requests, role="model", proven=proven)
         ) as batches:
             for batch in batches:
-                new = [
-                    StoredAttempt(cases[at].id, 0, r, Verdict("unscored"), None) for at, r in batch
-                ]
+                new = [StoredAttempt(*wanted[at], r, Verdict("unscored"), None) for at, r in batch]
                 marked, halt = self.marker.mark(new, self.cases)
                 store.attempts.put(self.name, marked, drawn=self.drawn)
                 if model.description != described:

@@ -15,6 +15,7 @@ from probewidgets.store import Store, StoredResults
 CASES_PER_TASK = 50
 UNNAMED = "model"
 _KEY = "data"
+_ASKED = ("id", "question", "reference", "reference_calls", *frames.INPUT_COLUMNS)
 _OF_ATTEMPTS = {"opponent", "finish_reason", "error"}
 
 
@@ -43,18 +44,26 @@ def take_in(store: Store, table: pd.DataFrame) -> None:
     """Store the cases and recorded attempts, unless the file already has these very ones."""
     result_store, mark = StoredResults(store.database), {"version": 1, "digest": _digest(table)}
     if result_store.get(_KEY) == mark:
+        store.data_version.hold()
         return
     varying = [name for name in frames.extra_columns(table) if _varies(table, name)]
     constant = [name for name in frames.extra_columns(table) if name not in varying]
+    varying += frames.metric_columns(table)
     attempts = table[table["model"].notna()]
     # Two recorded versions of an application may differ in their prompts and tools.
     varying += [n for n in ("messages", "images", "tools") if n in table and _varies(table, n)]
     if "contexts" in table and not _varies(table, "contexts"):
         attempts = attempts.drop(columns="contexts")
+    cases = _cases(table)
+    # Logs of the same questions may share a file, though their other columns differ.
+    asked = [name for name in (*_ASKED, *(constant if attempts.empty else ())) if name in cases]
+    recorded = {str(name): _digest(rows) for name, rows in attempts.groupby("model")}
     with store.database.transaction():
         store.model_table.record(attempts["model"].unique())
-        store.cases.replace_data(_cases(table), constant)
+        store.cases.replace_data(cases, constant)
         store.attempts.replace_recorded(attempts, varying)
+        store.data_version.write(_digest(cases[asked].sort_values("id")), recorded)
+        store.data_version.hold()
         result_store.put(_KEY, mark)
 
 

@@ -36,7 +36,9 @@ class StudyGrader:
         marked = []
         for answer in answers:
             verdict = given.get((answer.id, answer.repeat)) or _withheld(answer, cases[answer.id])
-            grader = None if is_provisional(verdict) else self.grader.identity
+            # After a halt, the judge of any metric may still be owed a verdict.
+            owed = is_provisional(verdict) or (halt and verdict.metrics)
+            grader = None if owed else self.grader.identity
             marked.append(replace(answer, verdict=verdict, grader=grader))
         return marked, halt
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from probewidgets.core.codec import encode_messages
 from probewidgets.core.edits import OVERRULE, Edit, EditLog, in_force
+from probewidgets.core.frames import metric_columns, verdict_row
 from probewidgets.core.records import Status, Verdict, digest
 from probewidgets.core.results import display
 from probewidgets.errors import InputError
@@ -64,13 +65,14 @@ class Overrules:
         if not (verdicts := self.verdicts()):
             return frame
         rows = frame.loc[frame["id"].isin({case for case, _ in verdicts}), ["id", "repeat"]]
-        hits = {row: verdicts[c, r] for row, c, r in rows.itertuples() if (c, r) in verdicts}
+        cells = {key: verdict_row(verdict) for key, verdict in verdicts.items()}
+        hits = {row: cells[c, r] for row, c, r in rows.itertuples() if (c, r) in cells}
         changed = {}
-        for name in {"score", "status", "feedback", "graded_by"} & set(frame.columns):
-            new = pd.Series({row: getattr(v, name) for row, v in hits.items()}, dtype=object)
-            kept = frame[name].astype(object)
-            changed[name] = kept.mask(frame.index.isin(list(hits)), new)
-        return frame.assign(**changed).astype({"score": float})
+        scores = ["score", *metric_columns(frame)]
+        for name in {*scores, "status", "feedback", "graded_by"} & set(frame.columns):
+            new = pd.Series({row: v[name] for row, v in hits.items() if name in v}, dtype=object)
+            changed[name] = frame[name].astype(object).mask(frame.index.isin(new.index), new)
+        return frame.assign(**changed).astype(dict.fromkeys(scores, float))
 
     def _matched(self) -> Sequence[tuple[Edit, StoredAttempt | None]]:
         edits = [edit for edit in in_force(self._log.entries()) if edit.kind == OVERRULE]
@@ -82,6 +84,9 @@ class Overrules:
 
     def _verdict(self, before: Verdict, score: float | None) -> Verdict:
         status: Status = "unscored" if score is None else "wrong"
-        verdict = Verdict(status, score, before.extracted, None, "person").under(self._pass_mark)
+        # The first metric is the one behind the score, so it follows.
+        metrics = (*((name, score) for name, _ in before.metrics[:1]), *before.metrics[1:])
+        verdict = Verdict(status, score, before.extracted, None, "person", metrics)
+        verdict = verdict.under(self._pass_mark)
         still_wrong = verdict.status == "wrong" and before.status != "correct"
         return replace(verdict, feedback=before.feedback) if still_wrong else verdict

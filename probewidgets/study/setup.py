@@ -1,7 +1,7 @@
 """A study's configuration, which all of its models share."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Real
@@ -101,19 +101,27 @@ class Setup:
         return models.HelperModel(self.runner, self.helper_model, offline=offline)
 
     def grader(self, *, offline: bool) -> grading.Grader:
-        if callable(self.grader_spec):
-            return self._function_grader
+        if isinstance(self.grader_spec, Mapping):
+            graders = self.grader_spec.items()
+            return grading.several({name: self._grader(spec, offline) for name, spec in graders})
+        return self._grader(self.grader_spec, offline)
+
+    def _grader(self, spec: object, offline: bool) -> grading.Grader:
+        if callable(spec):
+            if id(spec) not in self._function_graders:
+                self._function_graders[id(spec)] = grading.resolve(spec, helper=None)
+            return self._function_graders[id(spec)]
 
         def make_helper(spec: Any) -> Helper:
             return models.HelperModel(self.runner, models.resolve(spec), offline=offline)
 
         helper = self.helper(offline=offline)
-        return grading.resolve(self.grader_spec, helper=helper, make_helper=make_helper)
+        return grading.resolve(spec, helper=helper, make_helper=make_helper)
 
     @cached_property
-    def _function_grader(self) -> grading.Grader:
-        """Made once: its identity covers the function's state, which grading itself may change."""
-        return grading.resolve(self.grader_spec, helper=None)
+    def _function_graders(self) -> dict[int, grading.Grader]:
+        """Each is made once: its identity covers the function's state, which grading may change."""
+        return {}
 
     def embedder(self, *, offline: bool) -> models.Embedder:
         return models.embedder(self.embedder_spec, self.runner, offline=offline)
@@ -133,6 +141,8 @@ class Setup:
             return str(self.reopened.get("grader", "rules"))
         if isinstance(self.grader_spec, grading.Judge):
             return "a judge with a rubric"
+        if isinstance(self.grader_spec, Mapping):
+            return f"the metrics {', '.join(self.grader_spec)}"
         if isinstance(self.grader_spec, str):
             return self.grader_spec
         return f"the function {getattr(self.grader_spec, '__name__', 'given')}"

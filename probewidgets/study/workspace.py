@@ -181,7 +181,7 @@ class Workspace:
 
     def cases(self) -> pd.DataFrame:
         """The data: a row per case, no probes, in the user's order, with the standard columns."""
-        return frames.conform(self._store.cases.data().assign(repeat=0, status="unscored"))
+        return frames.conform(self._own_data.cases.data().assign(repeat=0, status="unscored"))
 
     def catch_up(self) -> None:
         """Grade the responses that still lack a verdict. Reading attempts does so too."""
@@ -202,7 +202,7 @@ class Workspace:
             self._grader.catch_up(model)
             drawn = self._overrules(model).apply(self._store.attempts.drawn_scores(model))
             columns[model] = frames.case_scores(drawn)
-        ids = pd.Index(self._store.cases.ids(), dtype=frames.TEXT, name="id")
+        ids = pd.Index(self._own_data.cases.ids(), dtype=frames.TEXT, name="id")
         return pd.DataFrame({name: scores.reindex(ids) for name, scores in columns.items()}, ids)
 
     def overrule(
@@ -219,7 +219,7 @@ class Workspace:
 
     def drawn_cases(self, budget: int | None) -> list[Case]:
         """All the data, or the start of one seeded shuffle of it that every model shares."""
-        data = self._store.cases.data()
+        data = self._own_data.cases.data()
         if self._store.model_table.kinds().get(self.model) == "recorded":
             data = data[data["id"].isin(self._store.attempts.drawn_scores(self.model)["id"])]
         # Also with no budget: a run that stops early must leave a random sample behind.
@@ -227,18 +227,22 @@ class Workspace:
         size = None if budget is None else require_count("budget", budget)
         return frames.to_cases(data.loc[order[:size]])
 
-    def draw(self, budget: int | None) -> Generator[Attempt, None, None]:
-        """Like `evaluate`, on `drawn_cases`. The attempts join `sample`."""
-        return self._answer(self.drawn_cases(budget), drawn=True)
+    def draw(self, budget: int | None, repeats: int = 1) -> Generator[Attempt, None, None]:
+        """Like `evaluate`, on `drawn_cases`, each asked `repeats` times. They join `sample`."""
+        return self._answer(self.drawn_cases(budget), drawn=True, repeats=repeats)
 
     def evaluate(self, cases: Sequence[Case]) -> Generator[Attempt, None, None]:
         """The `Evaluate` port. Stores new cases; leaves unverified and disputed ones unscored."""
         return self._answer(cases, drawn=False)
 
-    def _answer(self, cases: Sequence[Case], *, drawn: bool) -> Generator[Attempt, None, None]:
+    def _answer(
+        self, cases: Sequence[Case], *, drawn: bool, repeats: int = 1
+    ) -> Generator[Attempt, None, None]:
+        self._store.data_version.require(self.model)
         name, model = self._claim(), self.tested if self.live else None
         by_id, overruled = {case.id: case for case in cases}, self._overrules(name).verdicts()
-        return Asking(self.setup, self._grader, name, model, by_id, overruled, drawn).attempts()
+        asking = Asking(self.setup, self._grader, name, model, by_id, overruled, drawn, repeats)
+        return asking.attempts()
 
     def _claim(self) -> str:
         """The model's name, filed for good if it may be called."""
@@ -261,7 +265,7 @@ class Workspace:
         self._grader.catch_up(model)
         if model == self.model:  # Only its failures are explained, and this reads every one.
             self._grader.extract(model)
-        attempts = self._store.attempts.frame(model, drawn_only=drawn_only)
+        attempts = self._own_data.attempts.frame(model, drawn_only=drawn_only)
         return self._overrules(model).apply(attempts)
 
     def _overrules(self, model: str) -> Overrules:
@@ -275,6 +279,12 @@ class Workspace:
     @property
     def _store(self) -> Store:
         return self.setup.store
+
+    @property
+    def _own_data(self) -> Store:
+        """The store, once it is sure that no other study has put other data into it."""
+        self._store.data_version.require(self.model)
+        return self._store
 
 
 class Verbs:

@@ -13,6 +13,7 @@ from probewidgets.core.records import Attempt, Spending, Status
 from probewidgets.core.results import Progress, Result
 from probewidgets.core.statistics import Rate
 from probewidgets.errors import CapReached
+from probewidgets.methods.evaluation import measures
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +24,7 @@ class Sources:
     size: int
     """The number of cases in the data."""
     helper_is_model: bool
+    pass_mark: float
     attempts: Callable[[], pd.DataFrame]
     """The stored attempts to choose from, with overruled verdicts applied."""
     spending: Callable[[], list[Spending]]
@@ -107,6 +109,24 @@ class Evaluation(Reviewable):
         return status_counts(self._verdicts())
 
     @property
+    def metrics(self) -> pd.DataFrame:
+        """With several metrics, a row for each: its `rate`, 95% interval and number of cases."""
+        rates = measures.metric_rates(self.to_frame())
+        rows = [(name, r.value, r.low, r.high, r.size) for name, r in rates.items()]
+        return pd.DataFrame(rows, columns=["metric", "rate", "low", "high", "size"])
+
+    @property
+    def consistency(self) -> dict[str, float]:
+        """The shares of cases that pass `always`, `sometimes` and `never`. Empty without repeats.
+
+        A share `untested` is added for cases whose repeats without a score leave that open.
+        """
+        if (kinds := self._consistency()).empty:
+            return {}
+        shares = {kind: float((kinds == kind).mean()) for kind in measures.CONSISTENCY}
+        return {kind: share for kind, share in shares.items() if share or kind != "untested"}
+
+    @property
     def spending(self) -> pd.DataFrame:
         """Real calls, tokens and dollars that the study's file records, by role and model."""
         columns = [field.name for field in fields(Spending)]
@@ -121,6 +141,9 @@ class Evaluation(Reviewable):
     def __repr__(self) -> str:
         counts = ", ".join(f"{number:,} {status}" for status, number in self.counts.items())
         lines = [f"Evaluation of {self._sources.model}: {self._rate()}", counts, self.stopped]
+        if shares := [f"{kind} {share:.0%}" for kind, share in self.consistency.items()]:
+            lines.append(f"Cases that pass: {', '.join(shares)}")
+        lines += [f"{name}: {r}" for name, r in measures.metric_rates(self.to_frame()).items()]
         if "error" in self.counts:
             errors = self.to_frame().query("status == 'error'")
             lines.append(f"First error: {errors['feedback'].iloc[0]}")
@@ -151,6 +174,9 @@ class Evaluation(Reviewable):
             return self.to_frame()
         rows = [(a.case.id, a.verdict.score, a.verdict.status) for a in list(arriving)]
         return pd.DataFrame(rows, columns=["id", "score", "status"]).astype({"score": float})
+
+    def _consistency(self) -> "pd.Series[str]":
+        return measures.consistency(self._verdicts(), self._sources.pass_mark)
 
     def _rate(self) -> Rate:
         return Rate.of(frames.case_scores(self._verdicts()))

@@ -66,6 +66,8 @@ class Evidence:
     """The cases that were recorded in the data or drawn at random. Only they make a rate."""
     lapsed_overrules: Set[int] = frozenset()
     """The numbers of the overrules whose response is gone or has changed."""
+    unscored: Set[str] = frozenset()
+    """The cases with an attempt that has no score, as after a failed call or an unsure verdict."""
 
     def with_passes(self, keys: Set[Key]) -> "Evidence":
         """The same, after a person has called these failures right."""

@@ -131,7 +131,8 @@ class SearchJob:
         """Try a question of your own, even while paused. None is asked twice.
 
         Without a `reference` the helper derives and checks one. With neither, the answer is shown
-        and gets no score.
+        and gets no score. Asking again with another `reference` grades the stored answer by it,
+        unless the question is a probe whose reference was verified.
         """
         if not isinstance(question, str) or not 0 < len(question.strip()) <= MAX_QUESTION:
             raise InputError(
@@ -258,9 +259,13 @@ class SearchJob:
     def _ask(self, question: str, reference: str) -> None:
         run = self._run
         case = Case(probe_id(question), question, (reference,) if reference else (), origin="user")
-        if case.id in run.tree.nodes:
+        node = run.tree.nodes.get(case.id)
+        if node and not reference:
             return
         [proposal] = run.planner.propose()([ProbeRequest("user", (case,), 0)], ())
+        if node:
+            self._correct(node, proposal.case or case)
+            return
         if OWN not in run.tree.nodes:
             run.record.insist(branches={OWN: "Your questions"})
         self._log("ask", "", **self._room(1))
@@ -268,3 +273,14 @@ class SearchJob:
         run.record.insist(
             moves=[choice.move(case=(proposal.case or case).to_json(), change=proposal.change)]
         )
+
+    def _correct(self, node: Node, case: Case) -> None:
+        """Grade a question of the tree by a new answer. Its stored response is used again."""
+        record = self._run.record
+        if node.case and node.case.verification == "verified" and node.case.origin != "user":
+            return
+        node.case = case
+        if node.id in record.answers:
+            for attempt in self._run.sources.evaluate([case]):
+                record.arrived(attempt)
+            record.readings += 1

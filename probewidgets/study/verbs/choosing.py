@@ -1,6 +1,7 @@
 """The cases that a user points at: with a mode, a node, any other result, a frame or ids."""
 
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -8,7 +9,7 @@ import pandas as pd
 from probewidgets import readers
 from probewidgets.core import frames
 from probewidgets.core.records import Case, digest, probe_id
-from probewidgets.errors import InputError
+from probewidgets.errors import InputError, ProbeWarning
 from probewidgets.methods.modes import Mode, Modes
 from probewidgets.methods.search.roots import Root
 from probewidgets.study.workspace import Workspace
@@ -23,6 +24,25 @@ _ADVICE = (
 def every_case(workspace: Workspace) -> pd.DataFrame:
     """A row per case: the data, then the probes that the model has been asked."""
     return pd.concat([workspace.cases(), workspace.offline().attempts()]).drop_duplicates("id")
+
+
+def proved_probes(workspace: Workspace, typed: Sequence[Case]) -> dict[str, Case]:
+    """The stored probes with a proved reference among a person's questions, by id.
+
+    Warns where the person gave another answer, which is far more likely to be mistyped.
+    """
+    proved = workspace.setup.store.cases.proved([case.id for case in typed])
+    for case in typed:
+        known = proved.get(case.id)
+        if known and not set(case.reference) <= set(known.reference):
+            warnings.warn(
+                f"{case.question!r:.80} has the verified answer {known.reference[0]!r:.60}, so "
+                f"your {case.reference[0]!r:.60} was not used. If yours is right, overrule the "
+                "verdict.",
+                ProbeWarning,
+                stacklevel=2,
+            )
+    return proved
 
 
 def chosen_cases(workspace: Workspace, source: object) -> list[Case]:
@@ -100,12 +120,16 @@ def _cases(table: pd.DataFrame, known: pd.DataFrame) -> list[Case]:
         strangers = table[ours.isna() | (ours != table.get("question", ours))]
         if strangers.empty:
             return frames.to_cases(by_id.loc[ids.unique()])
-    brought = readers.load(table).drop_duplicates("question") if list(table) != ["id"] else None
+    brought = readers.load(table) if list(table) != ["id"] else None
     if brought is None or brought["question"].isna().any():
         row = strangers.iloc[0].get("id", "without a question")
         raise InputError(f"The study has no case {row!r:.60}. {_ADVICE}")
-    by_text = known[known["question"].isin(brought["question"])].drop_duplicates("question")
-    new = frames.to_cases(brought[~brought["question"].isin(by_text["question"])])
-    # As probes, they stay out of the rates of the study's own data.
-    probes = [replace(case, id=probe_id(case.question), origin="user") for case in new]
-    return [*frames.to_cases(by_text), *probes]
+    alike = frames.to_cases(known[known["question"].isin(brought["question"])])[::-1]
+    # A bare question names the study's case, whatever else that case gives the model.
+    held = {case.question: case for case in alike} | {case.fingerprint: case for case in alike}
+    # As probes, new ones stay out of the rates of the study's own data.
+    cases = (
+        held.get(case.fingerprint) or replace(case, id=probe_id(case.fingerprint), origin="user")
+        for case in frames.to_cases(brought)
+    )
+    return list({case.id: case for case in cases}.values())

@@ -1,21 +1,26 @@
 """The verb that asks the model the data's questions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
+
+import pandas as pd
 
 from probewidgets.core.records import Case, ProbeRequest
 from probewidgets.core.results import Result, watch
-from probewidgets.errors import CapReached, require_count
+from probewidgets.errors import CapReached, InputError, require_count
 from probewidgets.methods.evaluation import Evaluation, Sources, Trial
 from probewidgets.study.verbs.probing import proposer
 from probewidgets.study.workspace import Verbs, Workspace
+
+MAX_REPEATS = 1_000
 
 
 class Evaluating(Verbs):
     """The verb that asks the model the data's questions."""
 
-    def evaluate(self, budget: int | None = None) -> Evaluation:
+    def evaluate(self, budget: int | None = None, *, repeats: int | None = None) -> Evaluation:
         """Ask the model all of the cases, or a random sample, and grade its answers.
 
         Stored answers are replayed for free, and failed calls are asked again. When a cap is
@@ -24,18 +29,36 @@ class Evaluating(Verbs):
         Parameters
         ----------
         budget
-            How many cases to ask. A larger budget extends the same sample.
+            How many answers to get: one for each case and repeat. A larger budget extends the same
+            sample.
+        repeats
+            How often to ask each case, to see how steady the model is. By default each is asked
+            once, and any further repeats that the study holds count too.
         """
         sources = _sources(self._workspace)
-        wanted = sources.size if budget is None else require_count("budget", budget)
-        planned = min(wanted, sources.size)
+        times = 1 if repeats is None else _require_repeats(repeats)
+        if repeats is not None:
+            sources = replace(sources, attempts=partial(_first_repeats, sources.attempts, times))
+        size = None if budget is None else require_count("budget", budget, at_least=times) // times
+        planned = min(size or sources.size, sources.size)
         evaluation = Evaluation(sources, planned)
         with (
-            closing(self._workspace.draw(budget)) as attempts,
+            closing(self._workspace.draw(size, times)) as attempts,
             watch("Evaluating", planned, evaluation) as progress,
         ):
             evaluation._collect(attempts, progress)
         return evaluation
+
+
+def _require_repeats(repeats: object) -> int:
+    if (times := require_count("repeats", repeats)) > MAX_REPEATS:
+        raise InputError(f"repeats={times} is too many. Pass at most {MAX_REPEATS:,}.")
+    return times
+
+
+def _first_repeats(attempts: Callable[[], pd.DataFrame], count: int) -> pd.DataFrame:
+    rows = attempts()
+    return rows[rows.groupby("id")["repeat"].rank(method="first") <= count].reset_index(drop=True)
 
 
 def try_cases(workspace: Workspace, cases: Sequence[Case]) -> Trial:
@@ -61,6 +84,7 @@ def _sources(workspace: Workspace) -> Sources:
         model=workspace.model,
         size=len(workspace.setup.store.cases.ids()),
         helper_is_model=workspace.helper_is_model,
+        pass_mark=workspace.pass_mark,
         # Looking at a result must never spend, as a judge that is still owed a verdict would.
         attempts=workspace.offline().sample,
         spending=workspace.spending,

@@ -108,7 +108,8 @@ def _evidence(workspace: Workspace, known: dict[Key, Failure]) -> Evidence:
             failures[key] = _informed(known[key], attributed.get(key, ()))
     passes = [attempt for attempt in scored if key_of(attempt) not in failures]
     lapsed = {edit.number for edit in workspace.lapsed_overrules()}
-    return Evidence(failures, passes, set(workspace.sample()["id"]), lapsed)
+    unscored = set(attempts.loc[attempts["score"].isna(), "id"])
+    return Evidence(failures, passes, set(workspace.sample()["id"]), lapsed, unscored)
 
 
 def _failure(attempt: Attempt) -> Failure:

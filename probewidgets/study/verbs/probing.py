@@ -12,12 +12,12 @@ from probewidgets import grading, tasks
 from probewidgets.core import frames
 from probewidgets.core.paths import AnyPath, output_path
 from probewidgets.core.ports import Propose, WriteProbes
-from probewidgets.core.records import Case
+from probewidgets.core.records import Case, ProbeRequest, Proposal
 from probewidgets.errors import InputError, ProbeWarning, require_count
 from probewidgets.methods.probes.changes import CHANGES
 from probewidgets.methods.probes.supplying import supply
 from probewidgets.methods.probes.training import fresh_cases, write_chats
-from probewidgets.study.verbs.choosing import chosen_cases, every_case
+from probewidgets.study.verbs.choosing import chosen_cases, every_case, proved_probes
 from probewidgets.study.workspace import Verbs, Workspace
 from probewidgets.tools.resolving import look_ups
 from probewidgets.tools.sandbox import run_python
@@ -81,9 +81,32 @@ def proposer(workspace: Workspace, changes: Sequence[str] = tuple(CHANGES)) -> P
     tools = look_ups(workspace.tools)
     data = frozenset(workspace.cases()["question"].dropna())
     if workspace.helper is None:
-        return Changer(data, workspace.rubric, changes)
+        return _KeepingProofs(Changer(data, workspace.rubric, changes), workspace)
     derive = Deriver(workspace.helper, run_python, tools)
-    return Writer(data, workspace.rubric, derive, grading.same_answer, workspace.helper_is_model)
+    writer = Writer(data, workspace.rubric, derive, grading.same_answer, workspace.helper_is_model)
+    return _KeepingProofs(writer, workspace)
+
+
+@dataclass(frozen=True)
+class _KeepingProofs:
+    """Where a person's question is a probe with a proved reference, that probe is proposed."""
+
+    propose: Propose
+    workspace: Workspace
+
+    @property
+    def writes_new(self) -> bool:
+        return self.propose.writes_new
+
+    def __call__(self, requests: Sequence[ProbeRequest], seen: Collection[str]) -> list[Proposal]:
+        own = {at: r.anchors[0] for at, r in enumerate(requests) if r.origin == "user"}
+        proved = proved_probes(self.workspace, list(own.values()))
+        kept = {at: proved[case.id] for at, case in own.items() if case.id in proved}
+        rest = iter(self.propose([r for at, r in enumerate(requests) if at not in kept], seen))
+        return [
+            Proposal(kept[at], "your own question") if at in kept else next(rest)
+            for at in range(len(requests))
+        ]
 
 
 def write_probes(workspace: Workspace) -> WriteProbes:
