@@ -19,9 +19,10 @@ from probewidgets.methods.evaluation import Evaluation
 from probewidgets.methods.modes import Mode, Modes
 from probewidgets.methods.search.job import SearchJob
 from probewidgets.methods.search.result import SearchTree
+from probewidgets.methods.slices import Slice, Slices
 
 RESULTS = (Attribution, CapabilityTree, Comparison, Discovery, Edit, Estimate, Evaluation)
-RESULTS += (Mode, Modes, Node, Recheck, SearchJob, SearchTree)
+RESULTS += (Mode, Modes, Node, Recheck, SearchJob, SearchTree, Slice, Slices)
 
 
 def call(name, function):

@@ -23,6 +23,7 @@ from probewidgets.study.verbs.failure_modes import FailureModes
 from probewidgets.study.verbs.overview import Reporting
 from probewidgets.study.verbs.probing import Probing
 from probewidgets.study.verbs.searching import Searching
+from probewidgets.study.verbs.slicing import Slicing
 from probewidgets.study.workspace import Workspace
 
 
@@ -30,6 +31,7 @@ class Study(
     Evaluating,
     Estimating,
     Capabilities,
+    Slicing,
     Searching,
     Attributing,
     FailureModes,

@@ -1,0 +1,124 @@
+import { useEffect, useState } from "preact/hooks";
+import {
+  BudgetButton,
+  CaseList,
+  type Cases,
+  count,
+  defineView,
+  Empty,
+  OpenRow,
+  percent,
+  type Rate,
+  RateBar,
+  Stat,
+  useHost,
+} from "../kit";
+import css from "./style.css";
+
+interface Slice {
+  id: string;
+  name: string;
+  twins: string[];
+  rate: Rate;
+  elsewhere: Rate;
+  cases: Cases;
+}
+
+interface Data {
+  model: string;
+  rate: Rate;
+  unscored: number;
+  can_search: boolean;
+  slices: Slice[];
+}
+
+function Detail({ slice, canSearch }: { slice: Slice; canSearch: boolean }) {
+  const { kernel, act } = useHost();
+  const [fetched, setFetched] = useState<Cases>();
+  useEffect(() => {
+    setFetched(undefined);
+    if (kernel !== "ready" || slice.cases.rows.length >= slice.cases.total) return;
+    act<Cases>("cases", { slice: slice.id }).then(setFetched);
+  }, [slice, kernel, act]);
+  const cases = fetched ?? slice.cases;
+  return (
+    <div class="stack">
+      {slice.twins.length > 0 && (
+        <div class="small muted">
+          Nearly the same cases, so this could be what matters: {slice.twins.join("; ")}.
+        </div>
+      )}
+      <CaseList cases={cases.rows} total={cases.total} />
+      {kernel === "ready" && (
+        <div class="spread no-print">
+          <span class="small muted">
+            In Python: <code>pw.export(slices["{slice.id}"], "cases.csv")</code>
+          </span>
+          {canSearch && (
+            <BudgetButton
+              action="probe"
+              args={{ slice: slice.id }}
+              label="Budget, in answers"
+              initial={50}
+            >
+              Probe this
+            </BudgetButton>
+          )}
+        </div>
+      )}
+    </div>
+  );
+}
+
+export function Slices({ data }: { data: Data }) {
+  if (!data.rate.size) {
+    return (
+      <Empty title="No case has a score yet">
+        Run <code>study.evaluate()</code> first.
+      </Empty>
+    );
+  }
+  const unscored = data.unscored ? ` ${count(data.unscored, "case")} had no score.` : "";
+  if (!data.slices.length) {
+    return (
+      <Empty title="No slice is weaker than chance would explain">
+        Among {count(data.rate.size, "scored case")}, failures do not gather under any column, word
+        or count.{unscored} More cases can show smaller differences, and{" "}
+        <code>study.capabilities()</code> groups cases by meaning.
+      </Empty>
+    );
+  }
+  return (
+    <>
+      <Stat
+        label={`Where ${data.model} does worse`}
+        note={`It gets ${percent(data.rate.value)} of all ${count(data.rate.size, "case")} right, which the upright line marks.`}
+      >
+        {count(data.slices.length, "weak slice")}
+      </Stat>
+      <div>
+        {data.slices.map((slice) => (
+          <OpenRow
+            key={slice.id}
+            name={slice.name}
+            figures={
+              <div class="slice-figures">
+                <RateBar rate={slice.rate} baseline={data.rate.value} tone="bad" />
+                <span class="small muted num">{percent(slice.elsewhere.value)} elsewhere</span>
+              </div>
+            }
+          >
+            <Detail slice={slice} canSearch={data.can_search} />
+          </OpenRow>
+        ))}
+      </div>
+      <div class="small muted">
+        Each passed a test that allows for all the conditions tried. A slice shows where failures
+        gather, not why. It was picked for being weak, so new cases may do a little better.
+        {unscored}
+      </div>
+    </>
+  );
+}
+
+export default defineView(Slices, css);

@@ -1,0 +1,86 @@
+"""Weak slices, each with its rate and its cases."""
+
+import pandas as pd
+from markupsafe import Markup
+
+from probewidgets.core.records import Json
+from probewidgets.core.results import Result
+from probewidgets.core.statistics import Rate
+from probewidgets.errors import cannot_call
+from probewidgets.methods.slices import Slice, Slices
+from probewidgets.views import static
+from probewidgets.views.cases import FETCH_ROOM, cases_json, rate_json, without_quotations
+from probewidgets.views.view import Options, View
+
+_IN_FINDINGS = 3
+
+
+def _data(slices: Slices, options: Options) -> Json:
+    state, listed = slices._now()
+
+    def shown(text: object) -> str:
+        return str(text) if options.texts else without_quotations(str(text))
+
+    return {
+        "model": slices._sources.model,
+        "rate": rate_json(Rate.of(state.scores)),
+        "unscored": state.unscored,
+        "can_search": slices._sources.search is not None,
+        "slices": [
+            {
+                "id": each.id,
+                "name": shown(each.name),
+                "twins": [shown(twin) for twin in each._found.twins],
+                "rate": rate_json(each._rate),
+                "elsewhere": rate_json(each._others),
+                "cases": cases_json(
+                    _failures_first(each), min(options.room, 600_000) // len(listed)
+                ),
+            }
+            for each in listed
+        ],
+    }
+
+
+def _failures_first(each: Slice) -> pd.DataFrame:
+    return each.to_frame().sort_values("score", kind="stable")
+
+
+def _fetch(slices: Slices, slice: str) -> Json:
+    return cases_json(_failures_first(slices[slice]), FETCH_ROOM)
+
+
+def _probe(slices: Slices, slice: str, budget: int) -> Result:
+    if (search := slices._sources.search) is None:
+        raise cannot_call(slices._sources.model, "Probing needs new answers")
+    return search(slices[slice], budget)
+
+
+def _findings(data: Json) -> list[str]:
+    if not data["rate"]["size"]:
+        return []
+    return [
+        f"Where {each['name'].replace('The ', 'the ', 1)}, it gets {static.rate(each['rate'])} "
+        f"right, against {static.percent(each['elsewhere']['value'])} elsewhere."
+        for each in data["slices"][:_IN_FINDINGS]
+    ] or ["No condition on the input is weaker than chance would explain."]
+
+
+def _summary(data: Json) -> Markup:
+    rows = [
+        (each["name"], static.rate(each["rate"]), static.percent(each["elsewhere"]["value"]))
+        for each in data["slices"]
+    ]
+    table = static.table(["Condition", "Accuracy", "Elsewhere"], rows)
+    return table or static.paragraphs(*_findings(data) or ["No case has a score yet."])
+
+
+VIEW = View(
+    name="slices",
+    title="Weak slices",
+    result=Slices,
+    data=_data,
+    summary=_summary,
+    findings=_findings,
+    queries={"cases": _fetch, "probe": _probe},
+)
