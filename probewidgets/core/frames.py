@@ -77,11 +77,21 @@ def conform(frame: pd.DataFrame) -> pd.DataFrame:
     return typed.assign(**{name: typed[name].where(typed[name].notna(), None) for name in nested})
 
 
-def _earlier_turns(turns: list[Json]) -> list[dict[str, str]] | None:
+class Context(list[dict[str, str]]):
+    """A `context` cell. It remembers how it was derived, so `load` can tell what was edited."""
+
+    turns: tuple[tuple[str, str], ...] = ()
+    question = ""
+
+
+def _earlier_turns(turns: list[Json]) -> Context | None:
     messages = decode_messages(turns)
-    return [
-        {"role": m.role, "content": m.text} for m in messages[: question_index(messages)]
-    ] or None
+    if (at := question_index(messages)) < 1:
+        return None
+    context = Context({"role": m.role, "content": m.text} for m in messages[:at])
+    context.turns = tuple((m.role, m.text) for m in messages[:at])
+    context.question = messages[at].text.strip()
+    return context
 
 
 def extra_columns(frame: pd.DataFrame) -> list[str]:

@@ -14,6 +14,7 @@ import zstandard
 from probewidgets.core.nested import dig
 from probewidgets.errors import InputError
 from probewidgets.readers import delimited, documents, excel, limits, parquet
+from probewidgets.readers.images import ImageReader
 from probewidgets.readers.logs import batch, inspect, lm_eval, promptfoo
 from probewidgets.readers.table import NotATable, Options, Table
 from probewidgets.readers.texts import read_text
@@ -53,6 +54,13 @@ def reading(source: str) -> Iterator[None]:
 
 def read_file(path: Path, options: Options) -> Table | BatchLines:
     """The rows of a file, under its own column names."""
+    found = _recognised(path, options)
+    if isinstance(found, Table):
+        found.images = ImageReader(path.parent)
+    return found
+
+
+def _recognised(path: Path, options: Options) -> Table | BatchLines:
     with reading(path.name):
         size = path.stat().st_size
         limits.require_size(path.name, "its size in bytes", size, limits.MAX_FILE_BYTES)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from probewidgets.core.frames import COLUMNS, OPTIONAL_COLUMNS
 from probewidgets.errors import InputError
+from probewidgets.readers import transcripts
 from probewidgets.readers.scores import holds_scores
 from probewidgets.readers.table import Table, aside
 
@@ -17,8 +18,9 @@ _OTHER_NAMES: dict[str, tuple[str, ...]] = {
         "task_id",
     ),
     "question": (
-        "prompt input query problem instruction messages user_input input_text question_text",
-        "questions prompts inputs text conversation conversations",
+        "prompt input query problem instruction user_input input_text question_text",
+        "questions prompts inputs text",
+        "messages conversation conversations",
     ),
     "reference": (
         "answer answers target gold expected ideal references ground_truth correct_answer "
@@ -38,8 +40,23 @@ _OTHER_NAMES: dict[str, tuple[str, ...]] = {
     "choices": ("options",),
     "repeat": ("epoch",),
 }
-_OPTIONAL = [name for name in OPTIONAL_COLUMNS if name != "messages"]
-ROLES = tuple(dict.fromkeys((*_OTHER_NAMES, *COLUMNS, *_OPTIONAL, "finish_reason")))
+# A column has one of these roles only if its cells fit. The first name that fits counts.
+_TRANSCRIPT_NAMES = {
+    "messages": "messages conversation conversations turns chat",
+    "trace": "trace trajectory",
+    "contexts": "contexts retrieved_contexts retrieval_context retrieved_documents passages "
+    "reference_contexts",
+    "images": "images image image_path image_paths image_url image_urls image_file img",
+    "tools": "tools functions",
+    "reference_calls": "reference_calls reference_tool_calls expected_tools expected_tool_calls",
+    transcripts.CALLS_MADE: "tools_called tool_calls",
+}
+_PLAIN_ROLES = [
+    role
+    for role in dict.fromkeys((*_OTHER_NAMES, *COLUMNS, *OPTIONAL_COLUMNS, "finish_reason"))
+    if role not in _TRANSCRIPT_NAMES
+]
+ROLES = (*_PLAIN_ROLES, *_TRANSCRIPT_NAMES)
 _KNOWN = {*ROLES, *(name for tiers in _OTHER_NAMES.values() for t in tiers for name in t.split())}
 
 
@@ -90,10 +107,14 @@ def assign(table: Table, given: Mapping[str, str | None]) -> None:
     def called(options: str) -> list[str]:
         return [name for name in names if folded(name) in options.split() and not is_wide(name)]
 
-    for role in ROLES:
+    for role in _PLAIN_ROLES:
         take(role, called(role))
+    for role, options in _TRANSCRIPT_NAMES.items():
+        for option in options.split():
+            take(role, [n for n in called(option) if transcripts.holds(role, table.frame[n])])
     for role, tiers in _OTHER_NAMES.items():
-        for tier in tiers:
+        # Beside a chat, a vague name such as `text` is not the question.
+        for tier in tiers[:1] if role == "question" and "messages" in chosen else tiers:
             found = called(tier)
             take(role, [n for n in found if role != "score" or holds_scores(table.frame[n])])
     # Two names mean either of two things, and the other columns tell which.
@@ -107,8 +128,18 @@ def assign(table: Table, given: Mapping[str, str | None]) -> None:
     ]
     if guesses:
         table.notes.append(f"took {', '.join(guesses)}; columns= changes that")
-    displaced = {name: aside(name, names) for name in names if name in ROLES}
-    table.frame = table.frame.rename(columns=displaced | {n: role for role, n in chosen.items()})
+    table.taken = {role: folded(name) for role, name in chosen.items()}
+    left = [name for name in names if name not in chosen.values()]
+    displaced = {name: aside(name, names) for name in left if name in ROLES}
+    for name in (name for name in displaced if name in _TRANSCRIPT_NAMES and name not in given):
+        if table.frame[name].notna().any():
+            table.notes.append(
+                f"kept {name!r} as {displaced[name]!r}, since it has another meaning"
+            )
+    blank = [n for n in displaced if n in _TRANSCRIPT_NAMES and table.frame[n].isna().all()]
+    table.frame = table.frame.drop(columns=blank).rename(
+        columns=displaced | {n: role for role, n in chosen.items()}
+    )
 
 
 def _named(table: Table, role: str, name: str) -> str:

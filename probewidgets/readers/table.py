@@ -1,12 +1,17 @@
 """A table as it was found, which knows where each of its rows came from."""
 
-from collections.abc import Container, Hashable, Iterable, Mapping
+from collections.abc import Collection, Container, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any
 
 import pandas as pd
 
+from probewidgets.core.frames import values_of
 from probewidgets.errors import InputError
+from probewidgets.readers.images import ImageReader
+
+_NAMED = 10
 
 
 class NotATable(InputError):
@@ -35,6 +40,10 @@ class Table:
     """Choices that were made for the user."""
     hazards: list[str] = field(default_factory=list)
     """What may make the table's figures mislead."""
+    images: ImageReader = field(default_factory=ImageReader)
+    """Reads an image's path from the data file's folder."""
+    taken: dict[str, str] = field(default_factory=dict)
+    """For each standard column, the source's name for it, in lower case."""
 
     @classmethod
     def of(cls, rows: Iterable[Mapping[str, Any]], source: str, unit: str = "row") -> "Table":
@@ -49,6 +58,30 @@ class Table:
     def error(self, row: Hashable, cause: str) -> InputError:
         """An error that names the file and the row."""
         return InputError(f"{self.source}, {self.unit} {row}: {cause}")
+
+    def naming(self, rows: Collection[Hashable]) -> str:
+        """Such as `rows 3, 8`, or `12 rows (3, 8, 9, 11, 20, ...)`."""
+        shown = ", ".join(map(str, islice(rows, _NAMED)))
+        if len(rows) > _NAMED:
+            return f"{len(rows):,} {self.unit}s ({shown}, ...)"
+        return f"{self.unit}{'s' * (len(rows) > 1)} {shown}"
+
+    def cells(self, name: str) -> list[Any]:
+        """A column as plain values, with None where it or its cell is missing."""
+        return values_of(self.frame[name]) if name in self.frame else [None] * len(self.frame)
+
+    def fill(self, name: str, cells: "pd.Series[Any]") -> None:
+        """Fill a column's gaps from these cells, which may cover only some rows."""
+        if cells.notna().any():
+            pairs = zip(self.cells(name), values_of(cells.reindex(self.frame.index)), strict=True)
+            filled = [new if own is None else own for own, new in pairs]
+            self.frame[name] = pd.Series(filled, self.frame.index, dtype=object)
+
+    def set_aside(self, name: str, why: str = "it has another meaning") -> None:
+        """Keep a column that has a standard name under another one."""
+        kept = aside(name, self.frame.columns)
+        self.frame = self.frame.rename(columns={name: kept})
+        self.notes.append(f"kept {name!r} as {kept!r}, since {why}")
 
     def choose(self, keyword: str, wanted: str | None, offered: Iterable[str]) -> str | None:
         """The user's choice among filters or scorers, or else the first, which is then noted."""

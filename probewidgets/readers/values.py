@@ -4,14 +4,15 @@ import ast
 import json
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import datetime, time
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from probewidgets.core.frames import reference_cell
+from probewidgets.core.frames import reference_cell, values_of
 
 _MAX_PRINTED = 200_000
 """The longest text that is parsed as Python, which takes 500 bytes for each character."""
@@ -31,6 +32,38 @@ def plain(cell: Any) -> Any:
     if isinstance(cell, Mapping):
         return {text_of(key): plain(item) for key, item in cell.items()}
     return cell.item() if isinstance(cell, np.generic) else cell
+
+
+def unpacked(cell: Any, *, from_arrow: bool = False) -> Any:
+    """Like `plain`, for a cell of a transcript: bytes stay, and pydantic objects become dicts.
+
+    Arrow gives each record of a column every field that any of them has, so its nulls are dropped.
+    """
+    if isinstance(cell, str):
+        return cell if cell.isascii() else text_of(cell)
+    if isinstance(cell, dict | Mapping):
+        items = (pair for pair in cell.items() if not (from_arrow and pair[1] is None))
+        return {unpacked(str(key)): unpacked(item, from_arrow=from_arrow) for key, item in items}
+    if isinstance(cell, list | tuple | np.ndarray):
+        from_arrow |= isinstance(cell, np.ndarray)
+        return [unpacked(item, from_arrow=from_arrow) for item in cell]
+    if hasattr(cell, "model_dump"):
+        return unpacked(cell.model_dump())
+    return cell.item() if isinstance(cell, np.generic) else cell
+
+
+def each(column: "pd.Series[Any]", change: Callable[[Any], Any]) -> "pd.Series[Any]":
+    """A column with a function applied to each cell that is not missing."""
+    cells = [None if cell is None else change(cell) for cell in values_of(column)]
+    return pd.Series(cells, column.index, dtype=object)
+
+
+def first_of(record: Mapping[str, Any], *keys: str) -> Any:
+    """The value under the first of these keys that has one."""
+    for key in keys:
+        if (value := record.get(key)) is not None:
+            return value
+    return None
 
 
 def text_of(cell: Any) -> str:

@@ -189,12 +189,14 @@ def test_choices_join_the_question_and_an_index_becomes_a_letter(load):
 
 
 def test_chats_give_question_context_and_last_turn():
-    picture = [{"type": "text", "text": "And this?"}, {"type": "image_url", "image_url": {}}]
+    picture = [
+        {"type": "text", "text": "And this?"},
+        {"type": "image_url", "image_url": {"url": "https://a.test/b"}},
+    ]
     turns = [("system", "Be brief."), ("user", picture), ("assistant", "A cat.")]
     rows = [{"messages": [{"role": role, "content": content} for role, content in turns]}]
     for role in ("reference", "response"):
-        with pytest.warns(ProbeWarning, match="1 image"):
-            row = pw.load(rows, last_turn=role).iloc[0]
+        row = pw.load(rows, last_turn=role).iloc[0]
         assert (row.question, row[role]) == ("And this?", "A cat.")
         assert row.context == [{"role": "system", "content": "Be brief."}]
 
@@ -218,9 +220,8 @@ def test_a_doubtful_comma_is_named(load):
         ("question,score\na,1\n\nb,7\n", r"data, line 4: '7' in column 'score' is not a score"),
         ("question,answer\na,1\nb, c,2\n", r"line 3: it has 3 cells"),
         ('question,answer\na,1\n"b,2\nc,3\n', r"line 3: unexpected end"),
-        ("question,answer\na,1\n,2\n", r"line 3: the question is empty"),
+        ("question,answer\n,1\n,2\n", r"the question is empty in every row"),
         ("id,question\n1,a\n1,b\n", r"line 3: id '1' has another question in line 2"),
-        ("id,answer,score\n1,a,1\n,b,0\n", "line 3: it has neither an id nor a question"),
         ("question,question\na,b\n", "two columns are called"),
         ("x,y\n1,2\n", r"none of 'x', 'y' looks like the question"),
         ('{"question": "a"}\n{"question": "b\n', "line 2: the JSON that starts here is broken"),
@@ -300,12 +301,6 @@ def test_a_response_is_never_graded_against_its_own_copy_in_the_chat():
         frame = pw.load([{"messages": turns, "response": "5"}], last_turn=role)
         assert frame.reference.tolist() == [None]
     assert pw.load([{"messages": turns, "response": "4"}]).reference.tolist() == ["5"]
-
-
-def test_a_large_image_is_counted_and_not_refused():
-    image = {"type": "image_url", "image_url": {"url": "a" * (limits.MAX_FIELD_CHARACTERS + 1)}}
-    with pytest.warns(ProbeWarning, match="1 image"):
-        pw.load([{"messages": [{"role": "user", "content": [image, {"type": "text"}]}]}])
 
 
 def test_parquet_types_read_as_a_person_would_type_them(load):

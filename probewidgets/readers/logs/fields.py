@@ -23,7 +23,7 @@ def row(metadata: Mapping[str, Any] | None = None, /, **fields: Any) -> dict[str
 def asked(prompt: Any) -> Any:
     """A prompt without a closing assistant turn, which here is a prefill and not an answer."""
     messages = chat.messages_in(prompt)
-    if messages and len(messages) > 1 and chat.turn_of(messages[-1])["role"] == "assistant":
+    if messages and len(messages) > 1 and chat.role_of(messages[-1]) == "assistant":
         return messages[:-1]
     return messages or prompt
 
