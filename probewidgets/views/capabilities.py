@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
+from probewidgets.core.frames import rows_of
 from probewidgets.core.records import Json
 from probewidgets.core.results import Result
 from probewidgets.core.statistics import Rate
@@ -14,8 +15,9 @@ from probewidgets.methods.capabilities.structure import Floats, Rows, Structure
 from probewidgets.methods.capabilities.tree import CapabilityTree
 from probewidgets.views import static
 from probewidgets.views.cases import (
-    FETCH_ROOM,
-    cases_json,
+    chosen_json,
+    in_turn,
+    page_json,
     rate_json,
     with_words,
     without_quotations,
@@ -44,6 +46,15 @@ def _data(tree: CapabilityTree, options: Options) -> Json:
     index = _indexes(structure, shown)
     table, homes = state.table()
     others = [(name, other) for name, other in list(state.tallies.items())[1:] if other.counts[0]]
+    crossed = {kind: _crossed(state, kind) for kind in CROSSED}
+    named = [node._at for node in ranked["weaknesses"] or ranked["weakest"]]
+    room = min(options.room, MAX_ROOM)
+    cases = _spread_of_cases(state, table.assign(**{_HOME: index[homes]}), homes, named, room)
+    for kind, found in crossed.items():
+        codes = {} if found is None else _codes_by_attempt(found, {case["id"] for case in cases})
+        for case in cases:
+            if own := codes.get((case["id"], case["repeat"])):
+                case[f"_{kind}"] = own
     listed = max(1, MAX_FIGURES // len(shown))
     return {
         "model": state.sources.model,
@@ -59,8 +70,8 @@ def _data(tree: CapabilityTree, options: Options) -> Json:
         **{name: [index[node._at] for node in nodes] for name, nodes in ranked.items()},
         "others": [_other(name, tally, other, shown) for name, other in others[:listed]],
         "models_left_out": len(others[listed:]),
-        "cases": _spread_of_cases(state, table, index[homes], min(options.room, MAX_ROOM)),
-        **{kind: _crossing(state, kind, index, options) for kind in CROSSED},
+        "cases": cases,
+        **{kind: _crossing(found, kind, index, options) for kind, found in crossed.items()},
         "lapsed": [edit.call["name"] for edit in state.lapsed],
     }
 
@@ -140,15 +151,27 @@ def _other(name: str, own: Tally, other: Tally, shown: Rows) -> Json:
     }
 
 
-def _spread_of_cases(state: State, table: pd.DataFrame, homes: Rows, room: int) -> Json:
-    """When not all fit: some of every leaf, failures before passes and unasked cases last."""
-    # Data often comes sorted, and its first rows would give a false picture of a node.
-    mixed = np.random.default_rng(0).permutation(len(table))
+def _mixed(table: pd.DataFrame) -> Rows:
+    """Data often comes sorted, and its first rows would give a false picture of a node."""
+    return np.random.default_rng(0).permutation(len(table))
+
+
+def _spread_of_cases(
+    state: State, table: pd.DataFrame, homes: Rows, named: list[int], room: int
+) -> list[Json]:
+    """When not all fit, half of the room goes to the failures of the `named` nodes, in turn.
+
+    The other half goes to some cases of every leaf, with failures before passes.
+    """
+    mixed = _mixed(table)
     table, homes = table.iloc[mixed], homes[mixed]
     kind = _kinds(state, table)
-    turn = table.groupby([homes, kind]).cumcount().to_numpy()
-    order = np.argsort((turn + 0.5) * np.array([1, 3, 30])[kind], kind="stable")
-    return cases_json(table.assign(**{_HOME: homes}).iloc[order], room, keep=[_HOME])["rows"]
+    claims = (table.groupby([homes, kind]).cumcount().to_numpy() + 0.5) * np.array([1, 3, 30])[kind]
+    turns = np.argsort(np.argsort(claims, kind="stable"))
+    wanted = list(in_turn(np.flatnonzero(state.under(at, homes) & (kind == 0)) for at in named))
+    turns[wanted] = np.minimum(turns[wanted], np.arange(len(wanted)))
+    rows: list[Json] = chosen_json(table, turns, room, keep=[_HOME])["rows"]
+    return rows
 
 
 def _kinds(state: State, table: pd.DataFrame) -> Rows:
@@ -157,23 +180,50 @@ def _kinds(state: State, table: pd.DataFrame) -> Rows:
     return np.where(np.isnan(scores), 2, scores >= state.sources.pass_mark)
 
 
-def _crossing(state: State, kind: str, index: Rows, options: Options) -> Json:
-    """[node, name, failures] for the deepest nodes, or None if the user has not asked for them."""
+def _crossed(state: State, kind: str) -> pd.DataFrame | None:
+    """`State.crossed`, with a `code` for each mode or label. None if the user has not asked."""
     if (table := state.crossed(kind, compute=False)) is None:
         return None
-    codes, names = pd.MultiIndex.from_frame(table[CROSSED[kind]]).factorize()
-    pairs = np.column_stack([index[table["home"].to_numpy()], codes])
+    return table.assign(code=table.groupby(CROSSED[kind], sort=False).ngroup())
+
+
+def _codes_by_attempt(crossed: pd.DataFrame, ids: set[str]) -> dict[tuple[str, int], list[int]]:
+    codes: dict[tuple[str, int], list[int]] = {}
+    for row in rows_of(crossed[crossed["id"].isin(ids)]):
+        codes.setdefault((row["id"], row["repeat"]), []).append(row["code"])
+    return codes
+
+
+def _crossing(crossed: pd.DataFrame | None, kind: str, index: Rows, options: Options) -> Json:
+    """[node, name, failures] for the deepest nodes."""
+    if crossed is None:
+        return None
+    pairs = np.column_stack([index[crossed["home"].to_numpy()], crossed["code"]])
     cells, counts = np.unique(pairs, axis=0, return_counts=True)
-    shown = [name if options.texts else without_quotations(name) for _, name in names]
+    names = crossed.drop_duplicates("code")[CROSSED[kind][-1]]
+    shown = [name if options.texts else without_quotations(name) for name in names]
     return {"names": shown, "cells": np.column_stack([cells, counts])}
 
 
-def _fetch(tree: CapabilityTree, node: str, words: str, failures: bool) -> Json:
-    """A node's cases, for a browser that was given only some."""
-    found = with_words(tree[node].to_frame().sample(frac=1, random_state=0), words)
-    kind = _kinds(tree._state, found)
+def _fetch(
+    tree: CapabilityTree,
+    node: str,
+    words: str,
+    failures: bool,
+    among: tuple[str, int] | None,
+    start: int,
+    count: int,
+) -> Json:
+    """A node's cases, for a browser that was given only some. `among` names a mode or label."""
+    state = tree._state
+    table, homes = state.table()
+    mixed = _mixed(table)
+    found = with_words(table.iloc[mixed[state.under(tree[node]._at, homes[mixed])]], words)
+    if among and (crossed := _crossed(state, among[0])) is not None:
+        found = found.merge(crossed.loc[crossed["code"] == among[1], ["id", "repeat"]])
+    kind = _kinds(state, found)
     found = found[kind == 0] if failures else found.iloc[np.argsort(kind, kind="stable")]
-    return cases_json(found, FETCH_ROOM)
+    return page_json(found, start, count)
 
 
 def _cross(tree: CapabilityTree) -> None:

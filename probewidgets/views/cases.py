@@ -6,6 +6,8 @@ from dataclasses import asdict
 from itertools import chain, zip_longest
 from typing import Any, TypeVar
 
+import numpy as np
+import numpy.typing as npt
 import pandas as pd
 
 from probewidgets.core.codec import encode_messages
@@ -28,6 +30,7 @@ MAX_TEXT = 6_000
 MAX_EXTRA = 400
 FETCH_ROOM = 300_000
 """Characters of case text in the answer to a view's `cases` query."""
+MAX_FETCHED = 100
 
 Item = TypeVar("Item")
 
@@ -37,6 +40,7 @@ _FACTS = (
     *("graded_by", "capability", "parent", "task"),
 )
 _TRANSCRIPT = frozenset((*TRANSCRIPT_COLUMNS, NOTES))
+_ROWS_AT_ONCE = 500
 _STANDARD = frozenset((*COLUMNS, *OPTIONAL_COLUMNS, NOTES))
 
 
@@ -60,7 +64,11 @@ def in_turn(queues: Iterable[Iterable[Item]]) -> Iterator[Item]:
 
 def with_words(attempts: pd.DataFrame, words: str) -> pd.DataFrame:
     """The rows that hold every word, in any case. `matches` in the kit does the same."""
-    texts = attempts[["id", "question", "response", "feedback", "reference"]].astype(TEXT)
+    if not words.strip():
+        return attempts
+    texts = attempts.reindex(
+        columns=["id", "question", "response", "feedback", "reference"]
+    ).astype(TEXT)
     for word in words.split():
         hits = [texts[name].str.contains(word, case=False, regex=False) for name in texts]
         texts = texts[pd.concat(hits, axis=1).any(axis=1)]
@@ -93,20 +101,51 @@ def _cell_text(value: object) -> str:
     return shorten("; ".join(references(value)), MAX_EXTRA)
 
 
-def _rows_lazily(frame: pd.DataFrame, step: int = 500) -> Iterator[dict[str, Any]]:
-    for start in range(0, len(frame), step):
-        yield from rows_of(frame.iloc[start : start + step])
+def _rows_lazily(frame: pd.DataFrame, order: np.ndarray) -> Iterator[dict[str, Any]]:
+    for start in range(0, len(order), _ROWS_AT_ONCE):
+        yield from rows_of(frame.iloc[order[start : start + _ROWS_AT_ONCE]])
 
 
-def cases_json(frame: pd.DataFrame, room: int, keep: Collection[str] = ()) -> dict[str, Json]:
+def cases_json(
+    frame: pd.DataFrame, room: int, keep: Collection[str] = (), order: np.ndarray | None = None
+) -> dict[str, Json]:
     """The first rows of a frame that fit in `room` characters, and how many there are in all."""
     rows, space = [], Room(room)
-    for row in _rows_lazily(frame):
+    for row in _rows_lazily(frame, np.arange(len(frame)) if order is None else order):
         if space.left <= 0:
             break
         rows.append(case_json(row, keep))
         space.spend(rows[-1])
     return {"rows": rows, "total": len(frame)}
+
+
+def chosen_json(
+    frame: pd.DataFrame, turns: npt.ArrayLike, room: int, keep: Collection[str] = ()
+) -> dict[str, Json]:
+    """`cases_json`, where the rows with the lowest turns get the room. They keep their order."""
+    order = np.argsort(np.asarray(turns), kind="stable")
+    cases = cases_json(frame, room, keep, order)
+    rows = cases["rows"]
+    return cases | {"rows": [rows[index] for index in order[: len(rows)].argsort()]}
+
+
+def page_json(
+    frame: pd.DataFrame, start: int, count: int, keep: Collection[str] = ()
+) -> dict[str, Json]:
+    """The answer to a `CaseList` that asks for some of its cases."""
+    rows = rows_of(frame.iloc[start : start + min(count, MAX_FETCHED)])
+    return {"rows": [case_json(row, keep) for row in rows], "total": len(frame)}
+
+
+def failures_first(attempts: pd.DataFrame) -> pd.DataFrame:
+    """Failures, then attempts with no score, then passes.
+
+    What a person overruled counts with the failures, so that it stays in view when marked correct.
+    """
+    rank = np.where(attempts["score"].isna(), 1, 2 * (attempts["status"] == "correct"))
+    if "graded_by" in attempts:
+        rank[attempts["graded_by"].isin(["person"])] = 0
+    return attempts.iloc[np.argsort(rank, kind="stable")]
 
 
 def rate_json(rate: Rate) -> dict[str, Json]:

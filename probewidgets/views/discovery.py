@@ -2,14 +2,16 @@
 
 from itertools import accumulate
 
+import pandas as pd
 from markupsafe import Markup
 
 from probewidgets.core.records import Json
 from probewidgets.methods.estimation.discovery import Discovery, Outcome, yield_of
 from probewidgets.views import static
-from probewidgets.views.cases import cases_json, rate_json
+from probewidgets.views.cases import chosen_json, page_json, rate_json, with_words
 from probewidgets.views.view import Options, View
 
+_KEPT = ("_topic", "_failed")
 _SOURCES = {
     "pool": "picked from the data as likely failures",
     "generate": "written to resemble the hardest cases",
@@ -17,24 +19,34 @@ _SOURCES = {
 }
 
 
-def _data(discovery: Discovery, options: Options) -> Json:
-    setting, state, outcomes = discovery._setting, discovery._state, discovery._outcomes()
+def _topics(outcomes: list[Outcome]) -> dict[str, list[Outcome]]:
+    """Those with the most failures first."""
     by_topic: dict[str, list[Outcome]] = {}
     for outcome in outcomes:
         if outcome.topic:
             by_topic.setdefault(outcome.topic, []).append(outcome)
-    ranked = sorted(by_topic, key=lambda topic: (-_failures(by_topic[topic]), topic))
-    place = {topic: index for index, topic in enumerate(ranked)}
+    return dict(sorted(by_topic.items(), key=lambda item: (-_failures(item[1]), item[0])))
+
+
+def _picks(discovery: Discovery, outcomes: list[Outcome]) -> pd.DataFrame:
+    """Failures first, each with its topic's place in `_topics`."""
+    place = {o.id: at for at, topic in enumerate(_topics(outcomes).values()) for o in topic}
+    picks = discovery.to_frame()
+    picks = picks[picks["id"].isin([outcome.id for outcome in outcomes])].assign(
+        _topic=lambda frame: [place.get(id, -1) for id in frame["id"]],
+        _failed=lambda frame: frame["score"] < discovery._setting.pass_mark,
+    )
+    return picks.sort_values("_failed", ascending=False, kind="stable")
+
+
+def _data(discovery: Discovery, options: Options) -> Json:
+    setting, state, outcomes = discovery._setting, discovery._state, discovery._outcomes()
+    picks = _picks(discovery, outcomes)
+    # When not all fit, the topics take turns, with their failures before any pass.
+    turns = picks.groupby("_topic").cumcount() + len(picks) * ~picks["_failed"]
+    sizes = picks.groupby("_topic")["_failed"].agg(["size", "sum"])
     # A topic's name may quote the questions, or be a column of the user's that does.
     named = options.texts or setting.topic_column == "task"
-
-    known = {outcome.id: outcome for outcome in outcomes}
-    picks = discovery.to_frame()
-    picks = picks[picks["id"].isin(known)].assign(
-        _topic=lambda frame: frame["id"].map(lambda id: place.get(known[id].topic or "", -1)),
-        _failed=lambda frame: frame["score"] < setting.pass_mark,
-    )
-    picks = picks.sort_values("_failed", ascending=False, kind="stable")
     return {
         "model": setting.model,
         "source": _SOURCES[setting.strategy],
@@ -50,14 +62,26 @@ def _data(discovery: Discovery, options: Options) -> Json:
         "topics_by": "source" if setting.topic_column else "rule",
         "topics": [
             {
-                "name": topic if named else f"Topic {place[topic] + 1}",
-                "failures": _failures(by_topic[topic]),
-                "rate": rate_json(yield_of(by_topic[topic])),
+                "name": topic if named else f"Topic {place + 1}",
+                "failures": _failures(own),
+                "rate": rate_json(yield_of(own)),
+                "rows": sizes["size"].get(place, 0),
+                "failed_rows": sizes["sum"].get(place, 0),
             }
-            for topic in ranked
+            for place, (topic, own) in enumerate(_topics(outcomes).items())
         ],
-        "cases": cases_json(picks, options.room, keep=["_topic", "_failed"]),
+        "failed_rows": picks["_failed"].sum(),
+        "cases": chosen_json(picks, turns, options.room, _KEPT),
     }
+
+
+def _fetch(
+    discovery: Discovery, topic: int | None, failures: bool, words: str, start: int, count: int
+) -> Json:
+    found = _picks(discovery, discovery._outcomes())
+    found = found if topic is None else found[found["_topic"] == topic]
+    found = found[found["_failed"]] if failures else found
+    return page_json(with_words(found, words), start, count, _KEPT)
 
 
 def _failures(outcomes: list[Outcome]) -> int:
@@ -109,5 +133,6 @@ VIEW = View(
     data=_data,
     summary=_summary,
     findings=_findings,
+    queries={"cases": _fetch},
     public=("source", "topics_by", "topics.name"),
 )

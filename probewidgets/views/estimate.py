@@ -1,25 +1,36 @@
 """An estimate and its band as they narrowed, beside earlier models and a random sample."""
 
+import pandas as pd
 from markupsafe import Markup
 
 from probewidgets.core.records import PASS_MARK, Json
 from probewidgets.core.statistics import Rate, wilson
 from probewidgets.core.wording import counted
 from probewidgets.methods.estimation.estimate import Estimate, Point
+from probewidgets.methods.evaluation.result import status_counts
 from probewidgets.views import static
-from probewidgets.views.cases import cases_json, rate_json
+from probewidgets.views.cases import chosen_json, failures_first, page_json, rate_json
 from probewidgets.views.view import Options, View
 
 _SUMMARY_ROWS = 6
 
 
-def _data(estimate: Estimate, options: Options) -> Json:
-    pool, state = estimate._pool, estimate._state
-    trace = [_point(point) for point in estimate._trace()]
+def _picks(estimate: Estimate) -> pd.DataFrame:
     picks = estimate.to_frame()
     if "status" not in picks:  # A sampler is told scores alone.
         verdicts = picks["score"].map(lambda score: "correct" if score >= PASS_MARK else "wrong")
         picks = picks.assign(status=verdicts.where(picks["score"].notna(), "error"))
+    return failures_first(picks.astype({"id": str}))
+
+
+def _fetch(estimate: Estimate, status: str | None, start: int, count: int) -> Json:
+    picks = _picks(estimate)
+    return page_json(picks[picks["status"] == status] if status else picks, start, count)
+
+
+def _data(estimate: Estimate, options: Options) -> Json:
+    pool, state, picks = estimate._pool, estimate._state, _picks(estimate)
+    trace = [_point(point) for point in estimate._trace()]
     return {
         "model": estimate._model or None,
         "total": len(pool),
@@ -32,7 +43,8 @@ def _data(estimate: Estimate, options: Options) -> Json:
         "warnings": estimate.warnings,
         "trace": trace,
         "earlier": _earlier_models(estimate),
-        "cases": cases_json(picks.astype({"id": str}), options.room),
+        "counts": status_counts(picks),
+        "cases": chosen_json(picks, picks.groupby("status").cumcount(), options.room),
     }
 
 
@@ -94,5 +106,6 @@ VIEW = View(
     data=_data,
     summary=_summary,
     findings=_findings,
+    queries={"cases": _fetch},
     public=("guide", "warnings", "earlier.name"),
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
+from itertools import islice
 
 import pandas as pd
 from markupsafe import Markup
@@ -14,7 +15,14 @@ from probewidgets.core.wording import counted
 from probewidgets.methods.evaluation import Evaluation
 from probewidgets.methods.evaluation.result import status_counts
 from probewidgets.views import static
-from probewidgets.views.cases import FETCH_ROOM, cases_json, rate_json, with_words
+from probewidgets.views.cases import (
+    cases_json,
+    chosen_json,
+    failures_first,
+    page_json,
+    rate_json,
+    with_words,
+)
 from probewidgets.views.view import Options, View, button
 
 MAX_GROUPINGS = 8
@@ -59,24 +67,24 @@ def _data(evaluation: Evaluation, options: Options) -> Json:
             "groupings": [],
             "overrules": [],
         }
+    columns = dict(islice(_group_columns(verdicts, options), MAX_GROUPINGS))
     return figures | {
         "planned": None,
-        "cases": _spread_of_cases(verdicts, options.room),
-        "groupings": _groupings(verdicts, options),
+        "cases": _spread_of_cases(verdicts, next(iter(columns.values()), None), options.room),
+        "groupings": [_grouping(verdicts, name, groups) for name, groups in columns.items()],
         "overrules": _overrules(evaluation, verdicts["id"]),
     }
 
 
-def _spread_of_cases(attempts: pd.DataFrame, room: int) -> Json:
-    """When not all fit: those overruled, then some of every status, with fewer of the passes."""
-    turn = attempts.groupby("status").cumcount()
-    turn = turn.mask(attempts["status"] == "correct", turn * 3)
+def _spread_of_cases(attempts: pd.DataFrame, groups: "pd.Series[str] | None", room: int) -> Json:
+    """When not all fit: those overruled, then some of every status and group, with few passes."""
+    attempts = failures_first(attempts)
+    keys = [attempts["status"]] if groups is None else [attempts["status"], groups]
+    turn = attempts.groupby(keys, dropna=False).cumcount()
+    turn = turn.mask(attempts["status"] == "correct", turn * 5 + 1)
     if "graded_by" in attempts:
         turn = turn.mask(attempts["graded_by"] == "person", -1)
-    order = turn.to_numpy().argsort(kind="stable")
-    cases = cases_json(attempts.iloc[order], room)
-    rows = cases["rows"]
-    return cases | {"rows": [rows[index] for index in order[: len(rows)].argsort()]}
+    return chosen_json(attempts, turn, room)
 
 
 def _group_columns(attempts: pd.DataFrame, options: Options) -> Iterator[tuple[str, pd.Series]]:
@@ -93,17 +101,13 @@ def _group_columns(attempts: pd.DataFrame, options: Options) -> Iterator[tuple[s
             yield name, names
 
 
-def _groupings(attempts: pd.DataFrame, options: Options) -> list[Json]:
-    groupings = []
-    for column, names in _group_columns(attempts, options):
-        scores = attempts["score"].groupby([names.rename("group"), attempts["id"]]).mean()
-        rates = {str(name): Rate.of(group) for name, group in scores.groupby(level=0)}
-        ranked = sorted(rates, key=lambda name: rates[name].value if rates[name].size else 2)
-        groups = [{"name": name, "rate": rate_json(rates[name])} for name in ranked]
-        groupings.append({"column": column, "groups": groups})
-        if len(groupings) == MAX_GROUPINGS:
-            break
-    return groupings
+def _grouping(attempts: pd.DataFrame, column: str, names: "pd.Series[str]") -> Json:
+    scores = attempts["score"].groupby([names.rename("group"), attempts["id"]]).mean()
+    rates = {str(name): Rate.of(group) for name, group in scores.groupby(level=0)}
+    sizes = names.value_counts()
+    ranked = sorted(rates, key=lambda name: rates[name].value if rates[name].size else 2)
+    groups = [{"name": n, "rate": rate_json(rates[n]), "attempts": sizes[n]} for n in ranked]
+    return {"column": column, "groups": groups}
 
 
 def _overrules(evaluation: Evaluation, ids: pd.Series) -> list[Json]:
@@ -116,7 +120,13 @@ def _overrules(evaluation: Evaluation, ids: pd.Series) -> list[Json]:
 
 
 def _fetch(
-    evaluation: Evaluation, words: str, status: str | None, group: tuple[str, str] | None
+    evaluation: Evaluation,
+    words: str,
+    status: str | None,
+    group: tuple[str, str] | None,
+    attempt: tuple[str, int] | None,
+    start: int,
+    count: int,
 ) -> Json:
     """Search all the attempts, for a browser that was given only some."""
     found = evaluation.to_frame()
@@ -124,7 +134,9 @@ def _fetch(
         found = found[found["status"] == status]
     if group:
         found = found[found[group[0]].astype(frames.TEXT) == group[1]]
-    return cases_json(with_words(found, words), FETCH_ROOM)
+    if attempt:
+        found = found[(found["id"] == attempt[0]) & (found["repeat"] == attempt[1])]
+    return page_json(failures_first(with_words(found, words)), start, count)
 
 
 def _tally(counts: dict[str, int], phrases: dict[str, str]) -> tuple[int, str]:

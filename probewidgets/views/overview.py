@@ -24,6 +24,10 @@ _ORIGINS = {
     "generated": "Generated cases",
     "user": "Own questions",
 }
+_OUTDATED_TREE = (
+    "Capabilities are not shown, because the cases have changed since the tree was built. "
+    "Run study.capabilities() to build it again."
+)
 _FINDINGS_ROOM = 20_000
 
 
@@ -38,12 +42,14 @@ def describe(overview: Overview, parts: Sequence[tuple[View[Any], Json]], *, tex
         "attempts": len(attempts),
         "probes": int((attempts["origin"] != "data").sum()),
         "sections": _sections(parts),
+        "missing": _OUTDATED_TREE if facts["tree_outdated"] else None,
         "next": {"code": code, "purpose": purpose},
         "settings": _settings(facts, texts),
         "counts": _counts(attempts),
         "spending": [asdict(row) for row in overview.spending()],
     }
-    return data if texts else withhold(json.loads(encode(data)), VIEW.public)
+    data = json.loads(encode(data))
+    return data if texts else withhold(data, VIEW.public)
 
 
 def _data(overview: Overview, options: Options) -> Json:
@@ -114,6 +120,7 @@ def _summary(data: Json) -> Markup:
     return static.join(
         static.paragraphs(f"{data['model'] or 'No model'}, {counted(data['size'], 'case')}."),
         static.bullets(findings),
+        static.paragraphs(data["missing"]),
         static.paragraphs(f"Next: {data['next']['code']} {data['next']['purpose']}."),
         static.details("How it was made", static.table(["Setting", "Value"], data["settings"])),
     )
@@ -129,6 +136,6 @@ VIEW = View(
         *("path", "sections.view", "sections.title"),
         *("sections.findings", "next.code", "next.purpose"),
         *("settings", "counts.statuses", "counts.rows"),
-        "spending.role",
+        *("spending.role", "missing"),
     ),
 )

@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 import pandas as pd
 from markupsafe import Markup
-from pydantic_core import to_json
+from pydantic_core import PydanticSerializationError, to_json
 
 from probewidgets.core.records import Json
 from probewidgets.core.results import Result
@@ -95,7 +95,22 @@ def _plain(value: object) -> Json:
 
 def encode(value: Json, fallback: Callable[[object], Json] = _plain) -> bytes:
     """JSON that a browser can parse: NaN becomes null, and NumPy values plain ones."""
-    return to_json(value, inf_nan_mode="null", bytes_mode="base64", fallback=fallback)
+    write = partial(to_json, inf_nan_mode="null", bytes_mode="base64", fallback=fallback)
+    try:
+        return write(value)
+    except (PydanticSerializationError, UnicodeEncodeError):
+        return write(_mended(value))
+
+
+def _mended(value: Json) -> Json:
+    """With U+FFFD for each half of a surrogate pair, such as a cut emoji, which UTF-8 lacks."""
+    if isinstance(value, str):
+        return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if isinstance(value, Shared):
+        return Shared(_mended(value.value), value.size)
+    if isinstance(value, dict):
+        return {_mended(key): _mended(item) for key, item in value.items()}
+    return tuple(map(_mended, value)) if isinstance(value, list | tuple) else value
 
 
 def view_of(result: object) -> View[Any] | None:

@@ -67,6 +67,9 @@ def test_a_kernel_searches_the_cases_left_out_for_size(show):
     rows = pd.DataFrame({"question": [f"item{n}x {'pad ' * 1000}" for n in range(500)], "score": 1})
     evaluation = pw.Study(rows).evaluate()
     page = show(evaluation, live=True)
-    expect(page.get_by_text("left out for size")).to_be_visible()
+    expect(page.get_by_text("1\u20138 of 500")).to_be_visible()
+    for _ in range(4):
+        page.get_by_role("button", name="Next").click()
+    expect(page.get_by_role("button", name="item32x")).to_be_visible()
     page.get_by_role("searchbox").fill("item499x")
     expect(page.get_by_role("button", name="item499x")).to_be_visible()

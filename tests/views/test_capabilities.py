@@ -43,6 +43,13 @@ def test_little_room_is_spread_over_the_leaves(tree):
     assert {case["_home"] for case in data["cases"]} == leaves
 
 
+def test_scarce_room_goes_to_the_failures_of_a_weakness(tree):
+    weak = node_of(tree, "fractions").to_frame()
+    shown = {case["id"] for case in VIEW.model(tree, Options(room=22_000))["cases"]}
+    assert len(shown) < 90
+    assert set(weak.loc[weak["score"] == 0, "id"]) <= shown
+
+
 def test_without_texts_no_question_is_quoted(tree):
     assert "what about" in json.dumps(VIEW.model(tree, Options())["nodes"])
     assert "what about" not in json.dumps(VIEW.model(tree, Options(texts=False)))
@@ -73,6 +80,13 @@ def test_modes_and_labels_show_once_the_user_has_asked_for_them():
     data = VIEW.model(tree, Options())
     for kind in ("modes", "labels"):
         assert sum(count for *_, count in data[kind]["cells"]) == (quiz()["score"] == 0).sum()
+        for code in range(len(data[kind]["names"])):
+            own = [case["id"] for case in data["cases"] if code in case.get(f"_{kind}", ())]
+            assert len(own) == sum(n for _, name, n in data[kind]["cells"] if name == code)
+            page = VIEW.queries["cases"](
+                tree, data["nodes"][0]["id"], "", False, (kind, code), 0, 9
+            )
+            assert (page["total"], [row["id"] for row in page["rows"]]) == (len(own), own[:9])
 
 
 def test_a_tree_with_no_scores_can_be_shown(view_fixture):

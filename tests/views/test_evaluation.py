@@ -52,7 +52,15 @@ def test_rare_statuses_are_kept_when_cases_are_left_out(view_fixture):
     data = view_fixture("evaluation-partial", pw.Study(rows).evaluate(), room=2_000)
     shown = data["cases"]["rows"]
     assert data["cases"]["total"] == 1000 > 10 * len(shown)
-    assert [row["status"] for row in shown[-2:]] == ["wrong", "unscored"]
+    assert [row["status"] for row in shown[:3]] == ["wrong", "unscored", "correct"]
+
+
+def test_every_attempt_can_be_fetched_once_with_failures_first(study):
+    evaluation, fetch = study.evaluate(), VIEW.queries["cases"]
+    pages = [fetch(evaluation, "", None, None, None, start, 8) for start in range(0, 32, 8)]
+    rows = [row for page in pages for row in page["rows"]]
+    assert rows == VIEW.model(evaluation, Options())["cases"]["rows"]
+    assert [row["status"] for row in rows] == ["wrong"] * 10 + ["correct"] * 20
 
 
 def test_it_says_when_the_model_is_its_own_helper():

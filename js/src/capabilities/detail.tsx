@@ -13,7 +13,7 @@ import {
 } from "../kit";
 import { NodeCases } from "./cases";
 import { Finding, Lead, rateOf } from "./figures";
-import { type Crossing, type Data, type Lens, type Linked, tally } from "./tree";
+import { type Among, type Crossing, type Data, type Lens, type Linked, tally } from "./tree";
 
 const LISTED = 5;
 
@@ -52,22 +52,39 @@ function Rename({ node, saved }: { node: Linked; saved: boolean }) {
   );
 }
 
-function Commonest(props: { title: string; crossing: Crossing | null; node: Linked }) {
+function Commonest(props: {
+  title: string;
+  crossing: Crossing | null;
+  node: Linked;
+  chosen?: number;
+  onChoose: (code: number) => void;
+}) {
+  const [all, setAll] = useState(false);
   if (!props.crossing) return null;
   const found = tally(props.crossing, props.node);
   return (
     <div>
       <h4>{props.title}</h4>
       <ul aria-label={props.title}>
-        {found.slice(0, LISTED).map(([name, failures, key]) => (
+        {found.slice(0, all ? undefined : LISTED).map(([name, failures, key]) => (
           <li key={key}>
             <span class="num muted">{count(failures)}</span>
-            <span>{name}</span>
+            <Button
+              kind="quiet"
+              aria-pressed={key === props.chosen}
+              onClick={() => props.onChoose(key)}
+            >
+              {name}
+            </Button>
           </li>
         ))}
       </ul>
       <span class="small muted">
-        {found.length > LISTED && `and ${count(found.length - LISTED)} more`}
+        {!all && found.length > LISTED && (
+          <Button kind="quiet" onClick={() => setAll(true)}>
+            and {count(found.length - LISTED)} more
+          </Button>
+        )}
         {!found.length && "None for these failures."}
       </span>
     </div>
@@ -103,10 +120,7 @@ function Models({ data, node }: { data: Data; node: Linked }) {
         </table>
       </div>
       {data.models_left_out > 0 && (
-        <p class="small muted">
-          {count(data.models_left_out, "model")} left out for size; to_frame(all_models=True) has
-          all.
-        </p>
+        <p class="small muted">{count(data.models_left_out, "model")} left out for size.</p>
       )}
     </details>
   );
@@ -116,6 +130,14 @@ function Models({ data, node }: { data: Data; node: Linked }) {
 export function Detail({ data, lens }: { data: Data; lens: Lens }) {
   const { kernel } = useHost();
   const node = lens.selected;
+  const [choice, setChoice] = useState<{ node: string; among: Among }>();
+  const among = choice?.node === node.id ? choice.among : null;
+  const chooser = (kind: Among[0]) => {
+    const chosen = among?.[0] === kind ? among[1] : undefined;
+    const onChoose = (code: number) =>
+      setChoice(code === chosen ? undefined : { node: node.id, among: [kind, code] });
+    return { crossing: data[kind], node, chosen, onChoose };
+  };
   const uncrossed = kernel === "ready" && !(data.modes && data.labels);
   return (
     <section class="card stack detail" aria-label="The chosen capability">
@@ -164,8 +186,8 @@ export function Detail({ data, lens }: { data: Data; lens: Lens }) {
       {data.others.length > 0 && <Models data={data} node={node} />}
       {node.failures > 0 && (data.modes || data.labels || uncrossed) && (
         <div class="crossed">
-          <Commonest title="Failures by mode" crossing={data.modes} node={node} />
-          <Commonest title="Failures by error label" crossing={data.labels} node={node} />
+          <Commonest title="Failures by mode" {...chooser("modes")} />
+          <Commonest title="Failures by error label" {...chooser("labels")} />
           {uncrossed && (
             <div class="no-print">
               <ActionButton action="cross">List failure modes and error labels</ActionButton>
@@ -173,7 +195,7 @@ export function Detail({ data, lens }: { data: Data; lens: Lens }) {
           )}
         </div>
       )}
-      <NodeCases data={data} node={node} />
+      <NodeCases {...{ data, node, among }} />
     </section>
   );
 }

@@ -114,7 +114,7 @@ export function Explorer({ data }: { data: Data }) {
           {root.rate.size < root.size && `${count(root.size, "case")} in `}
           {count(nodes.length + data.nodes_left_out, "node")}. {data.basis}
           {data.nodes_left_out > 0 &&
-            ` The ${count(data.nodes_left_out)} smallest nodes are left out; to_frame() has them all.`}
+            ` The ${count(data.nodes_left_out)} smallest nodes are not drawn, and their cases are listed under their parents.`}
         </span>
       </p>
       <Notices data={data} />

@@ -36,6 +36,9 @@ export interface Crossing {
   cells: [node: number, name: number, failures: number][];
 }
 
+/** A mode or an error label, by its place in a crossing's `names`. */
+export type Among = [kind: "modes" | "labels", code: number];
+
 export interface Data {
   model: string;
   measure: string;
@@ -52,7 +55,7 @@ export interface Data {
   others: Other[];
   models_left_out: number;
   /** `_home` is the place of the deepest node that holds the case. */
-  cases: (Case & { _home: number })[];
+  cases: (Case & { _home: number; _modes?: number[]; _labels?: number[] })[];
   modes: Crossing | null;
   labels: Crossing | null;
   lapsed: string[];

@@ -43,7 +43,9 @@ export interface Data {
   judged: number;
   helper_is_model: boolean;
   topics_by: Maker;
-  topics: { name: string; failures: number; rate: Rate }[];
+  topics: { name: string; failures: number; rate: Rate; rows: number; failed_rows: number }[];
+  /** Rows are attempts, of which a case may have several. */
+  failed_rows: number;
   /** `_topic` is a place in `topics`. */
   cases: Cases<Case & { _topic: number; _failed: boolean }>;
 }
@@ -147,12 +149,13 @@ function Found({ data, topic }: { data: Data; topic?: number }) {
   const [query, setQuery] = useState("");
   const [which, setWhich] = useState("all");
   const { rows, total } = data.cases;
-  const shown = rows.filter(
-    (row) =>
-      (topic === undefined || row._topic === topic) &&
-      (which === "all" || row._failed) &&
-      matches(row, query),
+  const failures = which === "failures";
+  const held = rows.filter(
+    (row) => (topic ?? row._topic) === row._topic && (!failures || row._failed),
   );
+  const shown = held.filter((row) => matches(row, query));
+  const whole = data.topics[topic ?? -1] ?? { rows: total, failed_rows: data.failed_rows };
+  const missing = (failures ? whole.failed_rows : whole.rows) - held.length;
   return (
     <>
       <div class="row">
@@ -171,7 +174,9 @@ function Found({ data, topic }: { data: Data; topic?: number }) {
       <CaseList
         key={`${topic} ${which} ${query}`}
         cases={shown}
-        total={shown.length + total - rows.length}
+        total={shown.length + missing}
+        query={{ topic: topic ?? null, failures, words: query }}
+        data={data}
         pageSize={6}
       />
     </>

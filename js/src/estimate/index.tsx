@@ -52,7 +52,7 @@ function Headline({ data, last }: { data: Data; last: Point }) {
 function Picks({ data }: { data: Data }) {
   const [status, setStatus] = useState("all");
   const { rows, total } = data.cases;
-  const statuses = [...new Set(rows.map((row) => row.status ?? "unscored"))];
+  const statuses = Object.keys(data.counts);
   const shown = rows.filter((row) => status === "all" || row.status === status);
   return (
     <div class="stack">
@@ -67,7 +67,9 @@ function Picks({ data }: { data: Data }) {
         key={status}
         label="Picks"
         cases={shown}
-        total={shown.length + total - rows.length}
+        total={data.counts[status] ?? total}
+        query={{ status: status === "all" ? null : status }}
+        data={data}
         pageSize={5}
       />
     </div>

@@ -24,5 +24,7 @@ export interface Data {
   trace: Point[];
   /** Best first. */
   earlier: Earlier[];
+  /** Picks by status. */
+  counts: Record<string, number>;
   cases: Cases;
 }

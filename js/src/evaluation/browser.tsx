@@ -3,39 +3,39 @@ import {
   Button,
   type Case,
   CaseList,
-  type Cases,
   columnsOf,
   count,
-  Empty,
   matches,
   SearchBox,
-  useFetched,
   Verdicts,
 } from "../kit";
 import type { Data, Filter } from "./types";
 
-export const NO_FILTER: Filter = { words: "", status: null, group: null };
+export const NO_FILTER: Filter = { words: "", status: null, group: null, attempt: null };
 
-function passes(item: Case, { words, status, group }: Filter): boolean {
-  const inGroup = !group || columnsOf(item)[group[0]] === group[1];
-  return inGroup && (!status || item.status === status) && matches(item, words);
+function passes(item: Case, { status, group, attempt }: Filter): boolean {
+  if (attempt && (item.id !== attempt[0] || (item.repeat ?? 0) !== attempt[1])) return false;
+  return (!group || columnsOf(item)[group[0]] === group[1]) && (!status || item.status === status);
 }
 
-/** The cases that pass a filter. Where some were left out for size, a kernel searches them all. */
-function useFound(data: Data, filter: Filter): Cases & { complete: boolean } {
-  const { rows, total } = data.cases;
-  const filtered = Boolean(filter.words || filter.status || filter.group);
-  const fetched = useFetched<Cases>(filtered && rows.length < total && filter, data);
-  const local = useMemo(() => rows.filter((item) => passes(item, filter)), [rows, filter]);
-  if (fetched) return { ...fetched, complete: true };
-  if (!filtered) return { rows, total, complete: true };
-  return { rows: local, total: local.length, complete: rows.length === total };
+/** How many attempts of the whole evaluation may pass a filter, words apart. */
+function atMost(data: Data, { status, group, attempt }: Filter): number {
+  const grouping = data.groupings.find(({ column }) => column === group?.[0]);
+  const inGroup = grouping?.groups.find(({ name }) => name === group?.[1])?.attempts;
+  const all = data.cases.total;
+  return Math.min(attempt ? 1 : all, inGroup ?? all, status ? (data.counts[status] ?? 0) : all);
 }
 
 export function Browser(props: { data: Data; filter: Filter; onFilter: (to: Filter) => void }) {
   const { data, filter, onFilter } = props;
-  const found = useFound(data, filter);
-  const narrowed = [filter.status, filter.group?.join(": ")].filter(Boolean).join(", ");
+  const { rows, total } = data.cases;
+  const held = useMemo(() => rows.filter((item) => passes(item, filter)), [rows, filter]);
+  const found = held.filter((item) => matches(item, filter.words));
+  const missing = Math.min(total - rows.length, atMost(data, filter) - held.length);
+  const isExact = missing <= 0 || !(filter.words || (filter.status && filter.group));
+  const narrowed = [filter.status, filter.group?.join(": "), filter.attempt?.[0]]
+    .filter(Boolean)
+    .join(", ");
   return (
     <div class="stack">
       <div class="row">
@@ -45,10 +45,8 @@ export function Browser(props: { data: Data; filter: Filter; onFilter: (to: Filt
           onChange={(words) => onFilter({ ...filter, words })}
         />
         <span class="small muted" aria-live="polite">
-          {count(found.total, "attempt")}
+          {isExact && count(found.length + missing, "attempt")}
           {narrowed && ` (${narrowed})`}
-          {found.complete ||
-            `, among the ${count(data.cases.rows.length)} of ${count(data.cases.total)} in this page`}
         </span>
         {(narrowed || filter.words) && (
           <Button kind="quiet" onClick={() => onFilter(NO_FILTER)}>
@@ -56,16 +54,16 @@ export function Browser(props: { data: Data; filter: Filter; onFilter: (to: Filt
           </Button>
         )}
       </div>
-      {found.total ? (
-        <CaseList
-          key={JSON.stringify(filter)}
-          cases={found.rows}
-          total={found.total}
-          actions={(item) => <Verdicts item={item} />}
-        />
-      ) : (
-        <Empty title="No case matches">Try fewer words, or clear the filters.</Empty>
-      )}
+      <CaseList
+        key={JSON.stringify(filter)}
+        cases={found}
+        total={found.length + missing}
+        uncertain={!isExact}
+        query={{ ...filter }}
+        data={data}
+        opened={filter.attempt !== null}
+        actions={(item) => <Verdicts item={item} />}
+      />
     </div>
   );
 }

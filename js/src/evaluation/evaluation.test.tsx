@@ -30,7 +30,15 @@ test("a page that lacks some cases says so, also in a search", async () => {
   const { root, type } = show(Evaluation, fixture("evaluation-partial"));
   expect(root.textContent).toContain("left out for size");
   await type("input", "Q1");
-  expect(root.textContent).toMatch(/among the \d+ of 1,000 in this page/);
+  expect(root.textContent).toMatch(/\d+ cases left out for size could not be searched/);
+});
+
+test("a case under Overruled opens alone, though its id is part of others", async () => {
+  const { root, click } = show(Evaluation, fixture("evaluation"));
+  await click("Overruled");
+  await click("c1");
+  expect(root.querySelectorAll(".cases > li")).toHaveLength(1);
+  expect(root.querySelector(".case")?.textContent).toContain("Secret 1?");
 });
 
 test("without texts, cases go by their ids", async () => {

@@ -112,14 +112,20 @@ function GroupTable(props: Grouping & { overall: number | null; onChoose: Choose
   );
 }
 
-function Overrules({ data, onChoose }: { data: Data; onChoose: (id: string) => void }) {
+function Overrules({
+  data,
+  onChoose,
+}: {
+  data: Data;
+  onChoose: (attempt: [string, number]) => void;
+}) {
   const verdict = (score: number | null) => (score === null ? "no score" : `score ${score}`);
   return (
     <ul class="overrules stack">
       {data.overrules.toReversed().map(({ edit, id, repeat, score, lapsed }) => (
         <li key={edit} class="row">
           <span class="muted num">Edit {edit}</span>
-          <Button kind="quiet" onClick={() => onChoose(id)}>
+          <Button kind="quiet" onClick={() => onChoose([id, repeat])}>
             {id}
           </Button>
           {repeat > 0 && `repeat ${repeat} `}
@@ -167,7 +173,7 @@ export function Evaluation({ data }: { data: Data }) {
   const offered = tabs.filter((tab) => tab[2]).map(([name, label]) => [name, label] as const);
   const tab = offered.some(([name]) => name === wantedTab) ? wantedTab : "cases";
   function narrow(change: Partial<Filter>) {
-    setFilter({ ...filter, ...change });
+    setFilter({ ...filter, attempt: null, ...change });
     setTab("cases");
   }
   if (!data.asked && data.planned === null) {
@@ -202,7 +208,7 @@ export function Evaluation({ data }: { data: Data }) {
           {tab === "cases" && <Browser data={data} filter={filter} onFilter={setFilter} />}
           {tab === "groups" && <Groups data={data} onChoose={(group) => narrow({ group })} />}
           {tab === "overrules" && (
-            <Overrules data={data} onChoose={(words) => narrow({ ...NO_FILTER, words })} />
+            <Overrules data={data} onChoose={(attempt) => narrow({ ...NO_FILTER, attempt })} />
           )}
           {tab === "spending" && <SpendingTable rows={data.spending} />}
         </>

@@ -10,7 +10,7 @@ export interface Overrule {
 
 export interface Grouping {
   column: string;
-  groups: { name: string; rate: Rate }[];
+  groups: { name: string; rate: Rate; attempts: number }[];
 }
 
 export interface Data {
@@ -34,4 +34,5 @@ export interface Filter {
   words: string;
   status: Status | null;
   group: [column: string, name: string] | null;
+  attempt: [id: string, repeat: number] | null;
 }

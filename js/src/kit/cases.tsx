@@ -1,9 +1,9 @@
 import { type ComponentChildren, Fragment } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { ActionButton } from "./controls";
 import { count } from "./format";
-import { useHost } from "./host";
-import { usePage } from "./lists";
+import { useFetched, useHost } from "./host";
+import { Pager } from "./lists";
 import { answerSpans, evidenceSpans, Marked } from "./marked";
 import { Badge, Empty, MadeBy, StatusBadge } from "./marks";
 import {
@@ -18,7 +18,7 @@ import {
   Trace,
   Turns,
 } from "./transcript";
-import type { Case, Tone } from "./types";
+import type { Case, Cases, Tone } from "./types";
 
 /** Whether every word of a query occurs in one of some texts. */
 export function hasWords(texts: (string | null | undefined)[], query: string): boolean {
@@ -163,10 +163,21 @@ function outcome({ extracted = "", reference = [], status }: Case): string {
 
 export const keyOf = ({ id, repeat = 0 }: Case) => `${repeat}:${id}`;
 
-/** Pages of cases that open in place. `total` also counts those left out for size. */
+const PAGES_PER_FETCH = 3;
+
+/**
+ * Pages of cases that open in place. `total` also counts those left out for size. With a `query`
+ * and a kernel, those can be read too.
+ */
 export function CaseList<Item extends Case>(props: {
   cases: Item[];
   total?: number;
+  /** Arguments for the view's `cases` query, which also gets `start` and `count`. */
+  query?: { words?: string; [name: string]: unknown };
+  /** The view-model. When an edit changes it, the cases are fetched again. */
+  data?: unknown;
+  /** Some of the cases left out may not belong in this list. A search by words implies it. */
+  uncertain?: boolean;
   label?: string;
   pageSize?: number;
   /** Start with the first case open. */
@@ -174,14 +185,35 @@ export function CaseList<Item extends Case>(props: {
   /** Shown under an open case. */
   actions?: (item: Item) => ComponentChildren;
 }) {
-  const { cases, pageSize = 8 } = props;
-  const { texts } = useHost();
-  const [open, setOpen] = useState(props.opened && cases[0] ? keyOf(cases[0]) : undefined);
+  const { cases, query, pageSize = 8 } = props;
+  const { texts, kernel } = useHost();
+  const [chosen, setOpen] = useState<string | null>();
+  const [wanted, setPage] = useState(0);
   const missing = (props.total ?? 0) - cases.length;
-  const note =
-    missing > 0 && `${count(missing, "case")} left out for size; to_frame() has them all.`;
-  const [page, pager] = usePage(cases, pageSize, { note });
-  if (!cases.length) return <Empty title="No cases to show">{note}</Empty>;
+  const block = PAGES_PER_FETCH * pageSize;
+  const start = Math.floor(wanted / PAGES_PER_FETCH) * block;
+  const fetching = missing > 0 && query !== undefined && kernel === "ready";
+  const fetched = useFetched<Cases<Item>>(
+    fetching && { ...query, start, count: block },
+    props.data,
+  );
+  const known = useRef(cases.length);
+  if (fetched) known.current = fetched.total;
+  const length = fetching ? known.current : cases.length;
+  const at = Math.min(wanted, Math.max(0, Math.ceil(length / pageSize) - 1));
+  // An edit can shorten the list, so that the wanted page is past its end.
+  useEffect(() => setPage(at), [at]);
+  const from = at * pageSize - (fetched ? start : 0);
+  const page = (fetched?.rows ?? (fetching && start ? [] : cases)).slice(from, from + pageSize);
+  const open = chosen === undefined && props.opened && page[0] ? keyOf(page[0]) : chosen;
+  const leftOut = `${count(missing, "case")} left out for size`;
+  const note = fetching
+    ? !fetched && "Fetching…"
+    : missing > 0 &&
+      (props.uncertain || query?.words ? `${leftOut} could not be searched.` : `${leftOut}.`);
+  const pager = <Pager page={at} size={pageSize} {...{ length, note }} onTurn={setPage} />;
+  if (!length)
+    return <Empty title={query?.words ? "No case matches" : "No cases to show"}>{note}</Empty>;
   const list = (
     <div class="stack">
       <ul class="cases" aria-label={props.label ?? "Cases"}>
@@ -192,7 +224,7 @@ export function CaseList<Item extends Case>(props: {
               <button
                 type="button"
                 aria-expanded={open === key}
-                onClick={() => setOpen(open === key ? undefined : key)}
+                onClick={() => setOpen(open === key ? null : key)}
               >
                 <StatusBadge status={item.status} />
                 <span class="clip">{item.question?.slice(0, 300) || item.id}</span>

@@ -3,31 +3,36 @@ import { useState } from "preact/hooks";
 import { Button } from "./controls";
 import { count } from "./format";
 
-/** One page of some items, and the buttons that turn it. It opens at the item at `first`. */
-export function usePage<Item>(
-  items: readonly Item[],
-  size: number,
-  { first = 0, note }: { first?: number; note?: ComponentChildren } = {},
-): [Item[], ComponentChildren] {
-  const [wanted, setPage] = useState(Math.floor(first / size));
-  const last = Math.max(0, Math.ceil(items.length / size) - 1);
-  const page = Math.min(wanted, last);
-  const shown = items.slice(page * size, (page + 1) * size);
+/** The buttons that turn the pages of a list of `length` items. */
+export function Pager(props: {
+  page: number;
+  size: number;
+  length: number;
+  note?: ComponentChildren;
+  onTurn: (page: number) => void;
+}) {
+  const { page, size, length, note } = props;
+  const last = Math.ceil(length / size) - 1;
+  if (last <= 0 && !note) return null;
   const turn = (label: string, to: number) => {
     const possible = 0 <= to && to <= last;
     return (
-      <Button class="no-print" aria-disabled={!possible} onClick={() => possible && setPage(to)}>
+      <Button
+        class="no-print"
+        aria-disabled={!possible}
+        onClick={() => possible && props.onTurn(to)}
+      >
         {label}
       </Button>
     );
   };
-  const pager = (last > 0 || note) && (
+  return (
     <div class="spread small muted">
       <span>{note}</span>
       {last > 0 && (
         <span class="row">
           <span class="num" aria-live="polite">
-            {count(page * size + 1)}–{count(page * size + shown.length)} of {count(items.length)}
+            {count(page * size + 1)}–{count(Math.min(length, (page + 1) * size))} of {count(length)}
           </span>
           {turn("Previous", page - 1)}
           {turn("Next", page + 1)}
@@ -35,7 +40,19 @@ export function usePage<Item>(
       )}
     </div>
   );
-  return [shown, pager];
+}
+
+/** One page of some items, and the buttons that turn it. It opens at the item at `first`. */
+export function usePage<Item>(
+  items: readonly Item[],
+  size: number,
+  { first = 0, note }: { first?: number; note?: ComponentChildren } = {},
+): [Item[], ComponentChildren] {
+  const [wanted, setPage] = useState(Math.floor(first / size));
+  const { length } = items;
+  const page = Math.min(wanted, Math.max(0, Math.ceil(length / size) - 1));
+  const pager = <Pager {...{ page, size, length, note }} onTurn={setPage} />;
+  return [items.slice(page * size, (page + 1) * size), pager];
 }
 
 /** A name and its figures. The name opens the children beneath, if there are any. */

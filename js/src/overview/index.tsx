@@ -5,6 +5,7 @@ import {
   defineView,
   Empty,
   FigureTable,
+  Notice,
   type Spending,
   SpendingTable,
   Stat,
@@ -18,6 +19,8 @@ export interface Data {
   attempts: number;
   probes: number;
   sections: { view: string; title: string; findings: string[] }[];
+  /** Says which section cannot be shown, and why. */
+  missing: string | null;
   next: { code: string; purpose: string };
   settings: [string, string][];
   counts: { statuses: string[]; rows: [string, ...number[]][] };
@@ -99,6 +102,7 @@ export function Overview({ data }: { data: Data }) {
       ) : (
         <Empty title="Nothing has been found yet">Results gather here as you run the verbs.</Empty>
       )}
+      {data.missing && <Notice tone="warn">{data.missing}</Notice>}
       <p class="next">
         <b>Next</b> <code>{data.next.code}</code> {data.next.purpose}.
       </p>

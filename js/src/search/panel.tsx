@@ -165,7 +165,7 @@ function Answer({ node, item, before }: { node: Node; item?: Probe; before?: Pro
     const why = {
       ready: "Fetching its text…",
       busy: "Its text arrives when the cell ends.",
-      none: "Its text was left out for size; to_frame() has it.",
+      none: "Its text was left out for size.",
     };
     return (
       <p class="muted">{`This probe ${node.outcome === "unscored" ? "has no score" : node.outcome}. ${why[kernel]}`}</p>

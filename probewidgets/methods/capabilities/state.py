@@ -131,7 +131,7 @@ class State:
                 return None
             columns = CROSSED[kind]
             table = result.to_frame().dropna(subset=columns)
-            table = table[columns].assign(home=self.homes(table))
+            table = table[["id", "repeat", *columns]].assign(home=self.homes(table))
             return pd.DataFrame(table[table["home"] >= 0])
 
         return self._fresh(kind, self.sources.verdict_log, read)

@@ -13,6 +13,7 @@ from probewidgets.study.verbs import (
     evaluating,
     failure_modes,
     searching,
+    trees,
 )
 from probewidgets.study.workspace import Verbs, Workspace
 
@@ -43,8 +44,8 @@ class Reporting(Verbs):
         path
             By default the study file's name with ``.html``, or else ``report.html``.
         texts
-            With False, questions, references, responses and feedback are left out. Ids, names and
-            your notes stay.
+            With False, only figures, ids, names and your notes stay. Questions, conversations,
+            responses, pictures, prompts, your own columns and login names are withheld.
         """
         own = self._workspace.setup.store.database.path
         default = own.with_suffix(".html") if own else "report.html"
@@ -67,6 +68,7 @@ def overview_of(workspace: Workspace) -> Overview:
     facts = workspace.describe() | {
         "size": len(workspace.setup.store.cases.ids()),
         "runs_left_out": len(results) - len(parts),
+        "tree_outdated": not found["capabilities"] and trees.was_built(offline),
     }
     return Overview(
         parts,

@@ -54,6 +54,11 @@ def last(workspace: Workspace) -> tuple[pd.DataFrame, UnscoredTree, ScoredStruct
     return cases, unscored_tree, ScoredStructure(unscored_tree.structure)
 
 
+def was_built(workspace: Workspace) -> bool:
+    """Whether the study has had a tree, for these cases or for earlier ones."""
+    return _last_recipe(workspace) is not None
+
+
 def unscored_tree_of(
     workspace: Workspace, cases: pd.DataFrame, tree_options: TreeOptions
 ) -> tuple[UnscoredTree, Space | None]:
