@@ -31,6 +31,7 @@ _VIEW_NAMES = {
     "Overview": "overview",
     "Recheck": "recheck",
     "SearchTree": "search",
+    "Slices": "slices",
     "Trial": "trial",
 }
 

@@ -13,6 +13,7 @@ from probewidgets.study.verbs import (
     evaluating,
     failure_modes,
     searching,
+    slicing,
     trees,
 )
 from probewidgets.study.workspace import Verbs, Workspace
@@ -24,6 +25,7 @@ MAX_RUNS = 3
 _SHOWN = {
     "evaluate": evaluating,
     "estimate": estimating,
+    "slices": slicing,
     "capabilities": capabilities,
     "failure_modes": failure_modes,
     "attribute": attributing,
@@ -98,6 +100,7 @@ def _next_step(workspace: Workspace, done: set[str]) -> tuple[str, str]:
     failed = (workspace.offline().attempts()["score"] < workspace.pass_mark).any()
     steps = [
         (failed, "failure_modes", "", "groups the failures by how they went wrong"),
+        (failed, "slices", "", "finds conditions on the input under which the model does worse"),
         ("evaluate" in done, "capabilities", "", "finds the skills in which the model is weak"),
         (workspace.live, "search", "budget=200", "looks for new failures beyond the data"),
         (failed, "attribute", "", "labels each failure with its kind of error"),
