@@ -167,6 +167,8 @@ def _spread_of_cases(
     table, homes = table.iloc[mixed], homes[mixed]
     kind = _kinds(state, table)
     claims = (table.groupby([homes, kind]).cumcount().to_numpy() + 0.5) * np.array([1, 3, 30])[kind]
+    by_claim = np.argsort(claims, kind="stable")
+    claims[by_claim[np.unique(homes[by_claim], return_index=True)[1]]] = 0  # Each leaf's first.
     turns = np.argsort(np.argsort(claims, kind="stable"))
     wanted = list(in_turn(np.flatnonzero(state.under(at, homes) & (kind == 0)) for at in named))
     turns[wanted] = np.minimum(turns[wanted], np.arange(len(wanted)))

@@ -74,7 +74,12 @@ def transcript_json(row: Mapping[str, Any]) -> dict[str, Json]:
     item = {name: part for name, part in item.items() if part}
     if "reference_calls" in row:  # An empty list means "call nothing".
         item["reference_calls"] = [
-            {"name": str(call["name"]), "arguments": _json_text(call.get("arguments", {}))}
+            {
+                "name": str(call["name"]),
+                "arguments": _json_text(call["arguments"])
+                if "arguments" in call
+                else "any arguments",
+            }
             for call in row["reference_calls"][:MAX_TURNS]
         ]
     return item
