@@ -180,6 +180,9 @@ class Ledger(Protocol):
     def release(self, tickets: Iterable[int]) -> None:
         """Cancel bookings for calls that were never sent, or that the server turned away."""
 
+    def forget(self, keys: Sequence[str]) -> None:
+        """Drop replies that turned out to be error messages, so that they are asked for again."""
+
     def vectors(self, embedder: str, keys: Sequence[str]) -> dict[str, bytes]:
         """The stored embeddings among these keys."""
 

@@ -155,7 +155,7 @@ class Request:
     """Overrides the model's own setting."""
     tools: tuple[Mapping[str, Json], ...] = ()
     inputs: Mapping[str, Json] = field(default_factory=dict)
-    """For a function: the further arguments that it names."""
+    """What is sent beside the turns: a function's further arguments, or texts to embed."""
 
     def key(self, model: str) -> str:
         """A digest of all that is sent to the model with this identity. Its reply is kept there."""

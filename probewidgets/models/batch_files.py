@@ -8,6 +8,7 @@ from pathlib import Path
 from probewidgets.core.nested import dig
 from probewidgets.core.paths import output_path
 from probewidgets.core.records import Json, Reply, Request
+from probewidgets.core.wording import counted
 from probewidgets.errors import InputError, ProbeWarning
 from probewidgets.models.complaints import complaint_of
 from probewidgets.models.model import Answer, Model, Setback, without_secrets
@@ -37,7 +38,14 @@ def write(runner: Runner, model: ServedModel, requests: Sequence[Request], path:
     """Write and count the requests that have no stored reply, as far as caps and limits allow."""
     wanted = {model.key(request): request for request in requests}
     stored = runner.ledger.replies(list(wanted))
-    missing = [key for key in wanted if key not in stored]
+    obstacles = {key: model.obstacle(r) for key, r in wanted.items() if key not in stored}
+    missing = [key for key, why in obstacles.items() if why is None]
+    if len(missing) < len(obstacles):
+        first = next(filter(None, obstacles.values()))
+        message = (
+            f"{path.name} leaves out {counted(len(obstacles) - len(missing), 'case')}. {first}"
+        )
+        warnings.warn(message, ProbeWarning, stacklevel=3)
     lines, size = [], 0
     for key in missing[: _affordable(runner, model, [wanted[k] for k in missing[:MAX_REQUESTS]])]:
         line = {"custom_id": key, "method": "POST", "url": "/v1/chat/completions"}

@@ -26,6 +26,15 @@ _BAD_KEY = re.compile(r"invalid_api_key|api[_ ]key[_ ](not valid|invalid)", re.I
 _NEVER_FITS = re.compile(
     r"request too large|too large to process|context (length|size)", re.IGNORECASE
 )
+_PART = r"(?:image|vision|multi-?modal|audio|\btool)"
+_NOT_TAKEN = (
+    r"(?:not? (?:\w+ )?support|unsupported|only supported|no endpoints found|unknown variant)"
+)
+_UNFIT = re.compile(
+    rf"{_PART}.{{0,60}}{_NOT_TAKEN}|{_NOT_TAKEN}.{{0,60}}{_PART}|not a multimodal"
+    r"|required for image input|at most 0 image|enable-auto-tool-choice|tools param requires",
+    re.IGNORECASE,
+)
 _MODERATED = re.compile(r"moderation|flagged|guardrail", re.IGNORECASE)
 
 
@@ -62,6 +71,8 @@ def triage(
         return _stop(f"{who} does not accept the API key ({said}). {key_hint}")
     if status == 403 and not _MODERATED.search(complaint):
         return _stop(f"{who} denies access ({said}). Check what the key may use")
+    if status in (400, 404, 415, 422, 500) and _UNFIT.search(complaint):
+        return Setback("unfit", f"The model does not take a part of this case. {said}")
     if status in (404, 405) or 300 <= status < 400:
         return _stop(
             f"{who} is not found ({said}). Check the model's name and the server's address, "

@@ -1,54 +1,106 @@
 """Reading the body of a chat completion, in the many shapes that servers give it."""
 
 import json
+import re
 from dataclasses import replace
 
+from probewidgets.core.codec import decode_message
 from probewidgets.core.frames import CUT_OFF
 from probewidgets.core.nested import dig
 from probewidgets.core.records import Json, Reply
 from probewidgets.models.model import Setback, storable
 
+_FINISHED = frozenset(
+    "stop end_turn stop_sequence eos eos_token end endoftext complete completed finished normal "
+    "tool_calls tool_call tool_use function_call".split()
+)
+_CUT_OFF = frozenset((*CUT_OFF, "max_completion_tokens", "model_context_window_exceeded"))
+_FILTERED = re.compile(
+    r"content_filter|refusal|safety|sensitive|prohibited|blocklist|recitation|spii|guardrail"
+)
+_HARMONY = re.compile(
+    r"analysis(?P<thought>\S.*?)assistantfinal(?P<answer>.*)"
+    r"|<\|channel\|>analysis<\|message\|>(?P<raw>.*?)(?:<\|end\|>)?(?:<\|start\|>assistant)?"
+    r"<\|channel\|>final<\|message\|>(?P<final>.*?)(?:<\|return\|>)?",
+    re.DOTALL,
+)
+"""gpt-oss's two channels, with and without their special tokens."""
+_HARMONY_START = re.compile(r"analysis(?=[A-Z])|<\|channel\|>analysis<\|message\|>")
+
 
 def reply_of(body: Json) -> Reply:
     """The reply in a completion. Raises `Setback` if there is none."""
     choice = dig(body, "choices", 0)
-    message, finish = dig(choice, "message"), dig(choice, "finish_reason")
-    if not isinstance(message, dict):
+    message, reason = dig(choice, "message"), dig(choice, "finish_reason")
+    finish = str(reason or "").lower()
+    filtered = bool(_FILTERED.search(finish))
+    if not isinstance(message, dict) and not (filtered or finish in _CUT_OFF):
         raise Setback("fault", "The server's reply is not a chat completion: it has no message.")
-    if finish in ("error", "abort"):
-        raise Setback("fault", f"The server gave up on the reply (finish_reason {finish}).")
-    content = message.get("content")
-    refusal = _text(message.get("refusal")) or _parts(content, "refusal")
-    calls = message.get("tool_calls")
-    reasoning = _text(message.get("reasoning_content")) or _text(message.get("reasoning"))
+    # Services keep adding reasons, nearly all of which are failures of their own.
+    if finish and not (filtered or finish in _FINISHED or finish in _CUT_OFF):
+        raise Setback("fault", f"The server gave up on the reply (finish_reason {finish[:80]}).")
+    content = dig(message, "content")
+    refusal = text_of(dig(message, "refusal")) or _parts(content, "refusal")
+    thoughts = (
+        text_of(dig(message, key)) for key in ("reasoning_content", "reasoning", "thinking")
+    )
     input_tokens, output_tokens = tokens_of(body)
     reply = Reply(
-        text=_text(content) or refusal or (json.dumps(calls) if calls else ""),
-        reasoning=reasoning or _parts(content, "thinking") or None,
-        truncated=finish in CUT_OFF,
-        refused=bool(refusal) or finish == "content_filter",
+        text=text_of(content) or refusal,
+        reasoning=next(filter(None, thoughts), None) or _parts(content, "thinking") or None,
+        truncated=finish in _CUT_OFF,
+        refused=bool(refusal) or filtered,
         input_tokens=input_tokens,
         output_tokens=output_tokens,
     )
-    if finish is None and not (reply.text or reply.reasoning):
-        raise Setback("fault", "The server's reply is empty, and gives no reason for ending.")
-    return storable(thinking_apart(reply))
+    reply = thinking_apart(reply)
+    if calls := _calls(message):
+        turn = {"role": "assistant", "content": reply.text, "tool_calls": calls}
+        reply = replace(reply, trace=(decode_message(turn),))
+    elif not (reply.text or reply.reasoning) and (not finish or "tool" in finish):
+        raise Setback("fault", "The server's reply is empty, and gives no reason for that.")
+    return storable(reply)
 
 
 def thinking_apart(reply: Reply) -> Reply:
-    """Move a leading `<think>` block to the reasoning. One that never closes was cut off."""
-    thought, closed, answer = reply.text.partition("</think>")
-    opened = thought.lstrip().startswith("<think>")
+    """Move leading thinking to the reasoning. Thinking that never ends was cut off."""
+    text = reply.text.lstrip()
+    if channels := _HARMONY.fullmatch(text):
+        thought, answer = (
+            channels["thought"] or channels["raw"],
+            channels["answer"] or channels["final"],
+        )
+        return _split(reply, thought or "", answer or "")
+    if reply.truncated and (start := _HARMONY_START.match(text)):
+        return _split(reply, text[start.end() :], "")
+    thought, closed, answer = text.partition("</think>")
+    if text.startswith("<think>"):
+        cut_off = replace(reply, truncated=reply.truncated or not closed)
+        return _split(cut_off, thought.removeprefix("<think>"), answer)
     # Some chat templates open the block themselves, so that only its end is in the reply.
-    if not opened and not (closed and "<think>" not in thought and answer.startswith("\n")):
-        return reply
-    thought = thought.strip().removeprefix("<think>").strip()
-    return replace(
-        reply,
-        text=answer.lstrip(),
-        reasoning="\n\n".join(filter(None, (reply.reasoning, thought))) or None,
-        truncated=reply.truncated or not closed,
+    if closed and "<think>" not in thought and not answer.startswith((" ", "`", '"', "'")):
+        return _split(reply, thought, answer)
+    return reply
+
+
+def _split(reply: Reply, thought: str, answer: str) -> Reply:
+    reasoning = "\n\n".join(filter(None, (reply.reasoning, thought.strip())))
+    return replace(reply, text=answer.lstrip(), reasoning=reasoning or None)
+
+
+def _calls(message: Json) -> list[Json]:
+    """The tool calls, also in the older field `function_call`."""
+    calls = dig(message, "tool_calls")
+    listed = (
+        calls
+        if isinstance(calls, list) and calls
+        else [{"function": dig(message, "function_call")}]
     )
+    return [
+        {"id": str(call.get("id") or ""), "function": call["function"]}
+        for call in listed
+        if isinstance(dig(call, "function", "name"), str)
+    ]
 
 
 def tokens_of(body: Json) -> tuple[int, int]:
@@ -66,7 +118,7 @@ def amount(value: Json, *path: str) -> float | None:
     return found if isinstance(found, int | float) and 0 <= found < 1e12 else None
 
 
-def _text(content: Json) -> str:
+def text_of(content: Json) -> str:
     if isinstance(content, list):
         return _parts(content, "text")
     if content is None or isinstance(content, str):
@@ -80,4 +132,4 @@ def _parts(content: Json, kind: str) -> str:
     texts = (
         part if kind == "text" and isinstance(part, str) else dig(part, kind) for part in parts
     )
-    return "".join(map(_text, texts))
+    return "".join(map(text_of, texts))

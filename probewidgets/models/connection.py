@@ -104,7 +104,7 @@ class Connection:
                 return self._exchange(replica.url(path), body)
             except (Setback, ModelError) as error:
                 kind = error.kind if isinstance(error, Setback) else "fatal"
-                if kind != "rejected":
+                if kind not in ("rejected", "unfit"):
                     replica.resting_until = time.monotonic() + REST_SECONDS
                 if kind not in ("unreachable", "busy", "fatal"):
                     raise

@@ -3,6 +3,8 @@
 import re
 import threading
 
+from probewidgets.core.codec import decode_messages, encode_messages
+from probewidgets.core.messages import Message
 from probewidgets.core.records import Json
 from probewidgets.models.complaints import TOO_LONG
 from probewidgets.models.model import Setback
@@ -96,6 +98,7 @@ class Dialect:
 
 
 def _without_system(messages: Json) -> Json:
-    prompts = [turn["content"] for turn in messages if turn["role"] == "system"]
-    first, *rest = (turn for turn in messages if turn["role"] != "system")
-    return [{**first, "content": "\n\n".join([*prompts, first["content"]])}, *rest]
+    turns = decode_messages(messages)
+    prompts = [turn.text for turn in turns if turn.role == "system"]
+    first, *rest = [turn for turn in turns if turn.role != "system"] or [Message("user")]
+    return encode_messages([first.with_text("\n\n".join([*prompts, first.text])), *rest])

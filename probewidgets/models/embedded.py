@@ -9,7 +9,8 @@ from probewidgets.models import engine
 from probewidgets.models.completions import thinking_apart
 from probewidgets.models.conversion import fingerprint
 from probewidgets.models.endpoint import Endpoint, sampling_of, served_name, settings_of
-from probewidgets.models.model import Answer, Model, chat_of
+from probewidgets.models.model import Answer, Model
+from probewidgets.models.prompting import chat_of
 
 DEFAULTS = {"max_tokens": 256, "temperature": 0.0}
 
@@ -41,6 +42,17 @@ class EmbeddedModel(Model):
 
     def highest_cost(self, request: Request) -> float:
         return 0.0
+
+    def obstacle(self, request: Request) -> str | None:
+        turns = request.messages
+        if request.tools or any(
+            turn.tool_calls or not isinstance(turn.content, str) for turn in turns
+        ):
+            return (
+                "The case was not sent, because the embedded engine takes only text, and no images "
+                "or tool calls. Put the model on a server, such as Ollama or llama-server."
+            )
+        return None
 
     def prepare(self) -> None:
         self._load()

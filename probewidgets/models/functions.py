@@ -2,22 +2,22 @@
 
 import asyncio
 import inspect
-import json
 import threading
 import uuid
 import weakref
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Executor
 from dataclasses import KW_ONLY, dataclass, field
-from datetime import date
-from numbers import Number
+from functools import partial
 from typing import Any
 
-import numpy as np
-
-from probewidgets.core.records import Json, Reply, Request, digest
+from probewidgets.core.messages import Attachment, Image
+from probewidgets.core.records import Case, Json, Reply, Request, digest
 from probewidgets.errors import InputError, ModelError
-from probewidgets.models.model import Answer, Model, chat_of, storable, without_secrets
+from probewidgets.models import arguments, prompting, returns
+from probewidgets.models.libraries import Adapter, adapter_for
+from probewidgets.models.model import Answer, Model, without_secrets
+from probewidgets.models.revisions import revision_of
 from probewidgets.models.settings import check_pace, check_prompt, require_amount
 
 
@@ -30,7 +30,9 @@ class Function:
     Parameters
     ----------
     function
-        Takes a question and returns the answer. It may be async.
+        Takes a question and returns the answer. It may be async. Its further required parameters
+        are filled by name: ``messages``, ``contexts``, ``images``, ``tools`` or any column but
+        the reference. A LangChain model or a Hugging Face pipeline can stand in its place.
     name
         Files its attempts, and lets its replies be reused after a restart. Change the name
         when you change the function.
@@ -44,7 +46,8 @@ class Function:
     chat
         Pass a list of ``{"role", "content"}`` messages in place of the question's text.
     system, template
-        A system prompt, and a text in which ``{question}`` stands for the question.
+        A system prompt, and a text in which ``{question}`` stands for the question and
+        ``{name}`` for the cell in any other column.
     price
         Dollars for each question, which `max_cost` needs. 0 says that the function is free.
     timeout
@@ -64,7 +67,7 @@ class Function:
     timeout: float | None = 600
 
     def __post_init__(self) -> None:
-        if not callable(self.function):
+        if not (callable(self.function) or adapter_for(self.function)):
             raise InputError(
                 f"Function needs something to call, and got a {type(self.function).__name__}. "
                 "Pass a function from question to answer."
@@ -92,9 +95,17 @@ class FunctionModel(Model):
     def __init__(self, spec: Function, name: str | None = None) -> None:
         function, given = spec.function, name or spec.name
         self._spec = spec
-        self.name = given or getattr(function, "__name__", type(function).__name__)
+        own_name = getattr(function, "__name__", type(function).__name__)
+        # A batched function gets a list, which only the user's own code knows how to take.
+        self._adapter = (spec.batch_size is None and adapter_for(function)) or Adapter(
+            function, own_name, chat=spec.chat, bare_model=False, sees_images=spec.chat
+        )
+        self._parameters = arguments.further_parameters(self._adapter.function)
+        self._named = [parameter.name for parameter in self._parameters]
+        self.name = given or self._adapter.name
         self.anonymous = given is None
         self.identity = given or f"{self.name}#{_token(function)}"
+        self.revision = given and revision_of(function)
         if spec.system is not None or spec.template is not None or spec.chat:
             self.identity += f" {digest(spec.system, spec.template, spec.chat)}"
         self.system, self.template, self.timeout = spec.system, spec.template, spec.timeout
@@ -106,35 +117,90 @@ class FunctionModel(Model):
         prompt = {"system": self.system, "template": self.template}
         return {"name": self.name, "kind": "function"} | {k: v for k, v in prompt.items() if v}
 
+    @property
+    def columns(self) -> list[str]:
+        return [*super().columns, *self._named]
+
     def highest_cost(self, request: Request) -> float | None:
         return self._spec.price
 
+    def request(self, case: Case) -> Request:
+        """Holds only what the function is given, so that no other column changes its key."""
+        bare_model = self._adapter.bare_model
+        turns = prompting.conversation(case, self.system, self.template, add_passages=bare_model)
+        names = [name for name in self._named if name not in arguments.FROM_TURNS]
+        cells = prompting.cells_of(case) if names else {}
+        if unknown := [name for name in names if name not in cells]:
+            raise InputError(
+                f"{self.name} asks for `{unknown[0]}`, which is no column of the data. Give that "
+                f"parameter a default, or name it after one of: "
+                f"{', '.join(sorted({*arguments.FROM_TURNS, *cells}))}."
+            )
+        inputs = {name: cells[name] for name in names}
+        return Request(turns, tools=case.tools if bare_model else (), inputs=inputs)
+
+    def obstacle(self, request: Request) -> str | None:
+        parts = [part for turn in request.messages for part in turn.parts]
+        whole = self._adapter.sees_images or "messages" in self._named
+        if request.tools and "tools" not in self._named:
+            what, parameter = "tools", "tools"
+        elif not whole and any(isinstance(part, Attachment) for part in parts):
+            what, parameter = "audio or a file", "messages"
+        elif not (whole or "images" in self._named) and any(isinstance(p, Image) for p in parts):
+            what, parameter = "images", "images"
+        else:
+            return super().obstacle(request)
+        return (
+            f"The case was not sent, because it has {what}, which {self.name} does not take. Use "
+            f"a function with a further parameter `{parameter}` that has no default."
+        )
+
+    def caveat(self, case: Case, reply: Reply) -> str | None:
+        """An application may have passages and tools of its own, so lacking them is no error."""
+        if self._adapter.bare_model or reply.error or reply.trace or reply.passages is not None:
+            return None
+        given = {"contexts": case.passages, "tools": case.tools}
+        if name := next((n for n, part in given.items() if part and n not in self.columns), None):
+            return (
+                f"The data has {name}, which {self.name} does not ask for and is not given. If it "
+                f"needs them, write it as `def app(question, {name})`. If it has its own, return "
+                '{"response": ..., "contexts": [...]} or its messages, to show what it used.'
+            )
+        return None
+
     def send(self, requests: Sequence[Request], *, capped: bool) -> list[Answer]:
-        questions = [self._argument(request) for request in requests]
+        chat, bare = self._adapter.chat, "messages" in self._named
+        firsts = [arguments.first_argument(request, chat=chat, bare=bare) for request in requests]
+        named = {n: [arguments.named_argument(r, n) for r in requests] for n in self._named}
         try:
             if self._spec.batch_size is None:
-                values = [self.call(questions[0])]
+                values = [self.call(firsts[0], {name: each[0] for name, each in named.items()})]
             else:
-                values = _one_each(self.call(questions), len(questions))
-            replies = [_reply_of(value) for value in values]
+                values = _one_each(self.call(firsts, named), len(firsts))
+            replies = list(map(returns.reply_of, values, requests))
         except ModelError:
             raise
-        except Exception as error:
+        except (Exception, asyncio.CancelledError) as error:
             message = without_secrets(f"{type(error).__name__}: {error}")
             replies = [Reply(error=message)] * len(requests)
         return [Answer(reply, self._spec.price) for reply in replies]
 
-    def call(self, argument: object) -> Any:
+    def call(self, argument: object, named: Mapping[str, object] | None = None) -> Any:
         """Run the function once, wherever it is meant to run."""
+        keywords = dict(named or {})
+        by_place = [keywords.pop(p.name) for p in self._parameters if p.kind is p.POSITIONAL_ONLY]
+        bound = partial(self._adapter.function, argument, *by_place, **keywords)
         if self._spec.executor is None:
-            return _run(self._spec.function, argument, self.timeout)
+            return _run(bound, self.timeout)
         try:
-            future = self._spec.executor.submit(_run, self._spec.function, argument, self.timeout)
+            future = self._spec.executor.submit(_run, bound, self.timeout)
         except RuntimeError as error:
             raise self._executor_gone(error) from None
         try:
             return future.result(self.timeout)
         except (BrokenExecutor, CancelledError) as error:
+            if isinstance(error, CancelledError) and not future.cancelled():
+                raise  # The function itself raised it.
             raise self._executor_gone(error) from None
         finally:
             future.cancel()
@@ -145,14 +211,6 @@ class FunctionModel(Model):
             "Answers so far are stored. Make a new executor and run this again."
         )
 
-    def _argument(self, request: Request) -> str | list[dict[str, str]]:
-        chat = chat_of(request)
-        if self._spec.chat:
-            return chat
-        if len(chat) == 1:
-            return str(chat[0]["content"])
-        return "\n\n".join(f"{turn['role']}: {turn['content']}" for turn in chat)
-
 
 def _one_each(values: Any, count: int) -> list[object]:
     if isinstance(values, str | dict) or len(values := list(values)) != count:
@@ -160,22 +218,12 @@ def _one_each(values: Any, count: int) -> list[object]:
     return list(values)
 
 
-def _reply_of(value: object) -> Reply:
-    if isinstance(value, dict | list | tuple):
-        return storable(Reply(json.dumps(value, ensure_ascii=False, default=str)))
-    if isinstance(value, str | Number | date | np.bool_):
-        return storable(Reply(str(value)))
-    # Such as a client's response object, whose `repr` would be graded as a wrong answer.
-    what = "None" if value is None else f"a {type(value).__name__}"
-    return Reply(error=f"The function returned {what}. Return the answer as text.")
-
-
 def _is_async(function: Callable[..., Any]) -> bool:
     return any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
 
 
-def _run(function: Callable[..., Any], argument: object, timeout: float | None) -> object:
-    value = function(argument)
+def _run(function: Callable[[], object], timeout: float | None) -> object:
+    value = function()
     if not inspect.isawaitable(value):
         return value
     value = asyncio.run_coroutine_threadsafe(_await(value, timeout), _loop()).result()

@@ -1,15 +1,13 @@
 """What the runner needs from any model, and what a call to one can come to."""
 
-import json
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
-from probewidgets.core.codec import encode_messages
-from probewidgets.core.messages import Message
 from probewidgets.core.records import Case, Json, Reply, Request
+from probewidgets.models import prompting
 
 MAX_REPLY_CHARACTERS = 1_000_000
 MAX_ERROR_CHARACTERS = 600
@@ -24,6 +22,11 @@ class Answer:
     cost: float | None = None
 
 
+SetbackKind: TypeAlias = Literal[
+    "busy", "unreachable", "adapted", "rejected", "unfit", "fault", "lost", "oversize"
+]
+
+
 class Setback(Exception):
     """A call that brought no reply, in a way that need not end the run.
 
@@ -34,6 +37,7 @@ class Setback(Exception):
     unreachable no connection                           no                 a few times
     adapted     a parameter was refused, and is mended  no                 at once
     rejected    this request is refused: too long, say  no                 no
+    unfit       the model takes no images, or no tools  no                 no
     fault       the server failed                       as a free call     a few times
     lost        no usable reply, but it may be billed   at its booked cost a few times
     oversize    the reply is too large to take          at its booked cost no
@@ -42,7 +46,7 @@ class Setback(Exception):
 
     def __init__(
         self,
-        kind: Literal["busy", "unreachable", "adapted", "rejected", "fault", "lost", "oversize"],
+        kind: SetbackKind,
         message: str,
         *,
         wait: float | None = None,
@@ -60,6 +64,8 @@ class Model(ABC):
     """Covers the endpoint, the model and its settings, and never a key."""
     anonymous = False
     """Whether the identity is that of a function object, and so ends with this process."""
+    revision: str | None = None
+    """For a named function, whose identity does not follow its code: a digest of that code."""
     system: str | None = None
     template: str | None = None
     concurrency = 1
@@ -83,15 +89,25 @@ class Model(ABC):
         """How many requests keep the model busy."""
         return self.concurrency * self.group
 
+    @property
+    def columns(self) -> list[str]:
+        """The names under which the model may ask for a case's cells."""
+        return prompting.placeholders(self.template)
+
     def request(self, case: Case) -> Request:
-        """The case as this model is asked it. A case's own system turn yields to the user's."""
-        # Replaced and not formatted, so that other braces in the template stay text.
-        question = (self.template or "{question}").replace("{question}", case.question)
-        turns = replace(case, question=question).chat
-        if self.system is not None:
-            others = (turn for turn in turns if turn.role not in ("system", "developer"))
-            turns = (Message("system", self.system), *others)
+        """The case as this model is asked it."""
+        turns = prompting.conversation(case, self.system, self.template, add_passages=True)
         return Request(turns, tools=case.tools)
+
+    def obstacle(self, request: Request) -> str | None:
+        """Why a part of the request cannot reach the model. Such a request is never sent."""
+        problems = (image.problem for turn in request.messages for image in turn.images)
+        problem = next(filter(None, problems), None)
+        return problem and f"The case was not sent, because an image cannot be used: {problem}"
+
+    def caveat(self, case: Case, reply: Reply) -> str | None:
+        """A warning, if the model was not given a part of the case that it may have needed."""
+        return None
 
     def key(self, request: Request) -> str:
         """Where the reply to a request is stored."""
@@ -115,25 +131,16 @@ class Model(ABC):
         return f"<model {self.name}>"
 
 
-def chat_of(request: Request) -> list[dict[str, Json]]:
-    """A request's turns as chat messages, with any schema spelt out after the last.
-
-    Servers that enforce a schema do not all show it to the model, and some ignore it.
-    """
-    *earlier, last = request.messages
-    if request.schema is not None:
-        schema = json.dumps(request.schema, ensure_ascii=False)
-        order = f"Reply with only a JSON object that fits this schema:\n{schema}"
-        last = last.with_text(f"{last.text}\n\n{order}")
-    return encode_messages([*earlier, last])
-
-
 def storable(reply: Reply) -> Reply:
     """The reply, or an error if it is over the length limit."""
-    length = len(reply.text) + len(reply.reasoning or "")
+    turns = sum(len(t.text) + sum(len(c.arguments) for c in t.tool_calls) for t in reply.trace)
+    length = max(len(reply.text), turns) + len(reply.reasoning or "")
+    length += sum(map(len, reply.passages or ()))
     if length > MAX_REPLY_CHARACTERS:
         error = f"The reply has {length:,} characters, and the limit is {MAX_REPLY_CHARACTERS:,}."
-        return replace(reply, text="", reasoning=None, error=error)
+        return Reply(
+            error=error, input_tokens=reply.input_tokens, output_tokens=reply.output_tokens
+        )
     return reply
 
 

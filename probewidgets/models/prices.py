@@ -1,8 +1,13 @@
 """What tokens cost at an endpoint."""
 
+import io
+import json
+import math
 from functools import cached_property
 from typing import Any
 
+from probewidgets.core.messages import Attachment, Image
+from probewidgets.core.records import Request
 from probewidgets.models.endpoint import (
     PROVIDERS,
     Endpoint,
@@ -16,6 +21,9 @@ HINT = (
     "Pass pw.Endpoint(..., price=(input, output)) with the dollars for a million tokens of each, "
     "or price=(0, 0) if it is free."
 )
+_IMAGE_BASE, _IMAGE_TILE, _MOST_TILES = 2833, 5667, 8
+"""Tokens for an image and for each of its 512-pixel tiles at gpt-4o-mini, which counts many times
+more than other models do. So they bound the count for any model."""
 
 
 class Prices:
@@ -64,6 +72,30 @@ class Prices:
         )
         tier = {"processing": "batch"} if batch else None
         return float(calc_price(usage, self._model, price_context=tier, **seller).total_price)
+
+
+def most_input_tokens(request: Request) -> int:
+    """A bound on the tokens of all that a request holds."""
+    parts = [part for turn in request.messages for part in turn.parts]
+    texts = [turn.text for turn in request.messages]
+    texts += [f"{call} {call.id}" * 2 for turn in request.messages for call in turn.tool_calls]
+    texts += [json.dumps(part.fields) for part in parts if isinstance(part, Attachment)]
+    # A schema is sent twice. Tools come with a service's instructions on how to call them.
+    texts += [json.dumps(request.schema)] * 2 if request.schema else []
+    tools = most_tokens(json.dumps(request.tools, default=str)) + 1024 if request.tools else 0
+    images = sum(_most_image_tokens(part) for part in parts if isinstance(part, Image))
+    return most_tokens(*texts) + tools + images
+
+
+def _most_image_tokens(image: Image) -> int:
+    import PIL.Image
+
+    try:
+        width, height = PIL.Image.open(io.BytesIO(image.data or b"")).size
+        tiles = min(math.ceil(width / 512) * math.ceil(height / 512), _MOST_TILES)
+    except (OSError, ValueError, PIL.Image.DecompressionBombError):  # A web address, say.
+        tiles = _MOST_TILES
+    return _IMAGE_BASE + _IMAGE_TILE * tiles
 
 
 def most_tokens(*texts: str) -> int:

@@ -75,6 +75,10 @@ class Runner:
         if stored:
             yield sorted(placed(stored), key=lambda pair: pair[0])
         missing = {key: requests[at[0]] for key, at in places.items() if key not in stored}
+        obstacles = {key: model.obstacle(request) for key, request in missing.items()}
+        if unsent := {key: Reply(error=why) for key, why in obstacles.items() if why}:
+            yield placed(unsent)
+            missing = {key: request for key, request in missing.items() if key not in unsent}
         if not missing:
             return
         if offline:
@@ -240,6 +244,9 @@ class _Run:
             warnings.warn(f"For {self._model.name}, {setback}.", ProbeWarning, stacklevel=1)
         if setback.kind in ("busy", "adapted"):
             self._todo.appendleft(key)
+            return
+        if setback.kind == "unfit":  # It says nothing about the other requests.
+            self._arrived[key] = Reply(error=str(setback))
             return
         self._tries[key] += 1
         tries, retries = self._tries[key], self._model.retries

@@ -1,9 +1,11 @@
 """Models on an OpenAI-compatible server."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from probewidgets.core.messages import calls_in
+from probewidgets.core.nested import dig
 from probewidgets.core.records import Json, Request, digest
 from probewidgets.models import prices
 from probewidgets.models.completions import amount, reply_of, tokens_of
@@ -17,7 +19,8 @@ from probewidgets.models.endpoint import (
     served_name,
     settings_of,
 )
-from probewidgets.models.model import Answer, Model, Setback, chat_of
+from probewidgets.models.model import Answer, Model, Setback
+from probewidgets.models.prompting import chat_of
 
 
 class OnServer(Model):
@@ -68,13 +71,13 @@ class OnServer(Model):
             ) from None
 
     def _cost(
-        self, body: Json, sent: Sequence[str], received: Sequence[str], *, batch: bool = False
+        self, body: Json, bound: Callable[[], tuple[int, int]], *, batch: bool = False
     ) -> float | None:
         """What the server says a call cost, or its tokens at the price, or else a bound on that."""
         if self._endpoint.price is None and (billed := amount(body, "usage", "cost")) is not None:
             return billed
         if not any(tokens := tokens_of(body)):
-            return self._prices.cost(prices.most_tokens(*sent), prices.most_tokens(*received))
+            return self._prices.cost(*bound())
         cached = amount(body, "usage", "prompt_tokens_details", "cached_tokens")
         return self._prices.cost(*tokens, cached=int(cached or 0), batch=batch)
 
@@ -93,13 +96,13 @@ class ServedModel(OnServer):
         return "max_tokens" not in self._sampling and self._prices.cost(0, 1000) != 0
 
     def highest_cost(self, request: Request) -> float | None:
-        texts = [turn.text for turn in request.messages]
-        # A schema is sent twice, and a server may put a system prompt of its own in front.
-        texts += [json.dumps(request.schema)] * 2 if request.schema else []
-        # Further fields, such as tools, may be put into the prompt too.
-        texts += [json.dumps(dict(self._endpoint.extra))] if self._endpoint.extra else []
         longest = self._sampling.get("max_tokens", self._dialect.ceiling)
-        return self._prices.cost(prices.most_tokens(*texts) + 128, longest)
+        return self._prices.cost(self._most_input(request), longest)
+
+    def _most_input(self, request: Request) -> int:
+        # Further fields may be put into the prompt, and so may a system prompt of the server's own.
+        extra = [json.dumps(dict(self._endpoint.extra))] if self._endpoint.extra else []
+        return prices.most_input_tokens(request) + prices.most_tokens(*extra) + 128
 
     def body(self, request: Request) -> Json:
         """The request as it would be sent now."""
@@ -108,9 +111,16 @@ class ServedModel(OnServer):
     def answer(self, request: Request, completion: Json, *, batch: bool = False) -> Answer:
         """The reply in a completion, and its cost. Raises `Setback` if there is none."""
         reply = reply_of(completion)
-        sent = [turn.text for turn in request.messages]
-        received = [reply.text, reply.reasoning or ""]
-        return Answer(reply, self._cost(completion, sent, received, batch=batch))
+        if reply.trace and not (reply.text or request.tools):
+            # With tools in `extra`, a grader function finds the calls in the response.
+            calls = dig(completion, "choices", 0, "message", "tool_calls")
+            reply = replace(reply, text=json.dumps(calls) if calls else "")
+
+        def bound() -> tuple[int, int]:
+            written = [reply.text, reply.reasoning or "", *map(str, calls_in(reply.trace))]
+            return self._most_input(request), prices.most_tokens(*written)
+
+        return Answer(reply, self._cost(completion, bound, batch=batch))
 
     def send(self, requests: Sequence[Request], *, capped: bool) -> list[Answer]:
         (request,) = requests
@@ -132,7 +142,7 @@ class ServedModel(OnServer):
         return [answer]
 
     def _wanted(self, request: Request) -> Json:
-        body = {
+        body: dict[str, Json] = {
             "model": served_name(self._endpoint),
             "messages": chat_of(request),
             **self._sampling,
@@ -144,4 +154,9 @@ class ServedModel(OnServer):
         if request.schema is not None:
             schema = {"name": "reply", "schema": request.schema}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
-        return body | dict(self._endpoint.extra)
+        body |= self._endpoint.extra
+        if request.tools:
+            own = {dig(tool, "function", "name") for tool in request.tools}
+            more = (t for t in body.get("tools", ()) if dig(t, "function", "name") not in own)
+            body["tools"] = [*request.tools, *more]
+        return body

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 
-from probewidgets.core.messages import Message
 from probewidgets.core.nested import dig
 from probewidgets.core.records import Reply, Request
 from probewidgets.errors import InputError, ModelError
@@ -23,7 +22,7 @@ _SHORTEST_CUT = 200
 
 
 class ServedEmbeddings(OnServer):
-    """A request's turns are the texts of one call. Its vectors are kept, and its reply is empty."""
+    """A request's `inputs` are one call's texts, by key. The vectors are kept, and no reply."""
 
     stores_replies = False
 
@@ -39,8 +38,8 @@ class ServedEmbeddings(OnServer):
     def fill(self, runner: Runner, texts: Mapping[str, str], *, offline: bool) -> None:
         """Embed and keep the texts. Those that the server finds too long are cut until they fit."""
         size = self._endpoint.batch_size or 64
-        turns = [Message(key, text[:MAX_CHARACTERS]) for key, text in texts.items()]
-        requests = [Request(tuple(turns[at : at + size])) for at in range(0, len(turns), size)]
+        cut = [(key, text[:MAX_CHARACTERS]) for key, text in texts.items()]
+        requests = [_request(cut[at : at + size]) for at in range(0, len(cut), size)]
         while requests:
             with closing(runner.run(self, requests, role="embedder", offline=offline)) as run:
                 errors = {index: r.error for arrived in run for index, r in arrived if r.error}
@@ -51,11 +50,11 @@ class ServedEmbeddings(OnServer):
             ]
 
     def highest_cost(self, request: Request) -> float | None:
-        return self._prices.cost(most_tokens(*(turn.text for turn in request.messages)), 0)
+        return self._prices.cost(most_tokens(*request.inputs.values()), 0)
 
     def send(self, requests: Sequence[Request], *, capped: bool) -> list[Answer]:
         (request,) = requests
-        texts = [turn.text.strip() or "." for turn in request.messages]  # Blanks are refused.
+        texts = [text.strip() or "." for text in request.inputs.values()]  # Blanks are refused.
         wanted = {"model": served_name(self._endpoint), "input": texts, "encoding_format": "float"}
         body = self._post("/embeddings", wanted | dict(self._endpoint.extra))
         rows = dig(body, "data")
@@ -63,19 +62,25 @@ class ServedEmbeddings(OnServer):
             raise Setback("fault", f"The server's reply does not hold {len(texts)} embeddings.")
         if all(isinstance(dig(row, "index"), int) for row in rows):
             rows.sort(key=lambda row: row["index"])
-        keys = [turn.role for turn in request.messages]
+        keys = list(request.inputs)
         vectors = packed(self.name, keys, [dig(row, "embedding") for row in rows])
         self._vector_store.add_vectors(self.identity, vectors)
-        return [Answer(Reply(input_tokens=tokens_of(body)[0]), self._cost(body, texts, []))]
+        cost = self._cost(body, lambda: (most_tokens(*texts), 0))
+        return [Answer(Reply(input_tokens=tokens_of(body)[0]), cost)]
 
     def _smaller(self, request: Request, error: str) -> list[Request]:
         """Two halves of the texts, or the first half of a single text."""
-        turns = request.messages
-        if TOO_LONG.search(error) and len(turns) > 1:
-            return [Request(turns[: len(turns) // 2]), Request(turns[len(turns) // 2 :])]
-        if TOO_LONG.search(error) and len(text := turns[0].text) > _SHORTEST_CUT:
-            return [Request((Message(turns[0].role, text[: len(text) // 2]),))]
+        texts = list(request.inputs.items())
+        key, text = texts[0]
+        if TOO_LONG.search(error) and len(texts) > 1:
+            return [_request(texts[: len(texts) // 2]), _request(texts[len(texts) // 2 :])]
+        if TOO_LONG.search(error) and len(text) > _SHORTEST_CUT:
+            return [_request([(key, text[: len(text) // 2])])]
         raise ModelError(
             f"{self.name} gave no embeddings: {error}\nCheck that it is an embedding model, or "
             "leave embedder= out to embed on this machine."
         )
+
+
+def _request(texts: Sequence[tuple[str, str]]) -> Request:
+    return Request(messages=(), inputs=dict(texts))

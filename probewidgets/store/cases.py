@@ -43,6 +43,11 @@ class Cases:
         sql = "SELECT id FROM cases WHERE position IS NOT NULL ORDER BY position"
         return [case for (case,) in self._database.query(sql)]
 
+    def has_extra_column(self, name: str) -> bool:
+        """Whether any case has a cell in a column of the user's own with this name."""
+        sql = "SELECT 1 FROM cases, json_each(cases.extra) AS cell WHERE cell.key = ? LIMIT 1"
+        return bool(self._database.query(sql, [name]))
+
     def replace_data(self, cases: pd.DataFrame, extra: Sequence[str]) -> None:
         """Make these the current data. Cases that are left out stay in the file, unseen.
 

@@ -103,6 +103,10 @@ class StoredLedger:
         with self._database.transaction() as connection:
             connection.executemany("DELETE FROM bookings WHERE ticket = ?", zip(tickets))
 
+    def forget(self, keys: Sequence[str]) -> None:
+        with self._database.transaction() as connection:
+            connection.execute(f"DELETE FROM replies WHERE key {AMONG}", [encode(keys)])
+
     def vectors(self, embedder: str, keys: Sequence[str]) -> dict[str, bytes]:
         sql = f"SELECT key, vector FROM vectors WHERE embedder = ? AND key {AMONG}"
         return dict(self._database.query(sql, [embedder, encode(keys)]))

@@ -1,17 +1,33 @@
 """Getting a model's attempts: the stored ones first, then new ones, each graded and stored."""
 
+import warnings
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 
-from probewidgets.core.records import Attempt, Case, Verdict
+from probewidgets.core.records import Attempt, Case, Request, Verdict
 from probewidgets.core.wording import counted
-from probewidgets.errors import InputError, cannot_call
-from probewidgets.models import Model
+from probewidgets.errors import InputError, ProbeWarning, StoreError, cannot_call
+from probewidgets.grading.failed_calls import is_failed_call
+from probewidgets.models import Model, revisions
+from probewidgets.models.prompting import ALWAYS_GIVEN
+from probewidgets.store import Store, StoredResults
 from probewidgets.store.attempts import StoredAttempt
 from probewidgets.study.marking import StudyGrader
 from probewidgets.study.setup import Setup
+
+
+def requests_for(model: Model, cases: Sequence[Case], store: Store) -> list[Request]:
+    """The cases as the model is asked them. A cell that it names, and a case lacks, is None."""
+    lacking = [
+        n for n in model.columns if n not in ALWAYS_GIVEN and any(n not in c.extra for c in cases)
+    ]
+    blanks = dict.fromkeys(filter(store.cases.has_extra_column, lacking))
+    return [
+        model.request(replace(case, extra={**blanks, **case.extra}) if blanks else case)
+        for case in cases
+    ]
 
 
 @dataclass(frozen=True)
@@ -34,10 +50,13 @@ class Asking:
         store, ids = self.setup.store, list(self.cases)
         if self.model:
             store.cases.add_probes(list(self.cases.values()))
+            self._check_revision(self.model)
         halt = self.marker.catch_up(self.name, ids)
         stored = store.attempts.answers(self.name, ids)
         if self.model:
+            self._forget_failed_calls(self.model, stored)
             stored = [answer for answer in stored if answer.verdict.status != "error"]
+            stored = self._current(self.model, stored)
         missing = self._missing(stored)
         yield from self._attempts(stored)
         try:
@@ -71,8 +90,8 @@ class Asking:
     def _ask(self, wanted: Sequence[tuple[str, int]]) -> Generator[list[StoredAttempt], None, None]:
         cases = [self.cases[id] for id, _ in wanted]
         model, store = self._callable(cases), self.setup.store
-        requests = [replace(model.request(self.cases[id]), sample=repeat) for id, repeat in wanted]
-        described = None
+        requests = self._requests(model, wanted)
+        described = caveat = None
         proven = store.attempts.has_answered(self.name)
         with closing(
             self.setup.runner.run(model, requests, role="model", proven=proven)
@@ -81,11 +100,61 @@ class Asking:
                 new = [StoredAttempt(*wanted[at], r, Verdict("unscored"), None) for at, r in batch]
                 marked, halt = self.marker.mark(new, self.cases)
                 store.attempts.put(self.name, marked, drawn=self.drawn)
+                self._forget_failed_calls(model, marked)
+                caveats = (model.caveat(cases[at], reply) for at, reply in batch)
+                if not caveat and (caveat := next(filter(None, caveats), None)):
+                    warnings.warn(caveat, ProbeWarning, stacklevel=1)
                 if model.description != described:
                     store.model_table.describe(self.name, described := model.description)
                 yield marked
                 if halt:
                     raise halt
+
+    def _check_revision(self, model: Model) -> None:
+        """Warn if a named function is not the code that gave the answers stored under its name."""
+        if model.revision is None:
+            return
+        store = self.setup.store
+        documents, key = StoredResults(store.database, self.name), f"revision/{revisions.PYTHON}"
+        recorded = documents.get(key)
+        if recorded is None or not store.attempts.has_answered(self.name):
+            with suppress(StoreError):  # A file that is read-only can still be replayed.
+                documents.put(key, {"version": 1, "digest": model.revision})
+        elif recorded["digest"] != model.revision:
+            warnings.warn(
+                f"The code of {self.name!r} has changed since its answers were stored, and those "
+                "answers are reused. To test the new code, give it another model_name.",
+                ProbeWarning,
+                stacklevel=1,
+            )
+
+    def _forget_failed_calls(self, model: Model, answers: Sequence[StoredAttempt]) -> None:
+        """A reply such as "Error: 429" was stored like an answer. Only grading can tell."""
+        failed = [
+            (a.id, a.repeat)
+            for a in answers
+            if a.verdict.status == "error"
+            and a.reply is not None
+            and is_failed_call(self.cases[a.id], a.reply.text.strip())
+        ]
+        if failed:
+            self.setup.store.ledger.forget(list(map(model.key, self._requests(model, failed))))
+
+    def _current(self, model: Model, answers: list[StoredAttempt]) -> list[StoredAttempt]:
+        """Leaves out the answers given before an edit to a further column that the model reads."""
+        if not any(name in case.extra for name in model.columns for case in self.cases.values()):
+            return answers
+        keys = list(map(model.key, self._requests(model, [(a.id, a.repeat) for a in answers])))
+        replies = self.setup.store.ledger.replies(keys)
+        return [
+            answer
+            for answer, key in zip(answers, keys, strict=True)
+            if answer.reply and key in replies and replies[key].text == answer.reply.text
+        ]
+
+    def _requests(self, model: Model, wanted: Sequence[tuple[str, int]]) -> list[Request]:
+        requests = requests_for(model, [self.cases[id] for id, _ in wanted], self.setup.store)
+        return [replace(r, sample=repeat) for r, (_, repeat) in zip(requests, wanted, strict=True)]
 
     def _callable(self, cases: Sequence[Case]) -> Model:
         if self.model is None:

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from probewidgets.core.messages import Message, ToolCall
 from probewidgets.core.records import Reply, Spending
 from probewidgets.errors import CapReached, InputError, ModelError
 from probewidgets.models import Endpoint, Runner, resolve
@@ -151,6 +152,7 @@ def test_unusable_settings_are_named(options, named):
         Endpoint(**{"name": "openai/m", **options})
 
 
+CALL = {"id": "1", "function": {"name": "f", "arguments": "{}"}}
 PARTS = [
     {"type": "thinking", "thinking": [{"type": "text", "text": "hm"}]},
     {"type": "text", "text": "4"},
@@ -168,7 +170,10 @@ SHAPES = {
     "thinking opened by the template": (completion("3?\n</think>\n\n4"), Reply("4", "3?")),
     "unclosed thinking": (completion("<think>It is 4"), Reply("", "It is 4", truncated=True)),
     "a mention of the tag": (completion("Use </think> here"), Reply("Use </think> here")),
-    "a tool call": (completion(None, tool_calls=[{"id": "1"}]), Reply('[{"id": "1"}]')),
+    "a call to a tool in extra": (
+        completion(None, tool_calls=[CALL]),
+        Reply(json.dumps([CALL]), trace=(Message("assistant", "", (ToolCall("f", "{}", "1"),)),)),
+    ),
     "half a character": (completion("4\ud83d"), Reply("4?")),
 }
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 from probewidgets.errors import CapReached, InputError
 from probewidgets.models import batch_files
+from probewidgets.study.asking import requests_for
 from probewidgets.study.workspace import Verbs
 
 
@@ -33,7 +34,7 @@ class Batching(Verbs):
         """
         workspace = self._workspace
         model = batch_files.served(workspace.tested)
-        requests = [model.request(case) for case in workspace.drawn_cases(budget)]
+        requests = requests_for(model, workspace.drawn_cases(budget), workspace.setup.store)
         return batch_files.write(workspace.runner, model, requests, Path(path).expanduser())
 
     def read_batch(self, *paths: str | os.PathLike[str]) -> pd.DataFrame:
@@ -56,7 +57,7 @@ class Batching(Verbs):
         model = batch_files.served(workspace.tested)
         if not paths:
             raise InputError("read_batch needs a file. Pass the path of the batch's output.")
-        requests = [model.request(case) for case in workspace.drawn_cases(None)]
+        requests = requests_for(model, workspace.drawn_cases(None), workspace.setup.store)
         files = [Path(path).expanduser() for path in paths]
         stand_in, count = batch_files.read(workspace.runner, model, requests, files)
         with suppress(CapReached):  # The replies are stored, and are graded once there is room.
