@@ -33,7 +33,9 @@ def main(largest: int) -> None:
         middle = time.process_time()
         found = Finder(Features(cases)).find(failed)
         seconds = time.process_time() - middle
-        print(f"{size:,} cases: {seconds:.1f} s, {seconds / (middle - start):.1f} times the baseline")
+        print(
+            f"{size:,} cases: {seconds:.1f} s, {seconds / (middle - start):.1f} times the baseline"
+        )
         print(*(f"  {described(each.conditions)}" for each in found), sep="\n")
 
 

@@ -133,8 +133,8 @@ class FunctionModel(Model):
         if unknown := [name for name in names if name not in cells]:
             raise InputError(
                 f"{self.name} asks for `{unknown[0]}`, which is no column of the data. Give that "
-                f"parameter a default, or name it after one of: "
-                f"{', '.join(sorted({*arguments.FROM_TURNS, *cells}))}."
+                "parameter a default, or name it `messages`, `contexts`, `images`, `tools` or "
+                "exactly as a column."
             )
         inputs = {name: cells[name] for name in names}
         return Request(turns, tools=case.tools if bare_model else (), inputs=inputs)

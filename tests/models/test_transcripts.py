@@ -125,7 +125,7 @@ def test_a_function_that_names_the_reference_or_no_column_is_refused():
     data = pd.DataFrame({"question": ["a", "b"], "reference": "None", "tier": ["gold", None]})
     with pytest.raises(InputError, match="never given the right answer"):
         pw.Study(data, model=lambda question, reference: reference)
-    with pytest.raises(InputError, match=r"`teir`, which is no column.* tier"):
+    with pytest.raises(InputError, match=r"`teir`, which is no column"):
         pw.Study(data, model=lambda question, teir: teir).evaluate()
     frame = pw.Study(data, model=lambda question, tier: str(tier)).evaluate().to_frame()
     assert sorted(frame["response"]) == ["None", "gold"]

@@ -96,6 +96,7 @@ def test_a_failed_migration_leaves_the_old_version_whole(path, monkeypatch):
     assert len(pw.Study.open(path).to_frame()) == 10
 
 
+@pytest.mark.filterwarnings("ignore:The code of")
 def test_a_read_only_file_replays_and_refuses_to_spend(path, tmp_path, monkeypatch):
     connect, asked = sqlite3.connect, []
     # File permissions don't bind root, so SQLite is told instead.
@@ -115,6 +116,7 @@ def test_a_read_only_file_replays_and_refuses_to_spend(path, tmp_path, monkeypat
     assert len(study.evaluate(budget=20).to_frame()) == 20
 
 
+@pytest.mark.filterwarnings("ignore:The code of")
 def test_a_full_disk_loses_nothing_and_the_run_carries_on(path):
     asked = []
 

@@ -82,6 +82,7 @@ def test_two_studies_of_one_file_in_one_kernel_pay_for_each_answer_once(tmp_path
     assert len(asked) == 40
 
 
+@pytest.mark.filterwarnings("ignore:The code of")
 def test_a_new_study_does_not_wait_for_a_call_that_hung_in_an_interrupted_one(tmp_path):
     cases, path = [{"question": q, "reference": "0"} for q in ("hang", "stop")], tmp_path / "a"
     hanging, released = threading.Event(), threading.Event()
