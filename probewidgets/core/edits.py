@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from probewidgets.core.records import Json
-from probewidgets.core.results import display
 from probewidgets.errors import InputError
 
 UNDO = "undo"
@@ -83,7 +82,4 @@ def undo(log: EditLog, edit: Edit | int, *, again: bool = False) -> Edit:
             f"There is no edit {number!r} to undo. Pass what the editing call returned, "
             "or an edit's number from the history."
         )
-    undoing = log.record(UNDO, {"edit": int(number)}, again=again)
-    if not undoing.repeated:
-        display().verdicts_changed()
-    return undoing
+    return log.record(UNDO, {"edit": int(number)}, again=again)

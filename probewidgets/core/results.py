@@ -1,7 +1,7 @@
 """What all results share, and the one hook through which they are displayed."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -33,6 +33,9 @@ class Result(ABC):
     def _ipython_display_(self) -> None:
         display().show(self)
 
+    def _display_(self) -> object:
+        return display().for_marimo([self])
+
 
 class Display(Protocol):
     """What the display layer offers to the layers below it."""
@@ -40,13 +43,16 @@ class Display(Protocol):
     def show(self, result: Result) -> None:
         """Put the result in the running cell's output."""
 
+    def for_marimo(self, results: Sequence[Result]) -> object:
+        """What marimo should show for these results. It asks by calling `_display_`."""
+
     def watch(
         self, label: str, total: int, result: Result | None
     ) -> AbstractContextManager[Progress]:
         """Show work under way: the growing result or a bar in a notebook, a bar elsewhere."""
 
-    def verdicts_changed(self) -> None:
-        """Refresh all that is on show, since any figure may have moved."""
+    def edited(self) -> None:
+        """Refresh all that is on show, since an edit may change any name or figure."""
 
     def report(self, study: Result, path: Path, *, texts: bool) -> None:
         """Write a study as one HTML file."""

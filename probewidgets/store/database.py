@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -54,11 +54,21 @@ def decode(cells: Iterable[str | None]) -> list[Json]:
     return values
 
 
+def _close(connection: sqlite3.Connection) -> None:
+    """Leaving this journal mode deletes the journal, unless another kernel is writing."""
+    with suppress(sqlite3.Error):
+        connection.execute("PRAGMA busy_timeout = 0")
+        if connection.execute("PRAGMA journal_mode").fetchone() == ("truncate",):
+            connection.execute("PRAGMA journal_mode = DELETE")
+    connection.close()
+
+
 class Database:
     """One connection, shared by all threads.
 
     It keeps SQLite's rollback journal: with a write-ahead log, a copy of the file alone could lack
-    the latest answers and edits.
+    the latest answers and edits. The journal is emptied after each write and deleted on closing,
+    since a file that comes and goes makes JupyterLab's folder listing fail.
     """
 
     def __init__(self, path: Path | None) -> None:
@@ -87,6 +97,8 @@ class Database:
                 yield self._connection
                 return
             with self._connection as connection:
+                # Not on connecting: it would alter a file that turns out not to be a study.
+                connection.execute("PRAGMA journal_mode = TRUNCATE")
                 connection.execute("BEGIN IMMEDIATE")
                 yield connection
 
@@ -101,14 +113,14 @@ class Database:
                 if path:
                     path.unlink(missing_ok=True)
                 raise
-            self._connection.close()
+            _close(self._connection)
             self._connection, self.path = copy, path
 
     def _connect(self, path: Path | None) -> sqlite3.Connection:
         connection = sqlite3.connect(
             path or ":memory:", LOCK_SECONDS, isolation_level=None, check_same_thread=False
         )
-        weakref.finalize(self, connection.close)
+        weakref.finalize(self, _close, connection)
         return connection
 
     def _require_whole(self) -> None:

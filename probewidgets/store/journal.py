@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 
 from probewidgets.core.edits import Edit
 from probewidgets.core.records import Json, digest
+from probewidgets.core.results import display
 from probewidgets.store.database import Database, decode, encode
 from probewidgets.store.images import pack, unpack
 
@@ -61,7 +62,9 @@ class StoredEdits:
                 "INSERT INTO edits VALUES (NULL, ?, ?, ?, ?, ?, ?)",
                 (self.model, time, _author(), kind, _canonical(call), encode(effect or {})),
             )
-            return self._where("number = ?", added.lastrowid)[0]
+            edit = self._where("number = ?", added.lastrowid)[0]
+        display().edited()
+        return edit
 
     def _where(self, condition: str, *values: object) -> list[Edit]:
         rows = self.database.query(

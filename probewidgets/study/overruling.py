@@ -9,7 +9,6 @@ from probewidgets.core.codec import encode_messages
 from probewidgets.core.edits import OVERRULE, Edit, EditLog, in_force
 from probewidgets.core.frames import metric_columns, verdict_row
 from probewidgets.core.records import Status, Verdict, digest
-from probewidgets.core.results import display
 from probewidgets.errors import InputError
 from probewidgets.store.attempts import Attempts, StoredAttempt
 
@@ -44,9 +43,7 @@ class Overrules:
                 f"{self._model} has no attempt with id {id!r} and repeat {repeat}. "
                 "Take both from a row of study.to_frame()."
             )
-        edit = self._log.record(OVERRULE, call, {"response": _response_key(found[0])}, again=again)
-        display().verdicts_changed()
-        return edit
+        return self._log.record(OVERRULE, call, {"response": _response_key(found[0])}, again=again)
 
     def verdicts(self) -> dict[tuple[str, int], Verdict]:
         """The verdicts that stand, by id and repeat."""

@@ -5,18 +5,21 @@ import logging
 import threading
 import time
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Literal
 from weakref import WeakSet
 
 import pandas as pd
+from markupsafe import Markup
 
 from probewidgets.core.edits import Edit
 from probewidgets.core.records import Json
-from probewidgets.core.results import Result
+from probewidgets.core.results import Progress, Result
 from probewidgets.errors import InputError, ProbeError
 from probewidgets.views.view import Options, encode
-from probewidgets.widgets.markup import Snapshot, require_view
+from probewidgets.widgets.markup import Snapshot, join_beneath, require_view
 
 INTERVAL = 0.1
 """Seconds between updates. A browser falls behind when they come much faster."""
@@ -26,7 +29,10 @@ QUIET = 1.0
 QUIET_WHILE_GROWING = 5.0
 """Seconds without a change before the saved output is refreshed."""
 UNLINKED_INTERVAL = 10.0
-"""A front end that isolates outputs never links up, and sees progress only by these refreshes."""
+"""An output that has no link to its widget sees progress only by refreshes, this far apart."""
+
+KernelState = Literal["ready", "busy", "awaiting"]
+"""`awaiting`: a cell is in an `await`, and this kernel is too old to take clicks meanwhile."""
 
 _GROWING = Options(room=150_000)
 _log = logging.getLogger(__name__)
@@ -53,10 +59,13 @@ class Channel:
         self.send: Callable[[Json, list[bytes]], None] = lambda message, buffers: None
         self.save: Callable[[], None] | None = None
         """Refreshes the copy in the notebook's file, if there is one."""
-        self.is_busy: Callable[[], bool] = lambda: False
+        self.kernel_state: Callable[[], KernelState] = lambda: "ready"
         self.on_select: Callable[[pd.DataFrame], None] = lambda frame: None
+        self.on_settled: Callable[[], None] = lambda: None
         self.version = 0
         self.growing = growing
+        self.beneath: dict[str, Channel] = {}
+        """The results that this view's buttons started, by key. They share its widget."""
         self._saved = 0
         self._saved_at = time.monotonic()
         self._linked = False
@@ -73,6 +82,46 @@ class Channel:
         _open.discard(self)
         if self.touch in self.result._listeners:
             self.result._listeners.remove(self.touch)
+        for channel in tuple(self.beneath.values()):
+            channel.close()
+
+    def family(self) -> Iterator["Channel"]:
+        """This channel and all beneath it, in the order shown: the latest comes first."""
+        yield self
+        for channel in reversed(tuple(self.beneath.values())):
+            yield from channel.family()
+
+    def html(self) -> str:
+        """This view and those beneath it, as one output."""
+        own, *others = (channel._own_html() for channel in self.family())
+        return str(own + join_beneath(others))
+
+    def show_beneath(self, result: Result, *, growing: bool) -> "Channel":
+        """Show what a button made below this view, and save it in the same output."""
+        for known in self.beneath.values():
+            if known.result is result:
+                return known
+        added = Channel(result, growing=growing)
+        added.kernel_state, added.save = self.kernel_state, self.save
+        added.send = lambda message, buffers: self.send(
+            {"type": "relay", "key": added.key, "message": message}, buffers
+        )
+        self.beneath[added.key] = added
+        self._introduce(added)
+        if self.save:
+            self.save()
+        return added
+
+    @contextmanager
+    def watched(self) -> Iterator[Progress]:
+        """While the result grows, updates hold few cases. The last one holds them all."""
+        self.growing = True
+        try:
+            yield lambda done: None
+        finally:
+            self.growing = False
+            self.touch()
+            self.flush()
 
     def touch(self) -> None:
         """Note that the result changed. Returns at once."""
@@ -87,6 +136,7 @@ class Channel:
         """Bring the browser and the saved output up to date now."""
         with self._send_lock:
             self._push()
+            self.on_settled()
             if self.save and self._saved < self.version:
                 self._saved, self._saved_at = self.version, time.monotonic()
                 self.save()
@@ -94,10 +144,15 @@ class Channel:
 
     def receive(self, message: Mapping[str, Json]) -> None:
         """Handle a message from the browser."""
+        if message["type"] == "relay":
+            self.beneath[message["key"]].receive(message["message"])
+            return
         if message["type"] == "hello":
             self._linked = True
             with self._send_lock:
                 self._announce(with_data=message["version"] < self.version, answering=True)
+            for channel in tuple(self.beneath.values()):
+                self._introduce(channel)
             return
         try:
             handle = self._select if message["type"] == "select" else self._act
@@ -111,10 +166,17 @@ class Channel:
     def _take(self) -> Snapshot:
         return Snapshot.of(self.result, _GROWING if self.growing else Options())
 
+    def _introduce(self, channel: "Channel") -> None:
+        self.send({"type": "beneath", "key": channel.key, "html": str(channel._own_html())}, [])
+
+    def _own_html(self) -> Markup:
+        version = self.version  # Read first: old data under a new number would never be replaced.
+        return self.snapshot.html(self.key, version)
+
     def _announce(self, *, with_data: bool = False, answering: bool = False) -> None:
-        busy = not answering and self.is_busy()
+        kernel = "ready" if answering else self.kernel_state()
         saved = self._saved if self.save else None
-        state = {"type": "state", "version": self.version, "saved": saved, "busy": busy}
+        state = {"type": "state", "version": self.version, "saved": saved, "kernel": kernel}
         self.send(state, [self.snapshot.packed] if with_data else [])
 
     def _push(self, *, answering: bool = False) -> None:
@@ -134,7 +196,8 @@ class Channel:
             time.sleep(INTERVAL)
             quiet = QUIET_WHILE_GROWING if self.growing else QUIET
             settled = time.monotonic() - self._changed_at > quiet
-            overdue = not self._linked and time.monotonic() - self._saved_at > UNLINKED_INTERVAL
+            unlinked = self.save is not None and not self._linked
+            overdue = unlinked and time.monotonic() - self._saved_at > UNLINKED_INTERVAL
             started = time.thread_time()
             try:
                 self.flush() if settled or overdue else self._push()
@@ -170,7 +233,6 @@ class Channel:
         if isinstance(value, Edit):
             return {"edit": value.number}
         if show := getattr(value, "_ipython_display_", None):
-            if value is not self.result:
-                show()
+            show()
             return None
         return json.loads(encode(value))

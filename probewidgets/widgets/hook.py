@@ -2,8 +2,8 @@
 
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell
 
     from probewidgets.methods.evaluation import Overview
+    from probewidgets.widgets.channel import Channel
     from probewidgets.widgets.notebook import Notebook
 
 QUIET_SECONDS = 1.0
@@ -48,10 +49,34 @@ def _notebook() -> "Notebook | None":
     return _notebook_of(shell) if hasattr(shell, "kernel") else None
 
 
+def _acting() -> "Channel | None":
+    """The view whose button is running this code."""
+    channels = sys.modules.get("probewidgets.widgets.channel")
+    return channels.acting.get() if channels else None
+
+
+def _in_marimo() -> bool:
+    return "marimo" in sys.modules and bool(sys.modules["marimo"].running_in_notebook())
+
+
 def _has_view(result: Result | None) -> bool:
     from probewidgets.views.view import view_of
 
     return view_of(result) is not None
+
+
+def _growing(
+    result: Result, notebook: "Notebook | None", host: "Channel | None"
+) -> AbstractContextManager[Progress]:
+    if host and host.result is result:
+        return nullcontext(lambda done: None)
+    if host:
+        return host.show_beneath(result, growing=True).watched()
+    if notebook:
+        return notebook.watch(result)
+    from probewidgets.widgets import marimo_cells
+
+    return marimo_cells.watch(result)
 
 
 class Display:
@@ -60,21 +85,32 @@ class Display:
     def show(self, result: Result) -> None:
         from IPython.display import display
 
-        if (notebook := _notebook()) and _has_view(result):
+        if (host := _acting()) and _has_view(result):
+            if result is not host.result:
+                host.show_beneath(result, growing=False)
+        elif (notebook := _notebook()) and _has_view(result):
             notebook.show(result)
         else:
             display({"text/plain": repr(result)}, raw=True)  # type: ignore[no-untyped-call]
 
+    def for_marimo(self, results: Sequence[Result]) -> object:
+        from probewidgets.widgets import marimo_cells
+
+        return marimo_cells.stack(results)
+
     def watch(
         self, label: str, total: int, result: Result | None
     ) -> AbstractContextManager[Progress]:
-        if (notebook := _notebook()) is None:
-            return _terminal_bar(label, total)
-        if result is not None and _has_view(result):
-            return notebook.watch(result)
-        return notebook.bar(label, total, QUIET_SECONDS)
+        notebook, host = _notebook(), _acting()
+        if (notebook or host or _in_marimo()) and result is not None and _has_view(result):
+            return _growing(result, notebook, host)
+        if host:
+            return nullcontext(lambda done: None)
+        return (
+            notebook.bar(label, total, QUIET_SECONDS) if notebook else _terminal_bar(label, total)
+        )
 
-    def verdicts_changed(self) -> None:
+    def edited(self) -> None:
         # Until something has been shown there is no view to refresh, and nothing to import.
         if channels := sys.modules.get("probewidgets.widgets.channel"):
             channels.touch_all()

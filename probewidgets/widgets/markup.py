@@ -3,6 +3,7 @@
 import base64
 import gzip
 import uuid
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.resources import files
@@ -18,12 +19,17 @@ from probewidgets.views.view import Options, View, encode, view_of
 # The data is base64, so no text of a user or a model can end the script. The "ignore" classes
 # stop Jupyter from typesetting the text between two dollar signs.
 _OUTPUT = Markup(
-    '<div class="probewidgets" data-view="{name}">'
+    '<div class="probewidgets" data-view="{name}" data-key="{key}">'
     '<div class="probewidgets-summary tex2jax_ignore mathjax_ignore">'
-    "<h2>{title}</h2>{summary}</div>"
+    "<h2>{title}</h2>{hint}{summary}</div>"
     "<script>(()=>{{{bundle}\nprobewidgetsView.default.embed("
-    'document.currentScript.parentElement,"{key}",{version},"{packed}")}})()</script></div>'
+    '"{key}",{version},"{packed}",{in_notebook})}})()</script></div>'
 )
+_TRUST_HINT = Markup(
+    "<p><em>This is a summary. To explore it, trust this notebook (in Jupyter, run Trust Notebook "
+    "from the command palette, then reopen it), or run its cells.</em></p>"
+)
+_BENEATH = Markup('<div class="probewidgets-beneath">{}</div>')
 _PAGE = Markup(
     '<!doctype html><html lang="en"><head><meta charset="utf-8"><title>{title}</title>'
     '<meta name="color-scheme" content="light dark"></head><body><main>{body}</main></body></html>'
@@ -71,16 +77,23 @@ class Snapshot:
         return gzip.compress(encode(packet), compresslevel=4, mtime=0)
 
     def html(self, key: str | None = None, version: int = 0) -> Markup:
-        """An output that goes live when a widget with this key is in the same page."""
+        """For a notebook, given the key of the widget that makes it live. Otherwise for a page."""
         return _OUTPUT.format(
             name=self.view.name,
             title=self.view.title,
+            hint=_TRUST_HINT if key else "",
+            in_notebook="true" if key else "false",
             summary=self.view.summary(self.data),
             bundle=Markup(bundle(self.view.name)),
             key=key or uuid.uuid4().hex,
             version=version,
             packed=base64.b64encode(self.packed).decode(),
         )
+
+
+def join_beneath(outputs: Iterable[Markup]) -> Markup:
+    """The outputs that follow a view because its buttons started them."""
+    return Markup().join(map(_BENEATH.format, outputs))
 
 
 def page(title: str, body: Markup) -> str:

@@ -1,48 +1,39 @@
 """Results and progress in a notebook's cells."""
 
+import sys
 import threading
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import copy_context
+from dataclasses import dataclass
 
 from IPython.core.interactiveshell import ExecutionInfo, InteractiveShell
+from IPython.display import display
 from markupsafe import Markup
 
 from probewidgets.core.results import Progress, Result
-from probewidgets.widgets.channel import INTERVAL, Channel, acting
-from probewidgets.widgets.widget import Link
-
-MAX_LIVE = 40
-"""Older outputs stay readable, but let go of their results and no longer reach Python."""
+from probewidgets.widgets.channel import INTERVAL, Channel
+from probewidgets.widgets.widget import MAX_LIVE, ChannelWidget, Link, ViewWidget
 
 _BAR = Markup('<progress value="{1}" max="{2}" aria-label="{0}"></progress> {0}: {1:,} of {2:,}')
 
 
+@dataclass
 class Output:
-    """One result in one cell: HTML for every reader, and a hidden widget that makes it live."""
+    """One result in one cell."""
 
-    def __init__(self, shell: InteractiveShell, result: Result, *, growing: bool) -> None:
-        self.channel = Channel(result, growing=growing)
-        self.link = Link(self.channel)
-        self.awaits_return = growing
-        """It was shown for watching, so showing the result again in this cell would double it."""
-        self.cell: str | None = None
-        self._shell = shell
-        if host := acting.get():
-            host.send({"type": "beneath", "html": self._html()}, [])
-        else:
-            self._publish(update=False)
-            self.channel.save = lambda: self._publish(update=True)
+    channel: Channel
+    widget: ChannelWidget
+    cell: str | None
+    awaits_return: bool
+    """It was shown for watching, so showing the result again in this cell would double it."""
 
-    def _html(self) -> str:
-        return str(self.channel.snapshot.html(self.channel.key, self.channel.version))
 
-    def _publish(self, *, update: bool) -> None:
-        bundle = {"text/html": self._html(), "text/plain": repr(self.channel.result)}
-        transient = {"display_id": self.channel.key}
-        self._shell.display_pub.publish(bundle, transient=transient, update=update)
+def _is_isolated() -> bool:
+    """Colab gives each output a frame of its own, where HTML cannot find a hidden widget."""
+    return "google.colab" in sys.modules
 
 
 class Notebook:
@@ -62,20 +53,8 @@ class Notebook:
                 return
         self._add(result, growing=False)
 
-    @contextmanager
-    def watch(self, result: Result) -> Iterator[Progress]:
-        host = acting.get()
-        if host and host.result is result:
-            yield lambda done: None
-            return
-        channel = self._watched(result).channel
-        channel.growing = True
-        try:
-            yield lambda done: None
-        finally:
-            channel.growing = False
-            channel.touch()
-            channel.flush()
+    def watch(self, result: Result) -> AbstractContextManager[Progress]:
+        return self._watched(result).channel.watched()
 
     @contextmanager
     def bar(self, label: str, total: int, delay: float) -> Iterator[Progress]:
@@ -92,7 +71,7 @@ class Notebook:
         def progress(done: int) -> None:
             nonlocal due, shown
             with lock:
-                if time.monotonic() >= due and not cell.get(acting):
+                if time.monotonic() >= due:
                     publish(str(_BAR.format(label, done, max(done, total))))
                     due, shown = time.monotonic() + INTERVAL, True
 
@@ -112,12 +91,35 @@ class Notebook:
         return self._add(result, growing=True)
 
     def _add(self, result: Result, *, growing: bool) -> Output:
-        output = Output(self._shell, result, growing=growing)
-        output.cell = None if acting.get() else self._cell
+        channel = Channel(result, growing=growing)
+        widget = self._as_widget(channel) if _is_isolated() else self._as_html(channel)
+        output = Output(channel, widget, self._cell, awaits_return=growing)
         self._outputs.append(output)
         while len(self._outputs) > MAX_LIVE:
-            self._outputs.pop(0).link.close()
+            self._outputs.pop(0).widget.close()
         return output
+
+    def _as_widget(self, channel: Channel) -> ChannelWidget:
+        widget = ViewWidget(channel)
+        display(widget)  # type: ignore[no-untyped-call]
+        return widget
+
+    def _as_html(self, channel: Channel) -> ChannelWidget:
+        """HTML for every reader, and a hidden widget that makes it live."""
+        # The saves of a view and of those beneath it come from several threads.
+        lock = threading.Lock()
+
+        def publish(*, update: bool) -> None:
+            text = "\n".join(repr(shown.result) for shown in channel.family())
+            with lock:
+                bundle = {"text/html": channel.html(), "text/plain": text}
+                transient = {"display_id": channel.key}
+                self._shell.display_pub.publish(bundle, transient=transient, update=update)
+
+        link = Link(channel)
+        publish(update=False)
+        channel.save = lambda: publish(update=True)
+        return link
 
     def _cell_starts(self, run: ExecutionInfo) -> None:
         """Running a cell again clears its outputs, so their results can be let go."""
@@ -125,11 +127,12 @@ class Notebook:
         for output in tuple(self._outputs):
             if output.cell and output.cell == self._cell:
                 self._outputs.remove(output)
-                output.link.close()
+                output.widget.close()
 
     def _cell_ended(self, _outcome: object) -> None:
         self._cell = None
         # A program that executes notebooks only hears of updates made before the cell ends.
         for output in tuple(self._outputs):
             output.awaits_return = False
-            output.channel.flush()
+            for channel in output.channel.family():
+                channel.flush()

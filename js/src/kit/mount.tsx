@@ -9,12 +9,16 @@ import { Surface } from "./surface";
 interface Mounted {
   session: Session;
   surface: Surface;
+  /** Holds a view beneath another, until the notebook's own copy of it arrives. */
+  holder?: Element | null;
 }
 
 declare global {
   /** Filled by the widgets that link outputs to their kernel. */
   var probewidgetsModels: Map<string, Model> | undefined;
   var probewidgetsMounted: Map<string, Mounted[]> | undefined;
+  /** Where an output is being inserted. Its script could not find it inside a shadow root. */
+  var probewidgetsInserting: Element | undefined;
 }
 
 /** Outputs that left the page are remembered in case they come back, up to this many. */
@@ -42,6 +46,21 @@ function whenLinked(key: string, use: (model: Model) => void) {
   look();
 }
 
+/** Shows a result that a button started, unless the notebook's output already holds it. */
+function showBeneath(above: Element, key: string, html: string, model: Model) {
+  globalThis.probewidgetsModels ??= new Map();
+  globalThis.probewidgetsModels.set(key, model);
+  dispatchEvent(new Event(`probewidgets:${key}`));
+  if ((above.getRootNode() as ParentNode).querySelector(`[data-key="${key}"]`)) return;
+  const holder = document.createElement("div");
+  holder.className = "probewidgets-beneath probewidgets-holder";
+  // This markup comes from our own kernel, which has escaped every text in it.
+  holder.append(document.createRange().createContextualFragment(html));
+  globalThis.probewidgetsInserting = holder;
+  above.prepend(holder);
+  globalThis.probewidgetsInserting = undefined;
+}
+
 function fromBase64(text: string): Uint8Array<ArrayBuffer> {
   const letters = atob(text);
   const bytes = new Uint8Array(letters.length);
@@ -59,17 +78,39 @@ export function defineView<Data>(View: ViewComponent<Data>, css = "") {
       surface.element.querySelector(":scope > .probewidgets-summary")?.remove();
       render(<Frame View={View} session={session} packet={packet} />, surface.content);
     };
-    // This markup comes from our own kernel, which has escaped every text in it.
-    session.onBeneath = (html) =>
-      surface.element.replaceChildren(document.createRange().createContextualFragment(html));
+    session.onBeneath = (key, html, model) => showBeneath(surface.element, key, html, model);
+    surface.content.addEventListener("click", ({ detail }) => session.clicked(detail), true);
     return { session, surface };
+  }
+
+  /** A refreshed output takes over its predecessor's element, and with it all UI state. */
+  function mountIn(output: Element, key: string, inNotebook: boolean): Session {
+    const copies = remembered(key);
+    let mounted = copies.find(({ surface, holder }) => holder || !surface.element.isConnected);
+    if (!mounted) {
+      const fresh = mount();
+      // The summary stays until the component has something to show.
+      fresh.surface.element.append(...output.querySelectorAll(":scope > .probewidgets-summary"));
+      copies.push(fresh);
+      mounted = fresh;
+      if (inNotebook) fresh.session.expectKernel();
+      queueMicrotask(() => whenLinked(key, (model) => fresh.session.connect(model)));
+    }
+    mounted.holder?.remove();
+    mounted.holder = output.closest(".probewidgets-holder");
+    mounted.surface.moveTo(output);
+    return mounted.session;
   }
 
   return {
     render({ model, el }: { model: Model; el: HTMLElement }) {
       const { session, surface } = mount();
       surface.moveTo(el);
-      session.load(0, () => model.get("_first") as BufferSource);
+      session.load(
+        model.get("_first_version") as number,
+        () => model.get("_first") as BufferSource,
+      );
+      session.expectKernel();
       session.connect(model);
       return () => {
         session.onChange = () => {};
@@ -78,21 +119,15 @@ export function defineView<Data>(View: ViewComponent<Data>, css = "") {
       };
     },
 
-    embed(output: HTMLElement, key: string, version: number, packed: string) {
-      // A refreshed output takes over its predecessor's element, and with it all UI state.
-      const copies = remembered(key);
-      let mounted = copies.find(({ surface }) => !surface.element.isConnected);
-      if (!mounted) {
-        const fresh = mount();
-        // The summary stays until the component has something to show.
-        fresh.surface.element.append(...output.querySelectorAll(":scope > .probewidgets-summary"));
-        copies.push(fresh);
-        mounted = fresh;
-        queueMicrotask(() => whenLinked(key, (model) => fresh.session.connect(model)));
+    /** Finds the output by its key, since VS Code and others run a script away from its place. */
+    embed(key: string, version: number, packed: string, inNotebook: boolean) {
+      const waiting = `[data-key="${key}"]:has(> .probewidgets-summary)`;
+      const root = globalThis.probewidgetsInserting ?? document;
+      for (const output of root.querySelectorAll(waiting)) {
+        const session = mountIn(output, key, inNotebook);
+        session.load(version, () => fromBase64(packed));
+        session.embedded(version);
       }
-      mounted.surface.moveTo(output);
-      mounted.session.load(version, () => fromBase64(packed));
-      mounted.session.embedded(version);
     },
   };
 }

@@ -15,10 +15,13 @@ export interface Packet {
   data: unknown;
 }
 
+type KernelState = "ready" | "busy" | "awaiting";
+
 type Message =
-  | { type: "state"; version: number; busy: boolean; saved: number | null }
+  | { type: "state"; version: number; kernel: KernelState; saved: number | null }
   | { type: "reply"; id: string; value?: unknown; error?: string }
-  | { type: "beneath"; html: string };
+  | { type: "beneath"; key: string; html: string }
+  | { type: "relay"; key: string; message: Message };
 
 /** How long a refreshed output may take to arrive, and a request before it is called slow. */
 const PATIENCE_MS = 2500;
@@ -30,6 +33,20 @@ async function unpack(bytes: BufferSource): Promise<Packet> {
   return packet;
 }
 
+/** The model of a view beneath another: its messages travel inside those of the one above. */
+function relayed(model: Model, key: string): Model {
+  return {
+    get: (name) => model.get(name),
+    send: (message) => model.send({ type: "relay", key, message }),
+    on(event, listener) {
+      if (event !== "msg:custom") return model.on(event, listener);
+      model.on(event, (outer, buffers) => {
+        if (outer.type === "relay" && outer.key === key) listener(outer.message, buffers);
+      });
+    },
+  };
+}
+
 export class Session {
   packet?: Packet;
   kernel: Kernel = "none";
@@ -37,8 +54,10 @@ export class Session {
   /** The notebook's saved output is older than what is shown, and cannot be refreshed. */
   stale = false;
   slow = false;
+  /** The kernel is busy only because it is too old to take clicks during an `await`. */
+  awaiting = false;
   onChange = () => {};
-  onBeneath = (_html: string) => {};
+  onBeneath = (_key: string, _html: string, _model: Model) => {};
 
   #model?: Model;
   #version = -1;
@@ -46,6 +65,26 @@ export class Session {
   #requests = new Map<string, (value: unknown) => void>();
   // Updates and replies are handled in order, so an action resolves after its effect is shown.
   #queue = Promise.resolve();
+  #beneath = new Set<string>();
+  #expectsKernel = false;
+  /** The latest action, until it is answered. */
+  #pending?: { call: string; answer: Promise<unknown> };
+  /** Which click of a double or triple click is being handled, and whether an earlier one acted. */
+  #click = { count: 0, acted: false };
+
+  /** Why a view in a notebook cannot be edited: it has no widget, or its widget gets no answer. */
+  get unreachable(): "unlinked" | "silent" | undefined {
+    if (this.kernel !== "none" || !this.#expectsKernel) return undefined;
+    return this.#model ? "silent" : "unlinked";
+  }
+
+  /** For a view in a notebook: if no kernel has answered in a moment, the frame says so. */
+  expectKernel() {
+    setTimeout(() => {
+      this.#expectsKernel = true;
+      this.onChange();
+    }, PATIENCE_MS);
+  }
 
   /** Whether the notebook's saved output has yet to catch up with what is shown. */
   get saving(): boolean {
@@ -80,6 +119,7 @@ export class Session {
   connect(model: Model) {
     if (this.#model === model) return;
     this.#model = model;
+    this.#beneath.clear();
     model.on("msg:custom", (message, buffers) => this.#receive(message, buffers?.[0]));
     for (const event of ["comm:close", "destroy", "comm_live_update"]) {
       model.on(event, () => this.#greet());
@@ -103,20 +143,25 @@ export class Session {
   }
 
   #receive(message: Message, buffer?: DataView) {
-    if (message.type === "beneath") this.onBeneath(message.html);
-    else if (message.type === "reply") {
+    if (message.type === "beneath") {
+      const { key, html } = message;
+      if (!this.#model || this.#beneath.has(key)) return;
+      this.#beneath.add(key);
+      this.onBeneath(key, html, relayed(this.#model, key));
+    } else if (message.type === "reply") {
       this.#inTurn(() => {
         if (!this.#requests.has(message.id)) return;
         this.error = message.error ?? this.error;
         this.#settle(message.id, message.error ? undefined : (message.value ?? null));
       });
-    } else {
+    } else if (message.type === "state") {
       if (buffer) this.load(message.version, () => buffer as BufferSource);
       this.#inTurn(() => {
-        this.kernel = message.busy ? "busy" : "ready";
+        this.kernel = message.kernel === "ready" ? "ready" : "busy";
+        this.awaiting = message.kernel === "awaiting";
       });
       const { saved } = message;
-      // A view beneath another has no copy in the notebook that could fall behind.
+      // A plain widget has no HTML in the notebook that could fall behind.
       if (saved === null) this.#embedded = Number.POSITIVE_INFINITY;
       else if (saved > this.#embedded) {
         setTimeout(() => {
@@ -143,7 +188,32 @@ export class Session {
     });
   }
 
+  /** Call this before a click's own handlers, with its `detail`: 2 for a double click's second. */
+  clicked = (count: number) => {
+    this.#click = { count, acted: count > 1 && this.#click.acted };
+    setTimeout(() => {
+      this.#click.count = 0;
+    });
+  };
+
+  /**
+   * One gesture makes one edit. The second click of a double click is ignored even if the first has
+   * been answered, since another button may have moved under the pointer by then.
+   */
   act = async <Value>(action: string, args: object = {}): Promise<Value | undefined> => {
+    if (action === "cases") return this.#act(action, args);
+    const call = JSON.stringify([action, args]);
+    if (this.#pending?.call === call) return this.#pending.answer as Promise<Value | undefined>;
+    if (this.#click.count > 1 && this.#click.acted) return undefined;
+    this.#click.acted = true;
+    const answer = this.#act<Value>(action, args);
+    this.#pending = { call, answer };
+    const value = await answer;
+    if (this.#pending?.answer === answer) this.#pending = undefined;
+    return value;
+  };
+
+  async #act<Value>(action: string, args: object): Promise<Value | undefined> {
     this.dismiss();
     const timer = setTimeout(() => {
       this.slow = true;
@@ -152,7 +222,7 @@ export class Session {
     const value = await this.#request({ type: "act", action, args });
     clearTimeout(timer);
     return value as Value | undefined;
-  };
+  }
 
   select = (value: unknown) => void this.#request({ type: "select", value });
 

@@ -1,12 +1,11 @@
 """All that is known about one model, as one result."""
 
-import threading
 from collections.abc import Callable, Mapping, Sequence
 
 import pandas as pd
 
 from probewidgets.core.records import Json, Spending
-from probewidgets.core.results import Result
+from probewidgets.core.results import Result, display
 
 
 class Overview(Result):
@@ -25,9 +24,6 @@ class Overview(Result):
         self.next_step = next_step
         """A line of code, and what it would tell."""
         self._attempts = attempts
-        self._spreading = threading.Lock()
-        for part in parts:
-            part._listeners.append(self._spread)
 
     def to_frame(self) -> pd.DataFrame:
         """A row per attempt, of any origin."""
@@ -36,16 +32,10 @@ class Overview(Result):
     def __repr__(self) -> str:
         return f"Study of {self.facts['model'] or 'no model'} on {self.facts['size']:,} cases"
 
-    def _spread(self) -> None:
-        """An edit in one part, such as an overruled verdict, may move the figures of all."""
-        if self._spreading.acquire(blocking=False):
-            try:
-                for result in (self, *self.parts):
-                    result._changed()
-            finally:
-                self._spreading.release()
-
     def _ipython_display_(self) -> None:
         super()._ipython_display_()
         for part in self.parts:
             part._ipython_display_()
+
+    def _display_(self) -> object:
+        return display().for_marimo([self, *self.parts])

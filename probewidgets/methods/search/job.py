@@ -174,6 +174,9 @@ class SearchJob:
     def _ipython_display_(self) -> None:
         self._tree._ipython_display_()
 
+    def _display_(self) -> object:
+        return self._tree._display_()
+
     def _start(self, *, blocking: bool = False, shown: bool = True) -> None:
         """Begin work. The display opens here, so that it lands in the calling cell."""
         self._ended, self._blocking, self._interrupted = Future(), blocking, False

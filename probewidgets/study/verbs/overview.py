@@ -60,6 +60,9 @@ class Reporting(Verbs):
     def _ipython_display_(self) -> None:
         overview_of(self._workspace)._ipython_display_()
 
+    def _display_(self) -> object:
+        return overview_of(self._workspace)._display_()
+
 
 def overview_of(workspace: Workspace) -> Overview:
     """What is stored about the workspace's model."""
