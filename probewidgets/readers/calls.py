@@ -28,7 +28,7 @@ def as_turns(made: list[Any]) -> Iterator[dict[str, Any]]:
     for call in made:
         yield {"role": "assistant", "tool_calls": [as_openai(call)]}
         if isinstance(call, dict) and (result := first_of(call, "output", "result")) is not None:
-            yield {"role": "tool", "content": text_of(result)}
+            yield {"role": "tool", "content": text_of(result), "tool_call_id": call.get("id")}
 
 
 def expected(call: Any) -> dict[str, Any]:

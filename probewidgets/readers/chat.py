@@ -65,6 +65,17 @@ def content_of(turn: dict[str, Any]) -> str:
     return "\n".join(_text(part) for part in _parts(turn) if _kind(part) in _TEXTS[:3])
 
 
+def calls_tools(turn: dict[str, Any]) -> bool:
+    """Whether a turn holds a tool call."""
+    listed = turn.get("tool_calls") or turn.get("function_call") or turn.get("type") in _CALLS
+    return bool(listed) or any(_kind(part) in _CALLS for part in _parts(turn))
+
+
+def holds_results(turn: dict[str, Any]) -> bool:
+    """Whether a turn holds a tool's result."""
+    return role_of(turn) == "tool" or any(_kind(part) in _RESULTS for part in _parts(turn))
+
+
 def role_of(turn: dict[str, Any]) -> str:
     """OpenAI's name for the speaker. Empty if the record names none."""
     if named := turn.get("role") or turn.get("from"):

@@ -36,13 +36,16 @@ def gather(table: Table, *, lettered: bool) -> None:
 
 def _with_options(question: str | None, options: Sequence[str] | None) -> str | None:
     """The question as it is put to a model: with its options, unless it already lists them."""
-    if not question or not options:
+    if not question or not options or lists_options(question, options):
         return question
-    lettered = list(zip(LETTERS, options, strict=False))
-    marks = (". ", ") ", ": ")
-    if all(any(f"{a}{mark}{text}" in question for mark in marks) for a, text in lettered):
-        return question
+    lettered = zip(LETTERS, options, strict=False)
     return "\n".join([question.rstrip(), *(f"{letter}. {text}" for letter, text in lettered)])
+
+
+def lists_options(question: str, options: Sequence[str]) -> bool:
+    """Whether each option stands in the question, after its letter."""
+    lettered, marks = zip(LETTERS, options, strict=False), (". ", ") ", ": ")
+    return all(any(f"{a}{mark}{text}" in question for mark in marks) for a, text in lettered)
 
 
 def _lettered(frame: pd.DataFrame) -> list[str]:

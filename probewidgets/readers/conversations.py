@@ -3,6 +3,7 @@
 While a table is being read, its `messages` and `trace` cells are tuples of `Message`.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
@@ -12,7 +13,7 @@ import pandas as pd
 from probewidgets.core import frames
 from probewidgets.core.codec import encode_messages
 from probewidgets.core.messages import Image, Message, calls_in, last_answer, question_index
-from probewidgets.readers import chat, edited, transcripts
+from probewidgets.readers import chat, edited, roles, transcripts
 from probewidgets.readers.images import PLACEHOLDER
 from probewidgets.readers.table import Options, Table
 from probewidgets.readers.values import each, spelled, text_of, unpacked
@@ -23,6 +24,8 @@ Turns: TypeAlias = tuple[Message, ...]
 def gather(table: Table, options: Options) -> None:
     """Read the transcript's columns, and take the question and the answer from them."""
     frame = table.frame
+    if roles.folded(table.taken.get("contexts")) == "retrieval_context":
+        frame["contexts"] = each(frame["contexts"], _deepeval_passages)
     for name in frame.columns.intersection(list(transcripts.NAMES)):
         frame[name] = transcripts.read_column(table, name, frame[name])
     _take_chats(table, "question", "messages")
@@ -60,6 +63,12 @@ def finish(table: Table) -> None:
         frame[name] = each(frame[name], encode_messages)
 
 
+def _deepeval_passages(cell: Any) -> Any:
+    """In CSV and JSON Lines deepeval joins them with bars. A table's bars have space around."""
+    is_joined = isinstance(cell, str) and isinstance(spelled(cell), str)
+    return re.split(r"(?<![\s:-])\|(?![\s:-])", cell) if is_joined else cell
+
+
 def _chats_in(column: "pd.Series[Any]") -> "pd.Series[bool]":
     def is_chat(cell: Any) -> bool:
         if isinstance(cell, str):
@@ -87,7 +96,9 @@ def _take_context(table: Table, options: Options) -> None:
     frame = table.frame
     if "context" not in frame:
         return
-    given = frame["context"][[not _is_empty(c) for c in frames.values_of(frame["context"])]]
+    given = frame["context"][
+        [not transcripts.is_empty(c) for c in frames.values_of(frame["context"])]
+    ]
     if _chats_in(given).all():
         return
     usable = "contexts" not in options.columns and transcripts.holds("contexts", given)
@@ -99,11 +110,6 @@ def _take_context(table: Table, options: Options) -> None:
     new = [any(p.strip() not in q for p in ps) for ps, q in zip(passages, questions, strict=True)]
     frame["contexts"] = passages[new]
     table.set_aside("context", "it holds passages" + ", which are in 'contexts' too" * any(new))
-
-
-def _is_empty(cell: Any) -> bool:
-    value = spelled(cell.strip()) if isinstance(cell, str) and len(cell) < 9 else cell
-    return value is None or (hasattr(value, "__len__") and len(value) == 0)
 
 
 def _trace_calls(table: Table) -> None:

@@ -11,7 +11,17 @@ from probewidgets.readers.table import Table
 # Between values people leave commas, comment lines, and the fences of a chat reply.
 _GAP = re.compile(r"(?:[\s,\ufeff]++|(?:#|//|```).*+)*+")
 _START = re.compile(r"""\{\s*["'}]|\[\s*[\[\]{"]""")
-_HOLDERS = ("data", "rows", "records", "examples", "questions", "items", "cases", "samples")
+_HOLDERS = (
+    "data",
+    "rows",
+    "records",
+    "examples",
+    "questions",
+    "items",
+    "cases",
+    "samples",
+    "testCases",
+)
 
 
 def looks_like_json(text: str) -> bool:
@@ -67,6 +77,7 @@ def records(values: dict[int, Any], source: str) -> Table:
 def _listed(value: Any) -> list[Any] | None:
     if not isinstance(value, dict):
         return value if isinstance(value, list) else None
+    value = value.get("testRunData") or value  # How deepeval keeps its latest run.
     held = next((value[key] for key in _HOLDERS if isinstance(value.get(key), list)), None)
     if held and isinstance(held[0], dict):
         return list(held)

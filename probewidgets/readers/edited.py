@@ -22,7 +22,7 @@ def reconcile(table: Table) -> None:
         contexts = frames.values_of(
             transcripts.read_column(table, "messages", frame.pop("context"))
         )
-    is_ours = any(contexts or ()) or {"origin", "verification"} <= set(frame.columns)
+    is_ours = any(contexts or ()) or table.is_standard
     edits, overruled = [], False
     for at, turns in enumerate(chats):
         question = None if questions[at] is None else text_of(questions[at]).strip()

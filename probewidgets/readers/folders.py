@@ -9,7 +9,7 @@ import pandas as pd
 from probewidgets.core import frames
 from probewidgets.core.wording import counted
 from probewidgets.errors import InputError
-from probewidgets.readers import limits, roles
+from probewidgets.readers import images, limits, roles
 from probewidgets.readers.files import BatchLines, read_file, reading
 from probewidgets.readers.logs import batch
 from probewidgets.readers.standard import count_repeats, standardise
@@ -42,7 +42,8 @@ def _batch(lines: BatchLines, source: str) -> Table:
 
 
 def _files(folder: Path) -> list[Path]:
-    found = list(islice(folder.rglob("*"), limits.MAX_FILES + 1))
+    others = (file for file in folder.rglob("*") if file.suffix.lower() not in images.SUFFIXES)
+    found = list(islice(others, limits.MAX_FILES + 1))
     limits.require_size(folder.name, "the number of files", len(found), limits.MAX_FILES)
     return sorted(
         file

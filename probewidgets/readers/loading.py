@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from probewidgets.errors import InputError, ProbeWarning, require_choice
-from probewidgets.readers import documents, roles
+from probewidgets.readers import documents, features, roles
 from probewidgets.readers.standard import standardise
 from probewidgets.readers.table import Options, Table, unindexed
 
@@ -53,7 +53,7 @@ def load(
 
         table, frame = read_path(Path(source).expanduser(), options)
     else:
-        table = _in_memory(source)
+        table = _in_memory(source, options)
         frame = standardise(table, options)
     if table.notes:
         logging.getLogger("probewidgets").warning("%s: %s.", table.source, ". ".join(table.notes))
@@ -63,9 +63,13 @@ def load(
     return frame
 
 
-def _in_memory(source: Any) -> Table:
+def _in_memory(source: Any, options: Options) -> Table:
     if isinstance(source, list | tuple | np.ndarray):
         return documents.records({1: list(source)}, "The list")
+    if hasattr(source, "to_pandas") and hasattr(getattr(source, "features", None), "to_dict"):
+        table = Table(unindexed(source.to_pandas()), "The data set")
+        features.apply(table, source.features.to_dict(), options)
+        return table
     if hasattr(source, "to_pandas"):
         source = source.to_pandas()
     if isinstance(source, pd.Series):

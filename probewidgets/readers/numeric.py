@@ -46,6 +46,7 @@ def read_numbers(table: Table, options: Options) -> None:
     for at, (name, column) in enumerate(list(table.frame.items())):
         an_option = roles.folded(name).removeprefix("option_").removeprefix("choice_")
         kept = roles.is_known(name, options.columns) or an_option in tuple("abcdefghij")
+        kept |= str(name).startswith("[")  # The outputs in promptfoo's table.
         if not kept and _is_numeric(column.dropna()):
             table.frame.isetitem(at, pd.to_numeric(column).array)
 

@@ -1,5 +1,6 @@
 """Parquet, in which a few kilobytes can stand for terabytes."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from probewidgets.readers import limits
+from probewidgets.core.nested import dig
+from probewidgets.readers import features, limits
 from probewidgets.readers.logs import lighteval
 from probewidgets.readers.table import Options, Table, unindexed
 
@@ -20,7 +22,10 @@ def read(path: Path, options: Options) -> Table:
     if lighteval.recognises(rows.column_names):
         return lighteval.read(rows.to_pylist(), path, options)
     frame = unindexed(rows.to_pandas(integer_object_nulls=True))
-    return Table(frame.set_axis(frame.index + 1), path.name)
+    table = Table(frame.set_axis(frame.index + 1), path.name)
+    about = json.loads((rows.schema.metadata or {}).get(b"huggingface", "{}"))
+    features.apply(table, dig(about, "info", "features"), options)
+    return table
 
 
 def _require_small(path: Path) -> None:

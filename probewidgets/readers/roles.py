@@ -10,6 +10,8 @@ from probewidgets.readers.scores import holds_scores
 from probewidgets.readers.table import Table, aside
 
 WIDE = "score:"
+_PATH = 1000
+"""A longer cell holds an image itself, and not where to find it."""
 
 # After a role's own name come tiers of other names. The first tier that is there counts.
 _OTHER_NAMES: dict[str, tuple[str, ...]] = {
@@ -25,7 +27,7 @@ _OTHER_NAMES: dict[str, tuple[str, ...]] = {
     "reference": (
         "answer answers target gold expected ideal references ground_truth correct_answer "
         "gold_answer expected_answer expected_output reference_answer accepted_answers "
-        "answer_key final_answer",
+        "answer_key final_answer ground_truths",
         "label solution",
     ),
     "response": (
@@ -88,6 +90,11 @@ def checked(columns: Mapping[str, str | None] | None) -> dict[str, str | None]:
     raise InputError(f"columns= names {stray!r}, which is not one of: {', '.join(ROLES)}.")
 
 
+def is_question(name: str) -> bool:
+    """Whether a name is a usual one for the question."""
+    return folded(name) in ("question", *_OTHER_NAMES["question"][0].split())
+
+
 def assign(table: Table, given: Mapping[str, str | None]) -> None:
     """Rename the table's columns to their roles, and note each guess."""
     names = list(table.frame.columns)
@@ -110,8 +117,11 @@ def assign(table: Table, given: Mapping[str, str | None]) -> None:
     for role in _PLAIN_ROLES:
         take(role, called(role))
     for role, options in _TRANSCRIPT_NAMES.items():
-        for option in options.split():
-            take(role, [n for n in called(option) if transcripts.holds(role, table.frame[n])])
+        for option in [role] if table.is_standard else options.split():
+            fitting = [n for n in called(option) if transcripts.holds(role, table.frame[n])]
+            take(role, sorted(fitting, key=lambda name: name != role)[:1])
+    if "contexts" in chosen and called("ground_truth ground_truths"):  # ragas before 0.2.
+        take("response", called("answer"))
     for role, tiers in _OTHER_NAMES.items():
         # Beside a chat, a vague name such as `text` is not the question.
         for tier in tiers[:1] if role == "question" and "messages" in chosen else tiers:
@@ -128,18 +138,28 @@ def assign(table: Table, given: Mapping[str, str | None]) -> None:
     ]
     if guesses:
         table.notes.append(f"took {', '.join(guesses)}; columns= changes that")
-    table.taken = {role: folded(name) for role, name in chosen.items()}
-    left = [name for name in names if name not in chosen.values()]
-    displaced = {name: aside(name, names) for name in left if name in ROLES}
-    for name in (name for name in displaced if name in _TRANSCRIPT_NAMES and name not in given):
-        if table.frame[name].notna().any():
-            table.notes.append(
-                f"kept {name!r} as {displaced[name]!r}, since it has another meaning"
-            )
-    blank = [n for n in displaced if n in _TRANSCRIPT_NAMES and table.frame[n].isna().all()]
-    table.frame = table.frame.drop(columns=blank).rename(
-        columns=displaced | {n: role for role, n in chosen.items()}
-    )
+    table.taken = chosen
+    _rename(table, given)
+
+
+def _rename(table: Table, given: Mapping[str, str | None]) -> None:
+    roles = {name: role for role, name in table.taken.items()}
+    for name in [name for name in table.frame.columns if name in ROLES and name not in roles]:
+        if name not in _TRANSCRIPT_NAMES or name in given:
+            roles[name] = aside(name, table.frame.columns)
+        elif all(map(transcripts.is_empty, table.cells(name))):
+            del table.frame[name]
+        else:
+            table.set_aside(name)
+    # Users' functions and templates may name such a column, so it also stays as it is.
+    kept = {
+        name: table.frame[name]
+        for role, name in table.taken.items()
+        if role in _TRANSCRIPT_NAMES.keys() - {"messages"}
+        and name not in ROLES
+        and (role != "images" or all(len(str(cell)) < _PATH for cell in table.cells(name)))
+    }
+    table.frame = table.frame.rename(columns=roles).assign(**kept)
 
 
 def _named(table: Table, role: str, name: str) -> str:

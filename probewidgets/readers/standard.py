@@ -8,8 +8,10 @@ from probewidgets.core import frames
 from probewidgets.core.records import Maker, Origin, Status, Verification
 from probewidgets.core.wording import counted
 from probewidgets.errors import InputError
-from probewidgets.readers import choices, conversations, edited, limits, roles
+from probewidgets.readers import choices, conversations, edited, features, limits, roles
+from probewidgets.readers.files import reading
 from probewidgets.readers.identity import identify
+from probewidgets.readers.logs import promptfoo_table, span_records, spans
 from probewidgets.readers.scores import read_scores
 from probewidgets.readers.statuses import with_statuses
 from probewidgets.readers.table import NotATable, Options, Table
@@ -22,8 +24,17 @@ _WORDS = {"status": Status, "origin": Origin, "verification": Verification, "gra
 
 def standardise(table: Table, options: Options) -> pd.DataFrame:
     """The table's rows, with the standard columns. Notes on how are added to the table."""
+    with reading(table.source):
+        if span_records.recognises(table):
+            spans.read(table)
+        elif promptfoo_table.recognises(table):
+            promptfoo_table.read(table)
     _tidy(table)
-    lists = [name for name in table.frame if roles.folded(name).endswith(("answers", "references"))]
+    lists = [
+        name
+        for name in table.frame
+        if roles.folded(name).endswith(("answers", "references", "ground_truths"))
+    ]
     for name in lists:
         table.frame[name] = each(table.frame[name], spelled)
     roles.assign(table, options.columns)
@@ -31,6 +42,7 @@ def standardise(table: Table, options: Options) -> pd.DataFrame:
     _make_plain(table)
     _set_aside_namesakes(table)
     _unwrap_responses(table)
+    features.name_responses(table)
     frame = table.frame
     for name in frame.columns.intersection([*_TEXTS, "evidence", "parent", "task"]):
         frame[name] = _texts(frame[name], trim=name in _TRIMMED)
@@ -112,7 +124,7 @@ def _unwrap_responses(table: Table) -> None:
     that only spells such a list counts only beside references that are no lists.
     """
     frame = table.frame
-    if "response" not in frame or {"origin", "verification"} <= set(frame.columns):
+    if "response" not in frame or table.is_standard:
         return
     given = frame["response"].dropna()
     lists = map(spelled, given)

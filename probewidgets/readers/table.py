@@ -43,7 +43,9 @@ class Table:
     images: ImageReader = field(default_factory=ImageReader)
     """Reads an image's path from the data file's folder."""
     taken: dict[str, str] = field(default_factory=dict)
-    """For each standard column, the source's name for it, in lower case."""
+    """For each standard column, the source's name for it."""
+    class_names: dict[str, list[str]] = field(default_factory=dict)
+    """For each column that held numbers of classes, their names."""
 
     @classmethod
     def of(cls, rows: Iterable[Mapping[str, Any]], source: str, unit: str = "row") -> "Table":
@@ -58,6 +60,11 @@ class Table:
     def error(self, row: Hashable, cause: str) -> InputError:
         """An error that names the file and the row."""
         return InputError(f"{self.source}, {self.unit} {row}: {cause}")
+
+    @property
+    def is_standard(self) -> bool:
+        """Whether it was made from one of our own frames."""
+        return {"origin", "verification"} <= set(self.frame.columns)
 
     def naming(self, rows: Collection[Hashable]) -> str:
         """Such as `rows 3, 8`, or `12 rows (3, 8, 9, 11, 20, ...)`."""

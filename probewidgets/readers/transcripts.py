@@ -14,7 +14,7 @@ from probewidgets.readers.images import ImageReader, looks_like_image
 from probewidgets.readers.table import Table, unindexed
 from probewidgets.readers.values import each, first_of, spelled, text_of, unpacked
 
-CALLS_MADE = "tools_called"
+CALLS_MADE = "calls_made"
 """A column of calls with no turns around them, which `load` makes into a trace."""
 _SAMPLE = 200
 _PASSAGE_KEYS = ("text", "content", "page_content", "document.content", "passage", "context")
@@ -97,6 +97,13 @@ def read_columns(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     for name in read.keys() & {"messages", "trace"}:
         read[name] = each(read[name], encode_messages)
     return frame.assign(**{name: cells.to_numpy() for name, cells in read.items()}), namesakes
+
+
+def is_empty(cell: Any) -> bool:
+    """Whether a cell is missing, blank, or an empty list."""
+    if isinstance(cell, str):
+        return cell[:9].strip() in ("", "[]") and len(cell) < 9
+    return cell is None or (hasattr(cell, "__len__") and len(cell) == 0)
 
 
 def _is_blank(cell: Any) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 from probewidgets.core.nested import dig
 from probewidgets.errors import InputError
 from probewidgets.readers import chat
-from probewidgets.readers.logs.fields import asked, row
+from probewidgets.readers.logs.fields import asked, followed, row
 from probewidgets.readers.table import Table
 from probewidgets.readers.values import text_of
 
@@ -45,14 +45,23 @@ def read(lines: Sequence[dict[str, Any]], source: str) -> Table:
             "input and output files in one folder, and load the folder."
         )
     rows = [
-        row(id=id, question=_question(body), **(_answer(body, replies.get(id)) if replies else {}))
+        row(
+            id=id,
+            question=_question(body),
+            tools=body.get("tools") or body.get("functions"),
+            **(_answer(body, replies.get(id)) if replies else {}),
+        )
         for id, body in known.items()
     ]
     return Table.of(rows, source, "request")
 
 
 def _question(body: dict[str, Any]) -> Any:
-    return asked(body.get("messages") or body.get("input") or body.get("prompt"))
+    prompt = asked(body.get("messages") or body.get("input") or body.get("prompt"))
+    if not (system := body.get("instructions")):
+        return prompt
+    turns = chat.messages_in(prompt) or [{"role": "user", "content": prompt}]
+    return [{"role": "system", "content": system}, *turns]
 
 
 def _error(reply: dict[str, Any] | None) -> str | None:
@@ -71,7 +80,8 @@ def _answer(request: dict[str, Any], reply: dict[str, Any] | None) -> dict[str, 
     model = request.get("model") or dig(body, "model")
     if error := _error(reply):
         return {"model": model, "status": "error", "feedback": error}
-    outputs = [item for item in dig(body, "output") or [] if item.get("type") == "message"]
+    items = [i for i in dig(body, "output") or [] if i.get("type") in ("message", "function_call")]
+    outputs = [item for item in items if item["type"] == "message"]
     message = (
         dig(body, "choices", 0, "message")
         or dig(outputs, -1)
@@ -84,6 +94,7 @@ def _answer(request: dict[str, Any], reply: dict[str, Any] | None) -> dict[str, 
     return {
         "model": model,
         "response": chat.content_of(message) or refusal or "",
+        "trace": followed([{"role": "assistant"} | turn for turn in items or [message]]),
         "reasoning": message.get("reasoning_content") or message.get("reasoning"),
         "status": "refused" if refusal or ending == "content_filter" else None,
         "finish_reason": ending,

@@ -28,6 +28,12 @@ def asked(prompt: Any) -> Any:
     return messages or prompt
 
 
+def followed(turns: list[dict[str, Any]]) -> list[dict[str, Any]] | None:
+    """The turns after the input as a trace, or None if they are only the response."""
+    is_more = len(turns) > 1 or any(map(chat.calls_tools, turns))
+    return turns if is_more else None
+
+
 def companion(path: Path) -> Any:
     """A results file that only names the model. A broken one must not block its samples."""
     try:

@@ -5,12 +5,13 @@ from typing import Any
 
 from probewidgets.core.nested import dig
 from probewidgets.core.records import digest
-from probewidgets.readers.logs.fields import asked, row
+from probewidgets.readers.logs.fields import asked, followed, row
 from probewidgets.readers.table import Options, Table
+from probewidgets.readers.values import spelled
 
 _ANSWER_ASSERTIONS = ("equals", "contains", "icontains", "contains-any", "icontains-any")
 _CALL_FAILED = 2
-_VARIABLE = re.compile(r"\{\{\s*+(\w++)\s*+\}\}")
+VARIABLE = re.compile(r"\{\{\s*+(\w++)\s*+\}\}")
 _COMPUTED = re.compile(r"\{[{%]|^(?:file://|package:)")
 
 
@@ -47,10 +48,42 @@ def _resolved(value: Any, variables: dict[str, Any]) -> Any:
     if isinstance(value, list):
         answers = [_resolved(one, variables) for one in value]
         return None if None in answers else answers
-    if isinstance(value, str) and (variable := _VARIABLE.fullmatch(value.strip())):
+    if isinstance(value, str) and (variable := VARIABLE.fullmatch(value.strip())):
         value = variables.get(variable[1])
         return None if str(value).startswith("file://") else value
     return None if isinstance(value, str) and _COMPUTED.search(value) else value
+
+
+def with_passages(variables: dict[str, Any]) -> dict[str, Any]:
+    """promptfoo's metrics for retrieval read the passages from the variable `context`."""
+    context = variables.get("context")
+    is_text = isinstance(context, str | list) and not str(context).startswith("file://")
+    return {"contexts": context} if is_text else {}
+
+
+def _expected_calls(result: dict[str, Any]) -> list[str] | None:
+    """`tool-call-f1` names the tools, and not their arguments."""
+    for assertion in _assertions(result):
+        if assertion.get("type") == "tool-call-f1":
+            names = _resolved(assertion.get("value"), result.get("vars") or {})
+            listed = names.split(",") if isinstance(names, str) else names or []
+            return [name for name in (str(name).strip() for name in listed) if name] or None
+    return None
+
+
+def _trace(output: Any) -> list[dict[str, Any]] | None:
+    """A provider gives tool calls as a message, as a list of calls, or as a list of parts."""
+    if isinstance(output, str) and not re.search('"(?:tool_calls|function|tool_use)"', output):
+        return None
+    output = spelled(output)
+    listed = output if isinstance(output, list) else [output]
+    if dig(output, "tool_calls"):
+        turn = output
+    elif listed and all(dig(item, "function", "name") for item in listed):
+        turn = {"tool_calls": listed}
+    else:
+        turn = {"content": listed}
+    return followed([turn | {"role": "assistant"}])
 
 
 def _row(result: dict[str, Any], scorer: str) -> dict[str, Any]:
@@ -65,6 +98,7 @@ def _row(result: dict[str, Any], scorer: str) -> dict[str, Any]:
         result.get(scorer) if scorer in ("success", "score") else dig(result, "namedScores", scorer)
     )
     answers = [a.get("value") for a in _assertions(result) if a.get("type") in _ANSWER_ASSERTIONS]
+    trace = None if failed_call or output is None else _trace(output)
     reference = answers[0] if len(answers) == 1 else None
     return row(
         (dig(result, "testCase", "metadata") or {}) | (result.get("vars") or {}),
@@ -73,7 +107,11 @@ def _row(result: dict[str, Any], scorer: str) -> dict[str, Any]:
         question=asked(prompt),
         reference=_resolved(reference, result.get("vars") or {}),
         model=dig(result, "provider", "label") or dig(result, "provider", "id"),
-        response=None if failed_call else output,
+        response=None if failed_call or trace else output,
+        trace=trace,
+        reference_calls=_expected_calls(result),
+        graded_by="source" if judge_failed else None,
+        **with_passages(result.get("vars") or {}),
         score=None if failed_call or judge_failed else score,
         status="error" if failed_call else "unsure" if judge_failed else None,
         feedback=None
