@@ -157,10 +157,13 @@ class Attempts:
         status = attempts["status"]
         if "finish_reason" in attempts:
             status = status.mask(attempts["finish_reason"].isin(CUT_OFF), "truncated")
+        imported = attempts["score"].notna()
+        if "graded_by" in attempts:  # The source's own grader left it without a verdict.
+            imported |= (attempts["graded_by"] == "source") & (status == "unsure")
         rows = attempts.assign(
             ending=status.where(status.isin(["truncated", "refused"])),
-            graded_by=pd.Series("source", attempts.index).where(attempts["score"].notna()),
-            imported=attempts["score"].notna(),
+            graded_by=pd.Series("source", attempts.index).where(imported),
+            imported=imported,
             drawn=attempts["origin"] == "data",
         )
         with self._database.transaction() as connection:
