@@ -1,14 +1,17 @@
 """Failure modes matched across models, and what became of each."""
 
-from collections.abc import Hashable, Sequence, Set
-from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from collections.abc import Hashable, Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
+from typing import Literal, TypeAlias, get_args
 
 from probewidgets.methods.comparison.paired import Difference
 
-Fate: TypeAlias = Literal["new", "persisting", "shrunk", "fixed", "untested"]
-FATES: tuple[Fate, ...] = ("new", "persisting", "shrunk", "fixed", "untested")
+Fate: TypeAlias = Literal["new", "grown", "persisting", "moved", "shrunk", "fixed", "untested"]
+FATES: tuple[Fate, ...] = get_args(Fate)
+_DIRECTIONS = {"new": 1, "grown": 1, "persisting": 0, "moved": 0, "shrunk": -1, "fixed": -1}
 _OVERLAP = 0.5
+_MOST_UNSCORED = 0.1
+"""With a larger share of its cases unscored, a mode is never called fixed or new."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,11 +23,25 @@ class Mode:
     cases: Set[str]
     mechanism: Hashable = None
     """Equal for modes that rules found to be the same slip. None if rules found nothing."""
+    edited: bool = False
+    """A person has edited it, so its members stay as they are."""
+    merged: Set[Hashable] = frozenset()
+    """The mechanisms of the modes that a person merged into it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """One failed attempt."""
+
+    case: str
+    mode: str | None
+    mechanisms: Sequence[Hashable]
+    """Each slip that rules found in it, the most telling first."""
 
 
 @dataclass(frozen=True, slots=True)
 class Movement:
-    """A mode through a series of models, on the cases that all of them answered."""
+    """A mode through a series of models, on the cases that all of them have a score for."""
 
     name: str
     fate: Fate
@@ -32,11 +49,52 @@ class Movement:
     """For each model, its failures of this mode."""
     still_failing: int
     """How many of the first model's cases the last one fails, in this way or any other."""
+    unscored: Set[str]
+    """Its cases in the first or the last model that the other was asked, and has no score for."""
+
+
+def counted_alike(
+    series: Sequence[Sequence[Mode]], failures: Sequence[Sequence[Failure]]
+) -> list[list[Mode]]:
+    """Each model's modes, after sorting all models' failures into one common set of mechanisms.
+
+    Clustering depends on a model's other failures: a slip may have a card of its own in one model,
+    and in another be too rare for one, or be part of a broader card. Counting cards would call
+    that slip fixed. So each failure goes to its most telling mechanism that any model has a mode
+    for, unless a person has placed it.
+    """
+    every = [mode for modes in series for mode in modes]
+    survivor = {other: mode.mechanism for mode in every for other in mode.merged}
+    known: dict[Hashable, Mode] = {}
+    for mode in sorted(every, key=lambda mode: not mode.edited):
+        known.setdefault(survivor.get(mode.mechanism, mode.mechanism), mode)
+    known.pop(None, None)
+    return [_sorted_into(known, survivor, *each) for each in zip(series, failures, strict=True)]
+
+
+def _sorted_into(
+    known: Mapping[Hashable, Mode],
+    survivor: Mapping[Hashable, Hashable],
+    modes: Sequence[Mode],
+    failures: Sequence[Failure],
+) -> list[Mode]:
+    own = {m.id: replace(m, mechanism=survivor.get(m.mechanism, m.mechanism)) for m in modes}
+    homes = {mode.mechanism: mode.id for mode in reversed(own.values())}
+    cases: dict[str | None, set[str]] = {}
+    for failure in failures:
+        home = own.get(failure.mode or "")
+        mechanisms = (survivor.get(each, each) for each in failure.mechanisms)
+        found = next((each for each in mechanisms if each in known), None)
+        if found is not None and not (home and (home.edited or home.mechanism == found)):
+            id = homes.setdefault(found, f"like {len(own)}")
+            home = own.setdefault(id, Mode(id, known[found].name, set(), found))
+        cases.setdefault(home.id if home else None, set()).add(failure.case)
+    return [replace(mode, cases=cases[id]) for id, mode in own.items() if id in cases]
 
 
 @dataclass
 class _Line:
-    """The modes that were matched, from the `first` on. `seen` has the cases of them all."""
+    """The modes that were matched, from the `first` on. `seen` has the shared cases of them all."""
 
     first: Mode
     cases: list[set[str]]
@@ -44,26 +102,34 @@ class _Line:
 
 
 def movements(
-    series: Sequence[Sequence[Mode]], failed: Sequence[Set[str]], shared: Set[str]
+    series: Sequence[Sequence[Mode]],
+    failed: Sequence[Set[str]],
+    shared: Set[str],
+    unscored: tuple[Set[str], Set[str]] = (frozenset(), frozenset()),
 ) -> list[Movement]:
-    """Match each model's modes to earlier ones: by mechanism, or else by their cases."""
+    """Match each model's modes to earlier ones: by mechanism, or else by their cases.
+
+    `unscored` has the cases that the first and the last model were asked, and have no score for.
+    """
     lines: list[_Line] = []
     for at, modes in enumerate(series):
         earlier = list(lines)
         for mode in modes:
             if (line := _match(mode, earlier, shared)) is None:
                 lines.append(line := _Line(mode, [set() for _ in series]))
-            line.cases[at] |= mode.cases & shared
+            elif mode.edited and not line.first.edited:
+                line.first = replace(line.first, name=mode.name, edited=True)
+            line.cases[at] |= mode.cases
         for line in lines:
-            line.seen |= line.cases[at]
+            line.seen |= line.cases[at] & shared
     # Two things must not pass for a fix: failures too few to make a mode of their own, and ones
     # that were merely clustered in another way, with no rule to say that the slip is another.
     for at, modes in enumerate(series):
         loose = set(failed[at]).difference(*(mode.cases for mode in modes))
         for line in lines:
-            scattered = line.first.mechanism is None and not line.cases[at]
+            scattered = line.first.mechanism is None and shared.isdisjoint(line.cases[at])
             line.cases[at] |= line.seen & (failed[at] if scattered else loose)
-    found = [_movement(line, failed[-1]) for line in lines]
+    found = [_movement(line, failed[-1], shared, unscored) for line in lines]
     return sorted(found, key=lambda m: (FATES.index(m.fate), -max(map(len, m.cases))))
 
 
@@ -82,16 +148,31 @@ def _match(mode: Mode, lines: Sequence[_Line], shared: Set[str]) -> _Line | None
     return best if best and overlap(best) >= _OVERLAP else None
 
 
-def _movement(line: _Line, failed_last: Set[str]) -> Movement:
-    first, last = line.cases[0], line.cases[-1]
+def _movement(
+    line: _Line, failed_last: Set[str], shared: Set[str], unscored: tuple[Set[str], Set[str]]
+) -> Movement:
+    cases = [each & shared for each in line.cases]
+    first, last = cases[0], cases[-1]
+    still_failing = len(first & failed_last)
+    only_first, only_last = line.cases[0] & unscored[1], line.cases[-1] & unscored[0]
+    fate = _fate(first, last) if line.seen else "untested"
+    if fate == "persisting" and not still_failing:
+        fate = "moved"
+    if fate != "untested" and (missing := only_first | only_last):
+        worst = _fate(first | only_first, last | missing)
+        best = _fate(first | missing, last | only_last)
+        reversible = {_DIRECTIONS[worst], _DIRECTIONS[best]} != {_DIRECTIONS[fate]}
+        too_few = len(missing) > _MOST_UNSCORED * len(first | last | missing)
+        fate = "untested" if reversible or (too_few and fate in ("fixed", "new")) else fate
+    return Movement(line.first.name, fate, cases, still_failing, only_first | only_last)
+
+
+def _fate(first: Set[str], last: Set[str]) -> Fate:
+    if not last:
+        return "fixed"
+    if not first:
+        return "new"
     change = Difference.of([(case in last) - (case in first) for case in first | last])
-    fate: Fate = "persisting"
-    if not line.seen:
-        fate = "untested"
-    elif not last:
-        fate = "fixed"
-    elif not first:
-        fate = "new"
-    elif change.value < 0 and change.p <= 0.05:
-        fate = "shrunk"
-    return Movement(line.first.name, fate, line.cases, len(first & failed_last))
+    if change.p > 0.05:
+        return "persisting"
+    return "grown" if change.value > 0 else "shrunk"

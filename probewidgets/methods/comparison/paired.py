@@ -38,7 +38,11 @@ class Difference:
 
 
 def _p(changes: np.ndarray) -> float:
-    """The sign-flip test: exact, as McNemar's, for changes of one size, or else its normal form."""
+    """The sign-flip test: exact for changes of one size, or else in its normal form.
+
+    The exact form is that of McNemar (1947), "Note on the sampling error of the difference between
+    correlated proportions or percentages".
+    """
     from scipy.special import bdtr, ndtr
 
     sizes = np.abs(changes)
@@ -63,11 +67,13 @@ class Node:
 def moved_nodes(nodes: Sequence[Node], change: "pd.Series[float]") -> list[tuple[Node, Difference]]:
     """The nodes that changed beyond chance, by Benjamini and Hochberg's rule, worst first.
 
-    One that merely moved along with a listed ancestor is left out.
+    One that merely moved along with a listed ancestor is left out. The rule is from their paper
+    "Controlling the false discovery rate" (1995).
     """
     from scipy.stats import false_discovery_control
 
-    differences = {n.id: Difference.of(change.reindex(list(n.cases)).dropna()) for n in nodes}
+    by_id = change.dropna().to_dict()
+    differences = {n.id: Difference.of([by_id[c] for c in n.cases if c in by_id]) for n in nodes}
     tested = [n.id for n in nodes if n.parent and differences[n.id].changed >= _LEAST_CHANGED]
     adjusted = false_discovery_control([differences[id].p for id in tested]) if tested else []
     found = {id for id, p in zip(tested, adjusted, strict=True) if p <= FALSE_DISCOVERY_RATE}

@@ -1,16 +1,17 @@
 """Did a fix work? Each mode's failures, and fresh probes like them, put to another model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from functools import cached_property
+from typing import Literal, TypeAlias
 
 import pandas as pd
 
 from probewidgets.core import frames
-from probewidgets.core.records import Attempt
 from probewidgets.core.results import Result
 from probewidgets.core.statistics import Rate
 
+Outcome: TypeAlias = Literal["fixed", "shrunk", "persisting", "untested"]
 FIXED_AT = 0.1
 """A mode is fixed when at most this share still fails, of its own cases and of fresh ones."""
 SHRUNK_AT = 0.6
@@ -18,42 +19,106 @@ SHRUNK_AT = 0.6
 
 
 @dataclass(frozen=True)
-class ModeAttempts:
-    """One mode's attempts."""
+class Plan:
+    """What was to be asked for one mode."""
 
     mode: str
     name: str
-    replayed: Sequence[Attempt]
-    replayed_before: Sequence[Attempt]
-    """The first model's attempts at the same cases. With repeats, some of them passed."""
-    fresh: Sequence[Attempt]
-    fresh_before: Sequence[Attempt]
-    """The first model's attempts at the fresh probes, if it could be called."""
+    old: Sequence[str]
+    fresh: Sequence[str]
+    unwritten: int = 0
+    """Fresh probes that were wanted, and that a cap left no room to write."""
+
+
+@dataclass(frozen=True)
+class Tally:
+    """A model's attempts at some of a mode's cases."""
+
+    attempts: pd.DataFrame
+    planned: int
     pass_mark: float
 
-    def failing(self, attempts: Sequence[Attempt]) -> Rate:
+    @cached_property
+    def failing(self) -> Rate:
         """The share of scored cases that fail. A case counts by the share of its repeats."""
-        scored = frames.from_attempts(attempts).dropna(subset="score")
-        return Rate.of(frames.case_scores(scored.assign(score=scored["score"] < self.pass_mark)))
+        return Rate.of(self._failed.groupby(self.attempts["id"]).mean())
 
     @property
-    def outcome(self) -> Literal["fixed", "shrunk", "persisting", "untested"]:
-        """The worse of what the old cases and the fresh ones say, so that memorising is no fix."""
-        replayed, fresh, before = map(self.failing, (self.replayed, self.fresh, self.fresh_before))
-        if not replayed.size:
+    def missing(self) -> dict[str, int]:
+        """The attempts without a score by their status, and the cases that were `not asked`."""
+        statuses = self.attempts.loc[self._failed.isna(), "status"].value_counts()
+        counts = {str(status): int(count) for status, count in statuses.items()}
+        return counts | ({"not asked": self._unasked} if self._unasked else {})
+
+    def failing_if(self, missing: float) -> float:
+        """The share that fails, if all that is missing had failed (1) or passed (0)."""
+        shares = self._failed.fillna(missing).groupby(self.attempts["id"]).mean()
+        return float(shares.sum() + missing * self._unasked) / max(1, self.planned)
+
+    @property
+    def _failed(self) -> "pd.Series[float]":
+        scores = self.attempts["score"]
+        return (scores < self.pass_mark).astype(float).where(scores.notna())
+
+    @property
+    def _unasked(self) -> int:
+        return self.planned - self.attempts["id"].nunique()
+
+
+@dataclass(frozen=True)
+class Retrial:
+    """One mode under both models."""
+
+    plan: Plan
+    replayed: Tally
+    replayed_before: Tally
+    """The first model's attempts at the same cases. With repeats, some of them passed."""
+    fresh: Tally
+    fresh_before: Tally
+    """The first model's attempts at the fresh probes, if it could be called."""
+
+    @classmethod
+    def of(cls, plan: Plan, before: pd.DataFrame, after: pd.DataFrame, mark: float) -> "Retrial":
+        """A case whose failure a person has since overruled is no longer one of the mode's."""
+        failed = before.loc[(before["score"] < mark) & before["id"].isin(plan.old), "id"].unique()
+        wanted = len(plan.fresh) + plan.unwritten
+        old = (Tally(rows[rows["id"].isin(failed)], len(failed), mark) for rows in (after, before))
+        fresh = (Tally(rows[rows["id"].isin(plan.fresh)], wanted, mark) for rows in (after, before))
+        return cls(plan, *old, *fresh)
+
+    @cached_property
+    def outcome(self) -> Outcome:
+        """What the scores say, or `untested` if what is missing could reverse that."""
+        if not self.replayed.failing.size:
             return "untested"
-        earlier = self.failing(self.replayed_before).value
-        left = replayed.value / earlier if earlier > 0 else replayed.value
-        if left <= FIXED_AT and not fresh.value > FIXED_AT:
+        seen = self._outcome(self.replayed.failing.value, self.fresh.failing.value)
+        against = 0.0 if seen == "persisting" else 1.0
+        otherwise = self._outcome(self.replayed.failing_if(against), self.fresh.failing_if(against))
+        return seen if otherwise == seen else "untested"
+
+    def _outcome(self, replayed: float, fresh: float) -> Outcome:
+        """The worse of what the old cases and the fresh ones say, so that memorising is no fix."""
+        left, before = replayed / self.replayed_before.failing.value, self.fresh_before.failing
+        if left <= FIXED_AT and not fresh > FIXED_AT:
             return "fixed"
-        fresh_persists = fresh.value > max(
-            FIXED_AT, SHRUNK_AT * (before.value if before.size else 1)
-        )
+        fresh_persists = fresh > max(FIXED_AT, SHRUNK_AT * (before.value if before.size else 1))
         return "persisting" if left > SHRUNK_AT or fresh_persists else "shrunk"
 
 
+@dataclass(frozen=True)
+class Sources:
+    """What a recheck reads from its study."""
+
+    models: tuple[str, str]
+    pass_mark: float
+    attempts: Callable[[], tuple[pd.DataFrame, pd.DataFrame]]
+    """Those of the first model and of the new one, with overruled verdicts applied."""
+    edits: Callable[[], int]
+    """How many edits there are. After another, the attempts are read again."""
+
+
 class Recheck(Result):
-    """What became of each failure mode under another model or prompt.
+    """What became of each failure mode under another model or prompt. It follows overrules.
 
     Attributes
     ----------
@@ -61,35 +126,50 @@ class Recheck(Result):
         Why it ended early.
     """
 
-    def __init__(
-        self, models: tuple[str, str], retrials: Sequence[ModeAttempts], stopped: str | None
-    ) -> None:
-        self._models, self._retrials, self.stopped = models, retrials, stopped
+    def __init__(self, plans: Sequence[Plan], sources: Sources, stopped: str | None) -> None:
+        self._plans, self._sources, self.stopped = plans, sources, stopped
+        self._read = self._reading()
 
     def to_frame(self) -> pd.DataFrame:
         """A row per attempt of the new model, with its `mode`, and whether it is `fresh`."""
-        rows = [
-            (attempt, mode_attempts.mode, fresh)
-            for mode_attempts in self._retrials
-            for fresh, attempts in ((False, mode_attempts.replayed), (True, mode_attempts.fresh))
-            for attempt in attempts
+        parts = [
+            tally.attempts.assign(mode=retrial.plan.mode, fresh=tally is retrial.fresh)
+            for retrial in self._retrials
+            for tally in (retrial.replayed, retrial.fresh)
         ]
-        table = frames.from_attempts(attempt for attempt, _, _ in rows)
-        return table.assign(mode=[row[1] for row in rows], fresh=[row[2] for row in rows])
+        empty = frames.from_attempts([]).assign(mode="", fresh=False)
+        return pd.concat(parts or [empty], ignore_index=True)
 
     def summary(self) -> pd.DataFrame:
-        """A row per mode: its outcome, and the failing share of its cases and of fresh probes."""
+        """A row per mode: its outcome, and the failing share of its cases and of fresh probes.
+
+        `unscored` counts the new model's failed calls and unsure verdicts, and cases not asked.
+        """
         parts = ("replayed", "fresh", "fresh_before")
         columns = [part + end for part in parts for end in ("", "_interval", "_size")]
         rows = []
-        for mode_attempts in self._retrials:
-            rates = [mode_attempts.failing(getattr(mode_attempts, part)) for part in parts]
+        for each in self._retrials:
+            rates = [getattr(each, part).failing for part in parts]
             figures = [cell for r in rates for cell in (r.value, (r.low, r.high), r.size)]
-            rows.append([mode_attempts.mode, mode_attempts.name, mode_attempts.outcome, *figures])
-        return pd.DataFrame(rows, columns=["mode", "name", "outcome", *columns])
+            unscored = sum([*each.replayed.missing.values(), *each.fresh.missing.values()])
+            rows.append([each.plan.mode, each.plan.name, each.outcome, *figures, unscored])
+        return pd.DataFrame(rows, columns=["mode", "name", "outcome", *columns, "unscored"])
 
     def __repr__(self) -> str:
-        outcomes = self.summary()["outcome"].value_counts()
+        summary, (before, after) = self.summary(), self._sources.models
+        outcomes = summary["outcome"].value_counts()
         counts = ", ".join(f"{count} {outcome}" for outcome, count in outcomes.items())
-        told = f"Modes of {self._models[0]} on {self._models[1]}: {counts or 'none to recheck'}"
-        return f"{told}\n{self.stopped}" if self.stopped else told
+        lines = [f"Modes of {before} on {after}: {counts or 'none to recheck'}", self.stopped]
+        if unscored := summary["unscored"].sum():
+            lines.append(f"Without a score: {unscored:,} (failed calls, unsure, or not asked)")
+        return "\n".join(filter(None, lines))
+
+    @property
+    def _retrials(self) -> list[Retrial]:
+        if self._read[0] != self._sources.edits():
+            self._read = self._reading()
+        return self._read[1]
+
+    def _reading(self) -> tuple[int, list[Retrial]]:
+        edits, attempts = self._sources.edits(), self._sources.attempts()
+        return edits, [Retrial.of(plan, *attempts, self._sources.pass_mark) for plan in self._plans]

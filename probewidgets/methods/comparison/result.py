@@ -6,88 +6,192 @@ from functools import cached_property
 
 import pandas as pd
 
-from probewidgets.core import frames
 from probewidgets.core.results import Result
-from probewidgets.core.statistics import Rate
-from probewidgets.methods.comparison.movement import Mode, Movement, movements
+from probewidgets.core.wording import counted
+from probewidgets.methods.comparison.movement import (
+    Failure,
+    Mode,
+    Movement,
+    counted_alike,
+    movements,
+)
 from probewidgets.methods.comparison.paired import Difference, Node, moved_nodes
+from probewidgets.methods.comparison.pairing import Changes, Outcome, Pairing, same_cases, typical
 
 
 @dataclass(frozen=True)
 class Side:
-    """One of the models that are compared."""
+    """One of the models that are compared. Its callables read the study as it stands."""
 
     name: str
-    sample: pd.DataFrame
-    """The attempts that may enter a rate."""
-    attempts: pd.DataFrame
     pass_mark: float
-    modes: Callable[[], Sequence[Mode]]
+    sample: Callable[[], pd.DataFrame]
+    """The attempts that may enter a rate."""
+    attempts: Callable[[], pd.DataFrame]
+    modes: Callable[[], tuple[Sequence[Mode], Sequence[Failure]]]
+    edits: Callable[[], int]
+    """How many edits there are. After another, everything is read again."""
+
+
+class Reading:
+    """The models as they stood at one moment. Each costly part is worked out when first needed."""
+
+    def __init__(self, sides: Sequence[Side], nodes: Callable[[], Sequence[Node]]) -> None:
+        self._sides, self._nodes = sides, nodes
+        self.edits = [side.edits() for side in sides]
+        self.pairing = Pairing([s.sample() for s in sides], [s.pass_mark for s in sides])
+
+    @cached_property
+    def attempts(self) -> list[pd.DataFrame]:
+        """Each model's attempts of any origin."""
+        return [side.attempts() for side in self._sides]
+
+    @cached_property
+    def typical(self) -> list[pd.DataFrame]:
+        """Each model's attempt to show for a case, by id."""
+        return [typical(rows) for rows in self.attempts]
+
+    @cached_property
+    def moved(self) -> list[tuple[Node, Changes]]:
+        changes = self.pairing.changes
+        if not changes.difference.changed:
+            return []
+        moved = moved_nodes(self._nodes(), changes.table["seen"])
+        return [(node, changes.among(node.cases)) for node, _ in moved]
+
+    @cached_property
+    def movements(self) -> list[Movement]:
+        asked = set(same_cases(self.attempts)[0])
+        scored, failed = [], []
+        for side, rows in zip(self._sides, self.attempts, strict=True):
+            scored.append(set(rows.loc[rows["score"].notna(), "id"].tolist()))
+            failed.append(set(rows.loc[rows["score"] < side.pass_mark, "id"].tolist()))
+        modes, failures = zip(*(side.modes() for side in self._sides), strict=True)
+        unscored = (asked - scored[0], asked - scored[-1])
+        return movements(counted_alike(modes, failures), failed, asked.intersection(*scored), unscored)
 
 
 class Comparison(Result):
     """Two or more models on the cases that they share. A difference is the last less the first.
 
-    Attributes
-    ----------
-    difference : float
-        The change in accuracy. NaN if no cases are shared.
-    interval : (float, float)
-        Its 95% interval.
-    size : int
-        The number of cases that all the models have a score for, outside any search.
+    It follows later edits to the studies, such as overruled verdicts and renamed modes.
     """
 
     def __init__(self, sides: Sequence[Side], nodes: Callable[[], Sequence[Node]]) -> None:
         self._sides, self._nodes = sides, nodes
-        self._same, self._unlike = _same_cases(sides)
-        scores = {side.name: frames.case_scores(side.sample) for side in sides}
-        shared = pd.concat(scores, axis=1, join="inner")
-        self._scores = shared[shared.index.isin(self._same)]
-        self._change = self._scores.iloc[:, -1] - self._scores.iloc[:, 0]
-        self._overall = Difference.of(self._change)
-        self.difference, self.size = self._overall.value, self._overall.size
-        self.interval = (self._overall.low, self._overall.high)
+        self._names = [side.name for side in sides]
+        self._reading = Reading(sides, nodes)
+
+    @property
+    def difference(self) -> float:
+        """The change in accuracy. NaN if no cases are shared."""
+        return self._overall.value
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The 95% interval of the difference."""
+        overall = self._overall
+        return overall.low, overall.high
+
+    @property
+    def size(self) -> int:
+        """The number of cases that all the models have a score for, outside any search."""
+        return self._overall.size
+
+    @property
+    def outcome(self) -> Outcome:
+        """`better`, `worse` or `no clear change`; `untested` if missing scores could reverse it."""
+        return self._now().pairing.changes.outcome
 
     def to_frame(self) -> pd.DataFrame:
-        """A row per shared case: a `score:<model>` column for each model, and `change`.
+        """A row per shared case, with `score:<model>`, `response:<model>` and `change`.
 
         `change` is `fixed` or `broken` for a case that flipped between the first and last model.
+        Of several repeats, the response is that of the one nearest to their mean score.
         """
-        first, last = self._sides[0], self._sides[-1]
-        before = self._scores[first.name] >= first.pass_mark
-        after = self._scores[last.name] >= last.pass_mark
-        change = pd.Series("same", before.index).mask(after & ~before, "fixed")
-        cases = first.sample.drop_duplicates("id").set_index("id")[["question", "reference"]]
-        table = cases.loc[self._scores.index].join(self._scores.add_prefix("score:"))
-        return table.assign(change=change.mask(before & ~after, "broken")).reset_index()
+        pairing = self._now().pairing
+        shown = [typical(rows).loc[pairing.scores.index] for rows in pairing.attempts]
+        table = shown[0][["id", "question", "reference"]].assign(
+            **{f"score:{name}": pairing.scores[at] for at, name in enumerate(self._names)},
+            change=pairing.flips,
+            **{f"response:{name}": shown[at]["response"] for at, name in enumerate(self._names)},
+        )
+        return table.reset_index(drop=True)
+
+    def unscored(self) -> pd.DataFrame:
+        """The attempts at cases that all were asked which have no score, such as failed calls."""
+        parts = zip(self._names, self._now().pairing.unscored, strict=True)
+        return pd.concat([rows.assign(model=name) for name, rows in parts], ignore_index=True)
+
+    def metrics(self) -> pd.DataFrame:
+        """A row per metric that every model has: `rate:<model>`, and the paired difference."""
+        rows = [
+            (name, *scores.mean(), *_figures(changes))
+            for name, (scores, changes) in self._now().pairing.metrics.items()
+        ]
+        rates = [f"rate:{name}" for name in self._names]
+        return pd.DataFrame(rows, columns=["metric", *rates, *_FIGURES])
 
     def nodes(self) -> pd.DataFrame:
         """The capability nodes that got better or worse beyond chance, worst first."""
-        rows = [(n.id, n.name, d.size, d.value, d.low, d.high) for n, d in self._moved]
-        return pd.DataFrame(rows, columns=["node", "name", "size", "difference", "low", "high"])
+        rows = [(node.id, node.name, *_figures(changes)) for node, changes in self._now().moved]
+        return pd.DataFrame(rows, columns=["node", "name", *_FIGURES])
 
     def modes(self) -> pd.DataFrame:
         """Failure modes matched across the models, with each model's number of failures.
 
-        `change` is `fixed`, `shrunk`, `persisting` or `new`; or `untested` for a mode whose cases
-        were not put to every model. `still_failing` counts the first model's cases of the mode
-        that the last fails in any way.
+        `change` is `new`, `grown`, `persisting`, `moved` (to other cases), `shrunk` or `fixed`. It
+        is `untested` when the mode's cases were not put to every model, or when those that are
+        `unscored` could reverse the result. `still_failing` counts the first model's cases of the
+        mode that the last fails in any way.
         """
-        rows = [(m.name, m.fate, *map(len, m.cases), m.still_failing) for m in self._movements]
-        counts = [f"failures:{side.name}" for side in self._sides]
-        return pd.DataFrame(rows, columns=["name", "change", *counts, "still_failing"])
+        rows = [
+            (m.name, m.fate, *map(len, m.cases), m.still_failing, len(m.unscored))
+            for m in self._now().movements
+        ]
+        counts = [f"failures:{name}" for name in self._names]
+        return pd.DataFrame(rows, columns=["name", "change", *counts, "still_failing", "unscored"])
 
     def __repr__(self) -> str:
+        pairing = self._now().pairing
         if not self.size:
-            return self._advice()
-        low, high = self.interval
-        rates = ", ".join(f"{name} {Rate.of(s).value:.2f}" for name, s in self._scores.items())
-        change = f"{self.difference:+.2f} [{low:+.2f}, {high:+.2f}]"
-        return f"{rates}: {change} on {self.size:,} shared cases"
+            return "\n".join(filter(None, [self._advice(), self._caveat()]))
+        rates = ", ".join(f"{n} {pairing.scores[at].mean():.2f}" for at, n in enumerate(self._names))
+        lines = [f"{rates}: {_told(pairing.changes)} on {counted(self.size, 'shared case')}"]
+        lines += [f"{name}: {_told(changes)}" for name, (_, changes) in pairing.metrics.items()]
+        if caveat := self._caveat():
+            lines.insert(0 if self.outcome == "untested" else 1, caveat)
+        return "\n".join(lines)
+
+    def _now(self) -> Reading:
+        if self._reading.edits != [side.edits() for side in self._sides]:
+            self._reading = Reading(self._sides, self._nodes)
+        return self._reading
+
+    @property
+    def _overall(self) -> Difference:
+        return self._now().pairing.changes.difference
+
+    def _caveat(self) -> str | None:
+        """What the difference leaves out, and how far that could move it."""
+        pairing = self._now().pairing
+        told = [
+            f"{name} has no score for {len(rows):,} of {counted(len(asked), 'attempt')} "
+            f"({', '.join(f'{n:,} {status}' for status, n in rows['status'].value_counts().items())})"
+            for name, rows, asked in zip(self._names, pairing.unscored, pairing.attempts, strict=True)
+            if len(rows)
+        ]
+        if not told:
+            return None
+        caveat = f"{'Untested: ' * (self.outcome == 'untested')}{'; '.join(told)}."
+        if pairing.changes.open:
+            lowest, highest = (100 * bound for bound in pairing.changes.bounds)
+            caveat += f" With those, the change could be {lowest:+.1f} to {highest:+.1f} points."
+        return caveat
 
     def _advice(self) -> str:
-        if idle := [side.name for side in self._sides if side.sample["score"].isna().all()]:
+        samples = zip(self._names, self._now().pairing.samples, strict=True)
+        if idle := [name for name, rows in samples if rows["score"].isna().all()]:
             return (
                 f"No cases are shared: {' and '.join(idle)} has no scored sample, and probes never "
                 "enter an accuracy. Run evaluate(budget=...) on each study, then compare again."
@@ -97,25 +201,15 @@ class Comparison(Result):
             "the same data and seed, run evaluate(budget=...) on both, then compare again."
         )
 
-    @cached_property
-    def _moved(self) -> list[tuple[Node, Difference]]:
-        return moved_nodes(self._nodes(), self._change) if self._overall.changed else []
 
-    @cached_property
-    def _movements(self) -> list[Movement]:
-        scored = [side.attempts.dropna(subset="score") for side in self._sides]
-        failed = [
-            set(rows.loc[rows["score"] < side.pass_mark, "id"])
-            for side, rows in zip(self._sides, scored, strict=True)
-        ]
-        shared = self._same.intersection(*(rows["id"] for rows in scored))
-        return movements([side.modes() for side in self._sides], failed, shared)
+_FIGURES = ("size", "difference", "low", "high", "outcome")
 
 
-def _same_cases(sides: Sequence[Side]) -> tuple[set[str], int]:
-    """The ids that name one question for every model, and how many name different ones."""
-    questions = [side.attempts.drop_duplicates("id").set_index("id")["question"] for side in sides]
-    table = pd.concat(questions, axis=1, join="inner", ignore_index=True)
-    texts = table.replace("", None).bfill(axis=1).ffill(axis=1).fillna("")
-    same = texts.eq(texts[0], axis=0).all(axis=1)
-    return set(same.index[same]), int((~same).sum())
+def _figures(changes: Changes) -> tuple[int, float, float, float, Outcome]:
+    seen = changes.difference
+    return seen.size, seen.value, seen.low, seen.high, changes.outcome
+
+
+def _told(changes: Changes) -> str:
+    seen = changes.difference
+    return f"{seen.value:+.2f} [{seen.low:+.2f}, {seen.high:+.2f}]"

@@ -1,18 +1,20 @@
 """Putting a model's failure modes to another model."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import closing
+from dataclasses import dataclass
 
-from probewidgets.core import frames
-from probewidgets.core.ports import WriteProbes
-from probewidgets.core.records import Attempt, Case
+from probewidgets.core.ports import Steps, WriteProbes
+from probewidgets.core.records import Case
 from probewidgets.core.results import watch
 from probewidgets.errors import CapReached, require_count
-from probewidgets.methods.comparison.recheck import ModeAttempts, Recheck
+from probewidgets.methods.comparison.recheck import Plan, Recheck, Sources
 from probewidgets.methods.modes import Mode
 from probewidgets.study.verbs import probing
 from probewidgets.study.workspace import Workspace
+
+_MOST_LOST = 0.05
+"""A mode that has lost a larger share of the cases behind its fresh probes gets new probes."""
 
 
 def recheck(
@@ -20,69 +22,104 @@ def recheck(
 ) -> Recheck:
     """The old failures come first, so that a cap cuts into the fresh probes before them."""
     other = workspace.with_model(model, name)
-    count = require_count("fresh", fresh, at_least=0) if other.live else 0
-    members = {
-        mode.id: list({f.attempt.case.id: f.attempt.case for f in mode._members}.values())
-        for mode in modes
-    }
-    probes: dict[str, list[Case]] = {mode.id: [] for mode in modes}
-    after: dict[str, list[Attempt]] = defaultdict(list)
-    before: dict[str, list[Attempt]] = defaultdict(list)
-    first = workspace.attempts()
+    count = require_count("fresh", fresh, at_least=0) * other.live
+    members = {m.id: {f.attempt.case.id: f.attempt.case for f in m._members} for m in modes}
+    probes: dict[str, list[Case]] = {}
     stopped = None
     try:
-        _ask(other, members.values(), after)
-        write, asked = probing.write_probes(workspace), set(first["question"])
-        for mode, anchors in members.items():
-            probes[mode] = _fresh(workspace, mode, anchors, count, write, asked)
-            asked |= {case.question for case in probes[mode]}
-        _ask(other, probes.values(), after)
+        _ask(other, (cases.values() for cases in members.values()))
+        supply = _FreshProbes.of(workspace)
+        for mode, cases in members.items():
+            probes[mode] = supply.for_mode(mode, list(cases.values()), count)
+        _ask(other, probes.values())
         if workspace.live:
-            _ask(workspace, probes.values(), before)
+            _ask(workspace, probes.values())
     except CapReached as cap:
         stopped = str(cap)
-    # A fresh probe that the first model failed joins its modes, but is not one of the old failures.
-    new = {case.id for cases in probes.values() for case in cases}
-    old = {
-        mode: [case.id for case in cases if case.id not in new and after[case.id]]
-        for mode, cases in members.items()
-    }
-    retrials = [
-        ModeAttempts(
-            mode.id,
-            mode.name,
-            replayed=[attempt for id in old[mode.id] for attempt in after[id]],
-            replayed_before=frames.to_attempts(first[first["id"].isin(old[mode.id])]),
-            fresh=[attempt for case in probes[mode.id] for attempt in after[case.id]],
-            fresh_before=[attempt for case in probes[mode.id] for attempt in before[case.id]],
-            pass_mark=workspace.pass_mark,
-        )
-        for mode in modes
-    ]
-    return Recheck((workspace.model, other.model), retrials, stopped)
+    plans = []
+    for each in modes:
+        new = [case.id for case in probes.get(each.id, ())]
+        # A fresh probe that the first model failed joins its modes, but is no old failure.
+        old = [id for id in members[each.id] if id not in new]
+        plans.append(Plan(each.id, each.name, old, new, count - len(new) if stopped else 0))
+    pair = workspace.offline(), other.offline()
+    sources = Sources(
+        models=(workspace.model, other.model),
+        pass_mark=workspace.pass_mark,
+        attempts=lambda: (pair[0].attempts(), pair[1].attempts()),
+        edits=lambda: sum(len(each.log.entries()) for each in pair),
+    )
+    return Recheck(plans, sources, stopped)
 
 
-def _fresh(
-    workspace: Workspace,
-    mode: str,
-    anchors: Sequence[Case],
-    count: int,
-    write: WriteProbes,
-    asked: set[str],
-) -> list[Case]:
-    """Stored, so that every model rechecked meets the same probes and a rerun is free."""
-    store = workspace.steps("recheck", mode=mode)
-    steps = store.read()[:count]
-    if len(steps) < count:
-        cases = write(anchors, count - len(steps), seed=workspace.seed + len(steps), avoid=asked)
-        steps += store.write(len(steps), [{"version": 1, "case": c.to_json()} for c in cases])
-    return [Case.from_json(step["case"]) for step in steps]
+@dataclass(frozen=True)
+class _Run:
+    """The stored fresh probes of one mode."""
+
+    mode: str
+    anchors: set[str] | None
+    """The ids of the failures that they were made from. Files of format 1 do not say."""
+    probes: list[Case]
+    steps: Steps
 
 
-def _ask(
-    workspace: Workspace, groups: Iterable[Sequence[Case]], answers: dict[str, list[Attempt]]
-) -> None:
-    cases = [case for group in groups for case in group if not answers.get(case.id)]
+@dataclass(frozen=True)
+class _FreshProbes:
+    """Stored, so that every model rechecked meets the same probes and a rerun is free.
+
+    A mode keeps its id through a split or a merge, so probes are matched to it by its members.
+    """
+
+    workspace: Workspace
+    runs: list[_Run]
+    write: WriteProbes
+    asked: set[str]
+    failed: set[str]
+
+    @classmethod
+    def of(cls, workspace: Workspace) -> "_FreshProbes":
+        runs = [
+            _Run(
+                options["mode"],
+                set(options["anchors"]) if "anchors" in options else None,
+                [Case.from_json(step["case"]) for step in steps.read()],
+                steps,
+            )
+            for options, steps in workspace.runs("recheck")
+        ]
+        attempts = workspace.attempts()
+        asked = {*attempts["question"], *(case.question for run in runs for case in run.probes)}
+        failed = set(attempts.loc[attempts["score"] < workspace.pass_mark, "id"])
+        return cls(workspace, runs, probing.write_probes(workspace), asked, failed)
+
+    def for_mode(self, mode: str, members: Sequence[Case], count: int) -> list[Case]:
+        made = {case.id for run in self.runs for case in run.probes}
+        anchors = [case for case in members if case.id not in made] or members
+        run = next((r for r in self.runs if r.mode == mode and self._fits(r, anchors)), None)
+        ids = sorted(case.id for case in anchors)
+        store = run.steps if run else self.workspace.steps("recheck", mode=mode, anchors=ids)
+        steps = store.read()[:count]
+        if len(steps) < count:
+            seed = self.workspace.seed + len(steps)
+            cases = self.write(anchors, count - len(steps), seed=seed, avoid=self.asked)
+            self.asked.update(case.question for case in cases)
+            steps += store.write(len(steps), [{"version": 1, "case": c.to_json()} for c in cases])
+        return [Case.from_json(step["case"]) for step in steps]
+
+    def _fits(self, run: _Run, members: Sequence[Case]) -> bool:
+        """Whether the mode has kept the run's anchors, and taken in no other mode's."""
+        ids = {case.id for case in members}
+        if run.anchors is None:
+            same_tasks = {case.task for case in run.probes} == {case.task for case in members}
+            return same_tasks and {case.parent for case in run.probes} <= {None, *ids}
+        others = (r.anchors or () for r in self.runs if r.mode != run.mode)
+        gained = (ids - run.anchors) & set().union(*others)
+        lost = (run.anchors & self.failed) - ids
+        return len(lost | gained) <= _MOST_LOST * len(run.anchors)
+
+
+def _ask(workspace: Workspace, groups: Iterable[Collection[Case]]) -> None:
+    cases = list({case.id: case for group in groups for case in group}.values())
     if not workspace.live:  # A recording is rechecked on what it has answered.
         recorded = set(workspace.attempts()["id"])
         cases = [case for case in cases if case.id in recorded]
@@ -90,6 +127,5 @@ def _ask(
         watch(f"Rechecking on {workspace.model}", len(cases)) as progress,
         closing(workspace.evaluate(cases)) as attempts,
     ):
-        for done, attempt in enumerate(attempts, 1):
-            answers[attempt.case.id].append(attempt)
+        for done, _ in enumerate(attempts, 1):
             progress(min(done, len(cases)))
