@@ -4,6 +4,7 @@ import re
 import shlex
 from argparse import ArgumentParser
 from pathlib import Path
+from textwrap import dedent
 from typing import NoReturn
 
 from IPython.core.error import UsageError
@@ -14,23 +15,56 @@ from probewidgets.methods.evaluation import Trial
 from probewidgets.study import Study
 from probewidgets.study.verbs.evaluating import try_cases
 
-_ANSWER_MARK = re.compile(r"(?<!\S)=>(?!\S)")
+_SPACED_MARK = re.compile(r"(?<!\S)=>(?!\S)")
+_ANY_MARK = re.compile(r"(?<![<=])=>")
+_CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
+_PARAGRAPH_END = re.compile(r"\n{2,}")
 
 
 def parse_questions(cell: str) -> list[Case]:
     """The questions of a `%%probe` cell: one a line, or one a paragraph if it has blank lines."""
-    lines = [line.rstrip() for line in cell.strip().splitlines()]
-    blocks = "\n".join(lines).split("\n\n") if "" in lines else lines
+    text = "\n".join(line.rstrip() for line in dedent(cell).strip().splitlines())
+    # Code is blanked out in a copy of the same length, so its arrows and blank lines part nothing.
+    paragraphs = _split(text, _CODE.sub(lambda code: "_" * len(code[0]), text), _PARAGRAPH_END)
     cases = {}
-    for block in filter(str.strip, blocks):
-        marks = list(_ANSWER_MARK.finditer(block))
-        start, end = marks[-1].span() if marks else (len(block), len(block))
-        question, answer = block[:start].strip(), block[end:].strip()
-        if not question:
-            raise UsageError(f"{block!r} has no question. Write: question => answer")
-        reference = (answer,) if answer else ()
-        cases[question] = Case(probe_id(question), question, reference, origin="user")
+    for paragraph in paragraphs:
+        lines = _split(*paragraph, re.compile(r"\n(?=\S)(?!=>)"))
+        whole = _is_one_question([bare for _, bare in lines], len(paragraphs) > 1)
+        for block, bare in [paragraph] if whole else lines:
+            start, end = _answer_mark(bare) or (len(block), len(block))
+            question, answer = block[:start].strip(), block[end:].strip()
+            if not question:
+                raise UsageError(f"{block!r} has no question. Write: question => answer")
+            reference = (answer,) if answer else ()
+            cases[question] = Case(probe_id(question), question, reference, origin="user")
     return list(cases.values())
+
+
+def _split(text: str, bare: str, gap: re.Pattern[str]) -> list[tuple[str, str]]:
+    """Both copies of a text, cut where the one without code has a gap."""
+    edges = [0, *(at for match in gap.finditer(bare) for at in match.span()), len(bare)]
+    spans = zip(edges[::2], edges[1::2], strict=True)
+    return [(text[start:end], bare[start:end]) for start, end in spans if start < end]
+
+
+def _is_one_question(lines: list[str], among_paragraphs: bool) -> bool:
+    """Whether a paragraph is one question, and not a run of questions of one line each."""
+    *earlier, last = lines
+    answered = any(_answer_mark(line.split("\n")[0]) or "\n=>" in line for line in earlier)
+    if "\n=>" in last:  # An answer on a line of its own is for all that stands above it.
+        return not any("\n=>" in line for line in earlier) and (among_paragraphs or not answered)
+    return among_paragraphs and not answered and not all(line.endswith("?") for line in earlier)
+
+
+def _answer_mark(bare: str) -> tuple[int, int] | None:
+    """The last `=>`. Without spaces around it, one inside a sentence is part of the question."""
+    if spaced := list(_SPACED_MARK.finditer(bare)):
+        return spaced[-1].span()
+    for mark in reversed(list(_ANY_MARK.finditer(bare))):
+        after_sentence = bare[: mark.start()].rstrip().endswith(("?", ".", "!", ":", "\uff1f"))
+        if after_sentence or not bare.endswith(("?", ".", "\uff1f")):
+            return mark.span()
+    return None
 
 
 class _Parser(ArgumentParser):
@@ -67,7 +101,9 @@ class ProbeMagics:
         """Try the cell's questions on a study's model, and add them to the study.
 
         Write a question on each line, or part longer ones by blank lines. An answer to grade by
-        may follow `=>`. Name the study's variable after `%%probe` if there are several::
+        may follow `=>`. Put code that holds `=>` in backticks.
+
+        Name the study's variable after `%%probe` if there are several::
 
             %%probe study
             What is 17 * 23? => 391

@@ -42,6 +42,14 @@ def study(shell):
         ("Is x=>y valid?", [("Is x=>y valid?", ())]),
         ("A? => 1\nA? => 2", [("A?", ("2",))]),
         ("\n", []),
+        ("A? => 1\nB? => 2\n\nC? => 3", [("A?", ("1",)), ("B?", ("2",)), ("C?", ("3",))]),
+        ("Why?\nB? => 2\n\nRead.\nC? => 3", [("Why?", ()), ("B?", ("2",)), ("Read.\nC?", ("3",))]),
+        ("3 + 4?=>7\n1+1=>2\nB =>3", [("3 + 4?", ("7",)), ("1+1", ("2",)), ("B", ("3",))]),
+        ("Where?=>Washington D.C.", [("Where?", ("Washington D.C.",))]),
+        ("A?\n=> 1\nB?\n=> 2", [("A?", ("1",)), ("B?", ("2",))]),
+        ("Read.\nWho?\n=> me", [("Read.\nWho?", ("me",))]),
+        ("Run ```\nx => x\n\ny\n``` => 1", [("Run ```\nx => x\n\ny\n```", ("1",))]),
+        ("Explain `x => y`\nIs p<=>q", [("Explain `x => y`", ()), ("Is p<=>q", ())]),
     ],
 )
 def test_questions_are_read_by_line_or_by_paragraph(cell, expected):

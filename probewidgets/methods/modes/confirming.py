@@ -17,16 +17,21 @@ from probewidgets.core.results import watch
 from probewidgets.core.statistics import Rate
 from probewidgets.errors import CapReached, ProbeWarning, cannot_call
 from probewidgets.methods.modes.clustering import VERSION, require_version
+from probewidgets.methods.modes.evidence import Failure
 from probewidgets.methods.modes.mode import Mode
 from probewidgets.methods.modes.rules import Condition, Rule
 from probewidgets.methods.modes.state import Sources, State
 
-Outcome: TypeAlias = Literal["holds", "does not hold", "undecided"]
+Outcome: TypeAlias = Literal["holds", "does not hold", "undecided", "untested"]
 PER_SIDE = 10
 """Probes on each side of a boundary, in each round."""
 _TRIES = 100
 _WORTHWHILE = 0.3
 """A boundary that surely parts the two rates by less than this does not hold."""
+_BASIS = 100
+"""How many of the failures that a round of probes stands for are stored with it."""
+_KEPT = 0.8
+"""A round counts for the mode that now has this share of those failures, or else for none."""
 
 
 @dataclass(frozen=True)
@@ -36,11 +41,24 @@ class Confirmation:
     rule: Rule | None
     inside: Rate
     outside: Rate
+    unscored: tuple[int, int] = (0, 0)
+    """The probes inside and outside that were asked and have no score, as after a failed call."""
 
     @property
     def outcome(self) -> Outcome:
-        """By Newcombe's 95% interval for the difference of the two rates."""
-        inside, outside = self.inside, self.outside
+        """What the scores say, or `untested` if the probes without one could reverse that."""
+        seen = self._outcome(self.inside, self.outside)
+        fail_inside = seen != "holds"
+        inside = _with(self.inside, self.unscored[0], failed=fail_inside)
+        outside = _with(self.outside, self.unscored[1], failed=not fail_inside)
+        return seen if self._outcome(inside, outside) == seen else "untested"
+
+    def _outcome(self, inside: Rate, outside: Rate) -> Outcome:
+        """By the 95% interval for the difference of the two rates.
+
+        It is method 10 of Newcombe (1998), "Interval estimation for the difference between
+        independent proportions".
+        """
         if min(inside.size, outside.size) < 3:
             return "undecided"
         # A rule with no conditions claims that the task mostly fails, however the others go.
@@ -54,12 +72,17 @@ class Confirmation:
         return "does not hold" if refuted else "undecided"
 
 
+def _with(rate: Rate, more: int, *, failed: bool) -> Rate:
+    return Rate.of([rate.value] * rate.size + [float(failed)] * more) if more else rate
+
+
 def confirm(budget: int, state: State, sources: Sources) -> str | None:
     """Ask the stored probes, then new ones, up to the budget. Returns why it ended early, if so."""
     store = sources.confirm_steps()
     steps = store.read()
     if sources.evaluate is None:
-        if sum(step["case"]["id"] in state.evidence.failed for step in steps) < budget:
+        answered = {*state.evidence.failed, *state.evidence.unscored}
+        if sum(step["case"]["id"] in answered for step in steps) < budget:
             raise cannot_call(sources.model, "Confirming needs new answers")
         return None
     rounds, done = _rounds(steps, state.active, state, sources), 0
@@ -85,19 +108,52 @@ def confirm(budget: int, state: State, sources: Sources) -> str | None:
 def confirmations(steps: Sequence[Json], state: State) -> dict[str, list[Confirmation]]:
     """What the answered steps show, by mode. Scores are read afresh, so overrules count."""
     sides: dict[tuple[str, str], tuple[list[float], list[float]]] = defaultdict(lambda: ([], []))
-    rules = {}
-    for step in steps:
-        require_version(step)
-        if (failed := state.evidence.failed.get(step["case"]["id"])) is not None:
-            key = (step["mode"], digest(step["rule"]))
+    rules, evidence = {}, state.evidence
+    for step, mode in zip(steps, _owners(steps, state), strict=True):
+        case = step["case"]["id"]
+        if mode and (case in evidence.failed or case in evidence.unscored):
+            key = (mode, digest(step["rule"]))
             rules[key] = step["rule"] and Rule.from_json(step["rule"])
-            sides[key][not step["inside"]].append(failed)
+            sides[key][not step["inside"]].append(evidence.failed.get(case, math.nan))
     found = defaultdict(list)
     for key, (inside, outside) in sides.items():
-        found[state.curation.resolve(key[0])].append(
-            Confirmation(rules[key], Rate.of(inside), Rate.of(outside))
-        )
+        unscored = sum(map(math.isnan, inside)), sum(map(math.isnan, outside))
+        found[key[0]].append(Confirmation(rules[key], Rate.of(inside), Rate.of(outside), unscored))
     return dict(found)
+
+
+def _owners(steps: Sequence[Json], state: State) -> list[str | None]:
+    """The mode that each step now counts for.
+
+    A mode keeps its id through a split or a merge, so the id says little. The first step of each
+    round names the failures that the round stands for, and the round goes where they have gone.
+    """
+    owners: list[str | None] = []
+    owner, known = None, {}
+    for step in steps:
+        require_version(step)
+        if "basis" in step:
+            keys = [(id, repeat) for id, repeat in step["basis"]]
+            homes = [state.curation.mode_of.get(k) for k in keys if k in state.evidence.failures]
+            mode, count = next(iter(Counter(homes).most_common(1)), (None, 0))
+            owner = mode if count >= _KEPT * len(homes) else None
+        elif "round" not in step:  # A step of format 1 names no failures.
+            if (key := digest(step["mode"], step["rule"])) not in known:
+                known[key] = _owner_by_rule(step, state)
+            owner = known[key]
+        owners.append(owner)
+    return owners
+
+
+def _owner_by_rule(step: Json, state: State) -> str | None:
+    mode = state.modes.get(state.curation.resolve(step["mode"]))
+    fits = mode and (not step["rule"] or _covered(mode, Rule.from_json(step["rule"])))
+    return mode.id if mode and fits else None
+
+
+def _covered(mode: Mode, rule: Rule) -> list[Failure]:
+    cases = ((failure, failure.attempt.case) for failure in mode._members)
+    return [f for f, case in cases if case.task == rule.task and rule.covers(case.parameters)]
 
 
 def _rounds(
@@ -108,9 +164,10 @@ def _rounds(
     open_modes = list(modes)
     while open_modes:
         asked |= {step["case"]["question"] for step in steps}
-        counts = Counter(state.curation.resolve(step["mode"]) for step in steps)
-        mode = min(open_modes, key=lambda mode: counts[mode.id])
-        rule = _rule_to_test(mode, steps, sources.tasks)
+        owners = _owners(steps, state)
+        mode = min(open_modes, key=lambda mode: owners.count(mode.id))
+        own = [step for step, owner in zip(steps, owners, strict=True) if owner == mode.id]
+        rule = _rule_to_test(mode, own, sources.tasks)
         rng = Random(digest(sources.seed, mode.id, len(steps)))
         inside, outside = (
             _from_tasks(rule, sources.tasks, asked, rng)
@@ -125,14 +182,18 @@ def _rounds(
             zip_longest(((c, True) for c in inside), ((c, False) for c in outside))
         )
         common = {"version": VERSION, "mode": mode.id, "rule": rule and rule.to_json()}
-        yield [
-            common | {"inside": side, "case": case.to_json()} for case, side in filter(None, mixed)
-        ]
+        first, *rest = (
+            common | {"round": len(steps), "inside": side, "case": case.to_json()}
+            for case, side in filter(None, mixed)
+        )
+        basis = (rule and _covered(mode, rule)) or mode._members[:PER_SIDE]
+        keys = [failure.key for failure in rng.sample(basis, min(len(basis), _BASIS))]
+        yield [first | {"basis": keys}, *rest]
 
 
 def _rule_to_test(mode: Mode, steps: Sequence[Json], tasks: Sequence[Task]) -> Rule | None:
     """A rule stays as first tested: one refitted to its own probes would no longer be tested."""
-    earlier = [Rule.from_json(s["rule"]) for s in steps if s["mode"] == mode.id and s["rule"]]
+    earlier = [Rule.from_json(s["rule"]) for s in steps if s["rule"]]
     rules = [*earlier[:1], *(boundary.rule for boundary in mode._facts.boundaries)]
     return next((rule for rule in rules if any(task.name == rule.task for task in tasks)), None)
 

@@ -7,7 +7,8 @@ from functools import partial
 
 from probewidgets.core.wording import listing
 from probewidgets.errors import InputError, ModelError
-from probewidgets.methods.comparison import Comparison, Mode, Node, Side
+from probewidgets.methods.comparison import Comparison, Failure, Mode, Node, Side
+from probewidgets.methods.modes import evidence
 from probewidgets.study.verbs import failure_modes, trees
 from probewidgets.study.workspace import Verbs, Workspace
 
@@ -50,11 +51,16 @@ def compare(*studies: Verbs, models: Sequence[str] | None = None) -> Comparison:
     for workspace in workspaces:
         seen[name := workspace.model or "no model"] += 1
         label = name if seen[name] == 1 else f"{name} #{seen[name]}"
-        modes = partial(_modes, workspace)
-        sides.append(
-            Side(label, workspace.sample(), workspace.attempts(), workspace.pass_mark, modes)
-        )
+        sides.append(_side(label, workspace))
     return Comparison(sides, partial(_nodes, workspaces[0]))
+
+
+def _side(name: str, workspace: Workspace) -> Side:
+    def edits() -> int:
+        return len(workspace.log.entries()) + len(workspace.shared_log.entries())
+
+    modes = partial(_modes, workspace)
+    return Side(name, workspace.pass_mark, workspace.sample, workspace.attempts, modes, edits)
 
 
 def _models_of(workspace: Workspace, names: Sequence[str] | None) -> list[Workspace]:
@@ -78,16 +84,32 @@ def _needing(verb: str, workspace: Workspace) -> Iterator[None]:
         ) from error
 
 
-def _modes(workspace: Workspace) -> list[Mode]:
+def _modes(workspace: Workspace) -> tuple[list[Mode], list[Failure]]:
     with _needing("failure_modes", workspace):
-        modes = failure_modes.modes_of(workspace)
-    found = []
-    for mode in modes:
-        cases, heading = [failure.attempt.case for failure in mode._members], mode._card.heading
-        task = cases[0].task
-        mechanism = (task, heading.clue) if heading.clue else None
-        found.append(Mode(mode.id, mode.name, {case.id for case in cases}, mechanism))
-    return found
+        state = failure_modes.modes_of(workspace)._now()
+    failures, homes = state.evidence.failures, state.curation.mode_of
+    modes = []
+    for mode in state.active:
+        card, task = mode._card, mode._members[0].attempt.case.task
+        mechanism = (task, card.heading.clue) if card.heading.clue else None
+        # A merged card stands for the slip of each mode that went into it.
+        absorbed = (state.clustering.headings.get(id) for id in card.absorbed)
+        clues = {heading.clue for heading in absorbed if heading and heading.clue}
+        merged = {each for f in mode._members for each in _mechanisms(f) if each[1] in clues}
+        cases = {failure.attempt.case.id for failure in mode._members}
+        modes.append(
+            Mode(mode.id, mode.name, cases, mechanism, card.pinned, merged if mechanism else set())
+        )
+    shown = {None, *(mode.id for mode in modes)}
+    return modes, [
+        Failure(key[0], homes.get(key), _mechanisms(failure) if homes.get(key) in shown else ())
+        for key, failure in failures.items()
+    ]
+
+
+def _mechanisms(failure: evidence.Failure) -> list[tuple[str | None, str]]:
+    names = (name for clue in failure.clues for name in (clue.finer, clue.name) if not clue.vague)
+    return [(failure.attempt.case.task, name) for name in names if name]
 
 
 def _nodes(workspace: Workspace) -> list[Node]:
