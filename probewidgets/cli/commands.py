@@ -6,31 +6,43 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import probewidgets as pw
 from probewidgets.cli import demo as demonstration
 from probewidgets.cli import notebooks
-from probewidgets.core.paths import is_database
+from probewidgets.core.paths import is_database, output_path
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from probewidgets.methods.comparison import Comparison
 
 app = typer.Typer(
     help="Find out how good a language model is, where it is weak, what else breaks it and why.",
-    epilog="Exit codes: 0 done, 1 could not be done, 2 wrong usage, 130 interrupted.",
+    epilog="Exit codes: 0 done, 1 could not be done, 2 wrong usage, 3 compare found a regression, "
+    "130 interrupted.",
     no_args_is_help=True,
     add_completion=False,
     # A pretty traceback shows local variables, and one of them may be a key.
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-_INTERRUPTED = 130
+_REGRESSED, _INTERRUPTED = 3, 130
 
 
 def _show_version(wanted: bool) -> None:
     if wanted:
         typer.echo(f"probewidgets {pw.__version__}")
         raise typer.Exit
+
+
+def _share(value: float | None) -> float | None:
+    if value is not None and not 0 <= value < 1:
+        raise typer.BadParameter("Pass a share from 0 to under 1: 0.02 means 2 points.")
+    return value
 
 
 @app.callback()
@@ -86,6 +98,66 @@ def report(
 
 
 @app.command()
+def compare(
+    old: Annotated[Path, typer.Argument(metavar="OLD", help="The baseline: a log or a study.")],
+    new: Annotated[Path, typer.Argument(metavar="NEW", help="The version to check.")],
+    old_model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Which model, if OLD records several.")
+    ] = None,
+    new_model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Which model, if NEW records several.")
+    ] = None,
+    max_drop: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SHARE",
+            callback=_share,
+            help="Also fail if a rate drops by more than this, even by chance. 0.02 is 2 points.",
+        ),
+    ] = None,
+    max_error_rise: Annotated[
+        float,
+        typer.Option(metavar="SHARE", callback=_share, help="How far failed calls may rise."),
+    ] = 0.0,
+    markdown: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="Write a summary for a pull request.")
+    ] = None,
+    junit: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="Write the checks as JUnit XML.")
+    ] = None,
+) -> None:
+    """Fail if NEW is worse than OLD: a gate for pull requests. No model is called.
+
+    It fails on a drop beyond chance in the accuracy or any metric, on more failed calls, and on
+    clearly more answers that cannot be graded.
+    """
+    from probewidgets.cli.gate import GateReport
+    from probewidgets.methods.comparison.gate import checks
+
+    with _explained():
+        for path in filter(None, (markdown, junit)):
+            if path.resolve() in (old.resolve(), new.resolve()) or markdown == junit:
+                raise pw.ProbeError(f"{path} is named twice, and would be overwritten.")
+        comparison = _versions(old, new, old_model, new_model)
+        pairing = comparison._now().pairing
+        gate = GateReport(
+            comparison, checks(pairing, max_drop=max_drop, max_error_rise=max_error_rise)
+        )
+        if not comparison.size and gate.state != "failed":
+            raise pw.ProbeError(
+                f"No case has a score in both {old} and {new}. They need the same ids or "
+                "questions, with scores, or with responses and references."
+            )
+        typer.echo(gate.text())
+        if markdown:
+            output_path(markdown).write_text(gate.markdown(), encoding="utf-8")
+        if junit:
+            output_path(junit).write_bytes(gate.junit())
+    if gate.state == "failed":
+        raise typer.Exit(_REGRESSED)
+
+
+@app.command()
 def new(
     path: Annotated[Path, typer.Argument(help="The notebook to write.")] = Path("probe.ipynb"),
 ) -> None:
@@ -102,20 +174,8 @@ def new(
 def _recorded(file: Path, model: str | None) -> "pw.Study":
     """A study file as it stands. A log is analysed first, since nothing is yet stored about it."""
     if is_database(file):
-        study = pw.Study.open(file, model)
-        _require_recorded(file, model, list(study._workspace.setup.store.model_table.kinds()))
-        return study
-    try:
-        table = pw.load(file)
-    except pw.ProbeError as error:
-        if "=" not in str(error):
-            raise
-        raise pw.ProbeError(f"{error} Such options need Python: try probewidgets new") from error
-    _require_recorded(file, model, names := list(table["model"].dropna().unique()))
-    if model is None and len(names) > 1:
-        raise pw.ProbeError(
-            f"{file} records several models. Pass --model with one of: {', '.join(names)}"
-        )
+        return _opened(file, model)
+    table = _loaded(file, model, "--model")
     study = pw.Study(table, model=model)
     if study.to_frame()["score"].isna().all():
         raise pw.ProbeError(
@@ -127,6 +187,44 @@ def _recorded(file: Path, model: str | None) -> "pw.Study":
     study.failure_modes()
     study.attribute()
     return study
+
+
+def _versions(old: Path, new: Path, old_model: str | None, new_model: str | None) -> "Comparison":
+    from probewidgets.cli.gate import with_ids_of
+
+    if old.resolve() == new.resolve() and is_database(old) and not (old_model and new_model):
+        raise pw.ProbeError("OLD and NEW are one study. Pass --old-model and --new-model.")
+    studies, logs = [], []
+    for file, model, option in ((old, old_model, "--old-model"), (new, new_model, "--new-model")):
+        if is_database(file):
+            studies.append(_opened(file, model))
+            continue
+        table = _loaded(file, model, option)
+        logs.append(table if model is None else table[table["model"] == model])
+        table = with_ids_of(*logs) if len(logs) == 2 else logs[0]
+        studies.append(pw.Study(table, model=model, model_name=None if model else file.name))
+    return pw.compare(*studies)
+
+
+def _opened(file: Path, model: str | None) -> "pw.Study":
+    study = pw.Study.open(file, model)
+    _require_recorded(file, model, list(study._workspace.setup.store.model_table.kinds()))
+    return study
+
+
+def _loaded(file: Path, model: str | None, option: str) -> "pd.DataFrame":
+    try:
+        table = pw.load(file)
+    except pw.ProbeError as error:
+        if "=" not in str(error):
+            raise
+        raise pw.ProbeError(f"{error} Such options need Python: try probewidgets new") from error
+    _require_recorded(file, model, names := list(table["model"].dropna().unique()))
+    if model is None and len(names) > 1:
+        raise pw.ProbeError(
+            f"{file} records several models. Pass {option} with one of: {', '.join(names)}"
+        )
+    return table
 
 
 def _require_recorded(file: Path, model: str | None, names: list[str]) -> None:

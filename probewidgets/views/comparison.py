@@ -1,8 +1,9 @@
 """The paired difference between models, and the nodes, modes and cases that changed."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
+from itertools import chain, islice
 from typing import TypeVar
 
 import pandas as pd
@@ -14,17 +15,26 @@ from probewidgets.core.statistics import Rate
 from probewidgets.core.wording import counted
 from probewidgets.errors import ModelError
 from probewidgets.methods.comparison import Comparison
-from probewidgets.methods.comparison.movement import FATES
+from probewidgets.methods.comparison.movement import FATES, Movement
+from probewidgets.methods.comparison.pairing import Changes
+from probewidgets.methods.comparison.result import Reading
 from probewidgets.views import static
-from probewidgets.views.cases import cases_json, in_turn, rate_json, shorten
+from probewidgets.views.cases import MAX_FETCHED, case_json, in_turn, rate_json
+from probewidgets.views.shared import Room
 from probewidgets.views.view import Options, View
 
 MAX_NODES = 40
 MAX_MODES = 60
-_MODE_CASES = 12
-_FIRST_FLIPS = 40
-"""This many cases that flipped claim room before the modes' examples do."""
-_FLIPS = ("fixed", "broken")
+_PAGE = 8
+_NAMED_CASES = 400
+"""This many cases of the lists that the findings name get room before those of the others."""
+_EARLIER = ("id", "status", "score", "response", "extracted", "feedback", "trace")
+_VERDICTS = {
+    "better": "is better than",
+    "worse": "is worse than",
+    "no clear change": "is not clearly better or worse than",
+    "untested": "cannot yet be judged against",
+}
 
 _Item = TypeVar("_Item")
 
@@ -37,96 +47,151 @@ def _if_at_hand(find: Callable[[], list[_Item]]) -> tuple[list[_Item], str | Non
         return [], str(error)
 
 
+class _Figures:
+    """A comparison's figures. Each names the list of its cases by its place in `lists`."""
+
+    def __init__(self, reading: Reading, names: Sequence[str]) -> None:
+        self._pairing, self._names = reading.pairing, names
+        self.lists: list[list[str]] = []
+        pairing = reading.pairing
+        moved, no_nodes = _if_at_hand(lambda: reading.moved[:MAX_NODES])
+        modes, no_modes = _if_at_hand(lambda: reading.movements)
+        unscored = chain.from_iterable(rows["id"] for rows in reversed(pairing.unscored))
+        self.data: Json = {
+            **self._change(pairing.changes),
+            **self._flips(pairing.changes),
+            "models": self._rates(pairing.scores),
+            "all": self._list(
+                pairing.changes.table["seen"].dropna().sort_values(kind="stable").index
+            ),
+            "unscored": self._list(dict.fromkeys(unscored)),
+            "unlike": pairing.unlike,
+            "lacking": {"nodes": no_nodes, "modes": no_modes},
+            "metrics": [self._metric(name, *each) for name, each in pairing.metrics.items()],
+            "nodes": [
+                {"id": node.id, "name": node.name} | self._change(changes) | self._flips(changes)
+                for node, changes in moved
+            ],
+            "fates": Counter(mode.fate for mode in modes),
+            "modes": [self._mode(mode) for mode in modes[:MAX_MODES]],
+        }
+
+    def in_order_of_need(self) -> Iterator[str]:
+        """The ids, by their claim to room in a page with no kernel to fetch the rest."""
+        data, lists = self.data, self.lists
+        leading = [lists[data[name]] for name in ("broken", "unscored", "fixed")]
+        worse = [lists[n["broken"]] for n in data["nodes"] if n["difference"]["value"] < 0]
+        rising = [lists[m["cases"]] for m in data["modes"] if m["fate"] in ("new", "grown")]
+        named = islice(in_turn([*worse, *rising, leading[0]]), _NAMED_CASES)
+        others = [ids for at, ids in enumerate(lists) if at != data["all"]]
+        return chain(
+            *(ids[:_PAGE] for ids in leading),
+            *(ids[:_NAMED_CASES] for ids in worse[:1]),
+            named,
+            in_turn(others),
+            lists[data["all"]],
+        )
+
+    def _list(self, ids: Iterable[str]) -> int:
+        self.lists.append(list(ids))
+        return len(self.lists) - 1
+
+    def _rates(self, scores: pd.DataFrame) -> list[Json]:
+        rates = (rate_json(Rate.of(scores[at])) for at in scores)
+        return [{"name": n, "rate": rate} for n, rate in zip(self._names, rates, strict=True)]
+
+    def _change(self, changes: Changes) -> dict[str, Json]:
+        return {"difference": asdict(changes.difference), "outcome": changes.outcome}
+
+    def _flips(self, changes: Changes) -> dict[str, Json]:
+        flips = self._pairing.flips.reindex(changes.table.index)
+        return {kind: self._list(flips.index[flips == kind]) for kind in ("broken", "fixed")}
+
+    def _metric(self, name: str, scores: pd.DataFrame, changes: Changes) -> Json:
+        seen = changes.table["seen"].sort_values(kind="stable")
+        lists = {
+            "lower": self._list(seen.index[seen < 0]),
+            "higher": self._list(seen.index[seen > 0]),
+        }
+        return {"name": name, "models": self._rates(scores)} | self._change(changes) | lists
+
+    def _mode(self, mode: Movement) -> Json:
+        latest_first = chain.from_iterable(map(sorted, (*mode.cases[::-1], mode.unscored)))
+        return {
+            "name": mode.name,
+            "fate": mode.fate,
+            "counts": [len(failed) for failed in mode.cases],
+            "still_failing": mode.still_failing,
+            "unscored": len(mode.unscored),
+            "cases": self._list(dict.fromkeys(latest_first)),
+        }
+
+
 def _data(comparison: Comparison, options: Options) -> Json:
-    scores = comparison._scores
-    flips = comparison.to_frame().set_index("id")["change"]
-    flips = flips[flips != "same"]
-    moved, no_nodes = _if_at_hand(lambda: comparison._moved[:MAX_NODES])
-    modes, no_modes = _if_at_hand(lambda: comparison._movements)
-    examples = [sorted(set().union(*mode.cases))[:_MODE_CASES] for mode in modes[:MAX_MODES]]
-    # Fixed and broken cases take turns, so that neither kind crowds the other out.
-    mixed = list(in_turn(flips.index[flips == kind] for kind in _FLIPS))
-    shown = [*mixed[:_FIRST_FLIPS], *in_turn(examples), *mixed[_FIRST_FLIPS:]]
-    cases = _cases(comparison, list(dict.fromkeys(shown)), flips, options)
-    held = {case["id"] for case in cases}
-    return {
-        "models": [{"name": name, "rate": rate_json(Rate.of(scores[name]))} for name in scores],
-        "difference": asdict(comparison._overall),
+    reading = comparison._now()
+    figures, room, cases = _Figures(reading, comparison._names), Room(options.room), []
+    for pair in _pairs(reading, dict.fromkeys(figures.in_order_of_need())):
+        if room.left <= 0:
+            break
+        cases.append(pair)
+        room.spend(pair)
+    place = {case["id"]: at for at, case in enumerate(cases)}
+    return figures.data | {
         "advice": None if comparison.size else comparison._advice(),
-        "lacking": {"nodes": no_nodes, "modes": no_modes},
-        "unlike": comparison._unlike,
-        "flips": {kind: int((flips == kind).sum()) for kind in _FLIPS},
-        "nodes": [
-            {
-                "id": region.id,
-                "name": region.name,
-                "difference": asdict(difference),
-                "flipped": len(flipped := flips.index.intersection(list(region.cases))),
-                "ids": sorted(held.intersection(flipped)),
-            }
-            for region, difference in moved
-        ],
-        "fates": Counter(mode.fate for mode in modes),
-        "modes": [
-            {
-                "name": mode.name,
-                "fate": mode.fate,
-                "counts": [len(failed) for failed in mode.cases],
-                "still_failing": mode.still_failing,
-                "total": len(set().union(*mode.cases)),
-                "ids": [case for case in ids if case in held],
-            }
-            for mode, ids in zip(modes, examples, strict=False)
+        "caveat": comparison._caveat(),
+        "lists": [
+            {"total": len(ids), "held": [place[id] for id in ids if id in place]}
+            for ids in figures.lists
         ],
         "cases": cases,
     }
 
 
-def _cases(
-    comparison: Comparison, ids: list[str], flips: "pd.Series[str]", options: Options
-) -> list[Json]:
+def _fetch(comparison: Comparison, list: int, start: int, count: int) -> Json:
+    """Some cases of one of the view-model's `lists`."""
+    reading = comparison._now()
+    ids = _Figures(reading, comparison._names).lists[list]
+    return {
+        "rows": [*_pairs(reading, ids[start : start + min(count, MAX_FETCHED)])],
+        "total": len(ids),
+    }
+
+
+def _pairs(reading: Reading, ids: Iterable[str]) -> Iterator[Json]:
     """The last model's attempt at each case, with the other models' beside it."""
-    *others, last = (_typical(side.attempts, ids) for side in comparison._sides)
-    rows = cases_json(last, options.room // len(comparison._sides))["rows"]
-    earlier = [rows_of(other[["status", "response"]].head(len(rows))) for other in others]
-    return [
-        row
-        | {"change": flips.get(row["id"], "same")}
-        | {"earlier": [{name: shorten(text) for name, text in one.items()} for one in before]}
-        for row, *before in zip(rows, *earlier, strict=True)
-    ]
-
-
-def _typical(attempts: pd.DataFrame, ids: list[str]) -> pd.DataFrame:
-    """Of each case's repeats, the one nearest to their mean score, by which the case flipped."""
-    scores = attempts["score"]
-    distance = (scores - scores.groupby(attempts["id"]).transform("mean")).abs()
-    nearest_first = attempts.iloc[distance.to_numpy().argsort(kind="stable")]
-    return nearest_first.drop_duplicates("id").set_index("id", drop=False).loc[ids]
+    waiting = iter(ids)
+    while batch := list(islice(waiting, 200)):
+        *others, last = (attempts.loc[batch] for attempts in reading.typical)
+        earlier = [rows_of(rows.filter(_EARLIER)) for rows in others]
+        for row, *before in zip(rows_of(last), *earlier, strict=True):
+            change = reading.pairing.flips.get(row["id"], "same")
+            yield case_json(row) | {"change": change, "earlier": [*map(case_json, before)]}
 
 
 def _points(difference: Json) -> str:
+    if not difference["size"]:
+        return "no scored cases"
     value, low, high = (100 * difference[name] for name in ("value", "low", "high"))
     return f"{value:+.1f} points (95% interval {low:+.1f} to {high:+.1f})"
 
 
 def _findings(data: Json) -> list[str]:
     if data["advice"]:
-        return [data["advice"]]
-    first, last, difference = (
-        data["models"][0]["name"],
-        data["models"][-1]["name"],
-        data["difference"],
-    )
-    verdict = "is not clearly better or worse than"
-    if difference["low"] > 0 or difference["high"] < 0:
-        verdict = "is better than" if difference["value"] > 0 else "is worse than"
+        return [*filter(None, [data["advice"], data["caveat"]])]
+    first, last = data["models"][0]["name"], data["models"][-1]["name"]
+    fixed, broken = (data["lists"][data[kind]]["total"] for kind in ("fixed", "broken"))
     findings = [
-        f"{last} {verdict} {first}: {_points(difference)} on "
-        f"{counted(difference['size'], 'shared case')}, of which it fixed "
-        f"{data['flips']['fixed']:,} and broke {data['flips']['broken']:,}."
+        f"{last} {_VERDICTS[data['outcome']]} {first}: {_points(data['difference'])} on "
+        f"{counted(data['difference']['size'], 'shared case')}, of which it fixed {fixed:,} and "
+        f"broke {broken:,}.",
+        *filter(None, [data["caveat"]]),
     ]
-    if data["nodes"] and (worst := data["nodes"][0])["difference"]["value"] < 0:
+    findings += [
+        f"It is {metric['outcome']} by “{metric['name']}”: {_points(metric['difference'])}."
+        for metric in data["metrics"][1:]
+        if metric["outcome"] in ("better", "worse")
+    ]
+    if worst := next((node for node in data["nodes"] if node["outcome"] == "worse"), None):
         findings.append(f"It lost most on “{worst['name']}”: {_points(worst['difference'])}.")
     if fates := [f"{data['fates'][fate]} {fate}" for fate in FATES if fate in data["fates"]]:
         findings.append(f"Failure modes: {', '.join(fates)}.")
@@ -141,9 +206,12 @@ def _summary(data: Json) -> Markup:
         ),
         static.bullets(_findings(data)),
         static.paragraphs(*data["lacking"].values()),
-        static.table(
-            ["Capability", "Change"],
-            ([n["name"], _points(n["difference"])] for n in data["nodes"][:10]),
+        *(
+            static.table(
+                [head, "Change", "Outcome"],
+                ([row["name"], _points(row["difference"]), row["outcome"]] for row in rows),
+            )
+            for head, rows in (("Metric", data["metrics"]), ("Capability", data["nodes"][:10]))
         ),
         static.table(
             ["Failure mode", "Change", *names],
@@ -159,5 +227,9 @@ VIEW = View(
     data=_data,
     summary=_summary,
     findings=_findings,
-    public=("models.name", "modes.fate", "modes.ids", "nodes.ids", "cases.change"),
+    queries={"cases": _fetch},
+    public=(
+        *("models.name", "outcome", "advice", "caveat", "cases.change", "modes.fate"),
+        *("nodes.outcome", "metrics.name", "metrics.outcome", "metrics.models.name"),
+    ),
 )

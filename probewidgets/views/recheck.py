@@ -2,33 +2,48 @@
 
 from collections import Counter
 
+import pandas as pd
 from markupsafe import Markup
 
-from probewidgets.core import frames
 from probewidgets.core.records import Json
 from probewidgets.methods.comparison import Recheck
+from probewidgets.methods.comparison.recheck import Retrial
 from probewidgets.views import static
-from probewidgets.views.cases import cases_json, rate_json
+from probewidgets.views.cases import cases_json, failures_first, page_json, rate_json
 from probewidgets.views.view import Options, View
 
 _PARTS = ("replayed", "fresh", "fresh_before")
 
 
+def _attempts(retrial: Retrial) -> pd.DataFrame:
+    return failures_first(pd.concat([retrial.replayed.attempts, retrial.fresh.attempts]))
+
+
+def _missing(retrial: Retrial) -> str | None:
+    told = [
+        f"{', '.join(f'{count:,} {why}' for why, count in tally.missing.items())} among the {name}"
+        for name, tally in (("old cases", retrial.replayed), ("fresh probes", retrial.fresh))
+        if tally.missing
+    ]
+    return f"No score: {'; '.join(told)}" if told else None
+
+
 def _data(recheck: Recheck, options: Options) -> Json:
-    room = options.room // max(1, len(recheck._retrials))
-    modes = []
-    for mode_attempts in recheck._retrials:
-        attempts = frames.from_attempts([*mode_attempts.replayed, *mode_attempts.fresh])
-        modes.append(
-            {"id": mode_attempts.mode, "name": mode_attempts.name, "outcome": mode_attempts.outcome}
-            | {
-                part: rate_json(mode_attempts.failing(getattr(mode_attempts, part)))
-                for part in _PARTS
-            }
-            | {"cases": cases_json(attempts.sort_values("score", kind="stable"), room)}
-        )
-    before, after = recheck._models
+    retrials = recheck._retrials
+    modes = [
+        {"id": each.plan.mode, "name": each.plan.name, "outcome": each.outcome}
+        | {part: rate_json(getattr(each, part).failing) for part in _PARTS}
+        | {"missing": _missing(each), "has_fresh": each.fresh.planned > 0}
+        | {"cases": cases_json(_attempts(each), options.room // len(retrials))}
+        for each in retrials
+    ]
+    before, after = recheck._sources.models
     return {"before": before, "after": after, "modes": modes, "stopped": recheck.stopped}
+
+
+def _fetch(recheck: Recheck, mode: str, start: int, count: int) -> Json:
+    retrial = next(each for each in recheck._retrials if each.plan.mode == mode)
+    return page_json(_attempts(retrial), start, count)
 
 
 def _findings(data: Json) -> list[str]:
@@ -40,15 +55,13 @@ def _findings(data: Json) -> list[str]:
 
 
 def _summary(data: Json) -> Markup:
+    heads = ["Failure mode", "Outcome", "Old cases still failing", "Fresh probes failing", "Note"]
     rows = (
-        [mode["name"], mode["outcome"], static.rate(mode["replayed"]), static.rate(mode["fresh"])]
-        for mode in data["modes"]
+        [m["name"], m["outcome"], static.rate(m["replayed"]), static.rate(m["fresh"]), m["missing"]]
+        for m in data["modes"]
     )
     return static.join(
-        static.paragraphs(*_findings(data), data["stopped"]),
-        static.table(
-            ["Failure mode", "Outcome", "Old cases still failing", "Fresh probes failing"], rows
-        ),
+        static.paragraphs(*_findings(data), data["stopped"]), static.table(heads, rows)
     )
 
 
@@ -59,5 +72,6 @@ VIEW = View(
     data=_data,
     summary=_summary,
     findings=_findings,
-    public=("before", "after", "modes.outcome"),
+    queries={"cases": _fetch},
+    public=("before", "after", "modes.outcome", "modes.missing"),
 )

@@ -1,49 +1,24 @@
 import { Fragment } from "preact";
 import { useState } from "preact/hooks";
 import {
-  CaseList,
+  Badge,
   count,
   DifferenceBar,
   defineView,
   Empty,
   FateBadge,
-  isBeyondChance,
   Notice,
   OpenRow,
+  percent,
   points,
   RateBar,
   Stat,
-  StatusBadge,
   Tabs,
 } from "../kit";
+import { BothWays, Pairs, sizeOf } from "./pairs";
 import css from "./style.css";
 import { Trend } from "./trend";
-import type { Data, Movement } from "./types";
-
-function Pairs({ data, ids, total }: { data: Data; ids: string[]; total: number }) {
-  const wanted = new Set(ids);
-  const last = data.models.at(-1)?.name;
-  return (
-    <div class="stack">
-      <p class="small muted">The answers of {last}. An open case also shows the earlier ones.</p>
-      <CaseList
-        label={`Attempts of ${last}`}
-        cases={data.cases.filter((item) => wanted.has(item.id))}
-        total={total}
-        actions={(item) =>
-          item.earlier.map((attempt, index) => (
-            <div key={data.models[index]?.name} class="earlier">
-              <div class="row small muted">
-                <StatusBadge status={attempt.status} /> {data.models[index]?.name}
-              </div>
-              <div class="text">{attempt.response}</div>
-            </div>
-          ))
-        }
-      />
-    </div>
-  );
-}
+import type { Change, Data, Movement } from "./types";
 
 function Heads({ name, figures }: { name: string; figures: string }) {
   return (
@@ -63,15 +38,40 @@ function Nodes({ data }: { data: Data }) {
       </Empty>
     );
   }
-  const reach = Math.max(
-    ...data.nodes.flatMap(({ difference }) => [-difference.low, difference.high]),
-  );
   return (
     <div>
       <Heads name="Capability" figures="Change in points, with its 95% interval" />
-      {data.nodes.map(({ id, name, difference, ids, flipped }) => (
-        <OpenRow key={id} name={name} figures={<DifferenceBar {...{ difference, reach }} />}>
-          {flipped > 0 && <Pairs data={data} ids={ids} total={flipped} />}
+      {data.nodes.map((node) => (
+        <OpenRow key={node.id} name={node.name} figures={<Bar change={node} among={data.nodes} />}>
+          <BothWays data={data} lists={{ broken: node.broken, fixed: node.fixed }} />
+        </OpenRow>
+      ))}
+    </div>
+  );
+}
+
+function Bar({ change: { difference, outcome }, among }: { change: Change; among: Change[] }) {
+  const reach = Math.max(...among.flatMap((each) => [-each.difference.low, each.difference.high]));
+  return (
+    <div class="row">
+      {difference.size > 0 && <DifferenceBar {...{ difference, reach }} />}
+      {outcome === "untested" && <Badge title="Missing scores could reverse this">untested</Badge>}
+    </div>
+  );
+}
+
+function Metrics({ data }: { data: Data }) {
+  return (
+    <div>
+      <Heads name="Metric" figures="Change in points, with its 95% interval" />
+      {data.metrics.map((metric) => (
+        <OpenRow
+          key={metric.name}
+          name={`${metric.name}: ${metric.models.map(({ rate }) => percent(rate.value)).join(" → ")}`}
+          figures={<Bar change={metric} among={data.metrics} />}
+        >
+          <Rates models={metric.models} />
+          <BothWays data={data} lists={{ lower: metric.lower, higher: metric.higher }} />
         </OpenRow>
       ))}
     </div>
@@ -79,15 +79,18 @@ function Nodes({ data }: { data: Data }) {
 }
 
 function Course({ mode, most }: { mode: Movement; most: number }) {
+  const counted = mode.counts.some(Boolean);
   return (
     <div class="course">
       <FateBadge fate={mode.fate} />
-      {mode.total > 0 && <Trend counts={mode.counts} most={most} />}
+      {counted ? <Trend counts={mode.counts} most={most} /> : <span />}
       <span class="num">
-        {mode.total > 0 && mode.counts.join(" → ")}
+        {counted && mode.counts.join(" → ")}
         {mode.fate === "fixed" && mode.still_failing > 0 && (
           <div class="small muted">{count(mode.still_failing)} now fail in another way</div>
         )}
+        {mode.fate === "moved" && <div class="small muted">all on other cases</div>}
+        {mode.unscored > 0 && <div class="small muted">{count(mode.unscored)} with no score</div>}
       </span>
     </div>
   );
@@ -106,12 +109,12 @@ function Modes({ data }: { data: Data }) {
         <Heads name="Failure mode" figures="Failures, from the first model to the last" />
         {data.modes.map((mode, index) => (
           <OpenRow key={index} name={mode.name} figures={<Course {...{ mode, most }} />}>
-            {mode.total > 0 && <Pairs data={data} ids={mode.ids} total={mode.total} />}
+            {sizeOf(data, mode.cases) > 0 && <Pairs data={data} list={mode.cases} />}
           </OpenRow>
         ))}
       </div>
       <div class="small muted">
-        Counts are of cases that every model answered.{" "}
+        Counts are of cases that every model has a score for.{" "}
         {unlisted > 0 && `${count(unlisted, "more mode")} in modes(). `}
         {data.fates.untested && (
           <>
@@ -123,42 +126,56 @@ function Modes({ data }: { data: Data }) {
   );
 }
 
-function Headline({ data: { difference, models } }: { data: Data }) {
-  const note = [
-    `95% interval ${points(difference.low, 1)} to ${points(difference.high, 1)}`,
-    count(difference.size, "shared case"),
-    ...(isBeyondChance(difference) ? [] : ["could be chance"]),
-  ];
+function Rates({ models }: Pick<Data, "models">) {
   return (
-    <div class="headline">
-      <Stat label={`${models.at(-1)?.name} against ${models[0]?.name}`} note={note.join(" · ")}>
-        {points(difference.value, 1)} points
-      </Stat>
-      <div class="models">
-        {models.map(({ name, rate }) => (
-          <Fragment key={name}>
-            <span class="clip" title={name}>
-              {name}
-            </span>
-            <RateBar rate={rate} />
-          </Fragment>
-        ))}
-      </div>
+    <div class="models">
+      {models.map(({ name, rate }) => (
+        <Fragment key={name}>
+          <span class="clip" title={name}>
+            {name}
+          </span>
+          <RateBar rate={rate} />
+        </Fragment>
+      ))}
     </div>
   );
 }
 
-export function Comparison({ data }: { data: Data }) {
-  const [tab, setTab] = useState(data.nodes.length ? "nodes" : "modes");
-  const { flips } = data;
-  const flipped = (kind: "fixed" | "broken") => (
-    <Pairs
-      key={kind}
-      data={data}
-      total={flips[kind]}
-      ids={data.cases.filter((item) => item.change === kind).map((item) => item.id)}
-    />
+function Headline({ data: { difference, models, outcome } }: { data: Data }) {
+  const change = `${points(difference.value, 1)} points`;
+  const note = [
+    outcome === "untested" && `${change} where all have a score`,
+    `95% interval ${points(difference.low, 1)} to ${points(difference.high, 1)}`,
+    count(difference.size, "shared case"),
+    outcome === "no clear change" && "could be chance",
+  ].filter(Boolean);
+  return (
+    <div class="headline">
+      <Stat label={`${models.at(-1)?.name} against ${models[0]?.name}`} note={note.join(" · ")}>
+        {outcome === "untested" ? "Untested" : change}
+      </Stat>
+      <Rates models={models} />
+    </div>
   );
+}
+
+const LISTS = { broken: "Broken", fixed: "Fixed", unscored: "No score", all: "All" } as const;
+type Listed = keyof typeof LISTS;
+
+export function Comparison({ data }: { data: Data }) {
+  const lacksScores = sizeOf(data, data.unscored) > 0;
+  const opening = data.nodes.length ? "nodes" : "modes";
+  const [wanted, setTab] = useState(lacksScores && data.outcome === "untested" ? "unscored" : opening);
+  const tabs: [string, string][] = [
+    ["nodes", `Capabilities (${data.nodes.length})`],
+    ["modes", "Failure modes"],
+  ];
+  if (data.metrics.length) tabs.push(["metrics", `Metrics (${data.metrics.length})`]);
+  for (const name of Object.keys(LISTS) as Listed[]) {
+    const label = `${LISTS[name]} (${count(sizeOf(data, data[name]))})`;
+    if (name !== "unscored" || lacksScores) tabs.push([name, label]);
+  }
+  const tab = tabs.some(([name]) => name === wanted) ? wanted : opening;
   return (
     <>
       {data.advice ? (
@@ -166,27 +183,21 @@ export function Comparison({ data }: { data: Data }) {
       ) : (
         <Headline data={data} />
       )}
+      {data.caveat && (
+        <Notice tone={data.outcome === "untested" ? "warn" : "info"}>{data.caveat}</Notice>
+      )}
       {data.unlike > 0 && (
         <Notice tone="warn">
           Left out: {count(data.unlike, "id")} whose question differs between the studies.
         </Notice>
       )}
-      {!data.advice && (
-        <Tabs
-          label="Show"
-          value={tab}
-          onChange={setTab}
-          tabs={[
-            ["nodes", `Capabilities (${data.nodes.length})`],
-            ["modes", "Failure modes"],
-            ["broken", `Broken (${count(flips.broken)})`],
-            ["fixed", `Fixed (${count(flips.fixed)})`],
-          ]}
-        />
+      {(!data.advice || lacksScores) && (
+        <Tabs label="Show" value={tab} onChange={setTab} tabs={tabs} />
       )}
       {tab === "nodes" && <Nodes data={data} />}
       {tab === "modes" && <Modes data={data} />}
-      {(tab === "broken" || tab === "fixed") && flipped(tab)}
+      {tab === "metrics" && <Metrics data={data} />}
+      {tab in LISTS && <Pairs data={data} list={data[tab as Listed]} />}
     </>
   );
 }

@@ -1,10 +1,18 @@
 // The shapes that probewidgets/views/comparison.py writes.
-import type { Case, Difference, Fate, Rate, Status } from "../kit";
+import type { Case, Difference, Fate, Rate } from "../kit";
 
 /** The last model's attempt at a case, and those of the others. */
 export interface Pair extends Case {
   change: "fixed" | "broken" | "same";
-  earlier: { status: Status; response?: string }[];
+  earlier: Case[];
+}
+
+/** A place in `Data.lists`. */
+export type List = number;
+
+export interface Change {
+  difference: Difference;
+  outcome: "better" | "worse" | "no clear change" | "untested";
 }
 
 export interface Movement {
@@ -12,19 +20,27 @@ export interface Movement {
   fate: Fate;
   counts: number[];
   still_failing: number;
-  total: number;
-  ids: string[];
+  unscored: number;
+  cases: List;
 }
 
-export interface Data {
-  models: { name: string; rate: Rate }[];
-  difference: Difference;
+type Models = { name: string; rate: Rate }[];
+
+export interface Data extends Change {
+  models: Models;
   advice: string | null;
+  caveat: string | null;
   lacking: { nodes: string | null; modes: string | null };
   unlike: number;
-  flips: { fixed: number; broken: number };
-  nodes: { id: string; name: string; difference: Difference; flipped: number; ids: string[] }[];
+  broken: List;
+  fixed: List;
+  unscored: List;
+  all: List;
+  metrics: (Change & { name: string; models: Models; lower: List; higher: List })[];
+  nodes: (Change & { id: string; name: string; broken: List; fixed: List })[];
   fates: Partial<Record<Fate, number>>;
   modes: Movement[];
+  /** `held` has the places in `cases` of those that had room. A kernel gives the rest. */
+  lists: { total: number; held: number[] }[];
   cases: Pair[];
 }

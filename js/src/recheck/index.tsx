@@ -22,6 +22,8 @@ interface Retrial {
   replayed: Rate;
   fresh: Rate;
   fresh_before: Rate;
+  missing: string | null;
+  has_fresh: boolean;
   cases: Cases;
 }
 
@@ -49,6 +51,10 @@ function Figures({ mode }: { mode: Retrial }) {
             <RateBar rate={rate} tone={tone} />
           </Fragment>
         ))}
+      {mode.missing && <span class="note small">{mode.missing}</span>}
+      {!mode.has_fresh && mode.outcome === "fixed" && (
+        <span class="note small muted">No fresh probes: it may have learnt only these cases.</span>
+      )}
     </div>
   );
 }
@@ -75,7 +81,7 @@ export function Recheck({ data }: { data: Data }) {
       <div>
         {data.modes.map((mode) => (
           <OpenRow key={mode.id} name={mode.name} figures={<Figures mode={mode} />}>
-            {mode.cases.total > 0 && <CaseList cases={mode.cases.rows} total={mode.cases.total} />}
+            {mode.cases.total > 0 && <CaseList cases={mode.cases.rows} total={mode.cases.total} query={{ mode: mode.id }} data={data} />}
           </OpenRow>
         ))}
       </div>

@@ -79,15 +79,20 @@ class Pairing:
     @cached_property
     def metrics(self) -> dict[str, tuple[pd.DataFrame, Changes]]:
         """For each metric that every model has, its `scores` and its `changes`."""
-        shared = [c for c in frames.metric_columns(self.samples[0]) if all(c in s for s in self.samples)]
+        shared = [
+            c for c in frames.metric_columns(self.samples[0]) if all(c in s for s in self.samples)
+        ]
         return {
-            column.removeprefix(frames.METRIC): (self._means(column).dropna(), self._changes(column))
+            column.removeprefix(frames.METRIC): (
+                self._means(column).dropna(),
+                self._changes(column),
+            )
             for column in shared
         }
 
-    def share_with(self, status: str) -> Changes:
-        """The changes in the share of a case's attempts that have this status."""
-        marked = [rows.assign(share=(rows["status"] == status) * 1.0) for rows in self.attempts]
+    def share_with(self, *statuses: str) -> Changes:
+        """The changes in the share of a case's attempts that have one of these statuses."""
+        marked = [rows.assign(share=rows["status"].isin(statuses) * 1.0) for rows in self.attempts]
         first, last = (self._by_case(marked[at], "share")["mean"] for at in (0, -1))
         return Changes(pd.DataFrame(dict.fromkeys(("seen", "lowest", "highest"), last - first)))
 

@@ -68,7 +68,9 @@ class Reading:
             failed.append(set(rows.loc[rows["score"] < side.pass_mark, "id"].tolist()))
         modes, failures = zip(*(side.modes() for side in self._sides), strict=True)
         unscored = (asked - scored[0], asked - scored[-1])
-        return movements(counted_alike(modes, failures), failed, asked.intersection(*scored), unscored)
+        return movements(
+            counted_alike(modes, failures), failed, asked.intersection(*scored), unscored
+        )
 
 
 class Comparison(Result):
@@ -156,7 +158,9 @@ class Comparison(Result):
         pairing = self._now().pairing
         if not self.size:
             return "\n".join(filter(None, [self._advice(), self._caveat()]))
-        rates = ", ".join(f"{n} {pairing.scores[at].mean():.2f}" for at, n in enumerate(self._names))
+        rates = ", ".join(
+            f"{n} {pairing.scores[at].mean():.2f}" for at, n in enumerate(self._names)
+        )
         lines = [f"{rates}: {_told(pairing.changes)} on {counted(self.size, 'shared case')}"]
         lines += [f"{name}: {_told(changes)}" for name, (_, changes) in pairing.metrics.items()]
         if caveat := self._caveat():
@@ -178,7 +182,9 @@ class Comparison(Result):
         told = [
             f"{name} has no score for {len(rows):,} of {counted(len(asked), 'attempt')} "
             f"({', '.join(f'{n:,} {status}' for status, n in rows['status'].value_counts().items())})"
-            for name, rows, asked in zip(self._names, pairing.unscored, pairing.attempts, strict=True)
+            for name, rows, asked in zip(
+                self._names, pairing.unscored, pairing.attempts, strict=True
+            )
             if len(rows)
         ]
         if not told:
