@@ -194,14 +194,14 @@ def _versions(old: Path, new: Path, old_model: str | None, new_model: str | None
 
     if old.resolve() == new.resolve() and is_database(old) and not (old_model and new_model):
         raise pw.ProbeError("OLD and NEW are one study. Pass --old-model and --new-model.")
-    studies, logs = [], []
+    studies: list[pw.Study] = []
     for file, model, option in ((old, old_model, "--old-model"), (new, new_model, "--new-model")):
         if is_database(file):
             studies.append(_opened(file, model))
             continue
         table = _loaded(file, model, option)
-        logs.append(table if model is None else table[table["model"] == model])
-        table = with_ids_of(*logs) if len(logs) == 2 else logs[0]
+        table = table if model is None else table[table["model"] == model]
+        table = with_ids_of(studies[0]._workspace.cases(), table) if studies else table
         studies.append(pw.Study(table, model=model, model_name=None if model else file.name))
     return pw.compare(*studies)
 

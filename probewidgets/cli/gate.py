@@ -9,7 +9,7 @@ import pandas as pd
 
 from probewidgets.core import frames
 from probewidgets.core.excerpts import turn_text
-from probewidgets.core.records import Attempt, case_id
+from probewidgets.core.records import Attempt
 from probewidgets.core.wording import counted, xml_safe
 from probewidgets.methods.comparison import Comparison
 from probewidgets.methods.comparison.gate import Check
@@ -18,25 +18,27 @@ from probewidgets.methods.comparison.pairing import Pairing, typical
 MAX_CASES = 20
 MAX_TEXT = 200
 """With these limits a summary fits GitHub's 65,536 characters for a comment."""
+_DERIVED_ID = "q[0-9a-f]{14}"
+"""What `records.case_id` makes."""
 _MARKS = {"passed": "✓", "failed": "✕", "untested": "○"}
 
 
 def with_ids_of(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
-    """A log without ids of its own, with the old log's id for each question that both ask once.
+    """A log without ids of its own, with the old version's id for each question that both ask once.
 
     A derived id covers all that the model is given, so a new system prompt would change them all.
     """
     by_question = []
     for log in (old, new):
         cases = log.drop_duplicates("id")
-        if any(case.id != case_id(case.fingerprint) for case in frames.to_cases(cases[:10])):
+        if not cases["id"].str.fullmatch(_DERIVED_ID).all():
             return new
         alone = cases.drop_duplicates("question", keep=False)
         by_question.append(dict(zip(alone["question"], alone["id"], strict=True)))
     olds, news = by_question
     kept = set(new["id"])
     ids = {news[q]: olds[q] for q in news.keys() & olds.keys() if olds[q] not in kept}
-    return new.assign(id=new["id"].map(ids).fillna(new["id"]))
+    return new.assign(id=new["id"].map(lambda id: ids.get(id, id)))
 
 
 @dataclass(frozen=True)

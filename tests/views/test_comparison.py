@@ -3,6 +3,7 @@ import pandas as pd
 import probewidgets as pw
 from probewidgets.views.comparison import VIEW
 from probewidgets.views.view import Options
+from tests.methods.comparison.conftest import versions  # noqa: F401
 
 
 def test_a_case_with_repeats_shows_the_attempts_by_which_it_flipped(word_embedder):
@@ -15,3 +16,15 @@ def test_a_case_with_repeats_shows_the_attempts_by_which_it_flipped(word_embedde
     [case] = VIEW.model(pw.compare(old, old.with_model("new")), Options())["cases"]
     assert case["change"] == "broken"
     assert (case["earlier"][0]["status"], case["status"]) == ("correct", "wrong")
+
+
+def test_the_area_that_got_worse_holds_its_broken_cases_and_a_kernel_gives_the_rest(versions):  # noqa: F811
+    comparison = pw.compare(*versions)
+    data = VIEW.model(comparison, Options(room=22_000))
+    worst, fixed = data["lists"][data["nodes"][0]["broken"]], data["lists"][data["fixed"]]
+    assert len(worst["held"]) == worst["total"] == 30
+    assert len(fixed["held"]) < fixed["total"] == 60
+    pages = [VIEW.queries["cases"](comparison, data["fixed"], start, 24) for start in (0, 24, 48)]
+    rows = [row for page in pages for row in page["rows"]]
+    assert len({row["id"] for row in rows}) == 60
+    assert all(row["earlier"][0]["response"] == "-" + row["response"] for row in rows)

@@ -181,7 +181,7 @@ class Comparison(Result):
         pairing = self._now().pairing
         told = [
             f"{name} has no score for {len(rows):,} of {counted(len(asked), 'attempt')} "
-            f"({', '.join(f'{n:,} {status}' for status, n in rows['status'].value_counts().items())})"
+            f"({_by_status(rows)})"
             for name, rows, asked in zip(
                 self._names, pairing.unscored, pairing.attempts, strict=True
             )
@@ -219,3 +219,7 @@ def _figures(changes: Changes) -> tuple[int, float, float, float, Outcome]:
 def _told(changes: Changes) -> str:
     seen = changes.difference
     return f"{seen.value:+.2f} [{seen.low:+.2f}, {seen.high:+.2f}]"
+
+
+def _by_status(attempts: pd.DataFrame) -> str:
+    return ", ".join(f"{n:,} {status}" for status, n in attempts["status"].value_counts().items())

@@ -172,6 +172,6 @@ def test_a_comparison_shows_without_what_a_paid_embedder_has_not_made():
         with pytest.raises(ModelError, match=r"capabilities\(\)"):
             comparison.nodes()
     assert not server.calls
-    assert data["flips"]["fixed"] == 120
+    assert data["lists"][data["fixed"]]["total"] == 120
     assert "capabilities()" in data["lacking"]["nodes"]
     assert "failure_modes()" in VIEW.summary(data)
