@@ -165,7 +165,9 @@ type Listed = keyof typeof LISTS;
 export function Comparison({ data }: { data: Data }) {
   const lacksScores = sizeOf(data, data.unscored) > 0;
   const opening = data.nodes.length ? "nodes" : "modes";
-  const [wanted, setTab] = useState(lacksScores && data.outcome === "untested" ? "unscored" : opening);
+  const [wanted, setTab] = useState(
+    lacksScores && data.outcome === "untested" ? "unscored" : opening,
+  );
   const tabs: [string, string][] = [
     ["nodes", `Capabilities (${data.nodes.length})`],
     ["modes", "Failure modes"],

@@ -31,7 +31,9 @@ export function StatusBadge({ status = "unscored" }: { status?: Status }) {
 
 const FATE_TONES: Record<Fate, Tone> = {
   new: "bad",
+  grown: "bad",
   persisting: "warn",
+  moved: "warn",
   shrunk: "info",
   fixed: "good",
   untested: "neutral",

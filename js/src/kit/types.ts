@@ -5,7 +5,7 @@ export type Status =
 export type Maker = "rule" | "model" | "person" | "source";
 export type Tone = "good" | "bad" | "warn" | "neutral" | "info";
 /** What became of a failure mode under another model. */
-export type Fate = "new" | "persisting" | "shrunk" | "fixed" | "untested";
+export type Fate = "new" | "grown" | "persisting" | "moved" | "shrunk" | "fixed" | "untested";
 
 export interface Rate {
   value: number | null;

@@ -6,6 +6,7 @@ const OUTCOMES: Record<string, [Tone, string]> = {
   holds: ["good", "holds on fresh probes"],
   "does not hold": ["bad", "does not hold on fresh probes"],
   undecided: ["warn", "too few fresh probes to tell"],
+  untested: ["warn", "untested: probes with no score could change it"],
 };
 
 const FITTED = "Its rule was fitted to these same cases, so the gap may be overstated.";
@@ -27,6 +28,7 @@ function BoundaryRates({ row, onOpen }: { row: Boundary; onOpen: () => void }) {
         <Badge tone={tone} title={CAVEATS[row.basis]}>
           {verdict ?? "untested"}
         </Badge>
+        {!!row.unscored && <span class="small muted">{row.unscored} with no score</span>}
       </div>
       <button type="button" class="rates" title="Show the cases" onClick={onOpen}>
         <span class="small muted">{verb} inside</span>

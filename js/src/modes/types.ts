@@ -7,7 +7,9 @@ export type Severity = (typeof SEVERITIES)[number];
 export interface Boundary {
   rule: string | null;
   basis: "tested" | "yield" | "sample" | "this way";
-  outcome?: "holds" | "does not hold" | "undecided";
+  outcome?: "holds" | "does not hold" | "undecided" | "untested";
+  /** Fresh probes with no score. */
+  unscored?: number;
   inside: Rate;
   outside: Rate;
 }

@@ -81,7 +81,14 @@ export function Recheck({ data }: { data: Data }) {
       <div>
         {data.modes.map((mode) => (
           <OpenRow key={mode.id} name={mode.name} figures={<Figures mode={mode} />}>
-            {mode.cases.total > 0 && <CaseList cases={mode.cases.rows} total={mode.cases.total} query={{ mode: mode.id }} data={data} />}
+            {mode.cases.total > 0 && (
+              <CaseList
+                cases={mode.cases.rows}
+                total={mode.cases.total}
+                query={{ mode: mode.id }}
+                data={data}
+              />
+            )}
           </OpenRow>
         ))}
       </div>

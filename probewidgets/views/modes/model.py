@@ -84,6 +84,7 @@ def _boundaries(
     """Tested boundaries, then those of other tasks that are only observed."""
     rows: list[Json] = [
         {"rule": trial.rule, "basis": "tested", "outcome": trial.outcome}
+        | {"unscored": sum(trial.unscored)}
         | {"inside": rate_json(trial.inside), "outside": rate_json(trial.outside)}
         for trial in trials
     ]

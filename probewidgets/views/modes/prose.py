@@ -33,7 +33,9 @@ def _boundary(row: Json) -> str:
 
 
 def _outcome(row: Json) -> str:
-    return "needs more of them" if row["outcome"] == "undecided" else str(row["outcome"])
+    told = {"undecided": "needs more of them", "untested": "is untested"}
+    unscored = f" ({row['unscored']:,} have no score)" if row["unscored"] else ""
+    return f"{told.get(row['outcome'], row['outcome'])}{unscored}"
 
 
 def findings(data: Json) -> list[str]:
