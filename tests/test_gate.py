@@ -43,7 +43,7 @@ def gate(tmp_path, monkeypatch):
         (log(), log(wrong=3), ["--max-drop", "0.02"], "Accuracy"),
         (log(), log(wrong=10), [], "Accuracy"),
         (log(), log(errors=2), [], "Failed calls"),
-        (log(), log(errors=100), [], "Failed calls"),
+        (log(), log(errors=99), [], "Failed calls"),
         (log(), log(errors=2), ["--max-error-rise", "0.02"], None),
         (log(), log(reference=[None] * 20 + list(range(20, 100))), [], "Unsure"),
         (log(**{"metric:tone": 1}), log(**{"metric:tone": [0, 1] * 50}), [], "Metric tone"),
