@@ -103,6 +103,8 @@ class Judgements:
             labels = dict.fromkeys(said["labels"] if said["grade"] != RIGHT else ())
             marks = tuple(Mark(label, "model") for label in labels)
             details = {name: said[name] for name in _DETAILS if said.get(name)}
+            if said["grade"] == RIGHT and details.get("fault", "model") == "model":
+                details["fault"] = "grader"
             note = Note(said["feedback"], marks, said["grade"], "model", **details)
             notes[key] = document["judge"], note
 

@@ -42,6 +42,8 @@ class Note:
     fault: Fault = "model"
     right_answer: str | None = None
     """What should replace the reference, when that is at fault."""
+    doubt: str | None = None
+    """Why other models' answers put the reference in doubt."""
 
     @property
     def labels(self) -> list[str]:
@@ -51,6 +53,10 @@ class Note:
     def first_quote(self) -> str | None:
         """The judge's quote, or else the evidence for the first label that has some."""
         return self.quote or next((mark.quote for mark in self.marks if mark.quote), None)
+
+
+BLANK = Note(None, (), 1, "rule")
+"""On a failure that nobody has read."""
 
 
 def key_of(attempt: Attempt) -> Key:
@@ -80,6 +86,6 @@ def by_rules(attempt: Attempt, taxonomy: Taxonomy) -> Note:
 def with_judgement(ruled: Note, judged: Note) -> Note:
     """The judge's note, keeping the labels that rules proved."""
     if judged.grade == RIGHT:
-        return replace(judged, fault="grader" if judged.fault == "model" else judged.fault)
+        return judged
     others = [mark for mark in judged.marks if mark.label not in ruled.labels]
     return replace(judged, marks=(*ruled.marks, *others), account=ruled.account)

@@ -5,7 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, get_args
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, WithJsonSchema, create_model
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    WithJsonSchema,
+    create_model,
+)
 
 from probewidgets.core import excerpts
 from probewidgets.core.records import Attempt, Json
@@ -61,6 +69,16 @@ _OF_SEVERAL = {
 }
 
 
+def _require_all(schema: dict[str, Any]) -> None:
+    schema["required"] = list(schema["properties"])
+    for field in schema["properties"].values():
+        field.pop("default", None)
+
+
+# A server that enforces the schema would let a model skip whatever is optional.
+_ALL_ASKED_FOR = ConfigDict(json_schema_extra=_require_all)
+
+
 @dataclass(frozen=True, slots=True)
 class Item:
     """A response to assess, with what helps to assess it."""
@@ -106,12 +124,14 @@ def prompt(items: Sequence[Item], taxonomy: Taxonomy) -> str:
 
 def shape(taxonomy: Taxonomy) -> type[BaseModel]:
     """The reply on one response."""
-    return create_model("Attribution", **_fields(taxonomy))
+    return create_model("Attribution", __config__=_ALL_ASKED_FOR, **_fields(taxonomy))
 
 
 def shape_of_several(taxonomy: Taxonomy) -> type[BaseModel]:
     """The reply on several: `assessments`, each with its `number`."""
-    each: Any = create_model("Attribution", number=int, **_fields(taxonomy))
+    each: Any = create_model(
+        "Attribution", __config__=_ALL_ASKED_FOR, number=int, **_fields(taxonomy)
+    )
     return create_model("Attributions", assessments=list[each])
 
 

@@ -79,16 +79,12 @@ class Sheet:
         self.lapsed: list[tuple[Edit, str]] = []
         for edit in corrections:
             row = draft.row_of.get((edit.call["id"], edit.call["repeat"]))
-            labels = [taxonomy.find(name) for name in edit.call["labels"]]
             if row is None:
                 self.lapsed.append((edit, "it is no longer a failure"))
-            elif edit.effect["response"] != digest(draft.attempts[row].response):
-                self.lapsed.append((edit, "the response has changed"))
-            elif None in labels:
-                self.lapsed.append((edit, "its labels are not in this taxonomy"))
+            elif reason := why_lapsed(edit, draft.attempts[row], taxonomy):
+                self.lapsed.append((edit, reason))
             else:
-                names = [label.name for label in labels if label]
-                self.notes[row] = _corrected(self.notes[row], names, edit)
+                self.notes[row] = corrected(self.notes[row], edit, taxonomy)
                 self.corrected[row] = edit
 
     @cached_property
@@ -117,7 +113,7 @@ class Sheet:
             "label": [mark and mark.label for _, mark in pairs],
             "feedback": [self.notes[row].feedback for row, _ in pairs],
             "quote": [self.notes[row].quote or (mark and mark.quote) for row, mark in pairs],
-            "fault": [self.notes[row].fault for row, _ in pairs],
+            "fault": [self._fault(row) for row, _ in pairs],
             "mechanism": [self.notes[row].mechanism or None for row, _ in pairs],
             "labelled_by": [mark.by if mark else self.notes[row].by for row, mark in pairs],
         }
@@ -129,8 +125,24 @@ class Sheet:
         )
         return table[[*COLUMNS, *(name for name in table if name not in COLUMNS)]]
 
+    def _fault(self, row: int) -> str | None:
+        """None for a response that was never scored and is right: nothing went wrong."""
+        note, score = self.notes[row], self.draft.attempts[row].verdict.score
+        return None if score is None and note.grade == RIGHT else note.fault
 
-def _corrected(note: Note, labels: list[str], edit: Edit) -> Note:
+
+def why_lapsed(edit: Edit, attempt: Attempt, taxonomy: Taxonomy) -> str | None:
+    """Why a correction does not apply to the attempt that it names, if it does not."""
+    if edit.effect["response"] != digest(attempt.response):
+        return "the response has changed"
+    if not all(map(taxonomy.find, edit.call["labels"])):
+        return "its labels are not in this taxonomy"
+    return None
+
+
+def corrected(note: Note, edit: Edit, taxonomy: Taxonomy) -> Note:
+    """A note after a person's correction."""
+    labels = taxonomy.require(edit.call["labels"])
     quotes = {mark.label: mark.quote for mark in note.marks}
     grade = edit.call["grade"]
     if grade is None:

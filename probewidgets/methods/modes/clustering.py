@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from probewidgets.core.ports import ResultStore
 from probewidgets.core.records import Json, Maker
 from probewidgets.errors import StoreError
-from probewidgets.methods.modes.evidence import Key
+from probewidgets.methods.modes.evidence import Basis, Key
 from probewidgets.methods.modes.grouping import Options
 
 VERSION = 1
@@ -22,8 +22,13 @@ class Heading:
     clue: str | None = None
     vague: bool = False
     description: str = ""
-    """Only the helper's. Otherwise it is made from the members of the moment."""
+    """A cause's, a person's or the helper's. Otherwise it is made from the current members."""
     boundary: str = ""
+    cause: str | None = None
+    """The identity of the `Cause` or the definition that the mode stands for."""
+    basis: Basis | None = None
+    """Of that cause. Otherwise it follows from `clue`."""
+    fix: str = ""
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,8 @@ class Clustering:
     marks: Mapping[Key, str]
     """Of every failure that it saw, assigned or not."""
     helper: str | None = None
+    reasons: Mapping[Key, str] = field(default_factory=dict)
+    """Why each member of a cause is one."""
     stopped: str | None = field(default=None, compare=False)
 
     def to_json(self) -> Json:
@@ -49,6 +56,7 @@ class Clustering:
                 for mode, heading in self.headings.items()
             ],
             "failures": [[*key, mark, *self.places[key]] for key, mark in self.marks.items()],
+            "reasons": [[*key, reason] for key, reason in self.reasons.items()],
         }
 
     @classmethod
@@ -62,6 +70,7 @@ class Clustering:
             {(id, repeat): (x, y) for id, repeat, _, x, y in rows},
             {(id, repeat): mark for id, repeat, mark, _, _ in rows},
             document["helper"],
+            {(id, repeat): reason for id, repeat, reason in document.get("reasons", ())},
         )
 
 

@@ -1,16 +1,18 @@
 """Plays the log of hand edits over a clustering."""
 
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 from pydantic import BaseModel
 
 from probewidgets.core.edits import Edit, in_force
-from probewidgets.core.records import Json
+from probewidgets.core.records import Json, Maker
 from probewidgets.methods.modes.clustering import VERSION, Clustering, Heading, require_version
-from probewidgets.methods.modes.evidence import Key
+from probewidgets.methods.modes.definitions import Definition
+from probewidgets.methods.modes.evidence import Basis, Failure, Key
+from probewidgets.methods.modes.offering import best_matches
 
 PREFIX = "mode."
 """Of the kinds of edit that change modes."""
@@ -48,6 +50,12 @@ class Effect(BaseModel):
     """The modes that lose members."""
     pins: dict[str, Pin] = {}
     """The modes among all those above that no edit had touched."""
+    defines: Definition | None = None
+    """Of `mode`, or of the mode that is started. Its members were not picked by hand."""
+    basis: Basis = "definition"
+    """How the definition's members were found."""
+    releases: list[Key] = []
+    """Members that do not fit the new definition. Another mode may take them."""
     copy_of: str | None = None
     """Identifies the edit of another study that this one was applied from."""
 
@@ -70,6 +78,9 @@ class Card:
     suggested: list[Key] = field(default_factory=list)
     absorbed: dict[str, str] = field(default_factory=dict)
     """The names of the modes that were merged into it, by id."""
+    released: set[Key] = field(default_factory=set)
+    defined_by: Maker | None = None
+    """Set when that is not whoever named it."""
 
     @property
     def name(self) -> str:
@@ -80,25 +91,32 @@ class Curation:
     """Each failure is in one card's `members`, or in `unassigned`."""
 
     def __init__(
-        self, found: Clustering, failures: Collection[Key], entries: Sequence[Edit]
+        self, found: Clustering, failures: Mapping[Key, Failure], entries: Sequence[Edit]
     ) -> None:
         self.cards: dict[str, Card] = {}
         self.lapsed: dict[int, str] = {}
         """Why each edit that stands no longer applies, by its number."""
+        self.by_hand: dict[Key, str | None] = {}
+        """The failures that a person placed, each with the mode that it was then taken from."""
         self._failures = failures
+        self._parts: dict[str, list[str]] = defaultdict(list)
         self._survivors: dict[str, str] = {}
         self._placed: dict[Key, str | None] = {}
         standing = {edit.number for edit in in_force(entries)}
         # An undone edit still lends its pins to later edits of the same mode.
         pins: dict[str, Pin] = {}
+        defined: set[str] = set()
+        withdrawn: set[str] = set()
         for edit in entries:
             if edit.kind.startswith(PREFIX):
                 require_version(edit.effect)
                 effect = Effect.model_validate(edit.effect)
                 pins |= effect.pins
-                if edit.number in standing and (reason := self._play(effect, pins)):
+                if effect.defines:
+                    (defined if edit.number in standing else withdrawn).add(effect.defines.identity)
+                if edit.number in standing and (reason := self._play(edit, effect, pins)):
                     self.lapsed[edit.number] = reason
-        self._fill(found)
+        self._fill(found, withdrawn - defined)
         self.mode_of = {key: mode for mode, card in self.cards.items() for key in card.members}
         self.unassigned = [key for key in failures if key not in self.mode_of]
 
@@ -108,7 +126,7 @@ class Curation:
             mode = self._survivors[mode]
         return mode
 
-    def _play(self, effect: Effect, pins: Mapping[str, Pin]) -> str | None:
+    def _play(self, edit: Edit, effect: Effect, pins: Mapping[str, Pin]) -> str | None:
         needed = [self.resolve(mode) for mode in (*filter(None, [effect.mode]), *effect.absorbs)]
         if gone := [mode for mode in needed if mode not in self.cards and mode not in pins]:
             return f"the edit that started {gone[0]} was undone"
@@ -116,6 +134,12 @@ class Curation:
             if mode not in self.cards and mode in pins:
                 self.cards[mode] = Card(pins[mode].heading, pinned=True)
                 self._placed |= {key: mode for key in pins[mode].members if key not in self._placed}
+        moved = [*effect.moves, *(key for pin in effect.starts.values() for key in pin.members)]
+        # A split that names no cases is the method's choice of members.
+        if not effect.defines and edit.call.get("cases", True) is not None:
+            self.by_hand |= {key: self._placed.get(key) for key in moved}
+        for source in effect.sources if edit.kind == f"{PREFIX}split" else ():
+            self._parts[source] += effect.starts
         for mode, pin in effect.starts.items():
             self.cards[mode] = Card(pin.heading, pinned=True)
             self._placed |= dict.fromkeys(pin.members, mode)
@@ -128,10 +152,24 @@ class Curation:
             )
             for mode in effect.absorbs:
                 self._absorb(target, self.resolve(mode))
-        moved = [*effect.moves, *(key for pin in effect.starts.values() for key in pin.members)]
-        if moved and not any(key in self._failures for key in moved):
+            if effect.defines:
+                self._redefine(card, effect.defines, effect)
+        if moved and not effect.defines and not any(key in self._failures for key in moved):
             return "its cases are no longer failures"
         return None
+
+    def _redefine(self, card: Card, definition: Definition, effect: Effect) -> None:
+        card.heading = replace(
+            card.heading,
+            description=definition.text,
+            cause=definition.identity,
+            basis=effect.basis,
+            clue=None,
+            vague=False,
+        )
+        card.defined_by, card.released = "person", set(effect.releases)
+        for key in card.released:
+            self._placed.pop(key, None)
 
     def _absorb(self, target: str, mode: str) -> None:
         if mode == target:
@@ -148,21 +186,50 @@ class Curation:
             }
         )
 
-    def _fill(self, found: Clustering) -> None:
-        for key, mode in self._placed.items():
+    def _fill(self, found: Clustering, withdrawn: set[str]) -> None:
+        """`withdrawn` are the definitions whose edits have been undone."""
+        for key, mode in list(self._placed.items()):
             if mode and key in self._failures:
-                self.cards[self.resolve(mode)].members.append(key)
+                card = self.cards[self.resolve(mode)]
+                if key in self.by_hand or self._may_hold(card.heading, key):
+                    card.members.append(key)
+                else:
+                    del self._placed[key]
         for mode, keys in found.members.items():
-            present = [key for key in keys if key in self._failures]
+            heading = found.headings[mode]
+            if heading.cause in withdrawn and heading.named_by == "person":
+                continue
+            present = [k for k in keys if k in self._failures and self._may_hold(heading, k)]
             newcomers = [key for key in present if key not in self._placed]
-            if home := self._home(mode, present):
-                self.cards[home].suggested += newcomers
+            if home := self._home(mode, heading, present):
+                self._suggest(home, newcomers)
             elif newcomers:
-                self.cards[mode] = Card(found.headings[mode], members=newcomers)
+                self.cards[mode] = Card(heading, members=newcomers)
 
-    def _home(self, mode: str, keys: Sequence[Key]) -> str | None:
-        """The edited card that a cluster stands for: by its id, or by most of its failures."""
+    def _may_hold(self, heading: Heading, key: Key) -> bool:
+        """An answer that was judged right is no example of a failure."""
+        return heading.basis == "test" or not self._failures[key].judged_right
+
+    def _suggest(self, home: str, newcomers: Sequence[Key]) -> None:
+        """Offer each to the card, or to whichever part that was split off it matches best."""
+        family = [home]
+        for mode in family:
+            parts = dict.fromkeys(self.resolve(part) for part in self._parts.get(mode, ()))
+            family += [part for part in parts if part not in family]
+        cards = [self.cards[mode] for mode in family]
+        best = best_matches(newcomers, [card.members for card in cards], self._failures)
+        for key, at in zip(newcomers, best, strict=True):
+            if key not in cards[at].released:
+                cards[at].suggested.append(key)
+
+    def _home(self, mode: str, heading: Heading, keys: Sequence[Key]) -> str | None:
+        """The edited card that a cluster stands for: by id, cause, or most of its failures."""
         if self.resolve(mode) in self.cards:
             return self.resolve(mode)
+        for id, card in self.cards.items() if heading.cause else ():
+            if card.heading.cause == heading.cause:
+                return id
+        if heading.basis in ("test", "experiment"):
+            return None
         homes = Counter(self.resolve(home) for key in keys if (home := self._placed.get(key)))
         return next((home for home, count in homes.most_common(1) if 2 * count > len(keys)), None)

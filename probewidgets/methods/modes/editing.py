@@ -21,7 +21,7 @@ from probewidgets.methods.modes.arguments import (
 )
 from probewidgets.methods.modes.clustering import Heading
 from probewidgets.methods.modes.curation import PREFIX, Effect, Pin, Settings, Severity
-from probewidgets.methods.modes.evidence import Key
+from probewidgets.methods.modes.evidence import Failure, Key
 from probewidgets.methods.modes.ids import new_ids
 from probewidgets.methods.modes.mode import Mode
 from probewidgets.methods.modes.splitting import natural_parts
@@ -201,11 +201,21 @@ class Editing(Result):
         starts = {}
         for mode, keys in zip(new_ids(self._sources.result_store, len(parts)), parts, strict=True):
             members = [state.evidence.failures[key] for key in keys]
-            clue = None if any(f.written for f in members) else naming.shared_clue(members, 0.9)
-            heading = Heading(name or namer.name(members, clue), "person" if name else "rule", clue)
+            heading = _heading(members, namer)
+            if name:
+                heading = Heading(name, "person", heading.clue)
             starts[mode] = Pin(heading=heading, members=keys)
         return Effect(starts=starts, sources=_homes(state, [key for keys in parts for key in keys]))
 
 
 def _homes(state: State, keys: Sequence[Key]) -> list[str]:
     return sorted({mode for key in keys if (mode := state.curation.mode_of.get(key))})
+
+
+def _heading(members: Sequence[Failure], namer: naming.Namer) -> Heading:
+    """For failures that a person set apart. It claims no more than is known of them."""
+    if any(failure.written for failure in members):
+        return Heading(namer.name(members), vague=namer.is_loose(members))
+    clue = naming.shared_clue(members, 0.9)
+    own = [found for failure in members if (found := failure.clue(clue))]
+    return Heading(namer.name(members, clue), clue=clue, vague=all(each.vague for each in own))

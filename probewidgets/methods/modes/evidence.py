@@ -5,12 +5,18 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
-from probewidgets.core.records import Attempt, Verdict, digest
+from probewidgets.core.records import Attempt, Maker, Verdict, digest
 
 Key: TypeAlias = tuple[str, int]
 """An attempt of the study's model: its case's id, and its repeat."""
+Basis: TypeAlias = Literal["rule", "resemblance", "definition", "test", "experiment"]
+"""Why failures are on one card: a rule showed the same of each; they are only alike; the helper
+checked each against a definition; the test may be at fault; or an experiment proved the cause."""
+
+_WORKED = 80
+"""Characters from which a response is likely to show its working."""
 
 
 def key_of(attempt: Attempt) -> Key:
@@ -26,9 +32,11 @@ class Clue:
     span: tuple[int, int] | None = None
     finer: str | None = None
     vague: bool = False
+    proved: bool = False
+    """It is a cause, shown by the structure of the attempt. No helper is asked to improve on it."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Failure:
     """A failed attempt, with what is known of how it failed."""
 
@@ -41,6 +49,20 @@ class Failure:
     relation: str | None = None
     numbers: tuple[Fraction, Fraction] | None = None
     """The answer and the reference."""
+    mechanism: str = ""
+    """The helper's account of the error, without its topic."""
+    quote: str | None = None
+    """The first wrong step, as the helper found it in the response or the trace."""
+    explained: bool = False
+    """The helper or a person has read it."""
+    fault: str = "model"
+    """Or the part of the test that is blamed: `reference`, `question` or `grader`."""
+    doubt: str = ""
+    """Why that part is blamed."""
+    judged_right: bool = False
+    """The helper or a person gave it the top grade, although the grader failed it."""
+    right_answer: str | None = None
+    """What the helper or the other models would put in place of the reference."""
 
     @property
     def key(self) -> Key:
@@ -49,11 +71,56 @@ class Failure:
     @property
     def mark(self) -> str:
         """Changes when the failure has to be clustered again."""
-        return digest(self.attempt.response, self.written, self.labels)[:8]
+        clues = [clue.name for clue in self.clues]
+        return digest(self.attempt.response, self.written, self.labels, clues)[:8]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes when the failure has to be checked against the definitions again."""
+        attempt = self.attempt
+        return digest(*self.key, attempt.case.reference, attempt.response, self.written)[:16]
+
+    @property
+    def account(self) -> str:
+        """What a person or a model has said of the error, as free of its topic as can be had."""
+        return self.mechanism or self.written or ""
+
+    @property
+    def is_readable(self) -> bool:
+        """Whether it has anything to check a definition against."""
+        return self.attempt.response is not None or bool(self.attempt.trace or self.written)
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether a helper could add nothing to what rules know of it."""
+        attempt = self.attempt
+        if not self.clues:
+            return not self.is_readable
+        if self.clues[0].proved or attempt.verdict.status in ("truncated", "refused"):
+            return True
+        # A task's exact solver and its parameters say more than a bare answer does.
+        bare = len(attempt.response or "") < _WORKED
+        return bool(attempt.case.task) and (bare or not self.clues[0].vague)
 
     def clue(self, name: str | None) -> Clue | None:
         """The clue of that name, broad or fine, if it has one."""
         return next((clue for clue in self.clues if name in (clue.name, clue.finer or "")), None)
+
+
+@dataclass(frozen=True)
+class Cause:
+    """A mode whose members are known before any clustering. Each becomes a card as it is."""
+
+    identity: str
+    """The same whenever, and for whichever model, this cause is found."""
+    name: str
+    description: str
+    reasons: Mapping[Key, str]
+    """The members, each with a sentence on why it is one."""
+    basis: Basis
+    named_by: Maker = "rule"
+    fix: str = ""
+    """What to try. A card shows it as untested, unless the basis is an experiment."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +135,8 @@ class Evidence:
     """The numbers of the overrules whose response is gone or has changed."""
     unscored: Set[str] = frozenset()
     """The cases with an attempt that has no score, as after a failed call or an unsure verdict."""
+    causes: Sequence[Cause] = ()
+    """Found by other methods. A failure that several of them name goes to the first."""
 
     def with_passes(self, keys: Set[Key]) -> "Evidence":
         """The same, after a person has called these failures right."""
@@ -75,6 +144,12 @@ class Evidence:
         right = Verdict("correct", 1.0, graded_by="person")
         cleared = [replace(self.failures[key].attempt, verdict=right) for key in sorted(keys)]
         return replace(self, failures=failures, passes=[*self.passes, *cleared])
+
+    @cached_property
+    def unclaimed(self) -> list[Failure]:
+        """The failures that none of `causes` names, and that have something to read."""
+        claimed = {key for cause in self.causes for key in cause.reasons}
+        return [f for key, f in self.failures.items() if key not in claimed and f.is_readable]
 
     @cached_property
     def attempts(self) -> list[Attempt]:

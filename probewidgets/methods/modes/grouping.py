@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
-from typing import Literal
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
@@ -13,10 +13,11 @@ from probewidgets.core.ports import Embed
 from probewidgets.errors import InputError, require_choice
 from probewidgets.methods.modes import density, words
 from probewidgets.methods.modes.density import NOISE, Points
-from probewidgets.methods.modes.evidence import Evidence, Failure
+from probewidgets.methods.modes.evidence import Cause, Evidence, Failure
 from probewidgets.methods.modes.patterns import pattern_in
 from probewidgets.methods.modes.regions import positions, separate_regions
 
+Method: TypeAlias = Literal["mechanism", "hdbscan", "paper"]
 _CROWD = 100
 """A clue that this many failures share is split into its finer kinds."""
 
@@ -27,14 +28,19 @@ class Options:
 
     topic: float = 0.0
     fineness: float = 1.0
-    method: Literal["mechanism", "paper"] = "mechanism"
+    method: Method = "mechanism"
 
     def __post_init__(self) -> None:
         if not isinstance(self.topic, Real) or not 0 <= self.topic <= 1:
             raise InputError(f"topic={self.topic!r} is not usable. Pass a share from 0 to 1.")
         if not isinstance(self.fineness, Real) or not 0.1 <= self.fineness <= 10:
             raise InputError(f"fineness={self.fineness!r} is not usable. Pass from 0.1 to 10.")
-        require_choice("method", self.method, ("mechanism", "paper"))
+        require_choice("method", self.method, get_args(Method))
+
+    @property
+    def by_definitions(self) -> bool:
+        """Whether a helper is to propose the modes. Its definitions leave out the topic."""
+        return self.method == "mechanism" and not self.topic
 
 
 @dataclass(frozen=True)
@@ -47,11 +53,21 @@ class Group:
     clue: str | None = None
     """What they were grouped by. None for a cluster of texts."""
     vague: bool = False
+    cause: Cause | None = None
 
 
-def group(evidence: Evidence, options: Options, embed: Embed) -> list[Group]:
+def of_cause(cause: Cause, members: Sequence[Failure], embed: Embed) -> Group:
+    """A cause's members. Those of a definition lie on the map by what is said of them."""
+    if cause.basis != "definition":
+        return Group(members, traits(members), cause=cause)
+    said = [failure.mechanism or cause.reasons[failure.key] or cause.name for failure in members]
+    return Group(members, density.principal(embed(said), density.COMPONENTS), cause=cause)
+
+
+def group(
+    failures: list[Failure], evidence: Evidence, options: Options, embed: Embed
+) -> list[Group]:
     """Group each task's failures, and those of no task, by their accounts or else their clues."""
-    failures = list(evidence.failures.values())
     if options.method == "paper":
         return _by_paper(failures, options, embed) if failures else []
     tasks = defaultdict(list)
@@ -110,7 +126,7 @@ def _accounts(failures: Sequence[Failure], task: str | None) -> list[str]:
 
     def proved(failure: Failure) -> bool:
         cut_short = failure.attempt.verdict.status in ("truncated", "refused")
-        return bool(failure.clues) and (cut_short or bool(task and not failure.clues[0].vague))
+        return any(c.proved or cut_short or (task and not c.vague) for c in failure.clues[:1])
 
     stripped = zip(failures, words.without_topic(failures), strict=True)
     accounts = ["" if proved(failure) else text for failure, text in stripped]

@@ -8,7 +8,7 @@ from probewidgets.core import frames
 from probewidgets.core.wording import counted
 from probewidgets.methods.modes.analysis import Facts
 from probewidgets.methods.modes.curation import Card
-from probewidgets.methods.modes.evidence import Failure
+from probewidgets.methods.modes.evidence import Basis, Failure
 
 
 class Mode:
@@ -23,17 +23,26 @@ class Mode:
     severity : str or None
     size : int
         The number of failures.
+    basis : str
+        Why its failures are together. ``"experiment"``: one proved the cause. ``"definition"``:
+        the helper checked each against the description. ``"rule"``: a rule showed the same of
+        each. ``"resemblance"``: they are only alike. ``"test"``: the test may be at fault.
+    fix : str
+        A change that is worth trying, or empty. It is untested, unless by an experiment.
     """
 
     def __init__(self, id: str, card: Card, facts: Facts) -> None:
         self.id, self.name, self.size = id, card.name, len(card.members)
         self.note, self.severity = card.settings.note, card.settings.severity
         self.tags = tuple(card.settings.tags)
+        heading = card.heading
+        self.basis: Basis = heading.basis or ("rule" if heading.clue else "resemblance")
+        self.fix = heading.fix
         self._card, self._facts = card, facts
 
     @property
     def description(self) -> str:
-        """How the error comes about."""
+        """The definition, or else how the error comes about."""
         heading = self._card.heading
         return heading.description or self._facts.description(heading.clue)
 

@@ -15,13 +15,13 @@ from probewidgets.methods.modes import confirming, sharing, tables
 from probewidgets.methods.modes.analysis import Analysis
 from probewidgets.methods.modes.arguments import id_of, look_up
 from probewidgets.methods.modes.clustering import Clustering
-from probewidgets.methods.modes.editing import Editing
 from probewidgets.methods.modes.evidence import Evidence, Key
 from probewidgets.methods.modes.mode import Mode
+from probewidgets.methods.modes.own_modes import Defining
 from probewidgets.methods.modes.state import Sources, State
 
 
-class Modes(Editing):
+class Modes(Defining):
     """A model's failures, grouped by how they went wrong.
 
     Iterate over it for each `Mode` that is not dismissed, or look one up: ``modes["m2"]``.
@@ -31,7 +31,7 @@ class Modes(Editing):
     selection : pandas.DataFrame or None
         The failures that were last selected on the cards or the map.
     stopped : str or None
-        Why naming or confirming ended early.
+        Why the helper's work or confirming ended early.
     """
 
     _state: State
@@ -68,13 +68,14 @@ class Modes(Editing):
         if offered := sum(len(card.suggested) for card in state.curation.cards.values()):
             head += f", of which {offered:,} fit an edited mode: accept(mode) takes them in"
         more = [f"... and {len(modes) - 5} more"] if len(modes) > 5 else []
-        return "\n  ".join([head, *map(repr, modes[:5]), *more, *filter(None, [self.stopped])])
+        notes = [self._sources.spending(state.evidence), self.stopped]
+        return "\n  ".join([head, *map(repr, modes[:5]), *more, *filter(None, notes)])
 
     def to_frame(self) -> pd.DataFrame:
         """A row per failure: the standard columns, `mode`, `name`, `dismissed` and `suggested`.
 
         `mode` is missing when the failure is unassigned. `suggested` is then the edited mode, if
-        any, that it resembles.
+        any, that it resembles. `quote` and `mechanism` are the helper's, where it explained one.
         """
         state = self._now()
         return tables.failures(state, list(state.evidence.failures))
@@ -118,8 +119,7 @@ class Modes(Editing):
         self.stopped = confirming.confirm(budget, state, sources)
         if sources.evaluate is None:
             return self
-        evidence = sources.evidence()
-        self._begin(evidence, sources.cluster(evidence, state.clustering.options))
+        self._begin(*sources.regroup(state.clustering.options))
         self._changed()
         return self
 

@@ -1,6 +1,6 @@
 """The modes at one moment: the evidence, its clustering and the edits, put together."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,9 +12,12 @@ from probewidgets.core.records import Json
 from probewidgets.core.results import Result
 from probewidgets.methods.modes import layout
 from probewidgets.methods.modes.analysis import Analysis
+from probewidgets.methods.modes.checking import Examples
 from probewidgets.methods.modes.clustering import Clustering, prominence
 from probewidgets.methods.modes.curation import Curation
-from probewidgets.methods.modes.evidence import Evidence
+from probewidgets.methods.modes.defining import Found
+from probewidgets.methods.modes.definitions import Definition
+from probewidgets.methods.modes.evidence import Evidence, Failure
 from probewidgets.methods.modes.grouping import Options
 from probewidgets.methods.modes.mode import Mode
 
@@ -32,7 +35,13 @@ class Sources:
     result_store: ResultStore
     overrule: Overrule
     evidence: Callable[[], Evidence]
-    cluster: Callable[[Evidence, Options], Clustering]
+    regroup: Callable[[Options], tuple[Evidence, Clustering]]
+    """Takes in the failures that have come since. It may ask the helper."""
+    find: Callable[[Definition, Sequence[Failure], Mapping[str, Examples]], Found]
+    """Which of these failures fit a definition. It may ask the helper."""
+    spending: Callable[[Evidence], str | None]
+    """What the helper has cost so far, and what explaining every failure would."""
+    has_helper: bool
     tasks: Sequence[Task]
     evaluate: Evaluate | None
     """None if the model cannot be called."""
@@ -72,6 +81,7 @@ class State:
     def likely_merges(self) -> list[tuple[Mode, Mode, str]]:
         """Pairs of modes whose errors are told alike, and why. The larger comes first."""
         modes = [mode for mode in self.active[:_MOST_COMPARED] if not mode._card.heading.vague]
+        modes = [mode for mode in modes if mode.basis != "test"]
         if len(modes) < 2:
             return []
         vectors = layout.likeness_vectors([mode._facts.vocabulary for mode in modes])
@@ -88,6 +98,7 @@ class State:
         return found
 
 
-def _rank(mode: Mode) -> tuple[tuple[bool, float], int]:
+def _rank(mode: Mode) -> tuple[bool, tuple[bool, float], int]:
     in_task = any(failure.attempt.case.task for failure in mode._members[:1])
-    return prominence(mode.size, vague=mode._card.heading.vague, in_task=in_task), int(mode.id[1:])
+    size = prominence(mode.size, vague=mode._card.heading.vague, in_task=in_task)
+    return mode.basis != "experiment", size, int(mode.id[1:])

@@ -14,7 +14,7 @@ from probewidgets.methods.modes.sharing import own_edits
 from probewidgets.methods.modes.state import State
 
 _SUMMARY = (
-    "mode name size description boundary only_probing like note tags severity outcome "
+    "mode name size description basis fix boundary only_probing like note tags severity outcome "
     "inside inside_interval inside_size outside outside_interval outside_size"
 ).split()
 
@@ -23,7 +23,12 @@ def failures(state: State, keys: Sequence[Key]) -> pd.DataFrame:
     cards = state.curation.cards
     suggested = {key: mode for mode, card in cards.items() for key in card.suggested}
     modes = [state.curation.mode_of.get(key) for key in keys]
-    return frames.from_attempts(state.evidence.failures[key].attempt for key in keys).assign(
+    rows = [state.evidence.failures[key] for key in keys]
+    told = {name: [getattr(f, name) or None for f in rows] for name in ("quote", "mechanism")}
+    table = frames.from_attempts(failure.attempt for failure in rows)
+    explained = {n: pd.array(v, dtype=frames.TEXT) for n, v in told.items() if n not in table}
+    return table.assign(
+        **explained,
         mode=pd.array(modes, dtype=frames.TEXT),
         name=pd.array([mode and cards[mode].name for mode in modes], dtype=frames.TEXT),
         dismissed=[bool(mode and cards[mode].settings.dismissed) for mode in modes],
@@ -35,7 +40,7 @@ def summary(state: State, tested: Mapping[str, Sequence[Confirmation]]) -> pd.Da
     like = {other.id: into.id for into, other, _ in state.likely_merges}
     rows = [
         {name: getattr(mode, name) for name in ("name", "size", "description", "boundary")}
-        | {name: getattr(mode, name) for name in ("note", "tags", "severity")}
+        | {name: getattr(mode, name) for name in ("basis", "fix", "note", "tags", "severity")}
         | {"mode": mode.id, "like": like.get(mode.id), "only_probing": mode._facts.only_probing}
         | (_tested_cells(tested[mode.id][0]) if mode.id in tested else {})
         for mode in state.active

@@ -59,7 +59,7 @@ def without_topic(failures: Sequence[Failure]) -> list[str]:
     for failure in failures:
         topic = _topic_of(failure) if failure.written else set()
         in_cases.update(topic)
-        telling = (w for w in content_words(failure.written or "") if not _STOCK.fullmatch(w))
+        telling = (w for w in content_words(failure.account) if not _STOCK.fullmatch(w))
         accounts.append([word for word in telling if _singular(word) not in topic])
     if sum(map(bool, accounts)) >= _ENOUGH:
         uses = Counter(word for account in accounts for word in set(map(_singular, account)))

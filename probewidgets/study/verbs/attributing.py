@@ -6,14 +6,16 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from probewidgets.core import frames
+from probewidgets.core.edits import in_force
 from probewidgets.core.records import Attempt, digest
 from probewidgets.core.results import Result, watch
 from probewidgets.errors import CapReached, require_count
 from probewidgets.grading import is_stock_reason
 from probewidgets.methods.attribution.judging import Judgements, in_prompts
+from probewidgets.methods.attribution.notes import BLANK, Key, Note, key_of
 from probewidgets.methods.attribution.prompts import Item
 from probewidgets.methods.attribution.result import Attribution, Sources
-from probewidgets.methods.attribution.sheet import candidates
+from probewidgets.methods.attribution.sheet import RELABEL, candidates, corrected, why_lapsed
 from probewidgets.methods.attribution.taxonomy import Taxonomy
 from probewidgets.study.verbs import other_models
 from probewidgets.study.verbs.allowance import Allowance
@@ -83,6 +85,23 @@ def latest_taxonomy(workspace: Workspace) -> Taxonomy:
     return Taxonomy.from_json(latest["taxonomy"]) if latest else Taxonomy.of()
 
 
+def notes_on(workspace: Workspace, failures: Sequence[Attempt]) -> dict[Key, Note]:
+    """What the judge and people have said of these failures, without what rules add."""
+    taxonomy = latest_taxonomy(workspace)
+    judged = Judgements(workspace.result_store, taxonomy)
+    attempts = {key_of(attempt): attempt for attempt in failures}
+    notes = {key: note for key, attempt in attempts.items() if (note := judged.of(attempt))}
+    for edit in in_force(workspace.log.entries()):
+        key = (edit.call.get("id", ""), edit.call.get("repeat", 0))
+        if (
+            edit.kind == RELABEL
+            and key in attempts
+            and not why_lapsed(edit, attempts[key], taxonomy)
+        ):
+            notes[key] = corrected(notes.get(key, BLANK), edit, taxonomy)
+    return notes
+
+
 def _candidates(workspace: Workspace) -> pd.DataFrame:
     """The responses to assess, without the grader's stock reasons, which the rules improve on."""
     table = candidates(workspace.attempts(), workspace.pass_mark)
@@ -117,7 +136,10 @@ def judge_within_caps(
         while queue:
             count = allowance.next_calls(min(_BATCH, len(queue)))
             if not count:
-                return "The rest of the spending cap was kept for sorting the failures."
+                return (
+                    "The helper explained fewer failures than asked, to leave room under max_calls "
+                    "and max_cost for sorting them."
+                )
             groups = [queue.popleft() for _ in range(count)]
             try:
                 judged.ask(helper, replaying, groups)

@@ -106,7 +106,7 @@ def test_a_column_that_separates_a_mode_becomes_its_rule():
     frame["language"] = ["Welsh"] * 30 + ["English", "French"] * 60
     frame["reviewed"] = frame["id"].where(frame["score"] == 0).str[:4]
     rules = {mode.name: mode.boundary for mode in pw.Study(frame).failure_modes()}
-    assert rules == {REFUSAL: "language is “Welsh”", SIGN: ""}
+    assert rules[REFUSAL] == "language is “Welsh”" and "reviewed" not in rules[SIGN]
 
 
 def test_a_reopened_study_has_its_modes_with_no_embedder(tmp_path, word_embedder, monkeypatch):

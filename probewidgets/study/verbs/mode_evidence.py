@@ -1,0 +1,81 @@
+"""What the failure modes are made from: diagnoses, explanations, and causes found elsewhere."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+
+from probewidgets.core import frames
+from probewidgets.core.records import Attempt
+from probewidgets.grading import is_stock_reason
+from probewidgets.methods.attribution.notes import RIGHT, Note
+from probewidgets.methods.attribution.rules import diagnose
+from probewidgets.methods.modes.evidence import Cause, Clue, Evidence, Failure, Key, key_of
+from probewidgets.methods.modes.suspects import faults_of_the_test
+from probewidgets.study.verbs import attributing
+from probewidgets.study.workspace import Workspace
+
+CauseSource = Callable[[Workspace, Mapping[Key, Failure]], Sequence[Cause]]
+"""Reads what another verb has stored, from an offline workspace, and names causes of failures."""
+
+CAUSE_SOURCES: tuple[CauseSource, ...] = (lambda _, failures: faults_of_the_test(failures),)
+"""Their causes become cards ahead of any clustering. A failure goes to the first that names it."""
+
+
+class EvidenceReader:
+    """Keeps the diagnoses between calls, so that overruling one verdict redoes no other."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._known: dict[Key, Failure] = {}
+
+    def __call__(self) -> Evidence:
+        workspace, known = self._workspace, self._known
+        attempts = workspace.attempts()
+        scored = frames.to_attempts(attempts[attempts["score"].notna()])
+        failed = [attempt for attempt in scored if attempt.failed(workspace.pass_mark)]
+        notes = attributing.notes_on(workspace, failed)
+        failures = {}
+        for attempt in failed:
+            key = key_of(attempt)
+            if key not in known or known[key].attempt != attempt:
+                known[key] = _failure(attempt)
+            failures[key] = _informed(known[key], notes[key]) if key in notes else known[key]
+        return Evidence(
+            failures,
+            passes=[attempt for attempt in scored if key_of(attempt) not in failures],
+            sampled=set(workspace.sample()["id"]),
+            lapsed_overrules={edit.number for edit in workspace.lapsed_overrules()},
+            unscored=set(attempts.loc[attempts["score"].isna(), "id"]),
+            causes=[cause for source in CAUSE_SOURCES for cause in source(workspace, failures)],
+        )
+
+
+def _failure(attempt: Attempt) -> Failure:
+    diagnosis, verdict = diagnose(attempt), attempt.verdict
+    return Failure(
+        attempt,
+        clues=tuple(Clue(s.name, s.feedback, s.span, s.finer, s.vague) for s in diagnosis.symptoms),
+        labels=tuple(finding.label for finding in diagnosis.findings if finding.label),
+        written=None if is_stock_reason(verdict.feedback or "") else verdict.feedback,
+        relation=diagnosis.relation,
+        numbers=diagnosis.numbers,
+    )
+
+
+def _informed(failure: Failure, note: Note) -> Failure:
+    """With what the judge, a person or the other models have said of it."""
+    told = replace(
+        failure,
+        labels=tuple(dict.fromkeys([*failure.labels, *note.labels])),
+        written=note.feedback or failure.written,
+        mechanism=note.mechanism,
+        quote=note.quote,
+        explained=note.by != "rule",
+        judged_right=note.grade == RIGHT,
+        fault=note.fault,
+        doubt=note.doubt or note.feedback or "",
+        right_answer=note.right_answer,
+    )
+    if note.by != "person":
+        return told
+    named = (Clue(label, note.feedback or "", proved=True) for label in note.labels[:1])
+    return replace(told, clues=(*named, *failure.clues), labels=tuple(note.labels))
