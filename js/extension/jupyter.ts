@@ -9,6 +9,23 @@ export interface Document {
   dispose(): void;
 }
 
+interface Cell {
+  model: { type: string; sharedModel: { getSource(): string } };
+}
+
+export interface NotebookPanel {
+  isDisposed: boolean;
+  context: { ready: Promise<void> };
+  content: {
+    widgets: Cell[];
+    model: { sharedModel: { insertCell(index: number, cell: object): void } };
+  };
+  sessionContext: {
+    ready: Promise<void>;
+    session?: { kernel?: { requestExecute(request: object): { done: Promise<unknown> } } };
+  };
+}
+
 export interface App {
   commands: {
     addCommand(id: string, options: object): void;
@@ -45,6 +62,11 @@ export interface Packages {
     showErrorMessage(title: string, error: unknown): Promise<void>;
   };
   "@jupyterlab/launcher": { ILauncher: object };
+  "@jupyterlab/notebook": {
+    NotebookActions: {
+      runCells(notebook: object, cells: Cell[], session: object): Promise<boolean>;
+    };
+  };
   "@jupyterlab/ui-components": { LabIcon: new (options: object) => object };
   "@lumino/widgets": { Widget: new () => object };
   "@jupyterlab/docregistry": {

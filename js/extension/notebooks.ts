@@ -27,29 +27,35 @@ async function write(app: App, path: string, cells: Cell[]) {
   await contents.save(path, { type: "notebook", format: "json", content });
 }
 
-/** Writes a starter notebook under a free name, and gives its path. */
+/** Writes a starter notebook with a study file of its own, both under a free name. */
 export async function starterNotebook(app: App, folder: string): Promise<string> {
   const taken = await namesIn(app, folder);
-  let name = "probe.ipynb";
-  for (let number = 1; taken.has(name); number++) name = `probe${number}.ipynb`;
-  const path = app.serviceManager.contents.resolvePath(folder, name);
-  await write(app, path, starter.new);
+  let stem = "probe";
+  for (let number = 1; taken.has(`${stem}.ipynb`) || taken.has(`${stem}.study`); number++) {
+    stem = `probe${number}`;
+  }
+  const path = app.serviceManager.contents.resolvePath(folder, `${stem}.ipynb`);
+  const cells = starter.new.map((cell) => ({
+    ...cell,
+    source: cell.source.replaceAll("probe.study", `${stem}.study`),
+  }));
+  await write(app, path, cells);
   return path;
 }
 
-/** The path of the notebook beside a study file, which is written if it is not there yet. */
-export async function studyNotebook(app: App, study: string): Promise<string> {
+/**
+ * The notebook beside a study file, which is written if it is not there yet, and the code of the
+ * cell that shows the study.
+ */
+export async function studyNotebook(app: App, study: string) {
   const slash = study.lastIndexOf("/");
   const [folder, name] = [study.slice(0, Math.max(0, slash)), study.slice(slash + 1)];
   const path = `${study}.ipynb`;
-  if (!(await namesIn(app, folder)).has(`${name}.ipynb`)) {
-    // A JSON string is also a Python string, so no file name can turn into code.
-    const filled = (source: string) => source.replace("STUDY_PATH", () => JSON.stringify(name));
-    await write(
-      app,
-      path,
-      starter.study.map((cell) => ({ ...cell, source: filled(cell.source) })),
-    );
-  }
-  return path;
+  // A JSON string is also a Python string, so no file name can turn into code.
+  const cells = starter.study.map((cell) => ({
+    ...cell,
+    source: cell.source.replace("STUDY_PATH", () => JSON.stringify(name)),
+  }));
+  if (!(await namesIn(app, folder)).has(`${name}.ipynb`)) await write(app, path, cells);
+  return { path, code: cells[0]?.source ?? "" };
 }

@@ -1,4 +1,5 @@
-import type { App, Context, Load, Menu } from "./jupyter";
+import { showFindings } from "./findings";
+import type { App, Context, Load, Menu, NotebookPanel } from "./jupyter";
 import { starterNotebook, studyNotebook } from "./notebooks";
 
 const NEW = "probewidgets:new";
@@ -15,6 +16,7 @@ export async function makePlugin(load: Load) {
     await load("@jupyterlab/docregistry");
   const { LabIcon } = await load("@jupyterlab/ui-components");
   const { Widget } = await load("@lumino/widgets");
+  const notebookPackage = await load("@jupyterlab/notebook");
   // Notebook 7 has no launcher.
   const launcherPackage = await load("@jupyterlab/launcher").catch(() => undefined);
   const icon = new LabIcon({ name: "probewidgets:icon", svgstr: ICON });
@@ -30,10 +32,16 @@ export async function makePlugin(load: Load) {
   }
 
   function activate(app: App, palette: Menu | null, launcher?: Menu | null) {
-    const open = (notebook: Promise<string>) =>
-      notebook
-        .then((path) => app.commands.execute("docmanager:open", { path }))
-        .catch((error) => showErrorMessage("The notebook could not be made", error));
+    const open = (path: string) => app.commands.execute("docmanager:open", { path });
+    const complain = (error: unknown) =>
+      showErrorMessage("The notebook could not be opened", error);
+
+    async function openStudy(study: string) {
+      const { path, code } = await studyNotebook(app, study);
+      // Notebook 7 opens it in another browser tab, which is out of our reach.
+      const panel = (await open(path)) as NotebookPanel | undefined;
+      if (panel?.sessionContext) await showFindings(notebookPackage, panel, code);
+    }
 
     /** Its document gives way to the study's notebook. */
     class StudyOpener extends ABCWidgetFactory {
@@ -41,7 +49,7 @@ export async function makePlugin(load: Load) {
         const document = new DocumentWidget({ context, content: new Widget() });
         // Closing it before it has loaded stops JupyterLab from copying the file as a checkpoint.
         setTimeout(() => {
-          open(studyNotebook(app, context.path));
+          openStudy(context.path).catch(complain);
           document.dispose();
         });
         return document;
@@ -52,7 +60,8 @@ export async function makePlugin(load: Load) {
       label: "Probe a model",
       caption: "Open a starter notebook for probewidgets",
       icon: ({ isPalette }: { isPalette?: boolean }) => (isPalette ? undefined : icon),
-      execute: ({ cwd = "" }: { cwd?: string }) => open(starterNotebook(app, cwd)),
+      execute: ({ cwd = "" }: { cwd?: string }) =>
+        starterNotebook(app, cwd).then(open).catch(complain),
     });
     const kernelIconUrl = `data:image/svg+xml,${encodeURIComponent(ICON)}`;
     launcher?.add?.({ command: NEW, category: "Notebook", rank: 10, kernelIconUrl });

@@ -1,10 +1,13 @@
 """Writing, running and opening notebooks."""
 
+import json
 import os
 import shlex
 import sys
 import webbrowser
 from collections.abc import Iterable
+from importlib.resources import files
+from itertools import count
 from pathlib import Path
 from subprocess import Popen
 from tempfile import TemporaryDirectory
@@ -21,6 +24,18 @@ def make(cells: Iterable[tuple[str, str]]) -> Any:
     kinds: dict[str, Any] = {"code": v4.new_code_cell, "markdown": v4.new_markdown_cell}
     made = [kinds[kind](source) for kind, source in cells]
     return v4.new_notebook(cells=made, metadata={"kernelspec": _KERNEL})  # type: ignore[no-untyped-call]
+
+
+def starter(path: Path) -> Any:
+    """The starter notebook to be written at this path, with a study file of its own."""
+    names = (f"{path.stem}{number or ''}.study" for number in count())
+    name = next(name for name in names if not path.with_name(name).exists())
+    in_cell = {"markdown": name, "code": json.dumps(name, ensure_ascii=False)[1:-1]}
+    cells = json.loads(files("probewidgets").joinpath("starter.json").read_bytes())["new"]
+    return make(
+        (cell["cell_type"], cell["source"].replace("probe.study", in_cell[cell["cell_type"]]))
+        for cell in cells
+    )
 
 
 def read(path: Path) -> Any:
