@@ -8,6 +8,7 @@ from typing import NoReturn
 from probewidgets.core.records import Json
 from probewidgets.errors import ModelError
 from probewidgets.models.machine import model_file, required_file
+from probewidgets.models.tokenizing import Tokenizer
 
 _MARK = "\U000f0000"
 """A private-use character. It breaks up special tokens in messages while the template runs."""
@@ -18,7 +19,6 @@ class ChatFormat:
 
     def __init__(self, source: str, config: Json) -> None:
         from jinja2.sandbox import ImmutableSandboxedEnvironment
-        from tokenizers import Tokenizer
 
         settings = json.loads(required_file(source, "tokenizer_config.json").read_bytes())
         # The template is code from whoever published the model, hence the sandbox.
@@ -33,16 +33,13 @@ class ChatFormat:
         self._template = jinja.from_string(
             _template_of(source, settings), {"raise_exception": _refuse, **names}
         )
-        tokenizer = Tokenizer.from_file(required_file(source, "tokenizer.json"))
-        tokenizer.padding = tokenizer.truncation = None
-        self._tokenizer = tokenizer.compile()
+        self._tokenizer = Tokenizer(required_file(source, "tokenizer.json"))
         self.vocabulary = [
-            self._tokenizer.id_to_token(number) or f"<unused {number}>"
+            self._tokenizer.token(number) or f"<unused {number}>"
             for number in range(config["vocab_size"])
         ]
-        self.ends = _end_tokens(source, config, self._tokenizer.token_to_id(names["eos_token"]))
-        added = self._tokenizer.added_tokens.values()
-        specials = sorted((token.content for token in added if token.special), key=len)[::-1]
+        self.ends = _end_tokens(source, config, self._tokenizer.number(names["eos_token"]))
+        specials = sorted(self._tokenizer.special_tokens, key=len)[::-1]
         self._special = re.compile(f"({'|'.join(map(re.escape, specials)) or '(?!)'})")
 
     def encode(self, chat: Sequence[Mapping[str, str]]) -> list[str]:
@@ -59,17 +56,14 @@ class ChatFormat:
         ]
 
     def decode(self, ids: Sequence[int]) -> str:
-        return str(self._tokenizer.decode(ids))
+        return self._tokenizer.decode(ids)
 
     def _guard(self, text: str) -> str:
         text = text.encode(errors="replace").decode()
         return self._special.sub(lambda found: found[0][0] + _MARK + found[0][1:], text)
 
     def _tokens(self, text: str, *, plain: bool) -> list[str]:
-        ids = self._tokenizer.encode(
-            text, add_special_tokens=False, encode_special_tokens=plain
-        ).ids
-        return [self.vocabulary[number] for number in ids]
+        return [self.vocabulary[number] for number in self._tokenizer.encode(text, plain=plain)]
 
 
 def _template_of(source: str, settings: Json) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 from probewidgets.core.ports import Vectors
 from probewidgets.errors import ModelError
 from probewidgets.models.machine import required_file, threads
+from probewidgets.models.tokenizing import Tokenizer
 
 SOURCE = "Xenova/all-MiniLM-L6-v2"
 MAX_TOKENS = 256
@@ -18,22 +19,20 @@ _BATCH_TOKENS = 1024
 
 
 @cache
-def _load() -> tuple[Any, Any]:
+def _load() -> tuple[Tokenizer, Any]:
     import onnxruntime
-    from tokenizers import Tokenizer, Truncation
 
     vocabulary, weights = (required_file(SOURCE, f) for f in ("tokenizer.json", "onnx/model.onnx"))
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads()
     try:
-        tokenizer = Tokenizer.from_file(vocabulary)
+        tokenizer = Tokenizer(vocabulary, MAX_TOKENS)
         session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
     except Exception as error:  # onnxruntime's errors share no narrower base.
         raise ModelError(
             f"{SOURCE} does not load ({error}). Delete {vocabulary.parents[2]} and run this again."
         ) from None
-    tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=MAX_TOKENS)
-    return tokenizer.compile(), session
+    return tokenizer, session
 
 
 def embed(texts: Sequence[str]) -> Vectors:
@@ -41,7 +40,7 @@ def embed(texts: Sequence[str]) -> Vectors:
     tokenizer, session = _load()
     # Cutting first keeps a huge text from being tokenised only to be dropped.
     cut = [text[: 40 * MAX_TOKENS].encode(errors="replace").decode() for text in texts]
-    tokens = [encoding.ids for encoding in tokenizer.encode_batch(cut)]
+    tokens = tokenizer.encode_batch(cut)
     vectors = np.empty((len(texts), 384), np.float32)
     for rows in _batches([len(ids) for ids in tokens]):
         ids = np.zeros((len(rows), len(tokens[rows[0]])), np.int64)

@@ -131,7 +131,7 @@ def test_a_cap_ends_confirming_with_what_it_has():
     _, study = studied(corner, max_calls=210)
     modes = study.failure_modes().confirm(budget=40)
     assert "max_calls" in modes.stopped
-    assert modes.summary()[["inside_size", "outside_size"]].sum(axis=None) == 10
+    assert modes.summary()[["inside_size", "outside_size"]].sum().sum() == 10
 
 
 def test_modes_of_data_are_tested_on_probes_like_their_failures_and_like_their_passes():
