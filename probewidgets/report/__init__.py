@@ -1,5 +1,7 @@
 """A study as one HTML file that needs no network."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from probewidgets.core.paths import output_path
 from probewidgets.core.wording import counted
+from probewidgets.errors import InputError
 from probewidgets.methods.evaluation import Overview
 from probewidgets.report.chart import group_chart
 from probewidgets.version import __version__
@@ -18,22 +21,43 @@ from probewidgets.widgets.markup import Snapshot
 
 MAX_BYTES = 2_900_000
 """Cases are left out until the page is smaller than this. Every figure still counts them."""
-ROOMS = (7_000_000, 3_500_000, 1_500_000, 200_000)
-"""Characters of case text to try, shared among the sections."""
+MAX_ROOM = 7_000_000
+"""Characters of case text in the first try, shared among the sections."""
+_TRIES = 4
 
 
 def write_report(overview: Overview, path: Path, *, texts: bool) -> None:
     """Write the fullest page that is small enough to send."""
-    for room in ROOMS:
-        options = Options(texts=texts, room=room // max(1, len(overview.parts)), report=True)
-        page = _render(overview, options).encode()
+    with _explained(path):
+        file = output_path(path).resolve()
+        # Written beside it first, so that a full disk cannot cut off an earlier report.
+        folder = TemporaryDirectory(dir=file.parent, prefix=".")
+    with folder:
+        page = _fullest_page(overview, texts)
+        (draft := Path(folder.name, "report")).write_bytes(page)
+        with _explained(path):
+            draft.replace(file)
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"The report cannot be written to {path}: {error.strerror or error}. Pass a file in a "
+            "folder that you may write to, such as study.report('~/report.html')."
+        ) from error
+
+
+def _fullest_page(overview: Overview, texts: bool) -> bytes:
+    room = MAX_ROOM // max(1, len(overview.parts))
+    for _ in range(_TRIES):
+        page = _render(overview, Options(texts=texts, room=room, report=True)).encode()
         if len(page) < MAX_BYTES:
             break
-    # Written beside it first, so that a full disk cannot cut off an earlier report.
-    file = output_path(path).resolve()
-    with TemporaryDirectory(dir=file.parent, prefix=".") as folder:
-        (draft := Path(folder, "report")).write_bytes(page)
-        draft.replace(file)
+        room = int(room * (MAX_BYTES / len(page)) ** 2 * 0.8)
+    return page
 
 
 def _render(overview: Overview, options: Options) -> str:

@@ -96,7 +96,7 @@ function Models({ data, node }: { data: Data; node: Linked }) {
     <details open={data.others.length < 4}>
       <summary class="muted">{count(data.others.length, "other model")}</summary>
       <div class="scrolls">
-        <table>
+        <table class="stacks">
           <thead>
             <tr>
               <th>Model</th>

@@ -110,7 +110,7 @@ function Topics(props: { data: Data; chosen?: number; onChoose: (topic?: number)
   const [rows, pager] = usePage([...data.topics.entries()], TOPICS_PER_PAGE);
   return (
     <section class="stack topics">
-      <table aria-label="Failures by topic">
+      <table class="stacks" aria-label="Failures by topic">
         <thead>
           <tr>
             <th>

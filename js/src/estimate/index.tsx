@@ -82,7 +82,7 @@ function Ranking({ data, last }: { data: Data; last: Point }) {
   const [page, pager] = usePage(models, PER_PAGE, { first: models.indexOf(own) });
   return (
     <div class="stack">
-      <table class="ranking" aria-label="Accuracy of each model">
+      <table class="ranking stacks" aria-label="Accuracy of each model">
         <tbody>
           {page.map((model) => (
             <tr key={model.name} aria-current={model === own}>

@@ -91,7 +91,7 @@ function GroupTable(props: Grouping & { overall: number | null; onChoose: Choose
   const [page, pager] = usePage(props.groups, GROUPS_PER_PAGE);
   return (
     <>
-      <table class="groups" aria-label={`Accuracy by ${props.column}`}>
+      <table class="groups stacks" aria-label={`Accuracy by ${props.column}`}>
         <tbody>
           {page.map(({ name, rate }) => (
             <tr key={name}>
