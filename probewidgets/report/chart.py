@@ -51,9 +51,14 @@ def group_chart(evaluation: Json) -> Figure | None:
 def _chart(rows: list[Json], overall: Json, label_width: int, width: int) -> "alt.LayerChart":
     import altair as alt
 
-    names = alt.Y("name:N", sort=None, title=None, axis=alt.Axis(labelLimit=label_width, labelPadding=8))
+    names = alt.Y(
+        "name:N", sort=None, title=None, axis=alt.Axis(labelLimit=label_width, labelPadding=8)
+    )
     shares = alt.X(
-        "value:Q", title=None, scale={"domain": [0, 1]}, axis={"format": "%", "tickCount": width // 80}
+        "value:Q",
+        title=None,
+        scale={"domain": [0, 1]},
+        axis={"format": "%", "tickCount": width // 80},
     )
     by_group = alt.Chart({"values": rows[:MAX_ROWS]}).encode(y=names)
     colour = static.PALETTE[0]

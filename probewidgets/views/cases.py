@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import asdict
 from itertools import chain, zip_longest
 from typing import Any, TypeVar
 
@@ -10,16 +9,17 @@ import numpy as np
 import numpy.typing as npt
 import pandas as pd
 
-from probewidgets.core.codec import encode_messages
+from probewidgets.core.codec import decode_messages, encode_messages
 from probewidgets.core.frames import (
     COLUMNS,
     OPTIONAL_COLUMNS,
-    TEXT,
     TRANSCRIPT_COLUMNS,
     case_row,
     references,
     rows_of,
+    verdict_row,
 )
+from probewidgets.core.messages import calls_in
 from probewidgets.core.records import Attempt, Json
 from probewidgets.core.statistics import Rate
 from probewidgets.views.shared import Room
@@ -41,6 +41,7 @@ _FACTS = (
 )
 _TRANSCRIPT = frozenset((*TRANSCRIPT_COLUMNS, NOTES))
 _ROWS_AT_ONCE = 500
+_SEARCHED = ("id", "question", "response", "feedback", "reference", "contexts", "trace")
 _STANDARD = frozenset((*COLUMNS, *OPTIONAL_COLUMNS, NOTES))
 
 
@@ -64,15 +65,16 @@ def in_turn(queues: Iterable[Iterable[Item]]) -> Iterator[Item]:
 
 def with_words(attempts: pd.DataFrame, words: str) -> pd.DataFrame:
     """The rows that hold every word, in any case. `matches` in the kit does the same."""
-    if not words.strip():
+    if not (wanted := words.lower().split()):
         return attempts
-    texts = attempts.reindex(
-        columns=["id", "question", "response", "feedback", "reference"]
-    ).astype(TEXT)
-    for word in words.split():
-        hits = [texts[name].str.contains(word, case=False, regex=False) for name in texts]
-        texts = texts[pd.concat(hits, axis=1).any(axis=1)]
-    return attempts.loc[texts.index]
+    texts = (_searched_text(row).lower() for row in rows_of(attempts.filter(_SEARCHED)))
+    return attempts[np.array([all(word in text for word in wanted) for text in texts], bool)]
+
+
+def _searched_text(row: Mapping[str, Any]) -> str:
+    trace = decode_messages(row.get("trace", ()))
+    texts = [text for name in row if name != "trace" for text in references(row[name])]
+    return "\n".join([*texts, *(turn.text for turn in trace), *map(str, calls_in(trace))])
 
 
 def case_json(row: Mapping[str, Any], keep: Collection[str] = ()) -> dict[str, Json]:
@@ -91,7 +93,7 @@ def case_json(row: Mapping[str, Any], keep: Collection[str] = ()) -> dict[str, J
 
 def attempt_json(attempt: Attempt) -> dict[str, Json]:
     """`case_json` for a record."""
-    row = case_row(attempt.case) | asdict(attempt.verdict)
+    row = case_row(attempt.case) | verdict_row(attempt.verdict)
     row |= {name: getattr(attempt, name) for name in ("repeat", "response", "reasoning")}
     row["trace"] = encode_messages(attempt.trace) or None
     return case_json({name: value for name, value in row.items() if value is not None})

@@ -91,6 +91,11 @@ def cases(items: Iterable[Mapping[str, Json]]) -> Markup:
         texts = {
             "Question": item.get("question"),
             "Reference": " or ".join(item.get("reference", ())),
+            "Tool calls": "\n".join(
+                f"{call['name']}({call['arguments']})"
+                for turn in item.get("trace", ())
+                for call in turn.get("calls", ())
+            ),
             "Response": item.get("response"),
             "Reason": item.get("feedback"),
         }

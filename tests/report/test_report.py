@@ -10,6 +10,7 @@ import pytest
 
 import probewidgets as pw
 from probewidgets.errors import InputError
+from tests.methods.modes.logs import log
 from tests.report.studies import PRIVATE, full_study
 
 VIEWS = ["evaluation", "estimate", "capabilities", "modes", "attribution", "search", "discovery"]
@@ -43,7 +44,7 @@ def test_it_holds_every_result_in_order_and_calls_no_model(made):
     page = report.read_text(encoding="utf-8")
     assert page.index("toy scores") < page.index("data-view")
     assert "The measured accuracy above supersedes this" in page
-    [image] = re.findall(r'alt="Accuracy by task[^>]+base64,([^"]+)', page)
+    image, _narrow = re.findall(r'alt="Accuracy by task[^>]+base64,([^"]+)', page)
     assert ">addition (50)<" in base64.b64decode(image).decode()
     assert all(words in readable(report) for words in (*PRIVATE, "Seen in production too."))
 
@@ -78,7 +79,7 @@ def test_ten_thousand_long_cases_fit_in_three_megabytes(tmp_path):
 def test_control_characters_in_a_groups_name_are_drawn(tmp_path):
     log = pd.DataFrame({"id": range(20), "topic": ["a\x1b[31m\0", "b\uffff"] * 10, "score": 1})
     page = pw.Study(log).report(tmp_path / "r.html").read_text(encoding="utf-8")
-    [image] = re.findall(r'alt="Accuracy by topic[^>]+base64,([^"]+)', page)
+    image, _narrow = re.findall(r'alt="Accuracy by topic[^>]+base64,([^"]+)', page)
     assert "a\ufffd[31m\ufffd (10)" in base64.b64decode(image).decode()
 
 
@@ -91,6 +92,41 @@ def test_it_never_overwrites_the_study(made):
     study, _, path = made
     with pytest.raises(InputError, match=r"ending in \.html"):
         study.report(path)
+
+
+def test_a_folder_that_cannot_be_written_is_named(tmp_path, monkeypatch):
+    study = pw.Study(pd.DataFrame({"question": ["Why?"], "score": [1]}))
+    (tmp_path / "folder.html").mkdir()
+    with pytest.raises(InputError, match=r"cannot be written to .*folder\.html"):
+        study.report(tmp_path / "folder.html")
+
+    def refuse(*_):  # A folder's permissions would not stop a test that runs as root.
+        raise PermissionError(errno.EACCES, "Permission denied")
+
+    monkeypatch.setattr("os.mkdir", refuse)
+    with pytest.raises(InputError, match=r"Permission denied\. Pass a file in a folder that"):
+        study.report(tmp_path / "r.html")
+
+
+def test_half_an_emoji_in_a_note_or_a_name_is_shown_as_a_mark(tmp_path, word_embedder):
+    study = pw.Study(log(sign=9), embedder=word_embedder)
+    modes, tree = study.failure_modes(), study.capabilities()
+    modes.annotate("m1", "Cut \ud83d off")
+    modes.rename("m1", "Name \ude00")
+    tree.rename(next(iter(tree)).id, "Root \ud83d")
+    everything = readable(study.report(tmp_path / "r.html"))
+    assert all(text in everything for text in ("Cut \ufffd off", "Name \ufffd", "Root \ufffd"))
+
+
+def test_it_says_when_new_cases_have_outdated_the_tree(tmp_path, word_embedder):
+    rows, path = log(sign=9), tmp_path / "s.study"
+    first = pw.Study(rows[:-1], embedder=word_embedder, path=path)
+    first.capabilities()
+    assert "Capabilities are not shown" not in readable(first.report())
+    grown = pw.Study(rows, embedder=word_embedder, path=path)
+    assert "Capabilities are not shown" in readable(grown.report())
+    grown.capabilities()
+    assert "capabilities" in views_in(grown.report())
 
 
 def test_a_full_disk_leaves_the_earlier_report_whole(tmp_path, monkeypatch):

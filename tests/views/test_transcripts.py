@@ -9,7 +9,7 @@ from probewidgets.core import frames
 from probewidgets.core.messages import Image, Message, ToolCall
 from probewidgets.core.records import Attempt, Case, Verdict
 from probewidgets.core.results import Result
-from probewidgets.views.cases import cases_json
+from probewidgets.views.cases import cases_json, with_words
 from probewidgets.views.thumbnails import SIDE, picture_json
 from probewidgets.views.transcripts import MAX_TURNS, NOTES, Note
 from probewidgets.views.view import Options, View
@@ -82,6 +82,11 @@ def test_a_very_long_trace_keeps_its_ends_and_the_noted_step():
     assert len(places) == MAX_TURNS + 1
     assert {0, 1_000, 1_999} <= set(places)
     assert len(json.dumps(row)) < 150_000
+
+
+@pytest.mark.parametrize(("words", "found"), [("FIND 4567", 1), ("trains", 1), ("assistant", 0)])
+def test_a_search_reads_the_trace_and_the_passages(words, found):
+    assert len(with_words(frames.from_attempts([run(0)]), words)) == found
 
 
 def test_a_thumbnail_is_small():

@@ -46,7 +46,9 @@ function EarlierModels(props: { models: Earlier[]; y: Scale; left: number; near:
 /** The estimate and its band against the number of cases. */
 export function Band({ data, last }: { data: Data; last: Point }) {
   const [ref, width] = useWidth();
-  const { trace, earlier } = data;
+  const { trace } = data;
+  // On a phone their names would take half of the chart. They also have a tab of their own.
+  const earlier = width < 440 ? [] : data.earlier;
   const box = { left: 42, right: width - (earlier.length ? 185 : 16), bottom: HEIGHT - 36 };
   const shown = [
     ...trace.flatMap((point) => [point.low, point.high, ...point.random]),
@@ -94,8 +96,12 @@ export function Band({ data, last }: { data: Data; last: Point }) {
         )}
       </svg>
       <figcaption class="row small muted">
-        <i class="key area" /> Estimate and 95% interval
-        <i class="key random" /> Interval of a random sample of that size
+        <span class="row">
+          <i class="key area" /> Estimate and 95% interval
+        </span>
+        <span class="row">
+          <i class="key random" /> Interval of a random sample of that size
+        </span>
       </figcaption>
     </figure>
   );

@@ -16,7 +16,8 @@ import {
   quotesOf,
   Tools,
   Trace,
-  Turns,
+  TurnBox,
+  traceSize,
 } from "./transcript";
 import type { Case, Cases, Tone } from "./types";
 
@@ -30,8 +31,13 @@ export function hasWords(texts: (string | null | undefined)[], query: string): b
 
 /** As `with_words` in probewidgets/views/cases.py. */
 export function matches(item: Case, query: string): boolean {
-  const { id, question, response, feedback, reference = [] } = item;
-  return hasWords([id, question, response, feedback, ...reference], query);
+  if (!query) return true;
+  const { id, question, response, feedback, reference = [], passages = [], trace = [] } = item;
+  const calls = trace
+    .flatMap((turn) => turn.calls ?? [])
+    .flatMap((call) => [call.name, call.arguments]);
+  const texts = [...passages, ...trace].map(({ text }) => text);
+  return hasWords([id, question, response, feedback, ...reference, ...texts, ...calls], query);
 }
 
 /** The columns by which cases can be grouped: the user's own, and these two. */
@@ -96,20 +102,18 @@ export function CaseDetail(props: {
     const turns = item.messages?.filter(
       ({ at }) => Math.sign(at - (item.question_at ?? 0)) === side,
     );
-    return (
-      turns?.[0] && (
-        <div class="trace">
-          <Turns item={item} turns={turns} part="message" />
-        </div>
-      )
-    );
+    return turns?.[0] && <TurnBox item={item} turns={turns} part="message" />;
   };
   const lastSaid = item.trace?.findLast(({ role, text }) => role === "assistant" && text)?.text;
   const inTrace = item.trace && (lastSaid ?? "") === (item.response ?? "");
   const extra = Object.entries(columnsOf(item)).flatMap(([name, value]) =>
     value === undefined ? [] : `${name}: ${value}`,
   );
-  const unmarked = item.extracted && !item.response?.includes(item.extracted);
+  // Of an answer made of tool calls, the trace shows more than the extracted text.
+  const isCalls = item.trace?.some(({ calls }) =>
+    calls?.some(({ name }) => item.extracted?.startsWith(`${name}(`)),
+  );
+  const unmarked = item.extracted && !isCalls && !item.response?.includes(item.extracted);
   const fields: [string, ComponentChildren][] = [
     ["Before", input(-1)],
     ["Tools", item.tools && <Tools item={item} />],
@@ -153,7 +157,8 @@ export function CaseDetail(props: {
 const SHORT_ANSWER = 16;
 
 /** The answer given, beside the right one when both are short. */
-function outcome({ extracted = "", reference = [], status }: Case): string {
+function outcome({ extracted = "", reference = [], status, trace = [] }: Case): string {
+  if (trace.length > 2 && (!extracted || extracted.length > SHORT_ANSWER)) return traceSize(trace);
   const [right] = reference;
   const short = right && Math.max(right.length, extracted.length) <= SHORT_ANSWER;
   return status === "wrong" && extracted && short && extracted !== right

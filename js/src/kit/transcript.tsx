@@ -1,6 +1,6 @@
 // The parts of a case beyond its question and response. See probewidgets/views/transcripts.py.
 import { type ComponentChildren, Fragment } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { WordDiff } from "./diff";
 import { count } from "./format";
 import { answerSpans, evidenceSpans, Marked, referenceSpans } from "./marked";
@@ -153,7 +153,7 @@ function TurnBody(props: { turn: Turn; notes: Note[]; tool?: string; answerOf?: 
 }
 
 /** Turns of the input or of the trace. Steps are numbered from 1. */
-export function Turns(props: { item: Case; turns: Turn[]; part: "message" | "step" }) {
+function Turns(props: { item: Case; turns: Turn[]; part: "message" | "step" }) {
   const { item, turns, part } = props;
   const final = part === "step" && turns.findLast((turn) => turn.role === "assistant" && turn.text);
   let calls: Call[] = [];
@@ -268,24 +268,40 @@ export function ExpectedCalls({ item }: { item: Case }) {
   ));
 }
 
-/** A trace in a box of its own, which opens at the first step with a note. */
+/** Turns in a box of their own, which opens at the first one with a note. */
+export function TurnBox(props: { item: Case; turns: Turn[]; part: "message" | "step" }) {
+  const box = useRef<HTMLElement>(null);
+  useEffect(() => {
+    const noted = box.current?.querySelector<HTMLElement>(".noted");
+    // Without a note, the turns just before the question matter most.
+    const rest = props.part === "message" ? box.current?.scrollHeight : 0;
+    if (box.current) box.current.scrollTop = noted ? noted.offsetTop - 120 : (rest ?? 0);
+  }, [props.item.id]);
+  return (
+    <section
+      ref={box}
+      class={props.turns.length > 4 ? "trace long" : "trace"}
+      aria-label={props.part === "step" ? "Trace" : "Other turns"}
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: a box that scrolls needs the keyboard.
+      tabIndex={0}
+    >
+      <Turns {...props} />
+    </section>
+  );
+}
+
+/** Such as `12 steps, 3 tool calls`. */
+export function traceSize(trace: Turn[]): string {
+  const calls = trace.flatMap((turn) => turn.calls ?? []).length;
+  return `${count((trace.at(-1)?.at ?? 0) + 1, "step")}, ${count(calls, "tool call")}`;
+}
+
 export function Trace({ item }: { item: Case }) {
   const turns = item.trace ?? [];
-  const [showNote] = useState(() => (box: HTMLElement | null) => {
-    const step = box?.querySelector<HTMLElement>(".noted");
-    if (box && step) requestAnimationFrame(() => box.scrollTo(0, step.offsetTop - 120));
-  });
-  const calls = turns.flatMap((turn) => turn.calls ?? []).length;
   return (
     <>
-      {turns.length > 2 && (
-        <div class="small muted">
-          {count((turns.at(-1)?.at ?? 0) + 1, "step")}, {count(calls, "tool call")}
-        </div>
-      )}
-      <div class="trace" ref={showNote}>
-        <Turns item={item} turns={turns} part="step" />
-      </div>
+      {turns.length > 2 && <div class="small muted">{traceSize(turns)}</div>}
+      <TurnBox item={item} turns={turns} part="step" />
     </>
   );
 }

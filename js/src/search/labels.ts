@@ -6,6 +6,8 @@ import { type Frame, type Inks, project } from "./paint";
 
 const LINE = 15;
 const MARGIN = 13;
+/** In a narrower picture, as on a phone, names would be cut off. The list of branches has them. */
+const LEAST_WIDTH = 380;
 
 export interface Label {
   node: Node;
@@ -43,6 +45,7 @@ export function label(
   inks: Inks,
   focus?: Node,
 ): Label[] {
+  if (frame.width < LEAST_WIDTH) return [];
   const reach = frame.size + MARGIN;
   const limit = reach + LINE;
   const labels: Label[] = [];
