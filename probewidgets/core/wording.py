@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from typing import Any
 
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -15,6 +16,18 @@ def listing(lead: str, names: Iterable[object]) -> str:
     """Quoted names after a lead, for an error message, or nothing if there are none."""
     listed = ", ".join(map(repr, names))
     return f"{lead} {listed}" if listed else ""
+
+
+def mended(value: Any) -> Any:
+    """JSON values with U+FFFD for each half of a surrogate pair, such as an emoji cut in two.
+
+    JSON can spell such a half, but UTF-8 cannot, so no page or frame could hold it.
+    """
+    if isinstance(value, str):
+        return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if isinstance(value, dict):
+        return {mended(key): mended(item) for key, item in value.items()}
+    return [mended(item) for item in value] if isinstance(value, list | tuple) else value
 
 
 def xml_safe(text: str) -> str:

@@ -89,6 +89,12 @@ class Database:
         with self.lock, self._explained(self.path):
             return self._connection.execute(sql, values).fetchall()
 
+    def revision(self) -> object:
+        """A value that changes with every write, by this kernel or another."""
+        with self.lock:
+            others = self.query("PRAGMA data_version")
+            return self._connection, self._connection.total_changes, others
+
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """Write all or nothing, with other threads and kernels shut out. May be nested."""

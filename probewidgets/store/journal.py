@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from probewidgets.core.edits import Edit
 from probewidgets.core.records import Json, digest
 from probewidgets.core.results import display
+from probewidgets.core.wording import mended
 from probewidgets.store.database import Database, decode, encode
 from probewidgets.store.images import pack, unpack
 
@@ -22,6 +23,14 @@ def _author() -> str:
         return getpass.getuser()
     except (KeyError, OSError):  # Containers may run under a user id that has no name.
         return "unknown"
+
+
+def _documents(cells: Sequence[str]) -> list[Json]:
+    """An edit's call and effect. A browser may have sent half of an emoji."""
+    return [
+        mended(value) if "\\ud" in cell else value
+        for cell, value in zip(cells, decode(cells), strict=True)
+    ]
 
 
 def _canonical(call: Mapping[str, Json]) -> str:
@@ -73,7 +82,7 @@ class StoredEdits:
             [self.model, *values],
         )
         return [
-            Edit(number, time, author, kind, *decode(documents))
+            Edit(number, time, author, kind, *_documents(documents))
             for number, time, author, kind, *documents in rows
         ]
 

@@ -1,9 +1,9 @@
 """Everything that a study's verbs compose: its data, its model and the ports."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import pandas as pd
 
@@ -22,6 +22,8 @@ from probewidgets.study.overruling import Overrules
 from probewidgets.study.setup import Setup
 
 _RECORDED_BATCH = 16
+
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,24 @@ class Workspace:
 
     def offline(self) -> "Workspace":
         """The same, but stored requests replay and new ones raise `ModelError`."""
-        return replace(self, is_offline=True)
+        return self if self.is_offline else replace(self, is_offline=True)
+
+    def once(self, read: Callable[..., Value], *arguments: Hashable) -> Value:
+        """`read(self, *arguments)`. Offline, it is reused until something is written to the file.
+
+        The sections of a report all read the same attempts, and each other's results.
+        """
+        if not self.is_offline:
+            return read(self, *arguments)
+        key, revision = (read, arguments), self._store.database.revision()
+        kept = self._kept.get(key)
+        if kept is None or kept[0] != revision:
+            kept = self._kept[key] = revision, read(self, *arguments)
+        return cast("Value", kept[1])
+
+    @cached_property
+    def _kept(self) -> dict[Hashable, tuple[object, object]]:
+        return {}
 
     # Configuration
 
@@ -189,11 +208,12 @@ class Workspace:
 
     def attempts(self, *, all_models: bool = False) -> pd.DataFrame:
         """The model's attempts, of any origin, graded, with overruled verdicts applied."""
-        return self._frame(self.models() if all_models else [self.model], drawn_only=False)
+        names = self.models() if all_models else [self.model]
+        return self.once(Workspace._frame, tuple(names), False).copy()
 
     def sample(self) -> pd.DataFrame:
         """The attempts that may enter a rate: those recorded in the data or drawn at random."""
-        return self._frame([self.model], drawn_only=True)
+        return self.once(Workspace._frame, (self.model,), True).copy()
 
     def scores(self) -> pd.DataFrame:
         """Case ids by models, this one first: each one's `sample`, repeats averaged, or NaN."""
@@ -253,7 +273,7 @@ class Workspace:
             tested.name, _kind(tested), tested.identity, tested.description, self.taken
         )
 
-    def _frame(self, names: Sequence[str], *, drawn_only: bool) -> pd.DataFrame:
+    def _frame(self, names: Sequence[str], drawn_only: bool) -> pd.DataFrame:
         """Model by model, in the order of the data, and then the probes."""
         parts = [self._graded(name, drawn_only=drawn_only) for name in names]
         ids = pd.concat(part["id"] for part in parts).unique()

@@ -42,7 +42,7 @@ def _data(tree: SearchTree, options: Options) -> Json:
         "parents": [places.get(node.parent.id, -1) if node.parent else -1 for node in nodes],
         "kinds": "".join(map(_kind, nodes)),
         "outcomes": outcomes,
-        "names": {place: node.label for place, node in enumerate(nodes) if node.case is None},
+        "names": _branch_names(nodes, options.texts),
         "dropped": [place for place, node in enumerate(nodes) if node.dropped],
         "cases": {places[case["id"]]: case for case in _cases(tree, wanted, room, options.texts)},
         "rejections": [
@@ -54,6 +54,16 @@ def _data(tree: SearchTree, options: Options) -> Json:
             }
             for rejection in tree._rejections()[-_REJECTIONS:]
         ],
+    }
+
+
+def _branch_names(nodes: Sequence[Node], texts: bool) -> dict[int, str]:
+    """Any name but a task's may come from a column, or from the words of the questions."""
+    tasks = {node.case.task for node in nodes if node.case}
+    branches = [(place, node.label) for place, node in enumerate(nodes) if node.case is None]
+    return {
+        place: name if texts or name in tasks else f"Branch {number}"
+        for number, (place, name) in enumerate(branches, 1)
     }
 
 

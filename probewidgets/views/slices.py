@@ -83,4 +83,5 @@ VIEW = View(
     summary=_summary,
     findings=_findings,
     queries={"cases": _fetch, "probe": _probe},
+    public=("slices.name", "slices.twins"),
 )

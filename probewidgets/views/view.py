@@ -14,6 +14,7 @@ from pydantic_core import PydanticSerializationError, to_json
 
 from probewidgets.core.records import Json
 from probewidgets.core.results import Result
+from probewidgets.core.wording import mended
 from probewidgets.views.privacy import withhold
 from probewidgets.views.shared import Shared
 
@@ -100,18 +101,7 @@ def encode(value: Json, fallback: Callable[[object], Json] = _plain) -> bytes:
     try:
         return write(value)
     except (PydanticSerializationError, UnicodeEncodeError):
-        return write(_mended(value))
-
-
-def _mended(value: Json) -> Json:
-    """With U+FFFD for each half of a surrogate pair, such as a cut emoji, which UTF-8 lacks."""
-    if isinstance(value, str):
-        return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    if isinstance(value, Shared):
-        return Shared(_mended(value.value), value.size)
-    if isinstance(value, dict):
-        return {_mended(key): _mended(item) for key, item in value.items()}
-    return tuple(map(_mended, value)) if isinstance(value, list | tuple) else value
+        return write(mended(value))
 
 
 def view_of(result: object) -> View[Any] | None:

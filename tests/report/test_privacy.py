@@ -83,7 +83,10 @@ def test_no_column_of_a_log_shows(tmp_path, word_embedder, dropped):
 
 
 def test_no_setting_or_error_of_a_live_model_shows(tmp_path, word_embedder):
-    rows = secret_rows(24)[["id", "messages", "kind", "dataset"]].assign(reference="7")
+    rows = secret_rows(24)[["id", "kind", "dataset"]].assign(reference="7")
+    rows["question"] = [
+        f"Ann has {n} {kind}s. How many are left?" for n, kind in rows["kind"].items()
+    ]
     with ScriptedServer(lambda _: "zebraresponse. The answer is 8.") as server:
         model = pw.Endpoint(
             "toy",
@@ -99,6 +102,7 @@ def test_no_setting_or_error_of_a_live_model_shows(tmp_path, word_embedder):
         for start in (None, list(tree)[-1], next(iter(modes))):
             study.search(start, budget=4)
     assert leaks(study, tmp_path) == []
+    assert views_in(tmp_path / "False.html").count("search") == 3
     assert server.url not in readable(tmp_path / "False.html")
 
 

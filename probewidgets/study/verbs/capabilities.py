@@ -123,13 +123,13 @@ def _state(
         return (
             failure_modes.modes_of(offline)
             if compute
-            else next(iter(failure_modes.stored(offline)), None)
+            else next(iter(offline.once(failure_modes.stored)), None)
         )
 
     def labels(compute: bool) -> Result | None:
         if compute:
             return attributing.attribution_of(offline)
-        return next(iter(attributing.stored(offline)), None)
+        return next(iter(offline.once(attributing.stored)), None)
 
     def search(node: object, budget: int) -> Result:
         return searching.search_from(workspace, node, budget).tree

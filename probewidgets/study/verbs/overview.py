@@ -67,7 +67,7 @@ class Reporting(Verbs):
 def overview_of(workspace: Workspace) -> Overview:
     """What is stored about the workspace's model."""
     offline = workspace.offline()
-    found = {verb: module.stored(offline) for verb, module in _SHOWN.items()}
+    found = {verb: offline.once(module.stored) for verb, module in _SHOWN.items()}
     results = [result for results in found.values() for result in results]
     parts = _latest_of_each_kind(results)
     facts = workspace.describe() | {
