@@ -1,0 +1,173 @@
+"""The experiments on one failure, from asking it again to proving a cause."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+from probewidgets.core.records import Case, digest
+from probewidgets.methods.experiments import isolating, shrinking
+from probewidgets.methods.experiments.changes import Change, rearrangements, steps_of
+from probewidgets.methods.experiments.findings import Finding
+from probewidgets.methods.experiments.isolating import Parts
+from probewidgets.methods.experiments.parts import Part, is_needed, parts_of
+from probewidgets.methods.experiments.sources import Sources
+from probewidgets.methods.experiments.trials import Experiment, Tries, chance_of
+
+LEVEL = 0.03
+"""A change is believed when luck would give its tally less often than this."""
+MAX_REPEATS = 12
+"""Answers on each side of that test."""
+_SEARCHES = 3
+
+
+def mark_of(case: Case) -> str:
+    return digest(case.fingerprint, case.reference, case.reference_calls)[:12]
+
+
+class Examination:
+    """One failure's experiments. No answer is counted twice, or as proof of what it suggested."""
+
+    def __init__(self, case: Case, sources: Sources, library: Iterable[str]) -> None:
+        self.case, self._sources, self._library = case, sources, library
+        self.parts = tuple(
+            part for part in parts_of(case) if self._is_sent(Change.removing([part]))
+        )
+        self._plain = Tries(case)
+        self._tries: dict[Change, Tries] = {}
+        self._partner: Parts = ()
+
+    def run(self, known: Sequence[Change]) -> Experiment[Finding]:
+        """`known` holds the causes of other failures, and may grow while this runs."""
+        yield from self._plain.ask(2)
+        if self._plain.tally() == (1, 2):
+            yield from self._plain.ask(2)
+        passed, asked = self._plain.tally()
+        if passed == asked or 2 * passed > asked:
+            return self._finding()
+        if finding := (yield from self.try_known(known)):
+            return finding
+        for _ in range(_SEARCHES):
+            if passed and asked < 8:  # A search among wavering answers is dear, so make sure.
+                yield from self._plain.ask(8 - asked)
+                passed, asked = self._plain.tally()
+            if 2 * passed > asked or not (change := (yield from self._suspect())):
+                break
+            if finding := (yield from self._proved(change)):
+                return finding
+            passed, asked = self._plain.tally()
+        return self._finding(simplest=(yield from self._simplest()))
+
+    def try_known(self, known: Sequence[Change]) -> Experiment[Finding | None]:
+        """The first of other failures' causes that is this one's too."""
+        fitting = [c for c in known if c not in self._tries and set(c.parts) <= set(self.parts)]
+        for change in fitting[:3]:
+            helped = yield from self._of(change).passes()
+            if helped and (finding := (yield from self._proved(change, since=0))):
+                return finding
+        return None
+
+    def _suspect(self) -> Experiment[Change | None]:
+        """A change that seems to bring the right answer."""
+        needed = tuple(part for part in self.parts if is_needed(part, self.case))
+        spare = tuple(part for part in self.parts if part not in needed)
+        moves = list(filter(self._is_sent, rearrangements(self.case, self._library)))
+        for change in (move for move in moves if move.action == "give"):
+            if (yield from self._helps(change)):
+                return change
+        if removed := (yield from isolating.any_cure(spare, needed, self._cures)):
+            guilty = yield from isolating.smallest_cure(removed, self._cures)
+            others = tuple(part for part in removed if part not in guilty)
+            # If the guilty part does no harm without the others, it misleads only with one of them.
+            if others and (yield from self._cures(others)) and (yield from self._cures(others)):
+                self._partner = yield from isolating.smallest_cure(others, self._cures)
+            return Change.removing(guilty)
+        for change in (move for move in moves if move.action != "give"):
+            if (yield from self._helps(change)):
+                return change
+        return (yield from self._missing_step())
+
+    def _missing_step(self) -> Experiment[Change | None]:
+        """The first step of the worked solution after which the model gets there."""
+        hints = [Change("hint", (Part("step", step),)) for step in steps_of(self.case)]
+        if not hints or not (yield from self._helps(hints[-1], tries=2)):
+            return None
+        low, high = 0, len(hints) - 1
+        while low < high:
+            middle = (low + high) // 2
+            helped = yield from self._helps(hints[middle], tries=2)
+            low, high = (low, middle) if helped else (middle + 1, high)
+        return hints[high]
+
+    def _proved(self, change: Change, since: int | None = None) -> Experiment[Finding | None]:
+        """Ask anew with and without the change, until the difference is clear or out of reach."""
+        tries = self._of(change)
+        since = len(tries.outcomes) if since is None else since
+        yield from tries.ask(3 - len(tries.outcomes) + since)
+        yield from self._plain.ask()
+        while True:
+            changed, plain = tries.tally(since), self._plain.tally()
+            if chance_of(changed, plain) <= LEVEL and 2 * changed[0] > changed[1]:
+                partner = yield from self._proved_partner(change)
+                return self._finding(change, changed, partner)
+            asked, asked_plain = len(tries.outcomes) - since, len(self._plain.outcomes)
+            behind = changed[0] * plain[1] <= plain[0] * changed[1] or 3 * changed[0] < changed[1]
+            if behind or asked >= MAX_REPEATS:
+                return None
+            yield from (tries if asked <= asked_plain else self._plain).ask()
+
+    def _proved_partner(self, change: Change) -> Experiment[Parts]:
+        if not self._partner or change.action != "remove":
+            return ()
+        tries = self._of(Change.removing(self._partner))
+        since = len(tries.outcomes)
+        yield from tries.ask(4)
+        return self._partner if chance_of(tries.tally(since), self._plain.tally()) <= 0.05 else ()
+
+    def _simplest(self) -> Experiment[str | None]:
+        task = self._sources.tasks.get(self.case.task or "")
+        passed, asked = self._plain.tally()
+        if task is None or 2 * passed > asked:
+            return None
+        return (yield from shrinking.simplest(self.case, task)).question
+
+    def _cures(self, parts: Parts) -> Experiment[bool]:
+        return self._helps(Change.removing(parts))
+
+    def _helps(self, change: Change, tries: int = 1) -> Experiment[bool]:
+        """Whether the case passes more often running than it would as it is."""
+        passed, asked = self._plain.tally()
+        times = min(math.ceil(math.log(0.03) / math.log(passed / asked)), 5) if passed else 1
+        for _ in range(tries):
+            if (yield from self._of(change).passes(times)):
+                return True
+        return False
+
+    def _of(self, change: Change) -> Tries:
+        if change not in self._tries:
+            self._tries[change] = Tries(change.applied(self.case, self._sources))
+        return self._tries[change]
+
+    def _is_sent(self, change: Change) -> bool:
+        sent = self._sources.sent
+        return sent(change.applied(self.case, self._sources)) != sent(self.case)
+
+    def _finding(
+        self,
+        change: Change | None = None,
+        changed: tuple[int, int] = (0, 0),
+        partner: Parts = (),
+        simplest: str | None = None,
+    ) -> Finding:
+        outcomes = [o for tries in (self._plain, *self._tries.values()) for o in tries.outcomes]
+        unscored = sum(outcome.passed is None for outcome in outcomes)
+        return Finding(
+            self.case.id,
+            mark_of(self.case),
+            self._plain.tally(),
+            self._plain.example(passed=False),
+            change,
+            changed,
+            (self._of(change) if change else self._plain).example(passed=True),
+            partner,
+            simplest,
+            complete=self._plain.tally()[1] >= 2 and 4 * unscored <= len(outcomes),
+        )

@@ -1,0 +1,146 @@
+"""Runs experiments side by side, within a budget.
+
+What is asked next depends only on earlier answers, and never on the budget or on the order in which
+answers arrive. Since every answer is stored, running again replays, and a larger budget carries on.
+"""
+
+from collections import deque
+from collections.abc import Callable, Collection, Sequence
+from contextlib import closing
+from functools import cached_property
+
+from probewidgets.core.messages import calls_in
+from probewidgets.core.records import Attempt
+from probewidgets.core.wording import counted
+from probewidgets.errors import CapReached
+from probewidgets.methods.experiments import reach
+from probewidgets.methods.experiments.changes import Change
+from probewidgets.methods.experiments.examining import Examination
+from probewidgets.methods.experiments.findings import Finding, Findings, Reach
+from probewidgets.methods.experiments.sources import Sources
+from probewidgets.methods.experiments.trials import Experiment, Outcome, Trial
+
+MAX_SIDE_BY_SIDE = 8
+MAX_REPLY = 4_000
+"""Characters of a reply that are kept for showing, from its end."""
+
+
+class Run:
+    """Fills `findings` as it goes."""
+
+    def __init__(self, sources: Sources, findings: Findings, budget: int) -> None:
+        self._sources, self._findings, self._budget = sources, findings, budget
+        self._outcomes: dict[tuple[str, int], Outcome] = {}
+        self._waiting: deque[Experiment[None]] = deque()
+        self._known: list[Change] = []
+        self._unexplained: list[Examination] = []
+
+    def explain(self, progress: Callable[[int], None]) -> None:
+        """Examine each failure."""
+        self._waiting += map(self._examine, self._sources.failures)
+        self._play(progress)
+        if self._findings.stopped is None and (left := self._left()):
+            self._findings.stopped = (
+                f"The budget of {counted(self._budget, 'answer')} ran out with "
+                f"{counted(left, 'failure')} still to examine. A larger one carries on from here."
+            )
+
+    def try_change(
+        self, change: Change, suggested_by: Collection[str], progress: Callable[[int], None]
+    ) -> None:
+        """Try one change on the failures and on passes."""
+        result = self._findings.reaches.setdefault(change, Reach())
+        self._waiting.append(reach.measure(change, result, self._sources, suggested_by))
+        self._play(progress)
+
+    def _left(self) -> int:
+        return len(self._sources.failures) - len(self._findings.by_id)
+
+    def _examine(self, id: str) -> Experiment[None]:
+        examination = Examination(self._sources.cases[id], self._sources, self._passages)
+        finding = yield from examination.run(self._known)
+        self._note(finding)
+        if finding.outcome == "no cause found":
+            self._unexplained.append(examination)
+
+    def _note(self, finding: Finding) -> None:
+        self._findings.by_id[finding.id] = finding
+        if (change := finding.change) is None or change.action != "remove":
+            return
+        if change not in self._findings.reaches and self._is_shared(change, finding.id):
+            self._findings.reaches[change] = Reach()
+            self._waiting.appendleft(self._follow_up(change, finding.id))
+        shared = self._findings.reaches
+        self._known[:] = [change for change in self._findings.causes() if change in shared]
+
+    def _is_shared(self, change: Change, id: str) -> bool:
+        others = (self._sources.cases[o] for o in self._sources.other_failures if o != id)
+        return any(reach.applies(change, case) for case in others)
+
+    def _follow_up(self, change: Change, suggested_by: str) -> Experiment[None]:
+        """Try a new cause on other cases, and on the failures that were left unexplained."""
+        result = self._findings.reaches[change]
+        yield from reach.measure(change, result, self._sources, [suggested_by])
+        for examination in list(self._unexplained) if result.helps else ():
+            finding = yield from examination.try_known([change])
+            if finding and examination in self._unexplained:
+                self._unexplained.remove(examination)
+                self._note(finding)
+
+    @cached_property
+    def _passages(self) -> list[str]:
+        cases = self._sources.cases.values()
+        return list(dict.fromkeys(text for case in cases for text in case.passages))
+
+    def _play(self, progress: Callable[[int], None]) -> None:
+        """In each round, every experiment under way gets the answers that it waits for."""
+        wanted: dict[Experiment[None], Sequence[Trial]] = {}
+
+        def advance(experiment: Experiment[None], outcomes: Sequence[Outcome] | None) -> None:
+            try:
+                wanted[experiment] = (
+                    next(experiment) if outcomes is None else experiment.send(outcomes)
+                )
+            except StopIteration:
+                wanted.pop(experiment, None)
+
+        try:
+            while wanted or self._waiting:
+                # Few run at first, since one failure's cause is a short cut for the next.
+                width = min(MAX_SIDE_BY_SIDE, 1 + len(self._findings.by_id) // 2)
+                while self._waiting and len(wanted) < width:
+                    advance(self._waiting.popleft(), None)
+                keys = {e: [self._key(trial) for trial in trials] for e, trials in wanted.items()}
+                new = {k: t for e in wanted for k, t in zip(keys[e], wanted[e], strict=True)}
+                if not self._ask(
+                    {k: t for k, t in new.items() if k not in self._outcomes}, progress
+                ):
+                    return
+                for experiment, asked in keys.items():
+                    advance(experiment, [self._outcomes[key] for key in asked])
+        except CapReached as cap:
+            self._findings.stopped = str(cap)
+        finally:
+            progress(self._findings.answers)
+
+    def _key(self, trial: Trial) -> tuple[str, int]:
+        case, number = trial
+        return f"{case.id} {case.reference} {self._sources.sent(case)}", number
+
+    def _ask(self, trials: dict[tuple[str, int], Trial], progress: Callable[[int], None]) -> bool:
+        """False if the budget does not cover the round, of which nothing is then asked."""
+        if len(self._outcomes) + len(trials) > self._budget:
+            return False
+        keys = list(trials)
+        with closing(self._sources.ask(list(trials.values()))) as answers:
+            for at, attempt in answers:
+                self._outcomes[keys[at]] = self._outcome(attempt)
+                self._findings.answers = len(self._outcomes)
+                progress(self._findings.answers)
+        return True
+
+    def _outcome(self, attempt: Attempt) -> Outcome:
+        score = attempt.verdict.score
+        reply = "\n".join([*map(str, calls_in(attempt.trace)), attempt.response or ""]).strip()
+        reply = reply if len(reply) <= MAX_REPLY else f"…{reply[-MAX_REPLY:]}"
+        return Outcome(None if score is None else score >= self._sources.pass_mark, reply)
