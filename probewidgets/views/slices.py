@@ -9,7 +9,13 @@ from probewidgets.core.statistics import Rate
 from probewidgets.errors import cannot_call
 from probewidgets.methods.slices import Slice, Slices
 from probewidgets.views import static
-from probewidgets.views.cases import FETCH_ROOM, cases_json, rate_json, without_quotations
+from probewidgets.views.cases import (
+    cases_json,
+    failures_first,
+    page_json,
+    rate_json,
+    without_quotations,
+)
 from probewidgets.views.view import Options, View
 
 _IN_FINDINGS = 3
@@ -34,7 +40,7 @@ def _data(slices: Slices, options: Options) -> Json:
                 "rate": rate_json(each._rate),
                 "elsewhere": rate_json(each._others),
                 "cases": cases_json(
-                    _failures_first(each), min(options.room, 600_000) // len(listed)
+                    failures_first(each.to_frame()), min(options.room, 600_000) // len(listed)
                 ),
             }
             for each in listed
@@ -42,12 +48,8 @@ def _data(slices: Slices, options: Options) -> Json:
     }
 
 
-def _failures_first(each: Slice) -> pd.DataFrame:
-    return each.to_frame().sort_values("score", kind="stable")
-
-
-def _fetch(slices: Slices, slice: str) -> Json:
-    return cases_json(_failures_first(slices[slice]), FETCH_ROOM)
+def _fetch(slices: Slices, slice: str, start: int, count: int) -> Json:
+    return page_json(failures_first(slices[slice].to_frame()), start, count)
 
 
 def _probe(slices: Slices, slice: str, budget: int) -> Result:

@@ -1,4 +1,3 @@
-import { useEffect, useState } from "preact/hooks";
 import {
   BudgetButton,
   CaseList,
@@ -33,14 +32,8 @@ interface Data {
 }
 
 function Detail({ slice, canSearch }: { slice: Slice; canSearch: boolean }) {
-  const { kernel, act } = useHost();
-  const [fetched, setFetched] = useState<Cases>();
-  useEffect(() => {
-    setFetched(undefined);
-    if (kernel !== "ready" || slice.cases.rows.length >= slice.cases.total) return;
-    act<Cases>("cases", { slice: slice.id }).then(setFetched);
-  }, [slice, kernel, act]);
-  const cases = fetched ?? slice.cases;
+  const { kernel } = useHost();
+  const { rows, total } = slice.cases;
   return (
     <div class="stack">
       {slice.twins.length > 0 && (
@@ -48,7 +41,7 @@ function Detail({ slice, canSearch }: { slice: Slice; canSearch: boolean }) {
           Nearly the same cases, so this could be what matters: {slice.twins.join("; ")}.
         </div>
       )}
-      <CaseList cases={cases.rows} total={cases.total} />
+      <CaseList cases={rows} total={total} query={{ slice: slice.id }} data={slice} />
       {kernel === "ready" && (
         <div class="spread no-print">
           <span class="small muted">

@@ -105,7 +105,7 @@ def steps_of(case: Case) -> list[str]:
 
 
 def _answer_passage(case: Case, library: Iterable[str]) -> str | None:
-    """The data's own, or else, of other cases' passages with the answer, the most like the question."""
+    """The data's own, or else the passage with the answer that is most like the question."""
     named = case.extra.get("reference_contexts")
     if isinstance(named, list) and named:
         return str(named[0])

@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Literal, TypeAlias
 
 from probewidgets.core.messages import Message
@@ -112,4 +113,4 @@ def _system_pieces(text: str) -> list[str]:
 def _sentences(text: str) -> list[str]:
     """Pieces that join to the text again."""
     cuts = sorted({0, *(start for start, _ in sentences(text)[1:]), len(text)})
-    return [text[start:end] for start, end in zip(cuts, cuts[1:], strict=False)]
+    return [text[start:end] for start, end in pairwise(cuts)]

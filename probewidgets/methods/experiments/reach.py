@@ -22,7 +22,7 @@ def applies(change: Change, case: Case) -> bool:
 def measure(
     change: Change, reach: Reach, sources: Sources, suggested_by: Collection[str]
 ) -> Experiment[None]:
-    """Fill `reach`, ten cases at a time. It stops early if the first ten failures all still fail."""
+    """Fill `reach`, ten cases at a time. It stops if the first ten failures all still fail."""
 
     def chosen(ids: Iterable[str]) -> list[Case]:
         cases = (sources.cases[id] for id in ids if id not in suggested_by)

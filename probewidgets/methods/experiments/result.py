@@ -65,9 +65,9 @@ class Explanation(Result):
     def summary(self) -> pd.DataFrame:
         """A row per cause, with the number of `failures` that it was proved for.
 
-        A cause that other cases share was also tried on them. `fixed` is the share of other failures
-        that then pass, and `broken` that of passes that then fail. Each has its 95% interval, and
-        the same share on a plain repeat.
+        A cause that other cases share was also tried on them. `fixed` is the share of other
+        failures that then pass, and `broken` that of passes that then fail. Each has its 95%
+        interval, and the same share on a plain repeat.
         """
         rows = []
         for change, findings in self._findings.causes().items():

@@ -1,0 +1,178 @@
+"""Causes that experiments proved: the guilty part marked, and the replies with and without it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from markupsafe import Markup
+
+from probewidgets.core import frames
+from probewidgets.core.records import Case, Json
+from probewidgets.core.results import Result
+from probewidgets.core.wording import counted
+from probewidgets.errors import cannot_call
+from probewidgets.methods.experiments import Explanation
+from probewidgets.methods.experiments.findings import Finding
+from probewidgets.methods.experiments.groups import Group, groups_of
+from probewidgets.methods.experiments.parts import Part, tool_name, turn_text
+from probewidgets.methods.experiments.result import rates, sentence
+from probewidgets.views import static
+from probewidgets.views.cases import MAX_FETCHED, case_json, rate_json, shorten, without_quotations
+from probewidgets.views.shared import Room
+from probewidgets.views.transcripts import NOTES, Note
+from probewidgets.views.view import Options, View
+
+_WITHOUT_CAUSE = {
+    "no cause found": "No cause found",
+    "bad luck": "Bad luck: these mostly pass when asked again",
+    "untested": "Untested: too many calls failed or verdicts were unsure",
+}
+_LIVE_ROOM = 150_000
+
+
+def _groups(explanation: Explanation) -> list[Group]:
+    findings = list(explanation._findings.by_id.values())
+    rest = (
+        Group(name, [finding for finding in findings if finding.outcome == outcome])
+        for outcome, name in _WITHOUT_CAUSE.items()
+    )
+    return [*groups_of(explanation._findings), *(group for group in rest if group.findings)]
+
+
+def _data(explanation: Explanation, options: Options) -> Json:
+    findings, groups = explanation._findings, _groups(explanation)
+    room = min(options.room, _LIVE_ROOM) if explanation._running else options.room
+    return {
+        "model": explanation._model,
+        "running": explanation._running,
+        "answers": findings.answers,
+        "budget": explanation._budget,
+        "planned": explanation._planned,
+        "stopped": findings.stopped,
+        "can_extend": explanation._extend is not None,
+        "examined": len(findings.by_id),
+        "outcomes": [
+            {"name": name, "count": count}
+            for name, count in Counter(f.outcome for f in list(findings.by_id.values())).items()
+        ],
+        "groups": [_group(explanation, g, room // len(groups), options.texts) for g in groups],
+    }
+
+
+def _group(explanation: Explanation, group: Group, room: int, texts: bool) -> Json:
+    rows, space = [], Room(room)
+    for finding in group.findings:
+        if space.left <= 0:
+            break
+        rows.append(_case(explanation._cases[finding.id], finding))
+        space.spend(rows[-1])
+    shown: dict[str, Json] = {
+        "name": group.name if texts else without_quotations(group.name),
+        "proved": group.name not in _WITHOUT_CAUSE.values(),
+        "cases": {"rows": rows, "total": len(group.findings)},
+    }
+    if group.shared and group.reach:
+        names = ("fixed", "fixed_by_repeat", "broken", "broken_by_repeat")
+        shown["reach"] = dict(zip(names, map(rate_json, rates(group.reach)), strict=True)) | {
+            "sentence": sentence(group.shared, group.reach),
+            "text": shorten(group.shared.text),
+            "helps": group.reach.helps,
+            "unscored": group.reach.unscored,
+        }
+    return shown
+
+
+def _case(case: Case, finding: Finding) -> Json:
+    change = finding.change
+    guilty = change.parts if change else ()
+    label = "the cause" if change and change.action == "remove" else "moved"
+    notes = [*_notes(case, guilty, label), *_notes(case, finding.partner, "misleads with it")]
+    row = {name: cell for name, cell in frames.case_row(case).items() if cell is not None}
+    return case_json(row | {"status": "wrong", NOTES: notes}) | {
+        "trial": {
+            "plain": finding.plain,
+            "changed": finding.changed,
+            "words": change and change.words.capitalize(),
+            "given": shorten(change.text) if change and change.action in ("give", "hint") else None,
+            "failing": finding.failing_reply,
+            "passing": finding.passing_reply,
+            "simplest": finding.simplest,
+        }
+    }
+
+
+def _notes(case: Case, parts: Sequence[Part], label: str) -> Iterator[Note]:
+    for part in parts:
+        places: dict[Any, list[str]] = {
+            "system": [turn.text if turn.role != "user" else "" for turn in case.earlier],
+            "turn": [turn_text(turn) for turn in case.earlier],
+            "context": list(case.passages),
+            "tool": [tool_name(tool) for tool in case.tools],
+            "question": [case.question],
+        }
+        texts, is_piece = places.get(part.kind, []), part.kind in ("system", "question")
+        at = next(
+            (n for n, t in enumerate(texts) if t == part.text or (is_piece and part.text in t)),
+            None,
+        )
+        if at is not None:
+            where: Any = {"system": "message", "turn": "message", "context": "passage"}
+            yield Note(
+                where.get(part.kind, part.kind), at, label, quote=part.text if is_piece else None
+            )
+
+
+def _fetch(explanation: Explanation, group: int, start: int, count: int) -> Json:
+    findings = _groups(explanation)[group].findings
+    page = findings[start : start + min(count, MAX_FETCHED)]
+    rows = [_case(explanation._cases[finding.id], finding) for finding in page]
+    return {"rows": rows, "total": len(findings)}
+
+
+def _extend(explanation: Explanation, budget: int) -> Result:
+    if explanation._extend is None:
+        raise cannot_call(explanation._model, "Experiments need new answers")
+    return explanation._extend(explanation._budget + budget)
+
+
+def _findings(data: Json) -> list[str]:
+    said = []
+    for group in [group for group in data["groups"] if group["proved"]][:3]:
+        size = group["cases"]["total"]
+        proved = f": proved for {counted(size, 'failure')}" if size else ""
+        said.append(
+            f"{group['name']}{proved}. {group.get('reach', {}).get('sentence', '')}".strip()
+        )
+    if data["examined"]:
+        told = ", ".join(f"{each['name']} {each['count']:,}" for each in data["outcomes"])
+        said.append(
+            f"Experiments examined {data['examined']:,} of {counted(data['planned'], 'failure')}: "
+            f"{told}."
+        )
+    return said
+
+
+def _summary(data: Json) -> Markup:
+    rows = [
+        (group["name"], group["cases"]["total"], group.get("reach", {}).get("sentence"))
+        for group in data["groups"]
+    ]
+    return static.join(
+        static.paragraphs(*_findings(data)[-1:] or ["No failure was examined."], data["stopped"]),
+        static.table(["Outcome", "Failures", "On other cases"], rows),
+    )
+
+
+VIEW = View(
+    name="explanation",
+    title="Experiments",
+    result=Explanation,
+    data=_data,
+    summary=_summary,
+    findings=_findings,
+    queries={"cases": _fetch, "extend": _extend},
+    public=(
+        *("outcomes.name", "groups.name", "groups.reach.sentence"),
+        "groups.cases.rows.trial.words",
+    ),
+)
