@@ -18,6 +18,7 @@ from probewidgets.study.verbs.batching import Batching
 from probewidgets.study.verbs.capabilities import Capabilities
 from probewidgets.study.verbs.estimating import Estimating
 from probewidgets.study.verbs.evaluating import Evaluating
+from probewidgets.study.verbs.explaining import Explaining
 from probewidgets.study.verbs.exporting import Exporting
 from probewidgets.study.verbs.failure_modes import FailureModes
 from probewidgets.study.verbs.overview import Reporting
@@ -35,6 +36,7 @@ class Study(
     Searching,
     Attributing,
     FailureModes,
+    Explaining,
     Probing,
     Batching,
     Exporting,

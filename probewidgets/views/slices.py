@@ -1,13 +1,12 @@
 """Weak slices, each with its rate and its cases."""
 
-import pandas as pd
 from markupsafe import Markup
 
 from probewidgets.core.records import Json
 from probewidgets.core.results import Result
 from probewidgets.core.statistics import Rate
 from probewidgets.errors import cannot_call
-from probewidgets.methods.slices import Slice, Slices
+from probewidgets.methods.slices import Slices
 from probewidgets.views import static
 from probewidgets.views.cases import (
     cases_json,

@@ -28,6 +28,7 @@ _VIEW_NAMES = {
     "Discovery": "discovery",
     "Estimate": "estimate",
     "Evaluation": "evaluation",
+    "Explanation": "explanation",
     "Modes": "modes",
     "Overview": "overview",
     "Recheck": "recheck",

@@ -11,6 +11,7 @@ from probewidgets.study.verbs import (
     capabilities,
     estimating,
     evaluating,
+    explaining,
     failure_modes,
     searching,
     slicing,
@@ -27,6 +28,7 @@ _SHOWN = {
     "estimate": estimating,
     "slices": slicing,
     "capabilities": capabilities,
+    "explain": explaining,
     "failure_modes": failure_modes,
     "attribute": attributing,
     "search": searching,
@@ -105,6 +107,7 @@ def _next_step(workspace: Workspace, done: set[str]) -> tuple[str, str]:
         (failed, "failure_modes", "", "groups the failures by how they went wrong"),
         (failed, "slices", "", "finds conditions on the input under which the model does worse"),
         ("evaluate" in done, "capabilities", "", "finds the skills in which the model is weak"),
+        (failed and workspace.live, "explain", "budget=300", "proves causes by experiment"),
         (workspace.live, "search", "budget=200", "looks for new failures beyond the data"),
         (failed, "attribute", "", "labels each failure with its kind of error"),
     ]
