@@ -1,6 +1,6 @@
 """What comparing two logs costs, beside reading them, and how that grows with their size.
 
-    python benchmarks/comparison.py [CASES ...]
+python benchmarks/comparison.py [CASES ...]
 """
 
 import sys

@@ -14,7 +14,7 @@ from probewidgets.core.statistics import Rate
 from probewidgets.core.wording import counted
 from probewidgets.methods.evaluation import Evaluation
 from probewidgets.methods.evaluation.result import status_counts
-from probewidgets.views import static
+from probewidgets.views import measures, static
 from probewidgets.views.cases import (
     cases_json,
     chosen_json,
@@ -66,11 +66,14 @@ def _data(evaluation: Evaluation, options: Options) -> Json:
             "cases": cases_json(latest, options.room),
             "groupings": [],
             "overrules": [],
+            "measures": [],
         }
     columns = dict(islice(_group_columns(verdicts, options), MAX_GROUPINGS))
+    cases = _spread_of_cases(verdicts, next(iter(columns.values()), None), options.room)
     return figures | {
         "planned": None,
-        "cases": _spread_of_cases(verdicts, next(iter(columns.values()), None), options.room),
+        "cases": cases,
+        "measures": measures.measures_json(evaluation, cases["rows"]),
         "groupings": [_grouping(verdicts, name, groups) for name, groups in columns.items()],
         "overrules": _overrules(evaluation, verdicts["id"]),
     }
@@ -127,8 +130,11 @@ def _fetch(
     attempt: tuple[str, int] | None,
     start: int,
     count: int,
+    measure: tuple[str, str] | None = None,
 ) -> Json:
     """Search all the attempts, for a browser that was given only some."""
+    if measure:
+        return page_json(measures.attempts_behind(evaluation, *measure), start, count)
     found = evaluation.to_frame()
     if status:
         found = found[found["status"] == status]
@@ -160,6 +166,7 @@ def _findings(data: Json) -> list[str]:
         findings.append(
             f"The accuracy leaves out {counted(unscored, 'attempt')} with no score: {why}."
         )
+    findings += measures.findings(data["measures"])
     overruled = {(edit["id"], edit["repeat"]) for edit in data["overrules"] if not edit["lapsed"]}
     if overruled:
         findings.append(f"A person overruled {counted(len(overruled), 'verdict')}.")
@@ -183,6 +190,7 @@ def _summary(data: Json) -> Markup:
     return static.join(
         static.paragraphs(*_findings(data) or ["No case has been answered yet."], data["stopped"]),
         static.table(["Status", "Attempts"], [(s, f"{n:,}") for s, n in data["counts"].items()]),
+        measures.summary(data["measures"]),
         *groupings,
         failures and static.heading("Some failures"),
         static.cases(failures[:5]),
@@ -198,5 +206,5 @@ VIEW = View(
     findings=_findings,
     actions={"overrule": button(Evaluation.overrule), "undo": button(Evaluation.undo)},
     queries={"cases": _fetch},
-    public=("spending.role", "groupings.column", "groupings.groups.name"),
+    public=("spending.role", "groupings.column", "groupings.groups.name", *measures.PUBLIC),
 )

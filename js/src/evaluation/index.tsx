@@ -24,6 +24,7 @@ import {
   usePage,
 } from "../kit";
 import { Browser, NO_FILTER } from "./browser";
+import { Measures } from "./measures";
 import css from "./style.css";
 import type { Data, Filter, Grouping } from "./types";
 
@@ -197,6 +198,7 @@ export function Evaluation({ data }: { data: Data }) {
         />
       </div>
       <Notices data={data} />
+      <Measures data={data} />
       {data.planned !== null ? (
         <>
           <Progress label="Evaluating" done={data.asked} total={data.planned} />

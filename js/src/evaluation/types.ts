@@ -1,4 +1,5 @@
 import type { Cases, Rate, Spending, Status } from "../kit";
+import type { Measure } from "./measures";
 
 export interface Overrule {
   edit: number;
@@ -28,6 +29,7 @@ export interface Data {
   cases: Cases;
   groupings: Grouping[];
   overrules: Overrule[];
+  measures: Measure[];
 }
 
 export interface Filter {
