@@ -112,7 +112,10 @@ with span("agent"):
     result = {"role": "tool", "tool_call_id": "c1", "content": "09:00"}
     ask(model="toy", messages=[*turns, call, result], tools=tools)
 found = {
-    "openinference": {"input.value": "What time?", "retrieval.documents.0.document.content": passage},
+    "openinference": {
+        "input.value": "What time?",
+        "retrieval.documents.0.document.content": passage,
+    },
     "opentelemetry": {
         "gen_ai.retrieval.query.text": "What time?",
         "gen_ai.retrieval.documents": json.dumps([{"id": "1", "content": passage}]),

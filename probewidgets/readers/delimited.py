@@ -15,7 +15,7 @@ _SEPARATORS = (",", ";", "\t", "|")
 def read(text: str, source: str, options: Options) -> Table:
     """The separator is the one under which the header names the most known columns."""
     limits.require_size(source, "the number of lines", text.count("\n"), limits.MAX_ROWS)
-    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_FIELD_CHARACTERS))
+    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_CHARACTERS))
 
     def fit(separator: str) -> tuple[int, bool, int, int]:
         top = list(islice(grids.filled(_rows(text[:200_000], separator, source)), 200))
@@ -44,7 +44,7 @@ def _rows(text: str, separator: str, source: str, *, strict: bool = False) -> It
     except csv.Error as error:
         if "field limit" in str(error):
             raise InputError(
-                f"{source}, line {line}: a cell is longer than {limits.MAX_FIELD_CHARACTERS:,} "
+                f"{source}, line {line}: a cell is longer than {limits.MAX_LINE_CHARACTERS:,} "
                 'characters. Shorten it, or close the " that it starts with.'
             ) from error
         raise InputError(

@@ -8,7 +8,7 @@ from typing import Any
 
 from probewidgets.core.wording import listing
 from probewidgets.errors import InputError
-from probewidgets.readers import grids, limits, numeric
+from probewidgets.readers import continued, grids, limits, numeric
 from probewidgets.readers.table import Options, Table
 from probewidgets.readers.values import text_of
 
@@ -32,6 +32,7 @@ def read(path: Path, options: Options) -> Table:
     table = grids.table_of(texts, Table.of([], source), options, ragged=True)
     if _has_formulas(path):
         _note_unsaved_formulas(table, path, fitting[0].title, dict(rows))
+    table.frame = continued.joined(table.frame)
     numeric.read_decimal_commas(table)
     numeric.read_numbers(table, options)
     return table

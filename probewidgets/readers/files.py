@@ -120,4 +120,6 @@ def _json(values: dict[int, Any], path: Path, options: Options) -> Table | Batch
             f"{path.name} holds only a run's totals. Load its folder, with the samples that "
             "--log_samples (lm-evaluation-harness) or --save-details (lighteval) writes."
         )
+    if isinstance(first, dict) and {"prompts", "providers"} <= first.keys():
+        raise NotATable(f"{path.name} configures promptfoo. Load what its -o option writes.")
     return documents.records(values, path.name)

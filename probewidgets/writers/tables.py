@@ -10,12 +10,14 @@ from probewidgets.core import frames
 from probewidgets.core.paths import AnyPath, output_path
 from probewidgets.core.wording import xml_safe
 from probewidgets.errors import InputError
+from probewidgets.readers import continued
 from probewidgets.readers.formulas import inert
 from probewidgets.readers.table import unindexed
 from probewidgets.readers.values import plain, text_of
 
 MAX_EXCEL_CELL = 32_767
 MAX_EXCEL_ROWS = 1_048_575
+_MAY_CONTINUE = (*frames.TRANSCRIPT_COLUMNS, "context")
 
 
 def export(source: Any, path: AnyPath) -> Path:
@@ -23,7 +25,7 @@ def export(source: Any, path: AnyPath) -> Path:
 
     A spreadsheet will not run a cell that starts with ``=``: in Excel files it is typed as text,
     and in CSV it gets an apostrophe in front, which `load` takes off again. Lists and dicts are
-    written as JSON.
+    written as JSON. In Excel, a conversation too long for one cell continues in further columns.
 
     Returns
     -------
@@ -80,6 +82,9 @@ def _excel(table: pd.DataFrame, file: Path) -> None:
     from openpyxl.cell.cell import WriteOnlyCell
 
     texts = [name for name in table if table[name].dtype == frames.TEXT]
+    for name in texts:
+        if (table[name].str.len() > MAX_EXCEL_CELL).any() and name in _MAY_CONTINUE:
+            table = continued.cut(table, name, MAX_EXCEL_CELL)
     too_long = any((table[name].str.len() > MAX_EXCEL_CELL).any() for name in texts)
     if too_long or len(table) > MAX_EXCEL_ROWS:
         raise InputError(

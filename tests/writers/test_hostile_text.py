@@ -13,8 +13,8 @@ import probewidgets as pw
 from probewidgets.core.messages import Message
 from probewidgets.core.records import Case
 from probewidgets.errors import InputError
-from probewidgets.methods.probes.training import write_chats
 from probewidgets.readers.formulas import inert, restored
+from probewidgets.writers.training import write_chats
 
 HOSTILE = [
     "=cmd|' /C calc'!A0",
@@ -101,7 +101,7 @@ def test_training_data_loads_back(tmp_path):
     written = [
         Case(text, text, ("4",), (Message("system", text), Message("user"))) for text in HOSTILE
     ]
-    write_chats(written, tmp_path / "a.jsonl")
+    write_chats(written, tmp_path / "a.jsonl", lambda case: case.reference[0])
     loaded = pw.load(tmp_path / "a.jsonl")
     assert loaded.question.tolist() == [turns[0]["content"] for turns in loaded.context] == HOSTILE
 

@@ -1,15 +1,12 @@
 """New verified cases to train on, kept apart from those that measure the model."""
 
-import json
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from pathlib import Path
+from dataclasses import replace
 
-from probewidgets.core.codec import encode_messages
-from probewidgets.core.messages import Message
 from probewidgets.core.ports import WriteProbes
 from probewidgets.core.records import Case
-from probewidgets.errors import CapReached, InputError
-from probewidgets.methods.probes.changes.kinds import final_answer
+from probewidgets.errors import CapReached
 from probewidgets.methods.probes.screening import Seen
 
 _FRUITLESS_ROUNDS = 3
@@ -26,7 +23,18 @@ def fresh_cases(
 ) -> tuple[list[Case], str]:
     """Up to `count` cases, and why no more. No two, held out or new, differ only in wording."""
     avoid = {question for case in held_out for question in wordings(case)}
-    seen = Seen(avoid)
+    # One question about two different images, or sets of passages, is two cases.
+    seen: defaultdict[str, Seen] = defaultdict(lambda: Seen(()))
+
+    def admit(case: Case) -> bool:
+        alike = seen[replace(case, question="").fingerprint]
+        is_new = alike.admit(case.question) is None
+        for question in wordings(case):
+            alike.admit(question)
+        return is_new
+
+    for case in held_out:
+        admit(case)
     cases: list[Case] = []
     fruitless = 0
     while len(cases) < count and fruitless < _FRUITLESS_ROUNDS:
@@ -36,26 +44,10 @@ def fresh_cases(
         except CapReached as cap:
             return cases, str(cap)
         for case in written:
-            if case.verification == "verified" and not seen.admit(case.question):
+            if case.verification == "verified" and admit(case):
                 cases.append(case)
-                for question in wordings(case):
-                    seen.admit(question)
             avoid.update(wordings(case))
         if not written:
             break
         fruitless = fruitless + 1 if len(cases) == before else 0
     return cases, "No more distinct cases could be made and verified."
-
-
-def write_chats(cases: Sequence[Case], path: Path) -> None:
-    """One line per case: its turns, then the reference as the assistant's reply."""
-    lines = []
-    for case in cases:
-        messages = encode_messages([*case.chat, Message("assistant", final_answer(case))])
-        lines.append(json.dumps({"messages": messages}) + "\n")
-    try:
-        path.write_text("".join(lines), encoding="utf-8")
-    except OSError as error:
-        raise InputError(
-            f"{path} cannot be written: {error.strerror}. Pass another path."
-        ) from error

@@ -20,7 +20,8 @@ class Exporting(Verbs):
             A failure mode, all the modes, any other result or frame, ids, or a list of these.
             Failures of dismissed modes are left out of all the modes.
         folder
-            Gets `cases.jsonl`, `inspect_task.py`, `promptfooconfig.json` and `promptfoo_grader.py`.
+            Gets `cases.jsonl`, which holds each case whole, `inspect_task.py` with its
+            `requests.json`, and `promptfooconfig.json` with `promptfoo_grader.py`.
 
         Returns
         -------

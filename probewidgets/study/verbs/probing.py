@@ -15,12 +15,14 @@ from probewidgets.core.ports import Propose, WriteProbes
 from probewidgets.core.records import Case, ProbeRequest, Proposal
 from probewidgets.errors import InputError, ProbeWarning, require_count
 from probewidgets.methods.probes.changes import CHANGES
+from probewidgets.methods.probes.changes.kinds import final_answer
 from probewidgets.methods.probes.supplying import supply
-from probewidgets.methods.probes.training import fresh_cases, write_chats
+from probewidgets.methods.probes.training import fresh_cases
 from probewidgets.study.verbs.choosing import chosen_cases, every_case, proved_probes
 from probewidgets.study.workspace import Verbs, Workspace
 from probewidgets.tools.resolving import look_ups
 from probewidgets.tools.sandbox import run_python
+from probewidgets.writers.training import write_chats
 
 _UNGUIDED_EXAMPLES = 1_000
 
@@ -64,7 +66,7 @@ class Probing(Verbs):
         if not cases:
             hint = "" if workspace.helper else " Give the study a helper to write them."
             raise InputError(f"There is no training data to write. {shortfall}{hint}")
-        write_chats(cases, file)
+        write_chats(cases, file, final_answer)
         if len(cases) < count:
             warnings.warn(
                 f"Wrote {len(cases)} of {count} cases. {shortfall}", ProbeWarning, stacklevel=2
