@@ -27,6 +27,8 @@ class Field:
     outcome: Outcome
     expected: Json = None
     given: Json = None
+    is_known: bool = True
+    """False for a name that only the response has."""
 
     @property
     def is_wrong(self) -> bool:
@@ -119,7 +121,7 @@ class Comparer:
         for key, value in given.items():
             is_default = schemas.is_default(value, schemas.of_property(schema, key))
             if key not in expected and not self._is_nothing(value) and not is_default:
-                yield Field((*path, key), "extra", None, value)
+                yield Field((*path, key), "extra", None, value, is_known=False)
 
     def _of_lists(
         self, expected: Sequence[Json], given: Sequence[Json], schema: Json, path: Path

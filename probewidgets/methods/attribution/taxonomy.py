@@ -1,9 +1,10 @@
 """The labels that an error can have: the Misattribution Framework's, or the user's own."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from probewidgets.core.applications import Kind
 from probewidgets.core.records import Json, digest
 from probewidgets.errors import InputError
 
@@ -38,6 +39,49 @@ _STANDARD = {
     "Safety": {"Safety Concerns": "could cause harm"},
     "Other Errors": {"Others": "a fault that no other label describes"},
 }
+_OF_APPLICATIONS: dict[Kind, dict[str, dict[str, str]]] = {
+    "labels": {
+        "Classification": {
+            "Wrong Label": "picks another of the labels",
+            "Invented Label": "answers with a label that is not in the set",
+            "Several Labels": "gives more than one label where one is wanted",
+            "Missing Label": "leaves out a label, or names none",
+            "Extra Label": "adds a label that does not apply",
+        }
+    },
+    "json": {
+        "Structured Output": {
+            "Invalid JSON": "gives no JSON, or JSON that cannot be parsed",
+            "Missing Field": "leaves out a field or an item of a list",
+            "Extra Field": "adds a field, a value or an item that is not expected",
+            "Wrong Value": "gives a field a wrong value",
+            "Wrong Type": "gives a field a value of the wrong type",
+        }
+    },
+    "calls": {
+        "Tool Use": {
+            "Missing Call": "leaves out a call that is needed",
+            "Extra Call": "makes a call that is not needed",
+            "Wrong Tool": "calls one tool in place of another",
+            "Unknown Tool": "calls a tool that it was not given",
+            "Missing Argument": "leaves out an argument",
+            "Extra Argument": "passes an argument that is not expected",
+            "Wrong Argument": "passes a wrong value",
+            "Wrong Argument Type": "passes a value of the wrong type",
+            "Invalid Arguments": "passes arguments that are not JSON, or that the schema forbids",
+            "Repeated Call": "repeats a failing call unchanged",
+            "Ignored Error": "carries on after a tool's error",
+        }
+    },
+    "retrieval": {
+        "Retrieval": {
+            "Not Retrieved": "the passages do not hold the answer",
+            "Needless Abstention": "says that it has no answer, though a passage holds it",
+            "Misread Passages": "gives another answer, though a passage holds the right one",
+        }
+    },
+}
+"""Rules prove these from the structure of a case."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +115,13 @@ class Taxonomy:
         if twice := [label.name for label in labels if keys.count(_key(label.name)) > 1]:
             raise InputError(f"The taxonomy has {twice[0]!r} twice. Give each label its own name.")
         return cls(tuple(labels))
+
+    def extended(self, kinds: Collection[Kind]) -> "Taxonomy":
+        """With the labels for these kinds of application. A user's own taxonomy stays as it is."""
+        if self != Taxonomy.of():
+            return self
+        added = [Taxonomy.of(each) for kind, each in _OF_APPLICATIONS.items() if kind in kinds]
+        return Taxonomy((*(label for each in added for label in each.labels), *self.labels))
 
     @classmethod
     def from_json(cls, rows: Json) -> "Taxonomy":

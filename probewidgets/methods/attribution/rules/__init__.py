@@ -5,6 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 
+from probewidgets.core.applications import Application
 from probewidgets.core.parsing.responses import marked_answer, visible
 from probewidgets.core.records import Attempt, Case, Verdict
 from probewidgets.methods.attribution.rules import (
@@ -14,6 +15,7 @@ from probewidgets.methods.attribution.rules import (
     quantities,
     texts,
 )
+from probewidgets.methods.attribution.rules.applications import causes
 from probewidgets.methods.attribution.rules.arithmetic import Step, steps_in
 from probewidgets.methods.attribution.rules.symptoms import Diagnosis, Span, Symptom, quoted
 
@@ -24,8 +26,10 @@ _UNCLEAR = Symptom("Gives no clear answer", "No one answer can be picked out of 
 _OUTRIGHT = 300
 
 
-def diagnose(attempt: Attempt) -> Diagnosis:
+def diagnose(attempt: Attempt, application: Application | None = None) -> Diagnosis:
     """The symptoms of a failed attempt, the most telling first. It guesses nothing."""
+    if application and (proved := causes(attempt, application)):
+        return Diagnosis(tuple(proved), proved[0].name)
     if attempt.response is None:
         return Diagnosis(())
     case, response = attempt.case, attempt.response

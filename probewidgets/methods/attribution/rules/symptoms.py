@@ -1,5 +1,6 @@
 """What the rules report."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TypeAlias
@@ -23,6 +24,12 @@ class Symptom:
     """A narrower `name`, for when many failures share the symptom."""
     vague: bool = False
     """It says little more than that the answer is wrong."""
+    proved: bool = False
+    """The structure of the case proves it, so it makes a card with no helper."""
+    wider: tuple[str, ...] = ()
+    """Ever broader names for a proved symptom, for when few failures share `name`."""
+    quote: str | None = None
+    """The evidence, when it is in the trace and so has no `span`."""
 
     def moved(self, by: int) -> "Symptom":
         """The same, where so many more characters come before the evidence."""
@@ -61,6 +68,19 @@ class Diagnosis:
 
     def _telling(self) -> list[Symptom]:
         return [s for rank, s in enumerate(self.symptoms) if not rank or (s.label and not s.vague)]
+
+
+def cause(*names: str, feedback: str, label: str, quote: str | None = None) -> Symptom:
+    """A proved symptom, with its names from the narrowest to the broadest."""
+    return Symptom(names[0], feedback, label, proved=True, wider=names[1:], quote=quote)
+
+
+def distinct(symptoms: Iterable[Symptom]) -> list[Symptom]:
+    """The first symptom of each name."""
+    first: dict[str, Symptom] = {}
+    for symptom in symptoms:
+        first.setdefault(symptom.name, symptom)
+    return list(first.values())
 
 
 def written(value: Fraction) -> str:

@@ -1,0 +1,95 @@
+"""What kind of application the data comes from, and what only all of its attempts can show."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+import pandas as pd
+
+from probewidgets.core import frames, retrieval
+from probewidgets.core.parsing.labels import Labels, labels_of
+from probewidgets.core.parsing.responses import visible
+from probewidgets.core.records import Attempt, Case
+from probewidgets.core.structured.objects import expected_objects
+from probewidgets.core.structured.runs import Harmless
+
+Kind: TypeAlias = Literal["labels", "json", "calls", "retrieval"]
+LabelSet: TypeAlias = tuple[str, ...]
+
+MIN_QUOTED = 0.5
+"""Unless this share of passing cases have their answer in a passage, answers are worked out and
+not quoted, and an answer's absence says nothing of the retriever."""
+_SAMPLE = 300
+
+
+@dataclass(frozen=True)
+class Application:
+    """The default is that of plain questions and answers."""
+
+    kinds: frozenset[Kind] = frozenset()
+    labels: Labels | None = None
+    confusions: Counter[tuple[LabelSet, LabelSet | None]] = field(default_factory=Counter)
+    """How many failures have each pair of expected and given labels."""
+    harmless: Harmless = field(default_factory=Harmless)
+    quotes_passages: bool = True
+
+    @classmethod
+    def of(cls, attempts: pd.DataFrame, pass_mark: float) -> "Application":
+        """From one model's attempts. Cases from tasks have rules of their own."""
+        if "task" in attempts:
+            attempts = attempts[attempts["task"].isna()]
+        texts = ["id", "question", "reference", "response", "score", "extracted", "origin"]
+        plain = frames.to_attempts(attempts[texts])
+        labels = labels_of(attempt.case for attempt in plain if attempt.case.origin == "data")
+        failures = [attempt for attempt in plain if attempt.failed(pass_mark)]
+        with_calls = _having(attempts, "reference_calls")
+        has: dict[Kind, bool] = {
+            "labels": labels is not None,
+            "json": any(expected_objects(attempt.case) for attempt in plain),
+            "calls": len(with_calls) > 0 or _calls_tools(attempts),
+            "retrieval": labels is None and len(_having(attempts, "contexts")) > 0,
+        }
+        passing = _having(attempts[attempts["score"] >= pass_mark], "contexts")
+        some = frames.to_cases(passing.iloc[:: len(passing) // _SAMPLE + 1])
+        quoted = [bool(retrieval.holders(case)) for case in some if case.reference]
+        return cls(
+            frozenset(kind for kind in has if has[kind]),
+            labels,
+            Counter(
+                (expected_labels(each.case, labels), given_labels(each, labels))
+                for each in failures
+                if labels
+            ),
+            Harmless.of(frames.to_attempts(with_calls), pass_mark) if has["calls"] else Harmless(),
+            sum(quoted) >= MIN_QUOTED * len(quoted),
+        )
+
+    def holders(self, case: Case) -> tuple[int, ...] | None:
+        """`retrieval.holders`, where that says something about this application."""
+        is_telling = self.quotes_passages or "reference_contexts" in case.extra
+        if "retrieval" not in self.kinds or not is_telling or expected_objects(case):
+            return None
+        return retrieval.holders(case)
+
+
+def expected_labels(case: Case, labels: Labels) -> LabelSet:
+    """The labels of the first accepted answer."""
+    return (labels.named(case.reference[0]) or ()) if case.reference else ()
+
+
+def given_labels(attempt: Attempt, labels: Labels) -> LabelSet | None:
+    """The labels that an attempt answers. None if its answer is anything else."""
+    return labels.named(answer_of(attempt))
+
+
+def answer_of(attempt: Attempt) -> str:
+    return attempt.verdict.extracted or visible(attempt.response or "").text
+
+
+def _having(attempts: pd.DataFrame, column: str) -> pd.DataFrame:
+    return attempts[attempts[column].notna()] if column in attempts else attempts.iloc[:0]
+
+
+def _calls_tools(attempts: pd.DataFrame) -> bool:
+    traces = attempts["trace"].dropna() if "trace" in attempts else ()
+    return any(turn.get("tool_calls") for trace in traces for turn in trace)

@@ -1,0 +1,71 @@
+"""Whether the passages that a reader was given hold the answer."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from probewidgets.core.frames import references
+from probewidgets.core.parsing.amounts import amounts_in, as_amount
+from probewidgets.core.parsing.prose import plain
+from probewidgets.core.records import Case
+
+MAX_READ = 50_000
+"""Characters of a passage in which numbers are looked for by value."""
+LONG_ANSWER = 8
+"""An answer of more words than this is likely to be reworded."""
+
+_NOT_QUOTED = re.compile(r" (?:yes|no|true|false|[a-j]|none|unknown|unanswerable|n a|no answer) ")
+_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+
+_plain = lru_cache(maxsize=4_096)(plain)
+
+
+def holders(case: Case) -> tuple[int, ...] | None:
+    """The places of the passages that hold the answer. None when rules cannot tell.
+
+    A `reference_contexts` column names the passages that are needed. Without one, a passage must
+    have the reference's own words or value, and the answer is absent if no passage comes near.
+    """
+    if not case.passages:
+        return None
+    if needed := references(case.extra.get("reference_contexts", ())):
+        found = [[at for at, p in enumerate(case.passages) if _overlap(n, p)] for n in needed]
+        if all(found):
+            return tuple(sorted({at for places in found for at in places}))
+    answers = [
+        a for a in case.reference if plain(a).strip() and not _NOT_QUOTED.fullmatch(plain(a))
+    ]
+    places = [at for at, p in enumerate(case.passages) if any(holds(p, a) for a in answers)]
+    if places:
+        return tuple(places)
+    if needed:
+        return None if any(found) else ()
+    is_near = any(_is_near(answer, case.passages) for answer in answers)
+    return None if is_near or not answers else ()
+
+
+def holds(passage: str, answer: str) -> bool:
+    """Whether a text has an answer's words in a row, or its value if it is a number."""
+    wanted, text = plain(answer), _plain(passage)
+    if _UNSPACED.search(answer):
+        return wanted.replace(" ", "") in text.replace(" ", "")
+    if re.sub(r"^ (?:the|an?) (?=.)", " ", wanted) in text:
+        return True
+    amount = as_amount(answer)
+    if amount is None or (amount.end < len(answer) and not amount.unit):
+        return False
+    return any(each.value == amount.value for each in amounts_in(passage[:MAX_READ]))
+
+
+def _is_near(answer: str, passages: Sequence[str]) -> bool:
+    """Whether one passage has so many of the answer's words that it may say the same."""
+    words = plain(answer).split()
+    stems = {f" {word[:6]}" if word.isalpha() else f" {word} " for word in words}
+    share = 0.6 if len(words) > LONG_ANSWER else 1
+    return any(sum(stem in _plain(p) for stem in stems) >= share * len(stems) for p in passages)
+
+
+def _overlap(needed: str, passage: str) -> bool:
+    """Whether one text is within the other, as when a document is cut into chunks."""
+    shorter, longer = sorted((_plain(needed), _plain(passage)), key=len)
+    return bool(shorter.strip()) and shorter in longer
