@@ -145,6 +145,8 @@ CALLS = [
     ),
     ([want("find", to="2024-05-03")], calling(("find", {"to": "3 May 2024"})), "wrong"),
     ([want("find", to=LONG)], calling(("find", {"to": "A late, dented parcel"})), "unsure"),
+    ([{"name": "book"}], calling(("book", {"to": "Bern"})), "correct"),
+    ([{"name": "book"}], calling(("book", {})), "wrong"),
     ([], saying("Hello."), "correct"),
     ([], calling(("find", {})), "wrong"),
     ([ROME], run(("book", {"to": "Rom"}, "Error: no such city"), BOOKED), "correct"),

@@ -108,11 +108,12 @@ def pair(case: Case, trace: Sequence[Message]) -> list[Pairing]:
     """The steps in order, each with the expected call that it answers; then those never made.
 
     Calls may come in any order. Those to one tool are paired so that the fewest arguments differ.
+    An expected call with no `arguments` accepts any.
     """
     steps, by_tool = steps_in(trace), schemas.of_tools(case.tools)
-    wanted: dict[str, list[Mapping[str, Json]]] = {}
+    wanted: dict[str, list[Mapping[str, Json] | None]] = {}
     for call in case.reference_calls or ():
-        wanted.setdefault(call["name"], []).append(call.get("arguments") or {})
+        wanted.setdefault(call["name"], []).append(call.get("arguments"))
     answered: dict[int, Pairing] = {}
     missing = []
     for tool, expected in wanted.items():
@@ -124,14 +125,17 @@ def pair(case: Case, trace: Sequence[Message]) -> list[Pairing]:
 
 
 def _pair_one_tool(
-    tool: str, expected: Sequence[Mapping[str, Json]], made: Sequence[Step], schema: Json
+    tool: str, expected: Sequence[Mapping[str, Json] | None], made: Sequence[Step], schema: Json
 ) -> list[Pairing]:
     def paired(row: int, column: int) -> Pairing:
-        step = made[column]
-        given = step.call.values
-        fields = _ARGUMENTS.fields(expected[row], given, schema) if given is not None else None
-        unreadable = [Field((), "type", expected[row], step.call.arguments)]
-        return Pairing(tool, expected[row], step, tuple(unreadable if fields is None else fields))
+        step, wanted = made[column], expected[row]
+        if (given := step.call.values) is None:
+            fields = [Field((), "type", wanted, step.call.arguments)]
+        elif wanted is None:
+            fields = against_schema(step.call, schema)
+        else:
+            fields = _ARGUMENTS.fields(wanted, given, schema)
+        return Pairing(tool, wanted or {}, step, tuple(fields))
 
     rows, columns = range(len(expected)), range(len(made))
     if len(expected) * len(made) > 4 * MAX_PAIRINGS:
@@ -145,7 +149,7 @@ def _pair_one_tool(
         pairs = cheapest_pairs(costs)
     column_of = dict(pairs)
     return [
-        paired(r, column_of[r]) if r in column_of else Pairing(tool, expected[r], None)
+        paired(r, column_of[r]) if r in column_of else Pairing(tool, expected[r] or {}, None)
         for r in rows
     ]
 

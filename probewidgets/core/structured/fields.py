@@ -46,7 +46,8 @@ class Field:
 
     def __str__(self) -> str:
         if self.outcome == "missing":
-            return f"`{self.place}` is missing; expected {written(self.expected)}"
+            wanted = "" if self.expected is None else f"; expected {written(self.expected)}"
+            return f"`{self.place}` is missing{wanted}"
         given = f"`{self.place}` is {written(self.given)}"
         if self.outcome == "extra":
             return f"{given}, and is not expected"
@@ -174,6 +175,18 @@ class Comparer:
 
     def _is_nothing(self, value: Json) -> bool:
         return value is None if self.strict else is_blank(value)
+
+
+def leaves(field: Field) -> list[Field]:
+    """A field whose object or list of objects is missing, extra or retyped, as its own fields."""
+    side = "given" if field.outcome == "extra" else "expected"
+    value = accepted(getattr(field, side))[0]
+    has_objects = isinstance(value, list) and any(isinstance(item, dict) for item in value)
+    if not (has_objects or (isinstance(value, dict) and value)) or len(field.path) >= MAX_DEPTH:
+        return [field]
+    parts = enumerate(value) if has_objects else value.items()
+    inner = (Field((*field.path, key), field.outcome, **{side: part}) for key, part in parts)
+    return [leaf for each in inner for leaf in leaves(each)]
 
 
 def distance(fields: Sequence[Field]) -> float:
