@@ -47,3 +47,30 @@ def log(rows):
             for at, r in enumerate(rows)
         ]
     )
+
+
+def tickets():
+    """Ten tickets in each of four classes, with eleven failures."""
+    wrong = {
+        "feature_request": ["bug"] * 5,
+        "billing": ["refund"] * 2,
+        "refund": ["Billing"] * 2,
+        "bug": ["crash report"] * 2,
+    }
+    return log(
+        {"reference": label, "response": [*given, *[label] * 10][at]}
+        for label, given in wrong.items()
+        for at in range(10)
+    )
+
+
+def invoices(swaps=True):
+    """Of twelve, 0 to 3 swap day and month, 2 to 5 lack the tax, and 6 and 7 are broken."""
+    rows = []
+    for at in range(12):
+        right = {"vendor": f"Secret {at}", "due_date": f"2024-03-{at % 2 + 1:02}", "tax": at + 1}
+        given = right | ({"due_date": f"2024-{at % 2 + 1:02}-03"} if swaps and at < 4 else {})
+        text = json.dumps({k: v for k, v in given.items() if k != "tax" or not 2 <= at < 6})
+        broken = text.replace("}", ",}")
+        rows.append({"reference": json.dumps(right), "response": broken if at in (6, 7) else text})
+    return log(rows)

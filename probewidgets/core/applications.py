@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 import pandas as pd
@@ -64,6 +65,15 @@ class Application:
             sum(quoted) >= MIN_QUOTED * len(quoted),
         )
 
+    @cached_property
+    def overused(self) -> set[LabelSet | None]:
+        """The labels that attract a tenth of all failures, and thrice their even share."""
+        given: Counter[LabelSet | None] = Counter()
+        for (_, labels), count in self.confusions.items():
+            given[labels] += count
+        least = max(0.1, 3 / len(self.labels.names)) * given.total() if self.labels else 0
+        return {labels for labels, count in given.items() if count >= least}
+
     def holders(self, case: Case) -> tuple[int, ...] | None:
         """`retrieval.holders`, where that says something about this application."""
         is_telling = self.quotes_passages or "reference_contexts" in case.extra
@@ -79,7 +89,7 @@ def expected_labels(case: Case, labels: Labels) -> LabelSet:
 
 def given_labels(attempt: Attempt, labels: Labels) -> LabelSet | None:
     """The labels that an attempt answers. None if its answer is anything else."""
-    return labels.named(answer_of(attempt))
+    return labels.named(visible(attempt.response or "").text) or labels.named(answer_of(attempt))
 
 
 def answer_of(attempt: Attempt) -> str:

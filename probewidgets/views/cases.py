@@ -9,6 +9,7 @@ import numpy as np
 import numpy.typing as npt
 import pandas as pd
 
+from probewidgets.core.applications import Application
 from probewidgets.core.codec import decode_messages, encode_messages
 from probewidgets.core.frames import (
     COLUMNS,
@@ -22,6 +23,7 @@ from probewidgets.core.frames import (
 from probewidgets.core.messages import calls_in
 from probewidgets.core.records import Attempt, Json
 from probewidgets.core.statistics import Rate
+from probewidgets.views.differences import APPLICATION, with_differences
 from probewidgets.views.shared import Room
 from probewidgets.views.transcripts import NOTES, transcript_json
 
@@ -42,7 +44,7 @@ _FACTS = (
 _TRANSCRIPT = frozenset((*TRANSCRIPT_COLUMNS, NOTES))
 _ROWS_AT_ONCE = 500
 _SEARCHED = ("id", "question", "response", "feedback", "reference", "contexts", "trace")
-_STANDARD = frozenset((*COLUMNS, *OPTIONAL_COLUMNS, NOTES))
+_STANDARD = frozenset((*COLUMNS, *OPTIONAL_COLUMNS, NOTES, APPLICATION))
 
 
 def shorten(text: str, limit: int = MAX_TEXT) -> str:
@@ -83,6 +85,9 @@ def case_json(row: Mapping[str, Any], keep: Collection[str] = ()) -> dict[str, J
     item |= {name: shorten(str(row[name])) for name in _TEXTS if name in row}
     if "reference" in row:
         item["reference"] = [shorten(answer) for answer in references(row["reference"])]
+    row, differences = with_differences(row)
+    if differences:
+        item["differences"] = differences
     if not _TRANSCRIPT.isdisjoint(row):
         item |= transcript_json(row)
     others = {name: row[name] for name in row if name not in _STANDARD and name not in keep}
@@ -91,11 +96,11 @@ def case_json(row: Mapping[str, Any], keep: Collection[str] = ()) -> dict[str, J
     return item
 
 
-def attempt_json(attempt: Attempt) -> dict[str, Json]:
+def attempt_json(attempt: Attempt, application: Application | None = None) -> dict[str, Json]:
     """`case_json` for a record."""
     row = case_row(attempt.case) | verdict_row(attempt.verdict)
     row |= {name: getattr(attempt, name) for name in ("repeat", "response", "reasoning")}
-    row["trace"] = encode_messages(attempt.trace) or None
+    row |= {"trace": encode_messages(attempt.trace) or None, APPLICATION: application}
     return case_json({name: value for name, value in row.items() if value is not None})
 
 

@@ -1,4 +1,4 @@
-"""Expected beside given, for a case's JSON object or tool calls. See `js/src/kit/differences.tsx`."""
+"""Expected beside given, for an object or tool calls. See `js/src/kit/differences.tsx`."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

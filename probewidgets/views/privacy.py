@@ -26,7 +26,7 @@ _LEFT_OUT_OF_A_CASE = frozenset(
     {
         *("question", "reference", "response", "reasoning", "extracted", "feedback", "evidence"),
         *("messages", "passages", "tools", "images", "trace", "reference_calls", "notes"),
-        *("marks", "extra", "change"),
+        *("differences", "marks", "extra", "change"),
     }
 )
 _STAND_INS = {

@@ -9,8 +9,8 @@ from functools import lru_cache
 from typing import Literal
 
 from probewidgets.core.parsing.responses import visible
-from probewidgets.core.records import Case, Json
-from probewidgets.core.structured.fields import Comparer, Field, distance
+from probewidgets.core.records import Attempt, Case, Json
+from probewidgets.core.structured.fields import Comparer, Field, distance, leaves
 
 MAX_JSON = 200_000
 """Characters in a reference or in a response that is compared field by field."""
@@ -78,6 +78,13 @@ def compare(case: Case, response: str) -> Compared | None:
     if len({any(field.is_wrong for field in one.fields) for one in found}) > 1:
         return Compared(last.expected, last.fields, last.text, "several")
     return last
+
+
+def wrong_fields(attempt: Attempt) -> set[str]:
+    """The names of the fields that are wrong. Empty if the response has no object to compare."""
+    compared = compare(attempt.case, attempt.response or "")
+    fields = compared.fields if compared else ()
+    return {leaf.name for field in fields if field.is_wrong for leaf in leaves(field)}
 
 
 @lru_cache(maxsize=1_024)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, TypeAlias
 
+from probewidgets.core.applications import Application
 from probewidgets.core.codec import encode_messages
 from probewidgets.core.records import Attempt, Maker, digest
 from probewidgets.methods.attribution.rules import diagnose
@@ -69,12 +70,14 @@ def fingerprint(attempt: Attempt) -> str:
     return digest(case.fingerprint, case.reference, case.reference_calls, attempt.response, trace)
 
 
-def by_rules(attempt: Attempt, taxonomy: Taxonomy) -> Note:
+def by_rules(attempt: Attempt, taxonomy: Taxonomy, application: Application | None = None) -> Note:
     """The labels that rules can prove. The grade follows the score: partial credit is 2."""
-    diagnosis = diagnose(attempt)
+    diagnosis = diagnose(attempt, application)
     marks = tuple(
         Mark(
-            label.name, "rule", (attempt.response or "")[slice(*found.span)] if found.span else None
+            label.name,
+            "rule",
+            (attempt.response or "")[slice(*found.span)] if found.span else found.quote,
         )
         for found in diagnosis.findings
         if (label := taxonomy.find(found.label))

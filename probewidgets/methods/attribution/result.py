@@ -4,13 +4,14 @@ import json
 import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from probewidgets.core import edits
+from probewidgets.core.applications import Application
 from probewidgets.core.edits import OVERRULE, Edit, EditLog
 from probewidgets.core.paths import AnyPath, output_path
 from probewidgets.core.ports import Overrule
@@ -35,6 +36,7 @@ class Sources:
     overrule: Overrule
     rubric: str | None = None
     helper_is_model: bool = False
+    application: Application = field(default_factory=Application)
 
 
 class Attribution(Result):
@@ -209,7 +211,11 @@ class Attribution(Result):
             corrections = [edit for edit in standing if edit.kind == RELABEL]
             if self._latest is None or overrules != self._overrules:
                 draft = Draft.of(
-                    self._sources.candidates(), self._taxonomy, self._judged, self._ruled
+                    self._sources.candidates(),
+                    self._taxonomy,
+                    self._judged,
+                    self._ruled,
+                    self._sources.application,
                 )
             elif corrections != self._corrections:
                 draft = self._latest.draft

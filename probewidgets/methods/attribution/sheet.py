@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from probewidgets.core import frames
+from probewidgets.core.applications import Application
 from probewidgets.core.edits import Edit
 from probewidgets.core.records import Attempt, digest
 from probewidgets.methods.attribution import learning, notes
@@ -40,10 +41,16 @@ class Draft:
     notes: Sequence[Note]
     unread: int
     """Responses with no reference that no judge has read. They have no row."""
+    application: Application
 
     @classmethod
     def of(
-        cls, table: pd.DataFrame, taxonomy: Taxonomy, judged: Judgements, ruled: dict[Any, Note]
+        cls,
+        table: pd.DataFrame,
+        taxonomy: Taxonomy,
+        judged: Judgements,
+        ruled: dict[Any, Note],
+        application: Application,
     ) -> "Draft":
         """`ruled` keeps the rules' notes from one draft to the next."""
         kept, attempts, said = [], [], []
@@ -52,13 +59,14 @@ class Draft:
             if attempt.verdict.score is not None:
                 key = (notes.key_of(attempt), attempt.response, attempt.verdict)
                 if key not in ruled:
-                    ruled[key] = notes.by_rules(attempt, taxonomy)
+                    ruled[key] = notes.by_rules(attempt, taxonomy, application)
                 note = notes.with_judgement(ruled[key], note) if note else ruled[key]
             if note is not None:
                 kept.append(row)
                 attempts.append(attempt)
                 said.append(note)
-        return cls(table.iloc[kept].reset_index(drop=True), attempts, said, len(table) - len(kept))
+        unread = len(table) - len(kept)
+        return cls(table.iloc[kept].reset_index(drop=True), attempts, said, unread, application)
 
     @cached_property
     def row_of(self) -> dict[Key, int]:

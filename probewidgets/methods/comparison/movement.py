@@ -37,6 +37,8 @@ class Failure:
     mode: str | None
     mechanisms: Sequence[Hashable]
     """Each slip that rules found in it, the most telling first."""
+    proved: bool = False
+    """Its slips are proved causes, which may be independent, as two wrong fields are."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +63,8 @@ def counted_alike(
     Clustering depends on a model's other failures: a slip may have a card of its own in one model,
     and in another be too rare for one, or be part of a broader card. Counting cards would call
     that slip fixed. So each failure goes to its most telling mechanism that any model has a mode
-    for, unless a person has placed it.
+    for, unless a person has placed it. A failure with proved causes counts under each of them, or
+    else mending one would seem to make another grow.
     """
     every = [mode for modes in series for mode in modes]
     survivor = {other: mode.mechanism for mode in every for other in mode.merged}
@@ -84,11 +87,14 @@ def _sorted_into(
     for failure in failures:
         home = own.get(failure.mode or "")
         mechanisms = (survivor.get(each, each) for each in failure.mechanisms)
-        found = next((each for each in mechanisms if each in known), None)
-        if found is not None and not (home and (home.edited or home.mechanism == found)):
-            id = homes.setdefault(found, f"like {len(own)}")
-            home = own.setdefault(id, Mode(id, known[found].name, set(), found))
-        cases.setdefault(home.id if home else None, set()).add(failure.case)
+        found = [each for each in mechanisms if each in known][: None if failure.proved else 1]
+        places = [home] if not found or (home and home.edited) else []
+        for each in found if failure.proved or not places else ():
+            id = home.id if home and home.mechanism == each else None
+            id = id or homes.setdefault(each, f"like {len(own)}")
+            places.append(own.setdefault(id, Mode(id, known[each].name, set(), each)))
+        for place in places:
+            cases.setdefault(place.id if place else None, set()).add(failure.case)
     return [replace(mode, cases=cases[id]) for id, mode in own.items() if id in cases]
 
 

@@ -1,6 +1,6 @@
 """Did a fix work? Each mode's failures, and fresh probes like them, put to another model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, TypeAlias
@@ -10,6 +10,7 @@ import pandas as pd
 from probewidgets.core import frames
 from probewidgets.core.results import Result
 from probewidgets.core.statistics import Rate
+from probewidgets.core.structured.objects import wrong_fields
 
 Outcome: TypeAlias = Literal["fixed", "shrunk", "persisting", "untested"]
 FIXED_AT = 0.1
@@ -28,6 +29,8 @@ class Plan:
     fresh: Sequence[str]
     unwritten: int = 0
     """Fresh probes that were wanted, and that a cap left no room to write."""
+    fields: Set[str] = frozenset()
+    """The JSON fields that the mode is about. A failure in other fields alone is not its own."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,7 @@ class Tally:
     attempts: pd.DataFrame
     planned: int
     pass_mark: float
+    fields: Set[str] = frozenset()
 
     @cached_property
     def failing(self) -> Rate:
@@ -55,10 +59,15 @@ class Tally:
         shares = self._failed.fillna(missing).groupby(self.attempts["id"]).mean()
         return float(shares.sum() + missing * self._unasked) / max(1, self.planned)
 
-    @property
+    @cached_property
     def _failed(self) -> "pd.Series[float]":
         scores = self.attempts["score"]
-        return (scores < self.pass_mark).astype(float).where(scores.notna())
+        failed = scores < self.pass_mark
+        if self.fields:
+            wrong = map(wrong_fields, frames.to_attempts(self.attempts))
+            own = [not names or not self.fields.isdisjoint(names) for names in wrong]
+            failed = failed & pd.Series(own, failed.index, bool)
+        return failed.astype(float).where(scores.notna())
 
     @property
     def _unasked(self) -> int:
@@ -82,8 +91,14 @@ class Retrial:
         """A case whose failure a person has since overruled is no longer one of the mode's."""
         failed = before.loc[(before["score"] < mark) & before["id"].isin(plan.old), "id"].unique()
         wanted = len(plan.fresh) + plan.unwritten
-        old = (Tally(rows[rows["id"].isin(failed)], len(failed), mark) for rows in (after, before))
-        fresh = (Tally(rows[rows["id"].isin(plan.fresh)], wanted, mark) for rows in (after, before))
+        old = (
+            Tally(rows[rows["id"].isin(failed)], len(failed), mark, plan.fields)
+            for rows in (after, before)
+        )
+        fresh = (
+            Tally(rows[rows["id"].isin(plan.fresh)], wanted, mark, plan.fields)
+            for rows in (after, before)
+        )
         return cls(plan, *old, *fresh)
 
     @cached_property

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Literal, TypeAlias
 
+from probewidgets.core.applications import Application
 from probewidgets.core.records import Attempt, Maker, Verdict, digest
 
 Key: TypeAlias = tuple[str, int]
@@ -34,6 +35,13 @@ class Clue:
     vague: bool = False
     proved: bool = False
     """It is a cause, shown by the structure of the attempt. No helper is asked to improve on it."""
+    wider: tuple[str, ...] = ()
+    """Ever broader names for a proved cause."""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """From the narrowest to the broadest."""
+        return (*filter(None, [self.finer]), self.name, *self.wider)
 
 
 @dataclass(frozen=True)
@@ -104,7 +112,7 @@ class Failure:
 
     def clue(self, name: str | None) -> Clue | None:
         """The clue of that name, broad or fine, if it has one."""
-        return next((clue for clue in self.clues if name in (clue.name, clue.finer or "")), None)
+        return next((clue for clue in self.clues if name in clue.names), None)
 
 
 @dataclass(frozen=True)
@@ -137,6 +145,7 @@ class Evidence:
     """The cases with an attempt that has no score, as after a failed call or an unsure verdict."""
     causes: Sequence[Cause] = ()
     """Found by other methods. A failure that several of them name goes to the first."""
+    application: Application = field(default_factory=Application)
 
     def with_passes(self, keys: Set[Key]) -> "Evidence":
         """The same, after a person has called these failures right."""

@@ -15,6 +15,7 @@ from probewidgets.methods.modes import density, words
 from probewidgets.methods.modes.density import NOISE, Points
 from probewidgets.methods.modes.evidence import Cause, Evidence, Failure
 from probewidgets.methods.modes.patterns import pattern_in
+from probewidgets.methods.modes.proved import by_cause
 from probewidgets.methods.modes.regions import positions, separate_regions
 
 Method: TypeAlias = Literal["mechanism", "hdbscan", "paper"]
@@ -70,10 +71,15 @@ def group(
     """Group each task's failures, and those of no task, by their accounts or else their clues."""
     if options.method == "paper":
         return _by_paper(failures, options, embed) if failures else []
-    tasks = defaultdict(list)
+    tasks, proved = defaultdict(list), []
     for failure in failures:
-        tasks[failure.attempt.case.task].append(failure)
-    groups = []
+        task = failure.attempt.case.task
+        is_proved = any(clue.proved for clue in failure.clues[:1]) and not (task or options.topic)
+        (proved if is_proved else tasks[task]).append(failure)
+    groups = [
+        _clue_group(members, name, vague=is_rest)
+        for name, members, is_rest in by_cause(proved, options.fineness)
+    ]
     for task, members in tasks.items():
         smallest = _smallest(len(failures), options.fineness, in_tasks=bool(task))
         found = list(_within_task(members, task, smallest, options, embed))

@@ -2,10 +2,12 @@
 
 from collections import deque
 from collections.abc import Mapping, Sequence
+from typing import get_args
 
 import pandas as pd
 
 from probewidgets.core import frames
+from probewidgets.core.applications import Application, Kind
 from probewidgets.core.edits import in_force
 from probewidgets.core.records import Attempt, digest
 from probewidgets.core.results import Result, watch
@@ -43,7 +45,8 @@ class Attributing(Verbs):
         ----------
         taxonomy : dict or list, optional
             Your own labels: `{"Category": {"Label": "what it means"}}`, `{"Category": ["Label"]}`
-            or a list. By default, the 15 labels of the Misattribution Framework.
+            or a list. By default, the 15 labels of the Misattribution Framework, and those that
+            rules prove of labels, JSON, tool calls and retrieval, where the data has them.
         limit : int, optional
             The helper reads a random sample of this many responses; 0 uses none.
 
@@ -64,6 +67,7 @@ def attribution_of(
 ) -> Attribution:
     """The attribution under the taxonomy last used. An offline workspace asks no helper."""
     taxonomy = taxonomy or latest_taxonomy(workspace)
+    application = Application.of(workspace.offline().attempts(), workspace.pass_mark)
     sources = Sources(
         workspace.model,
         lambda: _candidates(workspace.offline()),
@@ -71,12 +75,14 @@ def attribution_of(
         workspace.overrule,
         workspace.rubric,
         workspace.helper_is_model,
+        application,
     )
     judged, stopped = Judgements(workspace.result_store, taxonomy), None
     if not workspace.is_offline and workspace.helper is not None:
         attempts = frames.to_attempts(_candidates(workspace))
         stopped = judge_within_caps(workspace, judged, attempts, limit=limit)
-    return Attribution(sources, taxonomy, judged, stopped)
+    # The judge keeps the plain taxonomy, so that its stored notes hold whatever data is added.
+    return Attribution(sources, taxonomy.extended(application.kinds), judged, stopped)
 
 
 def latest_taxonomy(workspace: Workspace) -> Taxonomy:
@@ -89,6 +95,7 @@ def notes_on(workspace: Workspace, failures: Sequence[Attempt]) -> dict[Key, Not
     """What the judge and people have said of these failures, without what rules add."""
     taxonomy = latest_taxonomy(workspace)
     judged = Judgements(workspace.result_store, taxonomy)
+    taxonomy = taxonomy.extended(get_args(Kind))
     attempts = {key_of(attempt): attempt for attempt in failures}
     notes = {key: note for key, attempt in attempts.items() if (note := judged.of(attempt))}
     for edit in in_force(workspace.log.entries()):

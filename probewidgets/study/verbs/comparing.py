@@ -102,14 +102,23 @@ def _modes(workspace: Workspace) -> tuple[list[Mode], list[Failure]]:
         )
     shown = {None, *(mode.id for mode in modes)}
     return modes, [
-        Failure(key[0], homes.get(key), _mechanisms(failure) if homes.get(key) in shown else ())
+        Failure(
+            key[0],
+            homes.get(key),
+            _mechanisms(failure) if homes.get(key) in shown else (),
+            _is_proved(failure),
+        )
         for key, failure in failures.items()
     ]
 
 
 def _mechanisms(failure: evidence.Failure) -> list[tuple[str | None, str]]:
-    names = (name for clue in failure.clues for name in (clue.finer, clue.name) if not clue.vague)
-    return [(failure.attempt.case.task, name) for name in names if name]
+    telling = (clue for clue in failure.clues if not clue.vague or _is_proved(failure))
+    return [(failure.attempt.case.task, name) for clue in telling for name in clue.names]
+
+
+def _is_proved(failure: evidence.Failure) -> bool:
+    return any(clue.wider for clue in failure.clues)
 
 
 def _nodes(workspace: Workspace) -> list[Node]:

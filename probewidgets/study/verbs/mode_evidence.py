@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from probewidgets.core import frames
+from probewidgets.core.applications import Application
 from probewidgets.core.records import Attempt
 from probewidgets.grading import is_stock_reason
 from probewidgets.methods.attribution.notes import RIGHT, Note
@@ -26,6 +27,7 @@ class EvidenceReader:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._known: dict[Key, Failure] = {}
+        self._application = Application()
 
     def __call__(self) -> Evidence:
         workspace, known = self._workspace, self._known
@@ -33,11 +35,15 @@ class EvidenceReader:
         scored = frames.to_attempts(attempts[attempts["score"].notna()])
         failed = [attempt for attempt in scored if attempt.failed(workspace.pass_mark)]
         notes = attributing.notes_on(workspace, failed)
+        application = Application.of(attempts, workspace.pass_mark)
+        if application != self._application:
+            self._application = application
+            known.clear()
         failures = {}
         for attempt in failed:
             key = key_of(attempt)
             if key not in known or known[key].attempt != attempt:
-                known[key] = _failure(attempt)
+                known[key] = _failure(attempt, application)
             failures[key] = _informed(known[key], notes[key]) if key in notes else known[key]
         return Evidence(
             failures,
@@ -46,14 +52,18 @@ class EvidenceReader:
             lapsed_overrules={edit.number for edit in workspace.lapsed_overrules()},
             unscored=set(attempts.loc[attempts["score"].isna(), "id"]),
             causes=[cause for source in CAUSE_SOURCES for cause in source(workspace, failures)],
+            application=application,
         )
 
 
-def _failure(attempt: Attempt) -> Failure:
-    diagnosis, verdict = diagnose(attempt), attempt.verdict
+def _failure(attempt: Attempt, application: Application) -> Failure:
+    diagnosis, verdict = diagnose(attempt, application), attempt.verdict
     return Failure(
         attempt,
-        clues=tuple(Clue(s.name, s.feedback, s.span, s.finer, s.vague) for s in diagnosis.symptoms),
+        clues=tuple(
+            Clue(s.name, s.feedback, s.span, s.finer, s.vague, s.proved, s.wider)
+            for s in diagnosis.symptoms
+        ),
         labels=tuple(finding.label for finding in diagnosis.findings if finding.label),
         written=None if is_stock_reason(verdict.feedback or "") else verdict.feedback,
         relation=diagnosis.relation,

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from probewidgets.core.ports import Steps, WriteProbes
 from probewidgets.core.records import Case
 from probewidgets.core.results import watch
+from probewidgets.core.structured.objects import wrong_fields
 from probewidgets.errors import CapReached, require_count
 from probewidgets.methods.comparison.recheck import Plan, Recheck, Sources
 from probewidgets.methods.modes import Mode
@@ -41,7 +42,8 @@ def recheck(
         new = [case.id for case in probes.get(each.id, ())]
         # A fresh probe that the first model failed joins its modes, but is no old failure.
         old = [id for id in members[each.id] if id not in new]
-        plans.append(Plan(each.id, each.name, old, new, count - len(new) if stopped else 0))
+        unwritten = count - len(new) if stopped else 0
+        plans.append(Plan(each.id, each.name, old, new, unwritten, _fields_of(each)))
     pair = workspace.offline(), other.offline()
     sources = Sources(
         models=(workspace.model, other.model),
@@ -50,6 +52,13 @@ def recheck(
         edits=lambda: sum(len(each.log.entries()) for each in pair),
     )
     return Recheck(plans, sources, stopped)
+
+
+def _fields_of(mode: Mode) -> set[str]:
+    """The JSON fields that a rule's card names, if every member has them wrong."""
+    wrong = [wrong_fields(failure.attempt) for failure in mode._members]
+    shared = set.intersection(*wrong) if wrong else set()
+    return {name for name in shared if f"`{name}`" in (mode._card.heading.clue or "")}
 
 
 @dataclass(frozen=True)

@@ -145,7 +145,7 @@ def _fitting(state: State, modes: Sequence[Mode], room: int) -> Iterator[Key]:
 def failures_json(state: State, keys: Sequence[Key]) -> list[Json]:
     """Each failure, with the reason and the evidence that bear on its mode."""
     failures = [state.evidence.failures[key] for key in keys if key in state.evidence.failures]
-    items = [attempt_json(failure.attempt) for failure in failures]
+    items = [attempt_json(failure.attempt, state.evidence.application) for failure in failures]
     for failure, item in zip(failures, items, strict=True):
         card = state.curation.cards.get(state.curation.mode_of.get(failure.key, ""))
         name = card.heading.clue if card else None

@@ -7,6 +7,7 @@ from probewidgets.core.parsing.responses import visible
 from probewidgets.core.parsing.values import TRUTH
 from probewidgets.core.records import Attempt
 from probewidgets.core.structured import objects
+from probewidgets.core.structured.calls import is_run
 from probewidgets.methods.attribution.rules.calls import wrong_calls
 from probewidgets.methods.attribution.rules.fields import wrong_object
 from probewidgets.methods.attribution.rules.labels import wrong_labels
@@ -21,7 +22,8 @@ def causes(attempt: Attempt, application: Application) -> list[Symptom]:
         return []
     if attempt.response is None and not attempt.trace:
         return []
-    found = wrong_calls(attempt, application.harmless) if status != "refused" else []
+    declined = status == "refused" and not is_run(attempt.trace)
+    found = [] if declined else wrong_calls(attempt, application.harmless)
     response = attempt.response or ""
     return found or [_located(each, response) for each in _of_answer(attempt, application)]
 

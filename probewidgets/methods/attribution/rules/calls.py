@@ -122,7 +122,7 @@ def _no_call(attempt: Attempt, missing: Pairing) -> Symptom:
 
 def _extra_call(step: Step, steps: Sequence[Step], expected: Sequence[str]) -> Symptom:
     call = step.call
-    if not expected:
+    if not expected and step.result is None:
         names = [
             f"Calls `{call.name}` where no call is needed",
             "Calls a tool where none is needed",

@@ -33,7 +33,8 @@ def wrong_labels(attempt: Attempt, labels: Labels, application: Application) -> 
     missing = [name for name in wanted if name not in given]
     extra = [name for name in given if name not in wanted]
     if len(missing) == len(extra) == 1:
-        return _confused(missing[0], extra[0], _is_mutual(wanted, given, application), feedback)
+        is_mutual, is_sink = _is_mutual(wanted, given, application), given in application.overused
+        return _confused(missing[0], extra[0], feedback, is_mutual=is_mutual, is_sink=is_sink)
     return [
         *(
             cause(
@@ -55,12 +56,14 @@ def _is_mutual(wanted: LabelSet, given: LabelSet, application: Application) -> b
     return max(both) < ONE_WAY * sum(both) and not is_binary
 
 
-def _confused(wanted: str, given: str, is_mutual: bool, feedback: str) -> list[Symptom]:
+def _confused(
+    wanted: str, given: str, feedback: str, *, is_mutual: bool, is_sink: bool
+) -> list[Symptom]:
     """Both names are given, so that a card can be followed to a model that has the other."""
     one_way = f"Takes `{wanted}` for `{given}`"
     two_way = "Confuses `{}` and `{}`".format(*sorted((wanted, given)))
     first, second = (two_way, one_way) if is_mutual else (one_way, two_way)
-    wider = f"Takes other labels for `{given}`", "Takes one label for another"
+    wider = [f"Takes other labels for `{given}`"] * is_sink + ["Takes one label for another"]
     return [
         cause(first, *wider, feedback=feedback, label="Wrong Label"),
         Symptom(second, feedback, vague=not is_mutual),

@@ -13,7 +13,7 @@ MAX_ANSWER = 60
 """Words. The source of a longer response is not looked for."""
 
 _NOT = r"(?:\bnot|n['’]t|\bcannot|\bunable to)"
-_SOURCE = r"(?:passages?|contexts?|documents?|texts?|sources?|excerpts?|information|results)"
+_SOURCE = r"(?:passage|context|document|text|source|excerpt|article|information|result)s?"
 _ABSTAINS = re.compile(
     rf"\b{_SOURCE}\b[^.?!]{{0,40}}{_NOT} (?:\w{{1,12}} )?"
     r"(?:say|mention|contain|provide|include|specify|state|cover|give|address|answer|tell|have)"
