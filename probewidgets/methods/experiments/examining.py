@@ -2,25 +2,42 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 from probewidgets.core.records import Case, digest
 from probewidgets.methods.experiments import isolating, shrinking
 from probewidgets.methods.experiments.changes import Change, rearrangements, steps_of
 from probewidgets.methods.experiments.findings import Finding
 from probewidgets.methods.experiments.isolating import Parts
-from probewidgets.methods.experiments.parts import Part, is_needed, parts_of
+from probewidgets.methods.experiments.parts import Kind, Part, is_needed, parts_of
 from probewidgets.methods.experiments.sources import Sources
 from probewidgets.methods.experiments.trials import Experiment, Tries, chance_of
 
-LEVEL = 0.03
+LEVEL = 0.015
 """A change is believed when luck would give its tally less often than this."""
-MAX_REPEATS = 12
+KNOWN_LEVEL = 0.03
+"""For a change that has already been proved for another failure."""
+WAVERING_LEVEL = 0.003
+"""For a case that sometimes passes as it is. It got this far by a run of failures, which flatters
+any change."""
+MAX_REPEATS = 16
 """Answers on each side of that test."""
+_WAVERING_REPEATS = 8
 _SEARCHES = 3
 
 
 def mark_of(case: Case) -> str:
     return digest(case.fingerprint, case.reference, case.reference_calls)[:12]
+
+
+@dataclass
+class Known:
+    """What other failures have shown, which is tried first."""
+
+    shared: Sequence[Change] = ()
+    """Causes that several cases share, the commonest first."""
+    kind: Kind | None = None
+    """The commonest kind of part among the other causes."""
 
 
 class Examination:
@@ -35,47 +52,52 @@ class Examination:
         self._tries: dict[Change, Tries] = {}
         self._partner: Parts = ()
 
-    def run(self, known: Sequence[Change]) -> Experiment[Finding]:
-        """`known` holds the causes of other failures, and may grow while this runs."""
+    def run(self, known: Known) -> Experiment[Finding]:
+        """`known` may grow while this runs."""
         yield from self._plain.ask(2)
-        if self._plain.tally() == (1, 2):
-            yield from self._plain.ask(2)
-        passed, asked = self._plain.tally()
-        if passed == asked or 2 * passed > asked:
+        if not (yield from self._fails_mostly()):
             return self._finding()
-        if finding := (yield from self.try_known(known)):
+        if finding := (yield from self.try_known(known.shared)):
             return finding
         for _ in range(_SEARCHES):
-            if passed and asked < 8:  # A search among wavering answers is dear, so make sure.
-                yield from self._plain.ask(8 - asked)
-                passed, asked = self._plain.tally()
-            if 2 * passed > asked or not (change := (yield from self._suspect())):
+            if not (yield from self._fails_mostly()):
                 break
-            if finding := (yield from self._proved(change)):
+            if not (change := (yield from self._suspect(known.kind))):
+                break
+            if finding := (yield from self._proved(change, LEVEL)):
                 return finding
-            passed, asked = self._plain.tally()
         return self._finding(simplest=(yield from self._simplest()))
+
+    def _fails_mostly(self) -> Experiment[bool]:
+        """Where answers waver a search is dear, so a few more plain repeats come first."""
+        passed, asked = self._plain.tally()
+        while passed and 2 * passed <= asked and len(self._plain.outcomes) < _WAVERING_REPEATS:
+            yield from self._plain.ask()
+            passed, asked = self._plain.tally()
+        return asked > 0 and 2 * passed <= asked
 
     def try_known(self, known: Sequence[Change]) -> Experiment[Finding | None]:
         """The first of other failures' causes that is this one's too."""
         fitting = [c for c in known if c not in self._tries and set(c.parts) <= set(self.parts)]
         for change in fitting[:3]:
             helped = yield from self._of(change).passes()
-            if helped and (finding := (yield from self._proved(change, since=0))):
+            if helped and (finding := (yield from self._proved(change, KNOWN_LEVEL, since=0))):
                 return finding
         return None
 
-    def _suspect(self) -> Experiment[Change | None]:
+    def _suspect(self, usual: Kind | None) -> Experiment[Change | None]:
         """A change that seems to bring the right answer."""
         needed = tuple(part for part in self.parts if is_needed(part, self.case))
         spare = tuple(part for part in self.parts if part not in needed)
+        likely = tuple(part for part in spare if part.kind == usual)
+        likely = () if likely == spare else likely
         moves = list(filter(self._is_sent, rearrangements(self.case, self._library)))
         for change in (move for move in moves if move.action == "give"):
             if (yield from self._helps(change)):
                 return change
-        if removed := (yield from isolating.any_cure(spare, needed, self._cures)):
+        if removed := (yield from isolating.any_cure(spare, needed, likely, self._cures)):
             guilty = yield from isolating.smallest_cure(removed, self._cures)
-            others = tuple(part for part in removed if part not in guilty)
+            others = tuple(part for part in spare if part not in guilty)
             # If the guilty part does no harm without the others, it misleads only with one of them.
             if others and (yield from self._cures(others)) and (yield from self._cures(others)):
                 self._partner = yield from isolating.smallest_cure(others, self._cures)
@@ -97,7 +119,9 @@ class Examination:
             low, high = (low, middle) if helped else (middle + 1, high)
         return hints[high]
 
-    def _proved(self, change: Change, since: int | None = None) -> Experiment[Finding | None]:
+    def _proved(
+        self, change: Change, level: float, since: int | None = None
+    ) -> Experiment[Finding | None]:
         """Ask anew with and without the change, until the difference is clear or out of reach."""
         tries = self._of(change)
         since = len(tries.outcomes) if since is None else since
@@ -105,12 +129,14 @@ class Examination:
         yield from self._plain.ask()
         while True:
             changed, plain = tries.tally(since), self._plain.tally()
-            if chance_of(changed, plain) <= LEVEL and 2 * changed[0] > changed[1]:
+            level = WAVERING_LEVEL if plain[0] else level
+            if chance_of(changed, plain) <= level and 2 * changed[0] > changed[1]:
                 partner = yield from self._proved_partner(change)
                 return self._finding(change, changed, partner)
             asked, asked_plain = len(tries.outcomes) - since, len(self._plain.outcomes)
             behind = changed[0] * plain[1] <= plain[0] * changed[1] or 3 * changed[0] < changed[1]
-            if behind or asked >= MAX_REPEATS:
+            lucky = plain[1] >= 6 and 3 * plain[0] >= 2 * plain[1]
+            if behind or lucky or asked >= MAX_REPEATS:
                 return None
             yield from (tries if asked <= asked_plain else self._plain).ask()
 

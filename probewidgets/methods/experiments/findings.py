@@ -72,6 +72,12 @@ class Reach:
     unscored: int = 0
 
     @property
+    def is_futile(self) -> bool:
+        """Whether it has been tried on enough failures to show a gain, and shows none."""
+        gain = sum(changed - plain for plain, changed in self.failures.values())
+        return len(self.failures) >= 20 and gain <= 0
+
+    @property
     def helps(self) -> bool:
         """Whether more failures pass with the change than on a plain repeat, beyond chance."""
         size = len(self.failures)

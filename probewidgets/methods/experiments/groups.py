@@ -7,6 +7,7 @@ from probewidgets.methods.experiments.findings import Finding, Findings, Reach
 from probewidgets.methods.experiments.parts import NOUNS
 
 _QUOTED = 70
+_LEAST_SHARED = 3
 _NAMES: dict[Action, str] = {
     "remove": "Passes once one {noun} is removed",
     "first": "Passes once its passages are reordered",
@@ -28,11 +29,11 @@ class Group:
 
 
 def groups_of(findings: Findings) -> list[Group]:
-    """The largest first. A cause stands alone if it also helped cases that did not suggest it."""
+    """The largest first. A cause stands alone if it held for cases that did not suggest it."""
     groups: dict[object, Group] = {}
     for change, proved in findings.causes().items():
         reach = findings.reaches.get(change)
-        if reach and (reach.helps or change.action == "add"):
+        if reach and (reach.helps or len(proved) >= _LEAST_SHARED or change.action == "add"):
             groups[change] = Group(_shared_name(change), proved, change, reach)
         elif proved:
             name = _kind_name(change)
@@ -54,10 +55,8 @@ def account(finding: Finding) -> str:
 def _shared_name(change: Change) -> str:
     if change.action == "add":
         return f"With {_quote(change.text)} in the system prompt"
-    noun = NOUNS[change.parts[0].kind] if len(change.parts) == 1 else "parts"
-    return f"Misled by the {noun} {_quote(change.text)}".replace(
-        "the line of the", "this line of the"
-    )
+    noun = NOUNS[change.parts[0].kind] if len(change.parts) == 1 else "several parts"
+    return f"Misled by {_quote(change.text)} ({noun})"
 
 
 def _kind_name(change: Change) -> str:

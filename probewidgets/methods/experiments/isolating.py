@@ -19,11 +19,13 @@ MAX_REMOVALS = 24
 """Sets that are tried before giving up on finding any whose removal helps."""
 
 
-def any_cure(spare: Parts, needed: Parts, cures: Cures) -> Experiment[Parts]:
+def any_cure(spare: Parts, needed: Parts, likely: Parts, cures: Cures) -> Experiment[Parts]:
     """Some parts whose removal helps, or none. `needed` ones are removed one at a time."""
-    groups = list(islice(_groups(spare), MAX_REMOVALS - min(len(needed), MAX_REMOVALS // 2)))
-    singles = [(part,) for part in needed][: MAX_REMOVALS - len(groups)]
-    for parts in (*groups[:1], *groups, *singles):  # The likeliest set gets a second try.
+    alone = [(part,) for part in needed if part.kind != "question"][:3]
+    sentences = [(part,) for part in needed if part.kind == "question"][: MAX_REMOVALS // 3]
+    likeliest = [likely, *alone, spare]
+    removals = (*likeliest, *likeliest, *sentences, *islice(_groups(spare), 1, None))
+    for parts in islice(filter(None, removals), MAX_REMOVALS):
         if (yield from cures(parts)):
             return parts
     return ()

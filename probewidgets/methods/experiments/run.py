@@ -4,10 +4,11 @@ What is asked next depends only on earlier answers, and never on the budget or o
 answers arrive. Since every answer is stored, running again replays, and a larger budget carries on.
 """
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
 from functools import cached_property
+from itertools import islice
 
 from probewidgets.core.messages import calls_in
 from probewidgets.core.records import Attempt
@@ -15,12 +16,14 @@ from probewidgets.core.wording import counted
 from probewidgets.errors import CapReached
 from probewidgets.methods.experiments import reach
 from probewidgets.methods.experiments.changes import Change
-from probewidgets.methods.experiments.examining import Examination
+from probewidgets.methods.experiments.examining import Examination, Known
 from probewidgets.methods.experiments.findings import Finding, Findings, Reach
 from probewidgets.methods.experiments.sources import Sources
 from probewidgets.methods.experiments.trials import Experiment, Outcome, Trial
 
 MAX_SIDE_BY_SIDE = 8
+_LEAST_SHARED = 3
+"""Other failures that must have a part too, for a trial on them to show anything."""
 MAX_REPLY = 4_000
 """Characters of a reply that are kept for showing, from its end."""
 
@@ -32,7 +35,7 @@ class Run:
         self._sources, self._findings, self._budget = sources, findings, budget
         self._outcomes: dict[tuple[str, int], Outcome] = {}
         self._waiting: deque[Experiment[None]] = deque()
-        self._known: list[Change] = []
+        self._known = Known()
         self._unexplained: list[Examination] = []
 
     def explain(self, progress: Callable[[int], None]) -> None:
@@ -70,12 +73,19 @@ class Run:
         if change not in self._findings.reaches and self._is_shared(change, finding.id):
             self._findings.reaches[change] = Reach()
             self._waiting.appendleft(self._follow_up(change, finding.id))
-        shared = self._findings.reaches
-        self._known[:] = [change for change in self._findings.causes() if change in shared]
+        causes, shared = self._findings.causes(), self._findings.reaches
+        self._known.shared = [
+            c
+            for c, proved in causes.items()
+            if c in shared and (len(proved) > 2 or not shared[c].is_futile)
+        ]
+        kinds = Counter(c.parts[0].kind for c in causes if c not in shared and c.action == "remove")
+        self._known.kind = max(kinds, key=kinds.__getitem__, default=None)
 
     def _is_shared(self, change: Change, id: str) -> bool:
         others = (self._sources.cases[o] for o in self._sources.other_failures if o != id)
-        return any(reach.applies(change, case) for case in others)
+        sharing = (case for case in others if reach.applies(change, case))
+        return len(list(islice(sharing, _LEAST_SHARED))) == _LEAST_SHARED
 
     def _follow_up(self, change: Change, suggested_by: str) -> Experiment[None]:
         """Try a new cause on other cases, and on the failures that were left unexplained."""

@@ -56,10 +56,8 @@ class Tries:
 
 
 def chance_of(better: tuple[int, int], worse: tuple[int, int]) -> float:
-    """Fisher's exact test, one-sided: how often luck alone gives so much better a tally."""
+    """How often luck alone gives so much better a tally: Fisher's one-sided test, by its mid-p."""
     (hits, size), (other_hits, other_size) = better, worse
     every = hits + other_hits
-    ways = sum(
-        comb(size, k) * comb(other_size, every - k) for k in range(hits, min(size, every) + 1)
-    )
-    return ways / comb(size + other_size, every)
+    ways = [comb(size, k) * comb(other_size, every - k) for k in range(hits, min(size, every) + 1)]
+    return (sum(ways) - ways[0] / 2) / comb(size + other_size, every)

@@ -98,7 +98,7 @@ def test_a_slice_follows_overruled_verdicts_and_is_exported_and_reported(tmp_pat
     report = pw.Study.open(tmp_path / "a.study").report()
     assert "Where the question has “bix”, it gets" in report.read_text(encoding="utf-8")
     assert "bix" not in str(view_of(slices).model(slices, Options(texts=False)))
-    assert view_of(slices).model(slices, Options())["slices"][0]["cases"]["rows"][0]["score"] == 0
+    assert view_of(slices).model(slices, Options())["slices"][0]["cases"]["total"] == len(rows)
     with pytest.raises(InputError, match="Pass one of 's1'"):
         slices["s9"]
 
