@@ -10,6 +10,11 @@ from probewidgets.errors import InputError
 UNDO = "undo"
 OVERRULE = "overrule"
 """The kind of edit that replaces a verdict."""
+CORRECT, LEAVE_OUT = "correct_reference", "leave_out"
+CASE_EDITS = (CORRECT, LEAVE_OUT)
+"""They are logged for the model on whose findings they were made, and hold for every model."""
+RELABEL = "relabel"
+"""The kind of edit that corrects a failure's labels."""
 
 
 @dataclass(frozen=True, slots=True, repr=False)

@@ -7,11 +7,11 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from probewidgets.core.edits import Edit
+from probewidgets.core.edits import UNDO, Edit
 from probewidgets.core.records import Json, digest
 from probewidgets.core.results import display
 from probewidgets.core.wording import mended
-from probewidgets.store.database import Database, decode, encode
+from probewidgets.store.database import AMONG, Database, decode, encode
 from probewidgets.store.images import pack, unpack
 
 WHOLE_STUDY = ""
@@ -51,6 +51,10 @@ class StoredEdits:
     def entries(self) -> list[Edit]:
         return self._where("1")
 
+    def of_any_model(self, kinds: Sequence[str]) -> list[Edit]:
+        """The entries of these kinds in every model's log, with all the undoing."""
+        return self._select(f"kind {AMONG}", encode([*kinds, UNDO]))
+
     def find(self, kind: str, call: Mapping[str, Json]) -> Edit | None:
         found = self._where("kind = ? AND call = ?", kind, _canonical(call))
         return replace(found[0], repeated=True) if found else None
@@ -76,10 +80,13 @@ class StoredEdits:
         return edit
 
     def _where(self, condition: str, *values: object) -> list[Edit]:
+        return self._select(f"model = ? AND {condition}", self.model, *values)
+
+    def _select(self, condition: str, *values: object) -> list[Edit]:
         rows = self.database.query(
             "SELECT number, time, author, kind, call, effect FROM edits"
-            f" WHERE model = ? AND {condition} ORDER BY number",
-            [self.model, *values],
+            f" WHERE {condition} ORDER BY number",
+            values,
         )
         return [
             Edit(number, time, author, kind, *_documents(documents))

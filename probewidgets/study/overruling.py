@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Protocol
 
 import pandas as pd
 
@@ -13,17 +14,28 @@ from probewidgets.errors import InputError
 from probewidgets.store.attempts import Attempts, StoredAttempt
 
 
-def _response_key(answer: StoredAttempt) -> str:
+def response_key(answer: StoredAttempt) -> str:
     reply = answer.reply
     return digest(
         reply and reply.text, *([encode_messages(reply.trace)] if reply and reply.trace else [])
     )
 
 
+class CaseVerdicts(Protocol):
+    """See `CaseEdits`."""
+
+    def regraded(self, model: str) -> dict[tuple[str, int], Verdict]: ...
+
+    def left_out(self, model: str) -> dict[tuple[str, int], Verdict]: ...
+
+
 class Overrules:
     """One model's overruled verdicts. Each holds only for the response that the person saw."""
 
-    def __init__(self, log: EditLog, attempts: Attempts, model: str, pass_mark: float) -> None:
+    def __init__(
+        self, log: EditLog, attempts: Attempts, model: str, pass_mark: float, cases: CaseVerdicts
+    ) -> None:
+        self._cases = cases
         self._log, self._attempts, self._model, self._pass_mark = log, attempts, model, pass_mark
 
     def add(self, id: str, score: float | None, repeat: int, *, again: bool) -> Edit:
@@ -43,15 +55,16 @@ class Overrules:
                 f"{self._model} has no attempt with id {id!r} and repeat {repeat}. "
                 "Take both from a row of study.to_frame()."
             )
-        return self._log.record(OVERRULE, call, {"response": _response_key(found[0])}, again=again)
+        return self._log.record(OVERRULE, call, {"response": response_key(found[0])}, again=again)
 
     def verdicts(self) -> dict[tuple[str, int], Verdict]:
-        """The verdicts that stand, by id and repeat."""
-        return {
+        """The verdicts that stand, by id and repeat, with those that edits of cases imply."""
+        overruled = {
             (answer.id, answer.repeat): self._verdict(answer.verdict, edit.call["score"])
             for edit, answer in self._matched()
             if answer is not None
         }
+        return self._cases.regraded(self._model) | overruled | self._cases.left_out(self._model)
 
     def lapsed(self) -> list[Edit]:
         """The overrules whose response is gone or has changed."""
@@ -74,7 +87,7 @@ class Overrules:
     def _matched(self) -> Sequence[tuple[Edit, StoredAttempt | None]]:
         edits = [edit for edit in in_force(self._log.entries()) if edit.kind == OVERRULE]
         answers = self._attempts.answers(self._model, [edit.call["id"] for edit in edits])
-        seen = {(answer.id, answer.repeat, _response_key(answer)): answer for answer in answers}
+        seen = {(answer.id, answer.repeat, response_key(answer)): answer for answer in answers}
         return [
             (e, seen.get((e.call["id"], e.call["repeat"], e.effect["response"]))) for e in edits
         ]

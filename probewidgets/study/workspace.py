@@ -17,6 +17,7 @@ from probewidgets.errors import InputError, require_count
 from probewidgets.store import Store, StoredEdits, StoredResults, StoredSteps
 from probewidgets.store.model_table import Kind
 from probewidgets.study.asking import Asking
+from probewidgets.study.case_edits import CaseEdits
 from probewidgets.study.marking import StudyGrader
 from probewidgets.study.overruling import Overrules
 from probewidgets.study.setup import Setup
@@ -200,7 +201,7 @@ class Workspace:
 
     def cases(self) -> pd.DataFrame:
         """The data: a row per case, no probes, in the user's order, with the standard columns."""
-        return frames.conform(self._own_data.cases.data().assign(repeat=0, status="unscored"))
+        return frames.conform(self._data().assign(repeat=0, status="unscored"))
 
     def catch_up(self) -> None:
         """Grade the responses that still lack a verdict. Reading attempts does so too."""
@@ -235,11 +236,15 @@ class Workspace:
         """The overrules that no longer apply, because their response is gone or has changed."""
         return self._overrules(self.model).lapsed()
 
+    def case_edits(self) -> CaseEdits:
+        """The corrected references and the cases left out, as they stand now."""
+        return CaseEdits(self._grader)
+
     # Asking the model
 
     def drawn_cases(self, budget: int | None) -> list[Case]:
         """All the data, or the start of one seeded shuffle of it that every model shares."""
-        data = self._own_data.cases.data()
+        data = self._data()
         if self._store.model_table.kinds().get(self.model) == "recorded":
             data = data[data["id"].isin(self._store.attempts.drawn_scores(self.model)["id"])]
         # Also with no budget: a run that stops early must leave a random sample behind.
@@ -260,9 +265,10 @@ class Workspace:
     ) -> Generator[Attempt, None, None]:
         self._store.data_version.require(self.model)
         name, model = self._claim(), self.tested if self.live else None
-        by_id, overruled = {case.id: case for case in cases}, self._overrules(name).verdicts()
+        edited, overrules = self.case_edits(), self._overrules(name)
+        by_id, overruled = {case.id: edited.as_stored(case) for case in cases}, overrules.verdicts()
         asking = Asking(self.setup, self._grader, name, model, by_id, overruled, drawn, repeats)
-        return asking.attempts()
+        return edited.follow(asking.attempts(), overrules)
 
     def _claim(self) -> str:
         """The model's name, filed for good if it may be called."""
@@ -277,7 +283,7 @@ class Workspace:
         """Model by model, in the order of the data, and then the probes."""
         parts = [self._graded(name, drawn_only=drawn_only) for name in names]
         ids = pd.concat(part["id"] for part in parts).unique()
-        cases = self._store.cases.shown(ids.tolist())
+        cases = self.case_edits().with_references(self._store.cases.shown(ids.tolist()))
         joined = (_with_cases(part, cases) for part in parts)
         return frames.conform(frames.under(pd.concat(joined, ignore_index=True), self.pass_mark))
 
@@ -290,7 +296,10 @@ class Workspace:
 
     def _overrules(self, model: str) -> Overrules:
         log = StoredEdits(self._store.database, model)
-        return Overrules(log, self._store.attempts, model, self.pass_mark)
+        return Overrules(log, self._store.attempts, model, self.pass_mark, self.case_edits())
+
+    def _data(self) -> pd.DataFrame:
+        return self.case_edits().with_references(self._own_data.cases.data())
 
     @cached_property
     def _grader(self) -> StudyGrader:

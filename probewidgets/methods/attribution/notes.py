@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from probewidgets.core.applications import Application
 from probewidgets.core.codec import encode_messages
 from probewidgets.core.records import Attempt, Maker, digest
+from probewidgets.methods.attribution.agreement import Consensus
 from probewidgets.methods.attribution.rules import diagnose
 from probewidgets.methods.attribution.taxonomy import Taxonomy
 
@@ -51,6 +52,11 @@ class Note:
         return [mark.label for mark in self.marks]
 
     @property
+    def full_feedback(self) -> str | None:
+        """With what the other models' answers add."""
+        return " ".join(filter(None, [self.feedback, self.doubt])) or None
+
+    @property
     def first_quote(self) -> str | None:
         """The judge's quote, or else the evidence for the first label that has some."""
         return self.quote or next((mark.quote for mark in self.marks if mark.quote), None)
@@ -92,3 +98,11 @@ def with_judgement(ruled: Note, judged: Note) -> Note:
         return judged
     others = [mark for mark in judged.marks if mark.label not in ruled.labels]
     return replace(judged, marks=(*ruled.marks, *others), account=ruled.account)
+
+
+def with_consensus(note: Note, agreed: Consensus | None) -> Note:
+    """Blames the reference, unless the judge or a person has read the response and does not."""
+    if agreed is None or (note.by != "rule" and note.fault != "reference"):
+        return note
+    answer = note.right_answer or agreed.answer
+    return replace(note, fault="reference", right_answer=answer, doubt=agreed.evidence)

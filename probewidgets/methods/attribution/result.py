@@ -12,7 +12,7 @@ import pandas as pd
 
 from probewidgets.core import edits
 from probewidgets.core.applications import Application
-from probewidgets.core.edits import OVERRULE, Edit, EditLog
+from probewidgets.core.edits import OVERRULE, RELABEL, Edit, EditLog
 from probewidgets.core.paths import AnyPath, output_path
 from probewidgets.core.ports import Overrule
 from probewidgets.core.records import digest
@@ -22,7 +22,7 @@ from probewidgets.core.wording import counted
 from probewidgets.errors import InputError, require_count
 from probewidgets.methods.attribution import judging, prompts
 from probewidgets.methods.attribution.notes import RIGHT, Note
-from probewidgets.methods.attribution.sheet import RELABEL, Draft, Sheet
+from probewidgets.methods.attribution.sheet import Draft, Sheet, Suspects
 from probewidgets.methods.attribution.taxonomy import Taxonomy
 
 
@@ -34,6 +34,9 @@ class Sources:
     candidates: Callable[[], pd.DataFrame]
     log: EditLog
     overrule: Overrule
+    case_edits: Callable[[], Sequence[Edit]]
+    """Those that stand, whichever model's log has them."""
+    suspects: Suspects
     rubric: str | None = None
     helper_is_model: bool = False
     application: Application = field(default_factory=Application)
@@ -67,7 +70,9 @@ class Attribution(Result):
     def to_frame(self) -> pd.DataFrame:
         """A row per failure and label: `id`, `repeat`, `category`, `label`, `grade`, `feedback`.
 
-        `quote` is the evidence in the response, and `labelled_by` is `rule`, `model` or `person`.
+        `quote` is where the response first goes wrong, and `mechanism` is the error without its
+        topic. `fault` is `model`, `reference`, `question` or `grader`. `labelled_by` is `rule`,
+        `model` or `person`.
         A failure with no label has one row, whose label is missing. So has a response with no
         reference that the judge found right. The attempt's other columns follow.
         """
@@ -208,6 +213,7 @@ class Attribution(Result):
         with self._lock:
             standing = edits.in_force(self._sources.log.entries())
             overrules = [edit.number for edit in standing if edit.kind == OVERRULE]
+            overrules += [edit.number for edit in self._sources.case_edits()]
             corrections = [edit for edit in standing if edit.kind == RELABEL]
             if self._latest is None or overrules != self._overrules:
                 draft = Draft.of(
@@ -216,6 +222,7 @@ class Attribution(Result):
                     self._judged,
                     self._ruled,
                     self._sources.application,
+                    self._sources.suspects,
                 )
             elif corrections != self._corrections:
                 draft = self._latest.draft

@@ -1,9 +1,9 @@
 """The responses under attribution, each with the note that stands."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -12,11 +12,13 @@ from probewidgets.core.applications import Application
 from probewidgets.core.edits import Edit
 from probewidgets.core.records import Attempt, digest
 from probewidgets.methods.attribution import learning, notes
+from probewidgets.methods.attribution.agreement import Consensus
 from probewidgets.methods.attribution.judging import Judgements
 from probewidgets.methods.attribution.notes import RIGHT, Key, Mark, Note
 from probewidgets.methods.attribution.taxonomy import Taxonomy
 
-RELABEL = "relabel"
+Suspects: TypeAlias = Callable[[Sequence[Attempt]], Mapping[str, Consensus]]
+"""Of these failures' cases, those on which the study's models agree against the reference."""
 COLUMNS = (
     *("id", "repeat", "category", "label", "grade", "feedback", "quote", "labelled_by"),
     *("fault", "mechanism"),
@@ -51,20 +53,28 @@ class Draft:
         judged: Judgements,
         ruled: dict[Any, Note],
         application: Application,
+        suspects: Suspects,
     ) -> "Draft":
         """`ruled` keeps the rules' notes from one draft to the next."""
         kept, attempts, said = [], [], []
-        for row, attempt in enumerate(frames.to_attempts(table)):
+        given = frames.to_attempts(table)
+        agreed = suspects(given)
+        for row, attempt in enumerate(given):
             note = judged.of(attempt)
             if attempt.verdict.score is not None:
-                key = (notes.key_of(attempt), attempt.response, attempt.verdict)
+                key = (
+                    notes.key_of(attempt),
+                    attempt.case.reference,
+                    attempt.response,
+                    attempt.verdict,
+                )
                 if key not in ruled:
                     ruled[key] = notes.by_rules(attempt, taxonomy, application)
                 note = notes.with_judgement(ruled[key], note) if note else ruled[key]
             if note is not None:
                 kept.append(row)
                 attempts.append(attempt)
-                said.append(note)
+                said.append(notes.with_consensus(note, agreed.get(attempt.case.id)))
         unread = len(table) - len(kept)
         return cls(table.iloc[kept].reset_index(drop=True), attempts, said, unread, application)
 
@@ -119,7 +129,7 @@ class Sheet:
         own = {
             "category": [mark and category[mark.label] for _, mark in pairs],
             "label": [mark and mark.label for _, mark in pairs],
-            "feedback": [self.notes[row].feedback for row, _ in pairs],
+            "feedback": [self.notes[row].full_feedback for row, _ in pairs],
             "quote": [self.notes[row].quote or (mark and mark.quote) for row, mark in pairs],
             "fault": [self._fault(row) for row, _ in pairs],
             "mechanism": [self.notes[row].mechanism or None for row, _ in pairs],

@@ -31,10 +31,17 @@ def id_of(mode: object) -> str:
 
 def checked_text(what: str, value: object, longest: int) -> str:
     if not isinstance(value, str) or not 0 < len(value.strip()) <= longest:
-        raise InputError(
-            f"{what}={value!r:.60} is not usable. Pass text of 1 to {longest:,} characters."
-        )
-    return value.strip()
+        raise InputError(f"The {what} {_fault_of(value, longest)}")
+    return value.strip().encode(errors="replace").decode()  # Half an emoji cannot be stored.
+
+
+def _fault_of(value: object, longest: int) -> str:
+    """In words that suit a form on a card as well as a call."""
+    if not isinstance(value, str):
+        return f"must be text, not {value!r:.60}."
+    if not value.strip():
+        return "is empty. Write at least one character."
+    return f"has {len(value.strip()):,} characters. Shorten it to {longest:,} or fewer."
 
 
 def named_cases(cases: Cases) -> list[Json]:

@@ -56,6 +56,8 @@ class Effect(BaseModel):
     """How the definition's members were found."""
     releases: list[Key] = []
     """Members that do not fit the new definition. Another mode may take them."""
+    conflict: str | None = None
+    """What became of a colleague's edit that disagreed with one made here."""
     copy_of: str | None = None
     """Identifies the edit of another study that this one was applied from."""
 
@@ -207,8 +209,9 @@ class Curation:
                 self.cards[mode] = Card(heading, members=newcomers)
 
     def _may_hold(self, heading: Heading, key: Key) -> bool:
-        """An answer that was judged right is no example of a failure."""
-        return heading.basis == "test" or not self._failures[key].judged_right
+        """An answer that was judged right is no example of a failure, and doubts can be settled."""
+        failure = self._failures[key]
+        return failure.fault != "model" if heading.basis == "test" else not failure.judged_right
 
     def _suggest(self, home: str, newcomers: Sequence[Key]) -> None:
         """Offer each to the card, or to whichever part that was split off it matches best."""

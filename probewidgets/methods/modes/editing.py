@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import get_args
 
 from probewidgets.core import edits
-from probewidgets.core.edits import UNDO, Edit
+from probewidgets.core.edits import CORRECT, LEAVE_OUT, UNDO, Edit
 from probewidgets.core.records import Json
 from probewidgets.core.results import Result
 from probewidgets.errors import InputError, require_choice
@@ -148,6 +148,32 @@ class Editing(Result):
         """
         id, repeat = case if isinstance(case, tuple | list) else failed_key(self._now(), str(case))
         return self._announced(self._sources.overrule(id, 1.0, repeat=repeat, again=again))
+
+    def correct_reference(
+        self, case: str, answer: str | Sequence[str] | None = None, *, again: bool = False
+    ) -> Edit:
+        """Replace a case's reference. Every model's responses to it are graded again.
+
+        `answer` is the right answer, or a list of accepted ones. By default it is the one that a
+        "Check the test" card suggests.
+        """
+        given = [answer] if isinstance(answer, str | int | float) else list(answer or ())
+        answers = [checked_text("answer", str(each), LONGEST_NOTE) for each in given]
+        call = {"id": str(case), "answer": answers or None}
+        if not again and (known := self._sources.log.find(CORRECT, call)):
+            return known
+        failures = (f for key, f in self._now().evidence.failures.items() if key[0] == call["id"])
+        answers = answers or [f.right_answer for f in failures if f.right_answer][:1]
+        if not answers:
+            raise InputError(f"No answer is suggested for case {call['id']!r}. Give the right one.")
+        return self._announced(self._sources.edit_case(CORRECT, call, answers))
+
+    def leave_out(self, case: str, *, again: bool = False) -> Edit:
+        """Leave a faulty case out of every figure, for every model. Its attempts stay, unscored."""
+        call = {"id": str(case)}
+        if not again and (known := self._sources.log.find(LEAVE_OUT, call)):
+            return known
+        return self._announced(self._sources.edit_case(LEAVE_OUT, call, ()))
 
     def undo(self, edit: Edit | int, *, again: bool = False) -> Edit:
         """Undo an edit, given as the call's result or as its number in `history`."""

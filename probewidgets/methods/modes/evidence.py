@@ -143,6 +143,8 @@ class Evidence:
     """The numbers of the overrules whose response is gone or has changed."""
     unscored: Set[str] = frozenset()
     """The cases with an attempt that has no score, as after a failed call or an unsure verdict."""
+    lapsed_case_edits: Set[int] = frozenset()
+    """The numbers of the corrected references and left-out cases whose case has changed."""
     causes: Sequence[Cause] = ()
     """Found by other methods. A failure that several of them name goes to the first."""
     application: Application = field(default_factory=Application)

@@ -6,7 +6,7 @@ from typing import Self
 
 import pandas as pd
 
-from probewidgets.core.edits import OVERRULE, Edit, in_force
+from probewidgets.core.edits import OVERRULE, RELABEL, Edit, in_force
 from probewidgets.core.paths import AnyPath, output_path
 from probewidgets.core.results import Result
 from probewidgets.core.wording import counted
@@ -36,7 +36,9 @@ class Modes(Defining):
 
     _state: State
     _read: tuple[Evidence, list[Edit]]
-    """The evidence as last read from the study, and the overrules that stood then."""
+    """The evidence as last read from the study, and the edits of it that stood then."""
+    _applied: list[Edit]
+    """The edits of the evidence that `_state` follows."""
 
     def __init__(self, sources: Sources, evidence: Evidence, clustering: Clustering) -> None:
         self._sources = sources
@@ -90,11 +92,15 @@ class Modes(Defining):
         return tables.history(self._now())
 
     def export_edits(self, path: AnyPath) -> None:
-        """Write the edits to a JSON file, for `apply_edits` on another copy of the study."""
+        """Write the edits to a JSON file, label corrections too, for `apply_edits` elsewhere."""
         sharing.write(self._now().entries, output_path(path))
 
     def apply_edits(self, path: AnyPath) -> list[Edit]:
-        """Make those of a file's edits that are not yet here, matching modes by their failures."""
+        """Make those of a file's edits that are not yet here, matching modes by their failures.
+
+        Both people's notes and tags are kept. Where other edits disagree yours stands, and the
+        cards and `history` show the conflict.
+        """
         entries, state = sharing.read(Path(path).expanduser()), self._now()
         with self._sources.result_store.transaction():
             made = sharing.apply(entries, state, self._sources)
@@ -138,27 +144,34 @@ class Modes(Defining):
     def _now(self) -> State:
         """The state after all edits so far, including those of other views and kernels."""
         state, entries = self._state, self._sources.log.entries()
-        if len(entries) != len(state.entries):
-            analysis = self._analysis_after(state, _overrules(entries))
+        edits = self._of_evidence(entries)
+        if len(entries) != len(state.entries) or edits != self._applied:
+            analysis = state.analysis if edits == self._applied else self._analysis_after(edits)
             state = self._state = State(analysis, state.clustering, entries)
+            self._applied = edits
         return state
 
-    def _analysis_after(self, state: State, overrules: list[Edit]) -> Analysis:
-        if overrules == _overrules(state.entries):
-            return state.analysis
+    def _of_evidence(self, entries: Sequence[Edit]) -> list[Edit]:
+        """The standing edits that change what is a failure, or what is said of one."""
+        own = [edit for edit in in_force(entries) if edit.kind in (OVERRULE, RELABEL)]
+        return sorted([*own, *self._sources.case_edits()], key=lambda edit: edit.number)
+
+    def _analysis_after(self, edits: list[Edit]) -> Analysis:
         evidence, before = self._read
-        added = [edit.call for edit in overrules[len(before) :]]
-        cleared = {(call["id"], call["repeat"]) for call in added if call["score"] == 1}
+        added = edits[len(before) :]
+        calls = [edit.call for edit in added if edit.kind == OVERRULE]
+        cleared = {(call["id"], call["repeat"]) for call in calls if call["score"] == 1}
         # "Not a failure" and its undoing are common, and need not wait for the study to be read.
-        only_cleared = overrules[: len(before)] == before and len(cleared) == len(added)
+        only_cleared = edits[: len(before)] == before and len(cleared) == len(added)
         if only_cleared and cleared <= evidence.failures.keys():
-            return state.analysis.over(evidence.with_passes(cleared))
-        self._read = self._sources.evidence(), overrules
+            return self._state.analysis.over(evidence.with_passes(cleared))
+        self._read = self._sources.evidence(), edits
         return Analysis(self._read[0])
 
     def _begin(self, evidence: Evidence, clustering: Clustering) -> None:
         self._state = State(Analysis(evidence), clustering, self._sources.log.entries())
-        self._read = evidence, _overrules(self._state.entries)
+        self._applied = self._of_evidence(self._state.entries)
+        self._read = evidence, self._applied
 
     def _confirmations(self, state: State) -> dict[str, list[confirming.Confirmation]]:
         return confirming.confirmations(self._sources.confirmed(), state)
@@ -169,7 +182,3 @@ class Modes(Defining):
             state, [key for key in keys if key in state.evidence.failures]
         )
         return self.selection
-
-
-def _overrules(entries: Sequence[Edit]) -> list[Edit]:
-    return [edit for edit in in_force(entries) if edit.kind == OVERRULE]

@@ -6,9 +6,10 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from probewidgets.core.edits import OVERRULE, UNDO, Edit, in_force
+from probewidgets.core.edits import CASE_EDITS, CORRECT, OVERRULE, RELABEL, UNDO, Edit, in_force
 from probewidgets.core.records import Json, digest
 from probewidgets.errors import InputError
+from probewidgets.methods.modes import conflicts
 from probewidgets.methods.modes.clustering import VERSION
 from probewidgets.methods.modes.curation import PREFIX, Effect, Pin
 from probewidgets.methods.modes.ids import matches, new_ids
@@ -16,6 +17,7 @@ from probewidgets.methods.modes.state import Sources, State
 
 LARGEST_FILE = 100_000_000
 _FORMAT = "probewidgets mode edits"
+_OF_CASES = (OVERRULE, RELABEL, *CASE_EDITS)
 
 
 class Entry(BaseModel):
@@ -24,6 +26,10 @@ class Entry(BaseModel):
     kind: str
     call: dict[str, Json]
     effect: Effect
+    response: str | None = None
+    """Of a label correction: identifies the response that the person saw."""
+    reference: list[str] = []
+    """Of a corrected reference."""
 
 
 class _File(BaseModel):
@@ -33,19 +39,19 @@ class _File(BaseModel):
 
 
 def own_edits(entries: Sequence[Edit]) -> list[Edit]:
-    """The entries that bear on modes: their edits, overruled verdicts, and the undoing of those."""
+    """The entries that bear on modes: edits of them, verdicts and cases, and their undoing."""
     kept: dict[int, Edit] = {}
     for edit in entries:
         undoes = edit.kind == UNDO and edit.call["edit"] in kept
-        if undoes or edit.kind.startswith(PREFIX) or edit.kind == OVERRULE:
+        if undoes or edit.kind.startswith(PREFIX) or edit.kind in (OVERRULE, *CASE_EDITS):
             kept[edit.number] = edit
     return list(kept.values())
 
 
 def write(entries: Sequence[Edit], path: Path) -> None:
-    """Write the edits as JSON. Of overruled verdicts, only those that stand are written."""
-    modes_only = own_edits([edit for edit in entries if edit.kind != OVERRULE])
-    edits = [*modes_only, *(edit for edit in in_force(entries) if edit.kind == OVERRULE)]
+    """Write the edits as JSON. Of those that change no mode, only the standing ones are written."""
+    of_modes = own_edits([e for e in entries if e.kind not in (*_OF_CASES, conflicts.CONFLICT)])
+    edits = [*of_modes, *(edit for edit in in_force(entries) if edit.kind in _OF_CASES)]
     listed = [
         {
             "identity": _identity(e),
@@ -53,6 +59,7 @@ def write(entries: Sequence[Edit], path: Path) -> None:
             "kind": e.kind,
             "call": e.call,
             "effect": e.effect,
+            **{name: e.effect[name] for name in ("response", "reference") if name in e.effect},
         }
         for e in edits
     ]
@@ -65,22 +72,50 @@ def apply(entries: Sequence[Entry], state: State, sources: Sources) -> list[Edit
     here = {_identity(edit): edit for edit in state.entries}
     ids = _local_ids(entries, here, state, sources)
     numbers: dict[int, int] = {}
+    theirs = {entry.identity for entry in entries}
+    # What the colleague's copy never had. An edit of theirs over one that it had is no conflict.
+    ours = conflicts.Ours(state, [e for e in in_force(state.entries) if _identity(e) not in theirs])
     scored = {(attempt.case.id, attempt.repeat) for attempt in state.evidence.attempts}
+    standing = _standing(entries)
     made = []
     for entry in entries:
-        call, edit = entry.call, here.get(entry.identity)
-        if edit is None and entry.kind == OVERRULE:
-            if (call["id"], call["repeat"]) not in scored:
-                continue
-            edit = sources.overrule(call["id"], call["score"], repeat=call["repeat"])
-            made += [] if edit.repeated else [edit]
-        elif edit is None:
-            call = {"edit": numbers[call["edit"]]} if entry.kind == UNDO else _renamed(call, ids)
-            effect = _translated(entry.effect, ids) | {"copy_of": entry.identity}
-            edit = sources.log.record(entry.kind, call, effect, again=True)
-            made.append(edit)
-        numbers[entry.number] = edit.number
+        if edit := here.get(entry.identity):
+            numbers[entry.number] = edit.number
+        elif entry.kind in _OF_CASES:
+            made += _apply_to_case(entry, ours, scored, sources)
+        else:
+            undone = entry.kind == UNDO and numbers[entry.call["edit"]]
+            call = {"edit": undone} if undone else _renamed(entry.call, ids)
+            effect, conflict = ours.reconciled(_translated(entry.effect, ids))
+            effect["copy_of"] = entry.identity
+            made.append(sources.log.record(entry.kind, call, effect, again=True))
+            numbers[entry.number] = made[-1].number
+            if conflict and entry.number in standing:
+                made.append(conflicts.record(sources.log, conflict))
     return made
+
+
+def _standing(entries: Sequence[Entry]) -> set[int]:
+    edits = [Edit(entry.number, "", "", entry.kind, entry.call, {}) for entry in entries]
+    return {edit.number for edit in in_force(edits)}
+
+
+def _apply_to_case(
+    entry: Entry, ours: conflicts.Ours, scored: set[tuple[str, int]], sources: Sources
+) -> list[Edit]:
+    call, log = entry.call, sources.log
+    if log.find(entry.kind, call):
+        return []
+    if conflict := ours.on_case(entry.kind, call, entry.reference):
+        return [conflicts.record(log, conflict, copy_of=entry.identity)]
+    if entry.kind == RELABEL:
+        effect = {"response": entry.response, "copy_of": entry.identity}
+        return [log.record(RELABEL, call, effect)]
+    if entry.kind == OVERRULE and (call["id"], call["repeat"]) in scored:
+        return [sources.overrule(call["id"], call["score"], repeat=call["repeat"])]
+    if entry.kind in CASE_EDITS and any(id == call["id"] for id, _ in scored):
+        return [sources.edit_case(entry.kind, call, entry.reference)]
+    return []
 
 
 def read(path: Path) -> list[Entry]:
@@ -107,6 +142,16 @@ def _is_sound(entry: Entry, earlier: set[int]) -> bool:
             return number in earlier
         case {"id": str(), "repeat": int(), "score": score} if entry.kind == OVERRULE:
             return score is None or (isinstance(score, int | float) and 0 <= score <= 1)
+        case {
+            "id": str(),
+            "repeat": int(),
+            "labels": list(labels),
+            "grade": None | 0 | 1 | 2 | 3,
+            "feedback": None | str(),
+        } if entry.kind == RELABEL:
+            return all(isinstance(label, str) for label in labels)
+        case {"id": str()} if entry.kind in CASE_EDITS:
+            return bool(entry.reference) or entry.kind != CORRECT
     return entry.kind.startswith(PREFIX) and entry.effect.version <= VERSION
 
 

@@ -34,6 +34,10 @@ class Sources:
     log: EditLog
     result_store: ResultStore
     overrule: Overrule
+    edit_case: Callable[[str, Mapping[str, Json], Sequence[str]], Edit]
+    """Logs one of `CASE_EDITS`, given its kind, its call and any new reference."""
+    case_edits: Callable[[], Sequence[Edit]]
+    """Those that stand, whichever model's log has them."""
     evidence: Callable[[], Evidence]
     regroup: Callable[[Options], tuple[Evidence, Clustering]]
     """Takes in the failures that have come since. It may ask the helper."""

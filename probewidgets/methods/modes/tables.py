@@ -73,6 +73,7 @@ def history_of(state: State) -> list[tuple[Edit, str]]:
     """Each edit, and what has become of it."""
     standing = {edit.number for edit in in_force(state.entries)}
     reasons = dict.fromkeys(state.evidence.lapsed_overrules, "its response has changed")
+    reasons |= dict.fromkeys(state.evidence.lapsed_case_edits, "its case has changed")
     reasons |= state.curation.lapsed
     lapsed = {number: f"no longer applies: {why}" for number, why in reasons.items()}
     return [

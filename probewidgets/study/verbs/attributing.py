@@ -2,22 +2,23 @@
 
 from collections import deque
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import get_args
 
 import pandas as pd
 
 from probewidgets.core import frames
 from probewidgets.core.applications import Application, Kind
-from probewidgets.core.edits import in_force
+from probewidgets.core.edits import RELABEL, in_force
 from probewidgets.core.records import Attempt, digest
 from probewidgets.core.results import Result, watch
 from probewidgets.errors import CapReached, require_count
 from probewidgets.grading import is_stock_reason
 from probewidgets.methods.attribution.judging import Judgements, in_prompts
-from probewidgets.methods.attribution.notes import BLANK, Key, Note, key_of
+from probewidgets.methods.attribution.notes import BLANK, Key, Note, key_of, with_consensus
 from probewidgets.methods.attribution.prompts import Item
 from probewidgets.methods.attribution.result import Attribution, Sources
-from probewidgets.methods.attribution.sheet import RELABEL, candidates, corrected, why_lapsed
+from probewidgets.methods.attribution.sheet import candidates, corrected, why_lapsed
 from probewidgets.methods.attribution.taxonomy import Taxonomy
 from probewidgets.study.verbs import other_models
 from probewidgets.study.verbs.allowance import Allowance
@@ -73,6 +74,8 @@ def attribution_of(
         lambda: _candidates(workspace.offline()),
         workspace.log,
         workspace.overrule,
+        lambda: workspace.case_edits().logged,
+        partial(other_models.suspect_references, workspace),
         workspace.rubric,
         workspace.helper_is_model,
         application,
@@ -92,7 +95,7 @@ def latest_taxonomy(workspace: Workspace) -> Taxonomy:
 
 
 def notes_on(workspace: Workspace, failures: Sequence[Attempt]) -> dict[Key, Note]:
-    """What the judge and people have said of these failures, without what rules add."""
+    """What the judge, people and other models say of these failures, without what rules add."""
     taxonomy = latest_taxonomy(workspace)
     judged = Judgements(workspace.result_store, taxonomy)
     taxonomy = taxonomy.extended(get_args(Kind))
@@ -106,7 +109,12 @@ def notes_on(workspace: Workspace, failures: Sequence[Attempt]) -> dict[Key, Not
             and not why_lapsed(edit, attempts[key], taxonomy)
         ):
             notes[key] = corrected(notes.get(key, BLANK), edit, taxonomy)
-    return notes
+    agreed = other_models.suspect_references(workspace, failures)
+    return notes | {
+        key: with_consensus(notes.get(key, BLANK), agreed[key[0]])
+        for key in attempts
+        if key[0] in agreed
+    }
 
 
 def _candidates(workspace: Workspace) -> pd.DataFrame:

@@ -103,6 +103,8 @@ def _sources(workspace: Workspace, limit: int | None) -> Sources:
         log=workspace.log,
         result_store=workspace.result_store,
         overrule=workspace.overrule,
+        edit_case=lambda *edit: workspace.case_edits().add(workspace.log, *edit),
+        case_edits=lambda: workspace.case_edits().logged,
         evidence=read,
         regroup=regroup,
         find=partial(mode_helper.find, workspace),

@@ -50,6 +50,7 @@ class EvidenceReader:
             passes=[attempt for attempt in scored if key_of(attempt) not in failures],
             sampled=set(workspace.sample()["id"]),
             lapsed_overrules={edit.number for edit in workspace.lapsed_overrules()},
+            lapsed_case_edits=workspace.case_edits().lapsed,
             unscored=set(attempts.loc[attempts["score"].isna(), "id"]),
             causes=[cause for source in CAUSE_SOURCES for cause in source(workspace, failures)],
             application=application,
@@ -82,7 +83,7 @@ def _informed(failure: Failure, note: Note) -> Failure:
         explained=note.by != "rule",
         judged_right=note.grade == RIGHT,
         fault=note.fault,
-        doubt=note.doubt or note.feedback or "",
+        doubt=note.full_feedback or "",
         right_answer=note.right_answer,
     )
     if note.by != "person":

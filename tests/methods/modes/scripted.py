@@ -19,7 +19,7 @@ def worked_log(model="m", first=0, **counts):
             "id": f"{kind}{n}",
             "question": f"How far is walk {kind}{n}?",
             "reference": "700",
-            "response": f"First I read it.\nThen I slip [{kind}] here.\nThe answer is {401 + 3 * n}.",
+            "response": f"First I read it.\nThen I slip [{kind}] here.\nAnswer: {401 + 3 * n}.",
         }
         for kind, count in counts.items()
         for n in range(first, first + count)

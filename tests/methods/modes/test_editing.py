@@ -121,7 +121,7 @@ def test_repeats_are_separate_failures():
     ("call", "complaint"),
     [
         (lambda modes: modes.rename("m9", "x"), "no mode 'm9'.*m1, m2, m3"),
-        (lambda modes: modes.rename("m1", " "), "name=' '"),
+        (lambda modes: modes.rename("m1", " "), "The name is empty"),
         (lambda modes: modes.merge("m1", "m1"), "nothing to merge"),
         (lambda modes: modes.move("pass0", "m1"), "'pass0' is not among the failures"),
         (lambda modes: modes.split("m1", ["refusal0"]), "cannot be split"),
