@@ -5,7 +5,7 @@ answers arrive. Since every answer is stored, running again replays, and a large
 """
 
 from collections import Counter, deque
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import cached_property
 from itertools import islice
@@ -48,13 +48,12 @@ class Run:
                 f"{counted(left, 'failure')} still to examine. A larger one carries on from here."
             )
 
-    def try_change(
-        self, change: Change, suggested_by: Collection[str], progress: Callable[[int], None]
-    ) -> None:
+    def try_change(self, change: Change, progress: Callable[[int], None]) -> None:
         """Try one change on the failures and on passes."""
         result = self._findings.reaches.setdefault(change, Reach())
-        self._waiting.append(reach.measure(change, result, self._sources, suggested_by))
-        self._play(progress)
+        self._waiting.append(reach.measure(change, result, self._sources, ()))
+        if not self._play(progress) and self._findings.stopped is None:
+            self._findings.stopped = "The budget ran out before all cases were tried."
 
     def _left(self) -> int:
         return len(self._sources.failures) - len(self._findings.by_id)
@@ -102,8 +101,8 @@ class Run:
         cases = self._sources.cases.values()
         return list(dict.fromkeys(text for case in cases for text in case.passages))
 
-    def _play(self, progress: Callable[[int], None]) -> None:
-        """In each round, every experiment under way gets the answers that it waits for."""
+    def _play(self, progress: Callable[[int], None]) -> bool:
+        """In each round, every experiment gets the answers that it waits for. True if all end."""
         wanted: dict[Experiment[None], Sequence[Trial]] = {}
 
         def advance(experiment: Experiment[None], outcomes: Sequence[Outcome] | None) -> None:
@@ -125,13 +124,14 @@ class Run:
                 if not self._ask(
                     {k: t for k, t in new.items() if k not in self._outcomes}, progress
                 ):
-                    return
+                    break
                 for experiment, asked in keys.items():
                     advance(experiment, [self._outcomes[key] for key in asked])
         except CapReached as cap:
             self._findings.stopped = str(cap)
         finally:
             progress(self._findings.answers)
+        return not wanted
 
     def _key(self, trial: Trial) -> tuple[str, int]:
         case, number = trial

@@ -1,11 +1,15 @@
-"""The stored runs of `study.explain`."""
+"""The stored runs of `study.explain`, and the cards that they make."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from probewidgets.core import frames
 from probewidgets.core.records import Case, digest
 from probewidgets.methods.experiments.examining import mark_of
 from probewidgets.methods.experiments.findings import Findings
+from probewidgets.methods.experiments.groups import Group, account, groups_of
+from probewidgets.methods.experiments.result import sentence
+from probewidgets.methods.modes.evidence import Cause, Failure, Key
 from probewidgets.study.trials import with_system
 from probewidgets.study.workspace import Workspace
 
@@ -40,3 +44,32 @@ def stored(workspace: Workspace) -> list[StoredRun]:
         }
         runs.append(StoredRun(findings, cases, document["planned"], document["budget"]))
     return runs
+
+
+def causes(workspace: Workspace, failures: Mapping[Key, Failure]) -> list[Cause]:
+    """A card for each group of proved causes, over all runs."""
+    merged = Findings()
+    for run in stored(workspace):
+        merged.by_id |= {id: found for id, found in run.findings.by_id.items() if found.change}
+        merged.reaches |= run.findings.reaches
+    cards = []
+    for group in groups_of(merged):
+        accounts = {finding.id: account(finding) for finding in group.findings}
+        if reasons := {key: accounts[key[0]] for key in failures if key[0] in accounts}:
+            identity = f"experiment/{digest(group.shared.text if group.shared else group.name)}"
+            description, fix = _words(group)
+            cards.append(Cause(identity, group.name, description, reasons, "experiment", fix=fix))
+    return cards
+
+
+def _words(group: Group) -> tuple[str, str]:
+    if group.shared is None or group.reach is None:
+        return (
+            "Each has a cause of its own, and the change brought the right answer repeatedly.",
+            "",
+        )
+    said = sentence(group.shared, group.reach) if group.reach.failures else ""
+    return (
+        f"Each passed repeatedly {group.shared.words}. {said}".strip(),
+        "Remove it, or reword it.",
+    )

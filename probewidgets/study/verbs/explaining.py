@@ -1,7 +1,7 @@
 """The verb that proves causes by experiment."""
 
 from collections.abc import Collection, Iterable, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import partial
 from itertools import chain, zip_longest
 from typing import Any
@@ -20,10 +20,11 @@ from probewidgets.methods.experiments.run import Run
 from probewidgets.methods.modes import Mode, Modes
 from probewidgets.methods.probes.changes.reordering import reorder_options
 from probewidgets.study.trials import Trials, with_system
-from probewidgets.study.verbs import choosing, experiment_runs, failure_modes
+from probewidgets.study.verbs import choosing, experiment_runs, failure_modes, probing
 from probewidgets.study.workspace import Verbs, Workspace
 
 MAX_FIX = 4_000
+_ENOUGH_UNSEEN = 10
 
 
 class Explaining(Verbs):
@@ -43,7 +44,8 @@ class Explaining(Verbs):
             The most answers of the model to use. Allow about 12 for each failure.
         fix
             A line to add to the system prompt. If given, no cause is looked for: the line is tried
-            on the failures, and on passes to see what it breaks.
+            on the failures, and on passes to see what it breaks. A card's own `fix` is tried only
+            on failures that it was not written from.
         """
         return explain(self._workspace, start, budget, fix)
 
@@ -54,6 +56,14 @@ def explain(
     budget, trials = require_count("budget", budget), Trials(workspace)
     if fix is not None and not (isinstance(fix, str) and 0 < len(fix.strip()) <= MAX_FIX):
         raise InputError(f"The fix must be a text of 1 to {MAX_FIX:,} characters.")
+    unseen, spent = None, 0
+    if fix and isinstance(start, Mode) and start.basis == "definition" and fix == start.fix:
+        unseen, spent = _unseen(workspace, start, budget)
+        if not unseen:
+            raise InputError(
+                f"The fix was written from these failures, and none of {spent} fresh probes like "
+                "them failed, so there is nothing to test it on. Evaluate or search further."
+            )
     attempts = workspace.attempts().dropna(subset="score")
     failing = set(attempts.loc[attempts["score"] < workspace.pass_mark, "id"])
     name, chosen = _chosen(workspace, start, failing)
@@ -61,7 +71,7 @@ def explain(
     before = workspace.result_store.get(key) or {}
     passing = set(workspace.sample().dropna(subset="score")["id"]) - failing
     plan = {
-        "failures": _pinned(before.get("failures", ()), chosen, failing),
+        "failures": _pinned(before.get("failures", ()), unseen or chosen, failing),
         "other_failures": _pinned(before.get("other_failures", ()), _mixed(failing), failing),
         "passes": _pinned(before.get("passes", ()), _mixed(passing), passing),
     }
@@ -87,12 +97,12 @@ def explain(
     result = Explanation(
         workspace.model, findings, cases, planned=planned, budget=budget, extend=extend
     )
-    run, result._running = Run(sources, findings, budget), True
+    run, result._running = Run(sources, findings, budget - spent), True
     with watch("Experimenting", budget, result) as progress:
         try:
             if fix:
                 line = Change("add", (Part("system", fix.strip()),))
-                run.try_change(line, _suggested_by(start, fix), progress)
+                run.try_change(line, progress)
             else:
                 run.explain(progress)
         finally:
@@ -141,9 +151,20 @@ def _dismissed(table: pd.DataFrame) -> Iterable[str]:
     return table.loc[table["dismissed"].isin([True]), "id"]
 
 
-def _suggested_by(start: object, fix: str) -> Collection[str]:
-    """The failures from which a card's own fix was written."""
-    return ()
+def _unseen(workspace: Workspace, mode: Mode, budget: int) -> tuple[list[str], int]:
+    """Failures that had no part in a card's suggested fix, and the answers spent to find them.
+
+    They are the members that the helper did not read, and fresh probes like them that fail.
+    """
+    unread = [failure.key[0] for failure in mode._members if not failure.explained]
+    if len(unread) >= _ENOUGH_UNSEEN:
+        return unread, 0
+    anchors = [f.attempt.case for f in mode._members if f.attempt.case.origin == "data"]
+    anchors = sorted(anchors or [f.attempt.case for f in mode._members], key=lambda case: case.id)
+    probes = probing.write_probes(workspace)(anchors, budget // 4, seed=workspace.seed)
+    with closing(workspace.evaluate(probes)) as attempts:
+        failed = sorted(a.case.id for a in attempts if a.failed(workspace.pass_mark))
+    return [*unread, *failed], len(probes)
 
 
 def _mixed(ids: Collection[str]) -> list[str]:

@@ -11,13 +11,16 @@ from probewidgets.methods.attribution.notes import RIGHT, Note
 from probewidgets.methods.attribution.rules import diagnose
 from probewidgets.methods.modes.evidence import Cause, Clue, Evidence, Failure, Key, key_of
 from probewidgets.methods.modes.suspects import faults_of_the_test
-from probewidgets.study.verbs import attributing
+from probewidgets.study.verbs import attributing, experiment_runs
 from probewidgets.study.workspace import Workspace
 
 CauseSource = Callable[[Workspace, Mapping[Key, Failure]], Sequence[Cause]]
 """Reads what another verb has stored, from an offline workspace, and names causes of failures."""
 
-CAUSE_SOURCES: tuple[CauseSource, ...] = (lambda _, failures: faults_of_the_test(failures),)
+CAUSE_SOURCES: tuple[CauseSource, ...] = (
+    experiment_runs.causes,
+    lambda _, failures: faults_of_the_test(failures),
+)
 """Their causes become cards ahead of any clustering. A failure goes to the first that names it."""
 
 

@@ -209,3 +209,14 @@ def test_it_says_what_it_needs():
         pw.Study([{"question": "q", "response": "r", "score": 0}]).explain(budget=9)
     with pytest.raises(InputError, match=r"study\.evaluate"):
         pw.Study(shop(), model=Model(misled_by_a_rule).answer).explain(budget=9)
+
+
+def test_a_proved_cause_becomes_the_first_card(word_embedder):
+    def risk(n, sent):
+        return n < 14 or (n < 20 and "Round every" in sent)
+
+    study = pw.Study(shop(), model=Model(risk).answer, embedder=word_embedder)
+    study.evaluate()
+    study.explain(study.failure_modes(), budget=999)
+    first = next(iter(study.failure_modes()))
+    assert (first.basis, first.size) == ("experiment", 6) and "Round every number." in first.name
