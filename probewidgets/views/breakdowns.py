@@ -23,7 +23,7 @@ STATIC_MATRIX = 10
 
 PUBLIC = (
     *("breakdowns.by", "breakdowns.lines.name", "breakdowns.lines.part"),
-    *("matrix.labels", "cases.rows.parts"),
+    *("matrix.labels", "cases.rows._parts"),
 )
 """What stays with `texts=False`."""
 

@@ -14,7 +14,7 @@ from probewidgets.core.statistics import Rate
 from probewidgets.core.wording import counted
 from probewidgets.methods.evaluation import Evaluation
 from probewidgets.methods.evaluation.result import status_counts
-from probewidgets.views import measures, static
+from probewidgets.views import breakdowns, measures, static
 from probewidgets.views.cases import (
     cases_json,
     chosen_json,
@@ -23,6 +23,7 @@ from probewidgets.views.cases import (
     rate_json,
     with_words,
 )
+from probewidgets.views.differences import APPLICATION
 from probewidgets.views.view import Options, View, button
 
 MAX_GROUPINGS = 8
@@ -31,6 +32,7 @@ MAX_GROUP_NAME = 120
 LATEST = 8
 """How many attempts are shown while the run goes on."""
 
+_PARTS = "_parts"
 _APART = {
     "truncated": "cut off at the token limit",
     "refused": "refused",
@@ -65,29 +67,45 @@ def _data(evaluation: Evaluation, options: Options) -> Json:
             "planned": evaluation._planned,
             "cases": cases_json(latest, options.room),
             "groupings": [],
+            "breakdowns": [],
+            "matrix": None,
             "overrules": [],
             "measures": [],
         }
     columns = dict(islice(_group_columns(verdicts, options), MAX_GROUPINGS))
-    cases = _spread_of_cases(verdicts, next(iter(columns.values()), None), options.room)
+    groups = next(iter(columns.values()), None)
+    cases = _spread_of_cases(_with_parts(evaluation), groups, options.room)
     return figures | {
         "planned": None,
         "cases": cases,
+        **breakdowns.breakdowns_json(evaluation._breakdowns(), texts=options.texts),
         "measures": measures.measures_json(evaluation, cases["rows"]),
         "groupings": [_grouping(verdicts, name, groups) for name, groups in columns.items()],
         "overrules": _overrules(evaluation, verdicts["id"]),
     }
 
 
+def _with_parts(evaluation: Evaluation) -> pd.DataFrame:
+    """The attempts, each with the cells and lines of the breakdowns that open it."""
+    attempts, found = evaluation.to_frame(), evaluation._breakdowns()
+    if not found.attempts:
+        return attempts
+    parts = breakdowns.parts_of_rows(found)
+    opened_by = pd.Series([parts.get(row) for row in range(len(attempts))], attempts.index, object)
+    return attempts.assign(**{_PARTS: opened_by, APPLICATION: [found.application] * len(attempts)})
+
+
 def _spread_of_cases(attempts: pd.DataFrame, groups: "pd.Series[str] | None", room: int) -> Json:
     """When not all fit: those overruled, then some of every status and group, with few passes."""
     attempts = failures_first(attempts)
     keys = [attempts["status"]] if groups is None else [attempts["status"], groups]
+    if _PARTS in attempts:  # So that no cell of the matrix opens on nothing.
+        keys = [attempts["status"], attempts[_PARTS].map(" ".join, na_action="ignore")]
     turn = attempts.groupby(keys, dropna=False).cumcount()
     turn = turn.mask(attempts["status"] == "correct", turn * 5 + 1)
     if "graded_by" in attempts:
         turn = turn.mask(attempts["graded_by"] == "person", -1)
-    return chosen_json(attempts, turn, room)
+    return chosen_json(attempts, turn, room, [_PARTS])
 
 
 def _group_columns(attempts: pd.DataFrame, options: Options) -> Iterator[tuple[str, pd.Series]]:
@@ -131,18 +149,21 @@ def _fetch(
     start: int,
     count: int,
     measure: tuple[str, str] | None = None,
+    part: str | None = None,
 ) -> Json:
     """Search all the attempts, for a browser that was given only some."""
     if measure:
         return page_json(measures.attempts_behind(evaluation, *measure), start, count)
-    found = evaluation.to_frame()
+    found = _with_parts(evaluation)
+    if part and _PARTS in found:
+        found = found[[part in (parts or ()) for parts in found[_PARTS]]]
     if status:
         found = found[found["status"] == status]
     if group:
         found = found[found[group[0]].astype(frames.TEXT) == group[1]]
     if attempt:
         found = found[(found["id"] == attempt[0]) & (found["repeat"] == attempt[1])]
-    return page_json(failures_first(with_words(found, words)), start, count)
+    return page_json(failures_first(with_words(found, words)), start, count, [_PARTS])
 
 
 def _tally(counts: dict[str, int], phrases: dict[str, str]) -> tuple[int, str]:
@@ -158,6 +179,7 @@ def _findings(data: Json) -> list[str]:
     headline += f"({static.interval(data['rate'])}) on "
     headline += f"{counted(data['rate']['size'], 'case')}{drawn}."
     findings = [headline if data["rate"]["size"] else f"No attempt of {data['model']} has a score."]
+    findings += breakdowns.findings(data)
     apart, which = _tally(data["counts"], _APART)
     if apart:
         findings.append(f"Besides wrong answers, the failures include {which}.")
@@ -191,6 +213,7 @@ def _summary(data: Json) -> Markup:
         static.paragraphs(*_findings(data) or ["No case has been answered yet."], data["stopped"]),
         static.table(["Status", "Attempts"], [(s, f"{n:,}") for s, n in data["counts"].items()]),
         measures.summary(data["measures"]),
+        breakdowns.summary(data),
         *groupings,
         failures and static.heading("Some failures"),
         static.cases(failures[:5]),
@@ -206,5 +229,11 @@ VIEW = View(
     findings=_findings,
     actions={"overrule": button(Evaluation.overrule), "undo": button(Evaluation.undo)},
     queries={"cases": _fetch},
-    public=("spending.role", "groupings.column", "groupings.groups.name", *measures.PUBLIC),
+    public=(
+        *breakdowns.PUBLIC,
+        "spending.role",
+        "groupings.column",
+        "groupings.groups.name",
+        *measures.PUBLIC,
+    ),
 )

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 import PIL.Image
 import pytest
-from tests.models.scripted import ScriptedServer, completion
 
 import probewidgets as pw
 from probewidgets.core import frames
 from probewidgets.errors import InputError, ProbeWarning
 from probewidgets.writers.training import write_chats
+from tests.models.scripted import ScriptedServer, completion
 
 DESCRIPTION = "file://x.txt, {{ 7 * 7 }} {% raw %} {# or #}"
 TOOL = {"type": "function", "function": {"name": "find", "description": DESCRIPTION}}

@@ -58,7 +58,7 @@ export function BreakdownTable({ table, onChoose }: { table: Breakdown; onChoose
                   kind="quiet"
                   disabled={!failures}
                   aria-label={`${count(failures, "failure")} of ${name}`}
-                  onClick={() => onChoose(part, `${by}: ${name}`)}
+                  onClick={() => onChoose(part)}
                 >
                   {count(failures)}
                 </Button>

@@ -1,28 +1,35 @@
 import { useMemo } from "preact/hooks";
-import {
-  Button,
-  type Case,
-  CaseList,
-  columnsOf,
-  count,
-  matches,
-  SearchBox,
-  Verdicts,
-} from "../kit";
-import type { Data, Filter } from "./types";
+import { Button, CaseList, columnsOf, count, matches, SearchBox, Verdicts } from "../kit";
+import { cellName } from "./matrix";
+import type { Attempt, Data, Filter } from "./types";
 
-export const NO_FILTER: Filter = { words: "", status: null, group: null, attempt: null };
+export const NO_FILTER: Filter = {
+  words: "",
+  status: null,
+  part: null,
+  group: null,
+  attempt: null,
+};
 
-function passes(item: Case, { status, group, attempt }: Filter): boolean {
+/** The name of a cell or of a line, and how many attempts it opens. */
+function partOf({ matrix, breakdowns }: Data, part: string): [name: string, size: number] {
+  const cell = matrix?.cells.find(([a, b]) => part === `cell ${a} ${b}`);
+  if (matrix && cell) return [cellName(matrix, cell), cell[2]];
+  const line = breakdowns.flatMap(({ lines }) => lines).find((each) => each.part === part);
+  return line ? [`failures of ${line.name}`, line.failures] : ["an empty cell", 0];
+}
+
+function passes(item: Attempt, { status, group, attempt, part }: Filter): boolean {
+  if (part && !item._parts?.includes(part)) return false;
   if (attempt && (item.id !== attempt[0] || (item.repeat ?? 0) !== attempt[1])) return false;
   return (!group || columnsOf(item)[group[0]] === group[1]) && (!status || item.status === status);
 }
 
 /** How many attempts of the whole evaluation may pass a filter, words apart. */
-function atMost(data: Data, { status, group, attempt }: Filter): number {
+function atMost(data: Data, { status, group, attempt, part }: Filter): number {
   const grouping = data.groupings.find(({ column }) => column === group?.[0]);
   const inGroup = grouping?.groups.find(({ name }) => name === group?.[1])?.attempts;
-  const all = data.cases.total;
+  const all = part ? partOf(data, part)[1] : data.cases.total;
   return Math.min(attempt ? 1 : all, inGroup ?? all, status ? (data.counts[status] ?? 0) : all);
 }
 
@@ -32,8 +39,10 @@ export function Browser(props: { data: Data; filter: Filter; onFilter: (to: Filt
   const held = useMemo(() => rows.filter((item) => passes(item, filter)), [rows, filter]);
   const found = held.filter((item) => matches(item, filter.words));
   const missing = Math.min(total - rows.length, atMost(data, filter) - held.length);
-  const isExact = missing <= 0 || !(filter.words || (filter.status && filter.group));
-  const narrowed = [filter.status, filter.group?.join(": "), filter.attempt?.[0]]
+  const isCrossed = [filter.status, filter.group, filter.part].filter(Boolean).length > 1;
+  const isExact = missing <= 0 || !(filter.words || isCrossed);
+  const part = filter.part && partOf(data, filter.part)[0];
+  const narrowed = [filter.status, part, filter.group?.join(": "), filter.attempt?.[0]]
     .filter(Boolean)
     .join(", ");
   return (

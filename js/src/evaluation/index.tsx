@@ -23,7 +23,9 @@ import {
   Unsaved,
   usePage,
 } from "../kit";
+import { BreakdownTable } from "./breakdowns";
 import { Browser, NO_FILTER } from "./browser";
+import { Confusions } from "./matrix";
 import { Measures } from "./measures";
 import css from "./style.css";
 import type { Data, Filter, Grouping } from "./types";
@@ -164,15 +166,19 @@ function Notices({ data }: { data: Data }) {
 
 export function Evaluation({ data }: { data: Data }) {
   const [filter, setFilter] = useState(NO_FILTER);
-  const [wantedTab, setTab] = useState("cases");
+  const [wantedTab, setTab] = useState<string>();
   const tabs = [
+    ["matrix", "Confusions", data.matrix !== null],
+    ...data.breakdowns.map(({ by }) => [by, `By ${by}`, true] as const),
     ["cases", "Cases", true],
     ["groups", "By group", data.groupings.length > 0],
     ["overrules", `Overruled (${data.overrules.length})`, data.overrules.length > 0],
     ["spending", "Spending", data.spending.length > 0],
   ] as const;
   const offered = tabs.filter((tab) => tab[2]).map(([name, label]) => [name, label] as const);
-  const tab = offered.some(([name]) => name === wantedTab) ? wantedTab : "cases";
+  const [tab] = offered.find(([name]) => name === wantedTab) ?? offered[0] ?? ["cases"];
+  const breakdown = data.breakdowns.find(({ by }) => by === tab);
+  const openPart = (part: string) => narrow({ ...NO_FILTER, part });
   function narrow(change: Partial<Filter>) {
     setFilter({ ...filter, attempt: null, ...change });
     setTab("cases");
@@ -207,6 +213,10 @@ export function Evaluation({ data }: { data: Data }) {
       ) : (
         <>
           {offered.length > 1 && <Tabs label="Show" tabs={offered} value={tab} onChange={setTab} />}
+          {tab === "matrix" && data.matrix && (
+            <Confusions matrix={data.matrix} onChoose={openPart} />
+          )}
+          {breakdown && <BreakdownTable key={tab} table={breakdown} onChoose={openPart} />}
           {tab === "cases" && <Browser data={data} filter={filter} onFilter={setFilter} />}
           {tab === "groups" && <Groups data={data} onChoose={(group) => narrow({ group })} />}
           {tab === "overrules" && (

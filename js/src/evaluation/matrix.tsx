@@ -15,11 +15,15 @@ const MOVES: Record<string, [number, number]> = {
   ArrowRight: [0, 1],
 };
 
+export function cellName({ labels }: Matrix, [a, b]: Cell): string {
+  return `expected ${labels[a]}, given ${labels[b]}`;
+}
+
 /** The classes of the commonest confusions, in the matrix's order. */
 function mostConfused({ cells, order }: Matrix): number[] {
   const drawn = new Set(order);
   const pairs = cells.filter(([a, b]) => a !== b && drawn.has(a) && drawn.has(b));
-  const ranked = new Set([...pairs.flatMap(([a, b]) => [a, b]), ...order]);
+  const ranked = new Set([...pairs.flatMap((cell) => cell.slice(0, 2)), ...order]);
   const chosen = [...ranked].slice(0, FULL_SIZE);
   return order.filter((each) => chosen.includes(each));
 }
@@ -50,7 +54,10 @@ function Grid(props: {
   const [pointed, setPointed] = useState<Cell>();
   const { labels, cells } = matrix;
   const none = labels.length - 1;
-  const axis = (side: 0 | 1) => [...classes, ...(cells.some((c) => c[side] === none) ? [none] : [])];
+  const axis = (side: 0 | 1) => [
+    ...classes,
+    ...(cells.some((c) => c[side] === none) ? [none] : []),
+  ];
   const [down, across] = [axis(0), axis(1)];
   const byPlace = new Map(cells.map((cell) => [`${cell[0]} ${cell[1]}`, cell]));
   const drawn = (cell: Cell) => down.includes(cell[0]) && across.includes(cell[1]);
@@ -119,10 +126,9 @@ export function Confusions({ matrix, onChoose }: { matrix: Matrix; onChoose: Cho
   const totals = labels.map(() => 0);
   for (const [a, , attempts] of cells) totals[a] = (totals[a] ?? 0) + attempts;
   const share = ([a, , attempts]: Cell) => attempts / (totals[a] ?? 1);
-  const name = ([a, b]: Cell) => `expected ${labels[a]}, given ${labels[b]}`;
   const describe = (cell: Cell) =>
-    `${name(cell)}: ${count(cell[2], "attempt")}, ${percent(share(cell))} of the row`;
-  const open = (cell: Cell) => onChoose(`cell ${cell[0]} ${cell[1]}`, name(cell));
+    `${cellName(matrix, cell)}: ${count(cell[2], "attempt")}, ${percent(share(cell))} of the row`;
+  const open = (cell: Cell) => onChoose(`cell ${cell[0]} ${cell[1]}`);
   const mistakes = cells.filter(([a, b]) => a !== b);
   const [page, pager] = usePage(mistakes, LISTED);
   const many = order.length > FULL_SIZE;
@@ -131,7 +137,9 @@ export function Confusions({ matrix, onChoose }: { matrix: Matrix; onChoose: Cho
   return (
     <div class="stack">
       <div class="spread">
-        {many && <Select label="Show" value={shown} options={[MOST_CONFUSED, ALL]} onChange={setShown} />}
+        {many && (
+          <Select label="Show" value={shown} options={[MOST_CONFUSED, ALL]} onChange={setShown} />
+        )}
         <span class="small muted">
           Mean F1 {matrix.macro_f1.toFixed(2)} over {count(labels.length - 1, "class", "classes")}.
           {left > 0 && ` The ${count(left)} with the fewest failures are not drawn.`}

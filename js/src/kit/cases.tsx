@@ -1,6 +1,7 @@
 import { type ComponentChildren, Fragment } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { ActionButton } from "./controls";
+import { Differences } from "./differences";
 import { count } from "./format";
 import { useFetched, useHost } from "./host";
 import { Pager } from "./lists";
@@ -125,6 +126,7 @@ export function CaseDetail(props: {
       ),
     ],
     ["Then", input(1)],
+    ["Compared", item.differences && <Differences blocks={item.differences} />],
     ["Reference", item.reference?.join("  or  ")],
     ["Expected", item.reference_calls && <ExpectedCalls item={item} />],
     ["Reasoning", item.reasoning && folded("Show the reasoning", item.reasoning)],

@@ -54,6 +54,14 @@ export interface Note {
   actual?: string | null;
 }
 
+/** An object or a tool call, beside the expected one. */
+export interface Compared {
+  tool?: string;
+  outcome?: "matches" | "differs" | "not made" | "not expected";
+  step?: number | null;
+  fields: [place: string, outcome: string, expected: string | null, given: string | null][];
+}
+
 /** One attempt. Its texts are missing in a report made without them. */
 export interface Case {
   id: string;
@@ -84,6 +92,7 @@ export interface Case {
   extracted?: string;
   feedback?: string;
   evidence?: string;
+  differences?: Compared[];
   /** Parts of the response to mark as evidence. */
   marks?: string[];
   extra?: Record<string, string>;

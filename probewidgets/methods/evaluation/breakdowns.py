@@ -20,6 +20,12 @@ from probewidgets.core.structured.runs import departures
 
 By: TypeAlias = Literal["class", "field", "tool", "stage"]
 
+NEEDS: dict[By, str] = {
+    "class": "references that come from a set of labels",
+    "field": "references that are JSON objects",
+    "tool": "a `reference_calls` column",
+    "stage": "a `contexts` column, and references that are quoted from passages",
+}
 NO_LABEL = "(no label)"
 """In the confusion matrix: an answer that is not one of the labels, or a label with no partner."""
 

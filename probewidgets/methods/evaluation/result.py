@@ -12,8 +12,16 @@ from probewidgets.core.ports import Overrule
 from probewidgets.core.records import Attempt, Spending, Status
 from probewidgets.core.results import Progress, Result
 from probewidgets.core.statistics import Rate
-from probewidgets.errors import CapReached
+from probewidgets.errors import CapReached, InputError, require_choice
 from probewidgets.methods.evaluation import measures
+from probewidgets.methods.evaluation.breakdowns import (
+    NEEDS,
+    Breakdowns,
+    By,
+    Line,
+    confusion_frame,
+    lines_frame,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +98,7 @@ class Evaluation(Reviewable):
     def __init__(self, sources: Sources, planned: int | None = None) -> None:
         super().__init__(sources)
         self._planned = planned
+        self._broken_down: tuple[pd.DataFrame, Breakdowns] | None = None
         self._arriving: list[Attempt] | None = None if planned is None else []
 
     @property
@@ -138,6 +147,31 @@ class Evaluation(Reviewable):
             return frames.from_attempts(list(arriving))
         return self._stored()
 
+    def confusion(self) -> pd.DataFrame:
+        """A classifier's confusion matrix: attempts, by the expected label and the given one."""
+        self._lines("class")
+        return confusion_frame(self._breakdowns().cells)
+
+    def breakdown(self, by: By | None = None) -> pd.DataFrame:
+        """Rates for each part of an application, each with its 95% interval and number of cases.
+
+        Parameters
+        ----------
+        by : {"class", "field", "tool", "stage"}, optional
+            `class` gives precision, recall and F1. `field` and `tool` give the accuracy. `stage`
+            splits the failures between retriever and reader. By default, the first that applies.
+        """
+        by = by or next(iter(self._breakdowns().lines), "class")
+        return lines_frame(by, self._lines(by))
+
+    def differences(self) -> pd.DataFrame:
+        """A row for each JSON field, tool call or argument that is not as expected.
+
+        The columns are `id`, `repeat`, `step`, `tool`, `field`, `difference`, `expected` and
+        `given`. An attempt's first row is its first departure. Passing attempts have no rows.
+        """
+        return self._breakdowns().differences()
+
     def __repr__(self) -> str:
         counts = ", ".join(f"{number:,} {status}" for status, number in self.counts.items())
         lines = [f"Evaluation of {self._sources.model}: {self._rate()}", counts, self.stopped]
@@ -177,6 +211,23 @@ class Evaluation(Reviewable):
 
     def _consistency(self) -> "pd.Series[str]":
         return measures.consistency(self._verdicts(), self._sources.pass_mark)
+
+    def _breakdowns(self) -> Breakdowns:
+        """Made again when the attempts have been read again."""
+        table = self.to_frame()
+        read = self._read[-1] if self._read and self._arriving is None else table
+        if self._broken_down is None or self._broken_down[0] is not read:
+            self._broken_down = read, Breakdowns(table, self._sources.pass_mark)
+        return self._broken_down[1]
+
+    def _lines(self, by: By) -> list[Line]:
+        require_choice("by", by, get_args(By))
+        if not (lines := self._breakdowns().lines.get(by)):
+            raise InputError(
+                f"These attempts have no breakdown by {by}. That needs scored attempts with "
+                f"{NEEDS[by]}. to_frame() has a row for each attempt."
+            )
+        return lines
 
     def _rate(self) -> Rate:
         return Rate.of(frames.case_scores(self._verdicts()))
