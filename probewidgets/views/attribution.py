@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 
 import pandas as pd
 from markupsafe import Markup
@@ -72,17 +73,19 @@ def _some_of_each(sheet: Sheet) -> list[int]:
 
 
 def _cases(sheet: Sheet, rows: Sequence[int], room: int) -> list[Json]:
-    table = sheet.draft.table.assign(feedback=pd.Series([n.feedback for n in sheet.notes]))
+    table = sheet.draft.table.assign(feedback=pd.Series([n.full_feedback for n in sheet.notes]))
     table[APPLICATION] = [sheet.draft.application] * len(table)
     items: list[Json] = cases_json(table.iloc[list(rows)], room)["rows"]
     suggestions = sheet.suggested.suggestions if sheet.suggested else {}
     for row, item in zip(rows, items, strict=False):
         note = sheet.notes[row]
+        quotes = [note.quote, *(mark.quote for mark in note.marks)]
         item |= {
             "row": row,
             "by": note.by,
             "label_makers": [mark.by for mark in note.marks],
-            "marks": [mark.quote[:500] for mark in note.marks if mark.quote],
+            "marks": list(dict.fromkeys(quote[:500] for quote in quotes if quote)),
+            "fault": note.fault if sheet.draft.attempts[row].verdict.score is not None else None,
             "edit": sheet.corrected[row].number if row in sheet.corrected else None,
             "suggestion": suggestions.get(row),
         }
@@ -93,6 +96,7 @@ def _crossings(sheet: Sheet, options: Options) -> list[Json]:
     table = sheet.draft.table
     columns = {name: table[name] for name in _FACTS if name in table}
     columns["grade"] = pd.Series([note.grade for note in sheet.notes])
+    columns["fault"] = pd.Series([note.fault for note in sheet.notes])
     # A user's own column may hold a question's text, or its answer.
     if options.texts:
         own = {name: table[name] for name in frames.extra_columns(table)}
@@ -100,7 +104,7 @@ def _crossings(sheet: Sheet, options: Options) -> list[Json]:
         own = {str(name): values for name, values in pd.DataFrame(parameters).items()} | own
         columns |= {f"{name} (data)" if name in columns else str(name): own[name] for name in own}
     crossings = (_crossing(name, values) for name, values in columns.items())
-    return [crossing for crossing in crossings if crossing][:MAX_CROSSINGS]
+    return list(islice(filter(None, crossings), MAX_CROSSINGS))
 
 
 def _crossing(name: str, values: "pd.Series[Json]") -> Json:
@@ -194,7 +198,7 @@ VIEW = View(
     public=(
         *("labels.name", "labels.category", "labels.meaning"),
         *("crossings.column", "crossings.values", "grades"),
-        *("cases.by", "cases.label_makers", "cases.suggestion"),
+        *("cases.by", "cases.fault", "cases.label_makers", "cases.suggestion"),
         "lapsed.why",
     ),
 )

@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 import probewidgets as pw
 from tests.methods.modes.logs import POWER, SIGN, log, members, small_study
+from tests.methods.modes.scripted import Reader, worked_log
 
 
 class Hands:
@@ -228,3 +229,42 @@ def test_a_merge_in_jupyterlab_outlasts_the_kernel_and_reaches_the_export(lab):
     expect(notebook.page.get_by_role("article")).to_have_count(0)
     notebook.run_all()
     shows_the_merge(notebook.page)
+
+
+def test_a_person_defines_a_mode_and_corrects_a_reference(show, axe, screenshot, word_embedder):
+    frame = worked_log(units=6, twice=4, odd=2, badkey=2, right=1)
+    study = pw.Study(frame, helper=Reader(), embedder=word_embedder)
+    modes = study.failure_modes()
+    page = show(modes, live=True)
+    hands = Hands(page, keyboard=False)
+    expect(hands.card("m1")).to_contain_text("Suggested fix, untested: Warn of units.")
+    expect(hands.card("m1").locator("q").first).to_have_text("Then I slip [units]")
+    axe(page)
+    screenshot(page, "modes-helper")
+    screenshot(show(modes, dark=True, width=720), "modes-helper-dark")
+
+    page.get_by_role("button", name="Change the reference to 401").first.click()
+    expect(page.get_by_role("button", name="Change the reference to 401")).to_have_count(1)
+    assert "401" in set(study.to_frame()["reference"])
+
+    hands.press("Define a mode")
+    hands.write("It is odd.")
+    expect(page.get_by_role("heading", name="It is odd")).to_be_visible()
+    assert {"odd0", "odd1"} in members(modes).values()
+
+
+def test_the_merge_button_and_errors_are_on_screen_inside_a_clipping_output(show, screenshot):
+    page = show(small_study().failure_modes(), live=True, height=420)
+    page.locator(".probewidgets").evaluate("view => view.style.overflow = 'auto'")
+    hands = Hands(page, keyboard=False)
+    for mode in ("m2", "m1"):
+        box = page.get_by_label(f"Select {mode}")
+        box.evaluate("box => box.scrollIntoView({block: 'center'})")
+        box.check()
+    expect(page.get_by_role("button", name="Merge m1 into m2")).to_be_in_viewport()
+    hands.press("Rename", hands.card("m1"))
+    page.get_by_label("Name", exact=True).fill(" ")
+    hands.press("Save")
+    expect(page.get_by_role("alert")).to_contain_text("The name is empty.")
+    expect(page.get_by_role("alert")).to_be_in_viewport()
+    screenshot(page, "modes-error")

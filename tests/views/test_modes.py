@@ -4,6 +4,7 @@ import probewidgets as pw
 from probewidgets.views.modes import VIEW
 from probewidgets.views.view import Options
 from tests.methods.modes.logs import SIGN, log, small_study
+from tests.methods.modes.scripted import Reader, worked_log
 
 
 def test_the_summary_and_findings_name_the_modes(view_fixture):
@@ -53,3 +54,18 @@ def test_a_report_without_texts_quotes_no_value_of_the_users_columns():
     hidden = json.dumps(VIEW.model(modes, Options(texts=False)), ensure_ascii=False)
     assert "customer is “…”" in hidden
     assert "Acme" not in hidden
+
+
+def test_the_findings_say_how_much_is_explained_and_keep_doubts_apart(word_embedder):
+    frame = worked_log(units=6, odd=2, badkey=2)
+    modes = pw.Study(frame, helper=Reader(), embedder=word_embedder).failure_modes()
+    first, doubt, rest = VIEW.findings(VIEW.model(modes, Options()))
+    assert first == "Ignores the unit that was asked for (6 of 10 failures)."
+    assert doubt.startswith("Check the test") and "8 of 10 failures (80%)" in rest
+    hidden = json.dumps(VIEW.model(modes, Options(texts=False)))
+    assert "Then I" not in hidden and "401" not in hidden
+
+    unread = VIEW.model(pw.Study(frame).failure_modes(), Options())
+    [finding] = VIEW.findings(unread)
+    assert "0 of 10 failures" in finding and "a helper would" in finding
+    assert not unread["callable"]

@@ -20,6 +20,7 @@ export function Labels({ data, item }: { data: Data; item: Item }) {
           </span>
         ))}
         {!names.length && <span class="muted">No label.</span>}
+        {item.fault && item.fault !== "model" && <Badge tone="warn">check the {item.fault}</Badge>}
         <span>
           <Badge>grade {GRADES[grade]}</Badge> <MadeBy maker={item.by} />
         </span>

@@ -17,6 +17,7 @@ export interface Crossing {
 export interface Item extends Case {
   row: number;
   by: Maker;
+  fault: "model" | "reference" | "question" | "grader" | null;
   label_makers: Maker[];
   edit: number | null;
   suggestion: [label: string, confidence: number] | null;

@@ -1,6 +1,6 @@
 import type { ComponentType } from "preact";
 import { useErrorBoundary, useMemo } from "preact/hooks";
-import { Button } from "./controls";
+import { Alerts } from "./alerts";
 import { HostContext } from "./host";
 import { Notice } from "./marks";
 import type { Packet, Session } from "./session";
@@ -50,23 +50,7 @@ export function Frame<Data>(props: {
       <HostContext.Provider value={host}>
         {crash ? <Notice tone="bad">This view could not be drawn: {String(crash)}</Notice> : view}
       </HostContext.Provider>
-      <div class="notices stack no-print">
-        {session.error && (
-          <Notice tone="bad">
-            <span class="text">{session.error}</span>{" "}
-            <Button kind="quiet" onClick={session.dismiss}>
-              Dismiss
-            </Button>
-          </Notice>
-        )}
-        {session.slow && <Notice>Waiting for the kernel to answer…</Notice>}
-        {session.stale && (
-          <Notice tone="warn">
-            The copy of this view in the notebook could not be refreshed. Your edits are in the
-            study; run the cell again before you share the notebook.
-          </Notice>
-        )}
-      </div>
+      <Alerts session={session} />
     </section>
   );
 }

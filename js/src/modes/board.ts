@@ -1,7 +1,7 @@
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
-import { type Case, categorical, keyOf } from "../kit";
-import type { Data, Failure } from "./types";
+import { categorical, keyOf } from "../kit";
+import type { Data, Failure, Item } from "./types";
 
 export const FETCHED_AT_ONCE = 100;
 
@@ -31,7 +31,7 @@ export interface Board {
   data: Data;
   failures: Failure[];
   membersOf(mode?: string): Failure[];
-  cases: Map<string, Case>;
+  cases: Map<string, Item>;
   load(failures: Failure[]): void;
   /** The keys of the selected failures. */
   picked: Set<string>;

@@ -1,16 +1,26 @@
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { Badge, Button, CaseDetail, count, keyOf, MadeBy, Notice, percent, Tabs } from "../kit";
 import { colourOf, useBoard } from "./board";
+import { Suspects } from "./checks";
 import { Editor } from "./editor";
-import { Boundaries, Glimpse, Pairs } from "./evidence";
+import { Boundaries, Glimpse, Pairs, Quotes } from "./evidence";
 import { FailureList } from "./failures";
 import type { Mode } from "./types";
 
 const DRAGGED = "application/x-probewidgets-mode";
 type Tab = "central" | "pairs" | "all" | "suggested";
 
+const FIX_LEADS: Record<string, string> = { test: "What to do", experiment: "Fix" };
+const BASES: Partial<Record<Mode["basis"], [label: string, meaning: string]>> = {
+  definition: ["each member checked", "The helper checked each failure against the definition."],
+  resemblance: ["only alike", "These failures resemble each other. No cause was checked."],
+  experiment: ["proved by experiment", "Changing the input removed the failure, repeatedly."],
+};
+
 function Badges({ mode }: { mode: Mode }) {
   const urgent = mode.severity === "high" || mode.severity === "critical";
+  const [basis, meaning] = (!mode.vague && BASES[mode.basis]) || [];
   const counted = (pairs: [string, number][]) => pairs.map(([name, n]) => `${name} ${count(n)}`);
   return (
     <div class="row small muted">
@@ -18,10 +28,11 @@ function Badges({ mode }: { mode: Mode }) {
       {mode.severity && <Badge tone={urgent ? "bad" : "warn"}>{mode.severity} severity</Badge>}
       {mode.only_probing && <Badge tone="info">only probing found it</Badge>}
       {mode.vague && (
-        <Badge title="Rules can prove no more. With a helper, study.attribute() can tell these failures apart.">
+        <Badge title="Rules can prove no more. With a helper, study.failure_modes() can tell these failures apart.">
           cause unknown
         </Badge>
       )}
+      {basis && <Badge title={meaning}>{basis}</Badge>}
       {mode.tags.map((tag) => (
         <span key={tag} class="tag">
           #{tag}
@@ -66,6 +77,8 @@ export function Card(props: {
   chosen: boolean;
   onChoose: () => void;
   onHover: (mode?: string) => void;
+  /** Shown under the title of a selected card. */
+  children?: ComponentChildren;
 }) {
   const { mode } = props;
   const { editable, edit, cases, membersOf, failures } = useBoard();
@@ -117,6 +130,7 @@ export function Card(props: {
           {count(mode.size, "failure")} · {percent(mode.size / failures.length)}
         </Button>
       </header>
+      {props.children}
       <Badges mode={mode} />
       <div class="body">
         <div class="stack">
@@ -125,10 +139,21 @@ export function Card(props: {
               {mode.description} <MadeBy maker={mode.described_by} />
             </p>
           )}
+          {mode.fix && (
+            <p>
+              <span class="muted">{FIX_LEADS[mode.basis] ?? "Suggested fix, untested"}: </span>
+              {mode.fix}
+            </p>
+          )}
           <Boundaries mode={mode} onOpen={() => setTab(mode.pairs.length ? "pairs" : "all")} />
         </div>
-        <Glimpse item={cases.get(membersOf(mode.id)[0]?.key ?? "")} />
+        {mode.basis === "test" ? null : mode.quotes.length ? (
+          <Quotes mode={mode} />
+        ) : (
+          <Glimpse item={cases.get(membersOf(mode.id)[0]?.key ?? "")} />
+        )}
       </div>
+      {mode.basis === "test" && !tab && <Suspects mode={mode} />}
       {mode.absorbed.length > 0 && (
         <p class="small muted">
           Includes {mode.absorbed.map(([id, name]) => (name ? `${id} “${name}”` : id)).join(", ")}

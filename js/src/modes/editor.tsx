@@ -9,6 +9,11 @@ const FIELDS = {
     read: (mode: Mode) => mode.name,
     call: (name: string) => ["rename", { name }] as const,
   },
+  Definition: {
+    label: "Definition: the failures are sorted by it again",
+    read: (mode: Mode) => (mode.described_by && mode.description) || "",
+    call: (description: string) => ["redefine", { description }] as const,
+  },
   Note: {
     label: "Note",
     read: (mode: Mode) => mode.note,
@@ -28,6 +33,8 @@ export function Editor({ mode }: { mode: Mode }) {
   const { edit } = useBoard();
   const [open, setOpen] = useState<Field>();
   const opener = useRef<HTMLElement>(null);
+  const definable = mode.basis !== "test" && mode.basis !== "experiment";
+  const fields = (Object.keys(FIELDS) as Field[]).filter((f) => definable || f !== "Definition");
   function close() {
     setOpen(undefined);
     opener.current?.focus();
@@ -41,7 +48,7 @@ export function Editor({ mode }: { mode: Mode }) {
   return (
     <>
       <span class="row editor no-print">
-        {(Object.keys(FIELDS) as Field[]).map((field) => (
+        {fields.map((field) => (
           <Button
             key={field}
             kind="quiet"
@@ -79,7 +86,7 @@ export function Editor({ mode }: { mode: Mode }) {
           key={open}
           label={FIELDS[open].label}
           value={FIELDS[open].read(mode)}
-          long={open === "Note"}
+          long={open === "Note" || open === "Definition"}
           onSave={(value) => save(open, value)}
           onCancel={close}
         />

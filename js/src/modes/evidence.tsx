@@ -58,15 +58,32 @@ export function Boundaries({ mode, onOpen }: { mode: Mode; onOpen: () => void })
 
 /** Says once, above the cards, how untested boundaries are to be read. */
 export function Caveats({ modes }: { modes: Mode[] }) {
-  const { editable } = useBoard();
+  const { editable, data } = useBoard();
   const bases = new Set(modes.flatMap((mode) => mode.boundaries.map((row) => row.basis)));
   const basis = (["yield", "sample", "this way"] as const).find((each) => bases.has(each));
   if (!basis) return null;
   return (
     <p class="small muted">
       An “untested” boundary has not met fresh probes. {CAVEATS[basis]}{" "}
-      {editable && <code>modes.confirm(budget=100)</code>} {editable && "tests the first five."}
+      {editable && data.callable && (
+        <>
+          <code>modes.confirm(budget=100)</code> tests the first five.
+        </>
+      )}
     </p>
+  );
+}
+
+/** Where the central failures first go wrong. */
+export function Quotes({ mode }: { mode: Mode }) {
+  return (
+    <ul class="quotes small" aria-label={`First wrong steps of ${mode.id}`}>
+      {mode.quotes.map(({ id, quote }) => (
+        <li key={`${id} ${quote}`}>
+          <q>{quote}</q> <span class="muted">{id}</span>
+        </li>
+      ))}
+    </ul>
   );
 }
 

@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import { Button, type Case, CaseList, count, keyOf, Select } from "../kit";
 import { FETCHED_AT_ONCE, useBoard } from "./board";
+import { CaseRemedies } from "./checks";
 import type { Failure } from "./types";
 
 const NOWHERE = "none";
@@ -44,6 +45,7 @@ function CaseActions({ failure }: { failure: Failure }) {
           <Button onClick={() => edit("not_a_failure", { case: failure.ref })}>
             Not a failure
           </Button>
+          <CaseRemedies failure={failure} />
           <MoveTo failures={[failure]} />
         </>
       )}

@@ -1,24 +1,14 @@
 import { useMemo, useRef, useState } from "preact/hooks";
-import {
-  Button,
-  type Case,
-  count,
-  defineView,
-  Empty,
-  keyOf,
-  SearchBox,
-  Select,
-  useHost,
-} from "../kit";
+import { Button, count, defineView, Empty, keyOf, SearchBox, Select, useHost } from "../kit";
 import { arrange, type Board, BoardContext, FETCHED_AT_ONCE, useBoard } from "./board";
 import { Card } from "./card";
 import { Caveats } from "./evidence";
 import { FailureList } from "./failures";
 import { choose, filtersOf, ORDERS } from "./filters";
 import { FailureMap } from "./map";
-import { Figures, History, LikelyMerges, Notices, Selection } from "./panels";
+import { DefineForm, Figures, History, LikelyMerges, Notices, Selection } from "./panels";
 import css from "./style.css";
-import type { Data } from "./types";
+import type { Data, Item } from "./types";
 
 const PAGE = 10;
 
@@ -40,8 +30,29 @@ function Undoing() {
   });
 }
 
+/** It sits on the card that was selected last, where the user is looking. */
+function MergeBar(props: { into: string; others: string[]; onDone: () => void }) {
+  const { into, others, onDone } = props;
+  const { edit } = useBoard();
+  return (
+    <div class="row merge-bar no-print">
+      {others.length ? (
+        <Button
+          kind="primary"
+          onClick={async () => (await edit("merge", { into, others })) && onDone()}
+        >
+          Merge {others.join(", ")} into {into}
+        </Button>
+      ) : (
+        <span>Select other cards to merge them into {into}.</span>
+      )}
+      <Button onClick={onDone}>Cancel</Button>
+    </div>
+  );
+}
+
 function Cards() {
-  const { data, failures, membersOf, cases, editable, edit } = useBoard();
+  const { data, failures, membersOf, cases, editable } = useBoard();
   const { select } = useHost();
   const [query, setQuery] = useState("");
   const [order, setOrder] = useState("most telling");
@@ -50,6 +61,7 @@ function Cards() {
   const [ticked, setTicked] = useState<string[]>([]);
   const [lit, setLit] = useState<string>();
   const [history, setHistory] = useState(false);
+  const [defining, setDefining] = useState(false);
   const list = useRef<HTMLDivElement>(null);
   const filters = filtersOf(data.modes);
   const filter = filters.includes(wantedFilter) ? wantedFilter : "all";
@@ -82,6 +94,11 @@ function Cards() {
         <Select label="Show" value={filter} options={filters} onChange={setFilter} />
         <Select label="Sort" value={order} options={Object.keys(ORDERS)} onChange={setOrder} />
         <span class="row undoing">
+          {editable && (
+            <Button aria-expanded={defining} onClick={() => setDefining(!defining)}>
+              Define a mode
+            </Button>
+          )}
           {editable && <Undoing />}
           <Button class="history" aria-pressed={history} onClick={() => setHistory(!history)}>
             History
@@ -91,6 +108,7 @@ function Cards() {
       <p class="sr-only" role="status">
         {data.history.find(({ number }) => number === data.undo)?.text}
       </p>
+      {editable && defining && <DefineForm onClose={() => setDefining(false)} />}
       {history && <History />}
       <LikelyMerges />
       <Caveats modes={shown} />
@@ -108,24 +126,13 @@ function Cards() {
                   : [...ticked, mode.id],
               )
             }
-          />
+          >
+            {editable && into && mode.id === (others.at(-1) ?? into) && (
+              <MergeBar into={into} others={others} onDone={() => tick([])} />
+            )}
+          </Card>
         ))}
       </div>
-      {editable && into && (
-        <div class="row merge-bar no-print">
-          {others.length ? (
-            <Button
-              kind="primary"
-              onClick={async () => (await edit("merge", { into, others })) && tick([])}
-            >
-              Merge {others.join(", ")} into {into}
-            </Button>
-          ) : (
-            <span>Select other cards to merge them into {into}.</span>
-          )}
-          <Button onClick={() => tick([])}>Cancel</Button>
-        </div>
-      )}
       {!shown.length && data.modes.length > 0 && (
         <Empty title="No mode matches">Clear the search, or show other modes.</Empty>
       )}
@@ -163,7 +170,7 @@ function Nothing() {
 export function Modes({ data }: { data: Data }) {
   const { kernel, act, select } = useHost();
   const root = useRef<HTMLDivElement>(null);
-  const [fetched, setFetched] = useState<Case[]>([]);
+  const [fetched, setFetched] = useState<Item[]>([]);
   const [picked, setPicked] = useState(new Set<string>());
   const [failures, members] = useMemo(() => arrange(data), [data]);
   const cases = useMemo(
@@ -174,7 +181,7 @@ export function Modes({ data }: { data: Data }) {
   async function load(wanted: Board["failures"]) {
     const refs = wanted.filter(({ key }) => !cases.has(key)).map(({ ref }) => ref);
     if (!editable || !refs.length) return;
-    const more = await act<Case[]>("cases", { cases: refs.slice(0, FETCHED_AT_ONCE) });
+    const more = await act<Item[]>("cases", { cases: refs.slice(0, FETCHED_AT_ONCE) });
     setFetched((known) => [...known, ...(more ?? [])]);
   }
   const board: Board = {

@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import {
+  ActionButton,
   Button,
   count,
   Empty,
@@ -61,12 +62,42 @@ export function Notices() {
           <code>study.failure_modes()</code> to place them.
         </Notice>
       )}
+      {data.conflicts.map(({ number, text }) => (
+        <Notice key={number} tone="warn">
+          <span class="text">{text}</span>{" "}
+          <ActionButton kind="quiet" action="undo" args={{ edit: number }}>
+            Dismiss
+          </ActionButton>
+        </Notice>
+      ))}
+      {data.spending && <p class="small muted">{data.spending}</p>}
       {lapsed.map(({ number, text, state }) => (
         <Notice key={number} tone="warn">
           Edit {number} ({text}) {state}.
         </Notice>
       ))}
     </>
+  );
+}
+
+/** Makes a mode from a sentence. */
+export function DefineForm({ onClose }: { onClose: () => void }) {
+  const { data, edit } = useBoard();
+  return (
+    <div class="stack no-print">
+      <TextForm
+        label="Describe the error, such as: Ignores the unit that was asked for"
+        value=""
+        long
+        onSave={async (description) => (await edit("define", { description })) && onClose()}
+        onCancel={onClose}
+      />
+      <p class="small muted">
+        {data.helper
+          ? "The helper will check each failure against it, at about one call for 10 to 25."
+          : "With no helper, it gathers the failures whose errors are worded like it."}
+      </p>
+    </div>
   );
 }
 

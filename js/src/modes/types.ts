@@ -14,6 +14,12 @@ export interface Boundary {
   outside: Rate;
 }
 
+/** A failure. `fault` and `right_answer` are there when the test is in doubt. */
+export interface Item extends Case {
+  fault?: "reference" | "question" | "grader";
+  right_answer?: string;
+}
+
 export interface Mode {
   id: string;
   name: string;
@@ -26,6 +32,10 @@ export interface Mode {
   described_by: Maker | null;
   /** The boundary in the helper's words. */
   boundary_words?: string;
+  basis: "rule" | "resemblance" | "definition" | "test" | "experiment" | "hand";
+  fix: string;
+  /** First wrong steps of its central failures, in the responses' own words. */
+  quotes: { id: string; quote: string }[];
   vague: boolean;
   dismissed: boolean;
   only_probing: boolean;
@@ -55,7 +65,12 @@ export interface Data {
   modes: Mode[];
   /** Each mode's members in turn, and then the unassigned. */
   failures: [id: string, repeat: number, x?: number, y?: number][];
-  cases: Case[];
+  cases: Item[];
+  /** Whether the tested model can be called, and whether the study has a helper. */
+  callable: boolean;
+  helper: boolean;
+  spending: string | null;
+  conflicts: { number: number; text: string }[];
   merges: [into: string, other: string, why: string][];
   history: Edit[];
   undo: number | null;

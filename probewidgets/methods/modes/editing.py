@@ -229,7 +229,7 @@ class Editing(Result):
             members = [state.evidence.failures[key] for key in keys]
             heading = _heading(members, namer)
             if name:
-                heading = Heading(name, "person", heading.clue)
+                heading = Heading(name, "person", heading.clue, basis="hand")
             starts[mode] = Pin(heading=heading, members=keys)
         return Effect(starts=starts, sources=_homes(state, [key for keys in parts for key in keys]))
 

@@ -12,9 +12,10 @@ from probewidgets.core.records import Attempt, Maker, Verdict, digest
 
 Key: TypeAlias = tuple[str, int]
 """An attempt of the study's model: its case's id, and its repeat."""
-Basis: TypeAlias = Literal["rule", "resemblance", "definition", "test", "experiment"]
+Basis: TypeAlias = Literal["rule", "resemblance", "definition", "test", "experiment", "hand"]
 """Why failures are on one card: a rule showed the same of each; they are only alike; the helper
-checked each against a definition; the test may be at fault; or an experiment proved the cause."""
+checked each against a definition; the test may be at fault; an experiment proved the cause; or
+a person picked them."""
 
 _WORKED = 80
 """Characters from which a response is likely to show its working."""

@@ -27,6 +27,7 @@ class Mode:
         Why its failures are together. ``"experiment"``: one proved the cause. ``"definition"``:
         the helper checked each against the description. ``"rule"``: a rule showed the same of
         each. ``"resemblance"``: they are only alike. ``"test"``: the test may be at fault.
+        ``"hand"``: a person picked them.
     fix : str
         A change that is worth trying, or empty. It is untested, unless by an experiment.
     """

@@ -17,6 +17,7 @@ def _fetch(modes: Modes, cases: Sequence[Json]) -> Json:
 _PLAIN = (
     *(Modes.rename, Modes.annotate, Modes.set_severity, Modes.dismiss, Modes.restore, Modes.move),
     *(Modes.accept, Modes.create, Modes.split, Modes.not_a_failure, Modes.undo, Modes.redo),
+    *(Modes.define, Modes.redefine, Modes.correct_reference, Modes.leave_out),
 )
 
 VIEW = View(
@@ -39,6 +40,6 @@ VIEW = View(
         *("modes.origins", "modes.labels", "modes.boundaries.rule"),
         *("modes.boundaries.basis", "modes.boundaries.outcome", "failures"),
         *("merges", "history.time", "history.text"),
-        "history.state",
+        *("history.state", "modes.basis", "spending", "cases.fault"),
     ),
 )

@@ -1,14 +1,14 @@
 """The cards' view-model."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import chain, islice
 
-from probewidgets.core.edits import OVERRULE, UNDO, Edit
+from probewidgets.core.edits import CORRECT, LEAVE_OUT, OVERRULE, UNDO, Edit
 from probewidgets.core.records import Json
 from probewidgets.core.wording import counted
 from probewidgets.methods.modes import Mode, Modes, naming
 from probewidgets.methods.modes.confirming import Confirmation
+from probewidgets.methods.modes.conflicts import CONFLICT
 from probewidgets.methods.modes.curation import PREFIX
 from probewidgets.methods.modes.evidence import Key
 from probewidgets.methods.modes.rules import Rule
@@ -20,6 +20,7 @@ from probewidgets.views.view import Options
 
 MAX_ROOM = 600_000
 """The view-model is sent again after each edit. A live view fetches other cases as needed."""
+MAX_QUOTES = 3
 MAX_DETAILED = 60
 """Boundaries and contrasts are worked out for this many cards."""
 
@@ -36,7 +37,12 @@ def data(modes: Modes, options: Options) -> Json:
     cards: list[Json] = [
         _card(mode, options.texts)
         | {"suggested": [number[key] for key in mode._card.suggested]}
-        | _boundaries(mode, tested.get(mode.id, ()), options.texts, detailed=rank < MAX_DETAILED)
+        | _boundaries(
+            mode,
+            tested.get(mode.id, ()),
+            options.texts,
+            detailed=rank < MAX_DETAILED and mode.basis != "test",
+        )
         | {"pairs": pairs.get(mode.id, [])}
         for rank, mode in enumerate(shown)
     ]
@@ -45,6 +51,9 @@ def data(modes: Modes, options: Options) -> Json:
         "model": modes._sources.model,
         "saved": modes._sources.log.saved,
         "stopped": modes.stopped,
+        "callable": modes._sources.evaluate is not None,
+        "helper": modes._sources.has_helper,
+        "spending": modes._sources.spending(state.evidence),
         "passes": len(state.evidence.passes),
         "unseen": state.unseen,
         "modes": cards,
@@ -59,7 +68,7 @@ def data(modes: Modes, options: Options) -> Json:
 def _card(mode: Mode, texts: bool) -> dict[str, Json]:
     card, facts = mode._card, mode._facts
     named_by = "person" if card.settings.name else card.heading.named_by
-    name = mode.name
+    name, told = mode.name, card.heading.description and mode.basis != "test"
     if not texts and named_by == "rule":
         name = without_quotations(name)
     return {
@@ -67,7 +76,10 @@ def _card(mode: Mode, texts: bool) -> dict[str, Json]:
         "name": name,
         "named_by": named_by,
         "description": mode.description,
-        "described_by": "model" if card.heading.description else None,
+        "described_by": card.defined_by or (card.heading.named_by if told else None),
+        "basis": mode.basis,
+        "fix": mode.fix if texts else "",
+        "quotes": _quotes(mode) if texts else [],
         "vague": card.heading.vague and not any(f.attempt.case.task for f in facts.members[:1]),
         "dismissed": card.settings.dismissed,
         "absorbed": [[id, name if texts else ""] for id, name in card.absorbed.items()],
@@ -76,6 +88,18 @@ def _card(mode: Mode, texts: bool) -> dict[str, Json]:
         "only_probing": facts.only_probing,
         "boundary_words": card.heading.boundary,
     }
+
+
+def _quotes(mode: Mode) -> list[Json]:
+    quoted = (failure for failure in mode._members if failure.quote)
+    return [
+        {"id": f.attempt.case.id, "quote": _clipped(f.quote or "")}
+        for f in islice(quoted, MAX_QUOTES)
+    ]
+
+
+def _clipped(quote: str) -> str:
+    return quote if len(quote) <= 200 else quote[:199] + "…"
 
 
 def _boundaries(
@@ -107,9 +131,8 @@ def _boundaries(
 
 
 def _rule_text(rule: Rule, texts: bool) -> str:
-    """The values that a rule quotes are cells of the user's columns, or parts of questions."""
-    hidden = (replace(c, values=["…"]) if c.values else c for c in rule.conditions)
-    return str(rule if texts else replace(rule, conditions=tuple(hidden)))
+    """What a rule quotes are cells of the user's columns, or parts of questions."""
+    return str(rule) if texts else without_quotations(str(rule))
 
 
 def _paired(modes: Sequence[Mode], room: int) -> Iterator[Mode]:
@@ -149,17 +172,27 @@ def failures_json(state: State, keys: Sequence[Key]) -> list[Json]:
     for failure, item in zip(failures, items, strict=True):
         card = state.curation.cards.get(state.curation.mode_of.get(failure.key, ""))
         name = card.heading.clue if card else None
-        if reason := naming.reason(failure, name):
+        checked = card and card.heading.cause and state.clustering.reasons.get(failure.key)
+        if failure.fault != "model":
+            reason = failure.doubt
+            item |= {"fault": failure.fault, "right_answer": failure.right_answer}
+        elif card and card.heading.basis == "experiment":
+            reason = checked or naming.reason(failure)
+        else:
+            reason = (not failure.written and checked) or naming.reason(failure, name)
+        if reason:
             item["feedback"] = reason[:MAX_TEXT]
         clue = failure.clue(name) or next(iter(failure.clues), None)
         marked = (failure.attempt.response or "")[slice(*clue.span)] if clue and clue.span else ""
+        marked = failure.quote if failure.quote and not name else marked
         if marked and marked != item.get("extracted") and len(marked) < 1000:
             item["marks"] = [marked]
     return items
 
 
 def _history(state: State) -> dict[str, Json]:
-    history = history_of(state)
+    listed = history_of(state)
+    history = [(edit, fate) for edit, fate in listed if edit.kind != CONFLICT]
     undone = {edit.number for edit, fate in history if fate == "undone"}
     standing = [edit.number for edit, _ in history if edit.number not in undone]
     # As in an editor, a new edit ends what can be redone with the button.
@@ -177,7 +210,17 @@ def _history(state: State) -> dict[str, Json]:
         }
         for e, fate in history
     ]
-    return {"history": rows, "undo": standing[-1] if standing else None, "redo": redo}
+    conflicts = [
+        {"number": edit.number, "text": edit.call["conflict"]}
+        for edit, fate in listed
+        if edit.kind == CONFLICT and fate == "stands"
+    ]
+    return {
+        "history": rows,
+        "conflicts": conflicts,
+        "undo": standing[-1] if standing else None,
+        "redo": redo,
+    }
 
 
 def _sentence(edit: Edit) -> str:
@@ -185,6 +228,10 @@ def _sentence(edit: Edit) -> str:
     if edit.kind == OVERRULE:
         verdict = "“not a failure”" if call["score"] == 1 else f"with score {call['score']}"
         return f"Marked {call['id']} {verdict}"
+    if edit.kind == CORRECT:
+        return f"Corrected the reference of {call['id']}"
+    if edit.kind == LEAVE_OUT:
+        return f"Left case {call['id']} out"
     mode, moved = effect.get("mode"), len(effect.get("moves", ()))
     settings = effect.get("settings", {})
     cases = counted(moved, "failure")
@@ -202,6 +249,8 @@ def _sentence(edit: Edit) -> str:
         "move": f"Moved {cases} to {mode or 'the unassigned'}",
         "accept": f"Accepted {cases} into {mode}",
         "create": f"Started {started}",
+        "define": f"Defined {started}",
+        "redefine": f"Changed the definition of {mode}",
         "split": f"Split {started} off {', '.join(effect.get('sources', ()))}",
     }
     return sentences.get(edit.kind.removeprefix(PREFIX), edit.kind)

@@ -39,11 +39,47 @@ def _outcome(row: Json) -> str:
 
 
 def findings(data: Json) -> list[str]:
-    """The leading modes, those that a test has borne out first."""
+    """The leading modes, doubts about the test, and how much is still unexplained."""
+    if not data["failures"]:
+        return []
     total = counted(len(data["failures"]), "failure")
-    cards = [card for card in _active(data) if not card["vague"]] or _active(data)
-    cards.sort(key=lambda card: all(row.get("outcome") != "holds" for row in card["boundaries"]))
-    return [f"{card['name']} ({card['size']:,} of {total}).{_where(card)}" for card in cards[:3]]
+    of_model = [card for card in _active(data) if card["basis"] != "test"]
+    cards = [card for card in of_model if not card["vague"]]
+    cards.sort(key=lambda card: not _is_borne_out(card))
+    leading = [
+        f"{card['name']} ({card['size']:,} of {total}"
+        f"{', grouped by resemblance' if card['basis'] == 'resemblance' else ''}).{_where(card)}"
+        for card in cards[:3]
+    ]
+    doubts = [
+        f"{c['name']} ({c['size']:,} of {total})." for c in _active(data) if c not in of_model
+    ]
+    return [*leading, *doubts, _explained(data)]
+
+
+def _is_borne_out(card: Json) -> bool:
+    outcomes = (row.get("outcome") for row in card["boundaries"])
+    return card["basis"] == "experiment" or "holds" in outcomes
+
+
+def _explained(data: Json) -> str:
+    """Failures that are only alike, or on a card that names no cause, are not explained."""
+    cards = [c for c in data["modes"] if not c["vague"] and c["basis"] != "resemblance"]
+    explained, total = sum(card["size"] for card in cards), len(data["failures"])
+    if explained == total:
+        return "The cards account for every failure."
+    if data["spending"]:
+        means = ["modes.define(...) can add a mode of your own"]
+    elif data["helper"]:
+        means = ["study.failure_modes() would have the helper read them"]
+    else:
+        means = ["a helper would read them and name their errors: pw.Study(..., helper=...)"]
+    means.append("study.slices() shows where they gather")
+    return (
+        f"The cards account for {explained:,} of {counted(total, 'failure')} "
+        f"({static.percent(explained / total)}). For the other {total - explained:,}, "
+        f"{', and '.join(means)}."
+    )
 
 
 def _where(card: Json) -> str:
@@ -59,6 +95,12 @@ def _where(card: Json) -> str:
         if row["rule"] and not row["rule"].startswith("any "):
             return f" It seems to gather {'in' if row['basis'] != 'this way' else 'where'} {place}."
     return ""
+
+
+def _told(card: Json) -> list[str]:
+    lead = {"test": "What to do", "experiment": "Fix"}.get(card["basis"], "Suggested fix, untested")
+    quotes = [f"{each['id']}: “{each['quote']}”" for each in card["quotes"]]
+    return [card.get("description"), card["fix"] and f"{lead}: {card['fix']}", *quotes]
 
 
 def summary(data: Json) -> Markup:
@@ -78,13 +120,12 @@ def summary(data: Json) -> Markup:
         if card in cards[:MAX_EXAMPLES]:
             typical = static.cases(cases[key] for key in keys if key in cases)
             label = f"{card['id']}: {card['name']}"
-            examples.append(
-                static.details(label, static.paragraphs(card.get("description")), typical)
-            )
+            examples.append(static.details(label, static.paragraphs(*_told(card)), typical))
     return static.join(
         static.paragraphs(
             f"{counted(len(cards), 'mode')} in {counted(total, 'failure')} of "
-            f"{data['model']}, with {loose:,} unassigned."
+            f"{data['model']}, with {loose:,} unassigned.",
+            data["spending"],
         ),
         static.table(["Mode", "Name", "Failures", "Boundary", "Note"], rows),
         len(cards) > MAX_ROWS and static.paragraphs(f"And {len(cards) - MAX_ROWS} more."),
