@@ -52,7 +52,7 @@ class _State:
     def _stored_or_found(self, store: ResultStore) -> list[Found]:
         table = self.features.cases
         rows = pd.util.hash_pandas_object(table.astype(frames.TEXT).assign(score=self.scores))
-        mark = {"version": 1, "data": digest(list(table), int(rows.sum()))}
+        mark: Json = {"version": 1, "data": digest(list(table), int(rows.sum()))}
         document = store.get(KEY)
         if document is None or not mark.items() <= document.items():
             found = Finder(self.features).find(1 - self.scores)
