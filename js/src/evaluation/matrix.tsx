@@ -138,7 +138,7 @@ export function Confusions({ matrix, onChoose }: { matrix: Matrix; onChoose: Cho
     <div class="stack">
       <div class="spread">
         {many && (
-          <Select label="Show" value={shown} options={[MOST_CONFUSED, ALL]} onChange={setShown} />
+          <Select label="Draw" value={shown} options={[MOST_CONFUSED, ALL]} onChange={setShown} />
         )}
         <span class="small muted">
           Mean F1 {matrix.macro_f1.toFixed(2)} over {count(labels.length - 1, "class", "classes")}.
