@@ -54,11 +54,14 @@ def _statuses(frame: pd.DataFrame) -> "pd.Series[str]":
     """A given status stands unless the score contradicts it."""
     score, given = frame["score"], frame["status"]
     status = pd.Series("unscored", frame.index).mask(score >= PASS_MARK, "correct")
-    failed = frame[score < PASS_MARK].reindex(columns=["response", "finish_reason"])
+    failed = frame[score < PASS_MARK].reindex(columns=["response", "finish_reason", "trace"])
+    # Calls are an answer, and what an agent says last does not tell why its run failed.
+    traces = frames.values_of(failed["trace"])
+    called = [any(turn.get("tool_calls") for turn in trace or ()) for trace in traces]
     endings = [
         status_of(Reply(text or "", truncated=cut)) if cut or text is not None else "wrong"
         for text, cut in zip(
-            frames.values_of(failed["response"]),
+            frames.values_of(failed["response"].mask(pd.Series(called, failed.index, bool))),
             failed["finish_reason"].astype(frames.TEXT).isin(frames.CUT_OFF),
             strict=True,
         )

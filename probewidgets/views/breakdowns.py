@@ -135,9 +135,12 @@ def findings(data: Json) -> Iterator[str]:
                     f"{failures.get('reader', 0):,}.{unknown}"
                 )
         elif table["by"] != "class" and worst["failures"]:
+            rate = worst["rates"]["accuracy"]
             yield (
-                f"The {table['by']} that goes wrong most often is `{worst['name']}`: it is right "
-                f"in {static.rate(worst['rates']['accuracy'])}."
+                f"The {table['by']} that goes wrong most often is `{worst['name']}`, in "
+                f"{counted(worst['failures'], 'attempt')}."
+                + f" It is right in {static.rate(rate)}."
+                * bool(rate["size"])
             )
 
 

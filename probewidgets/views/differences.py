@@ -8,7 +8,7 @@ from probewidgets.core.frames import case_of, reply_of
 from probewidgets.core.records import Attempt, Json, Verdict
 from probewidgets.core.structured import objects
 from probewidgets.core.structured.calls import Pairing, is_run, pair
-from probewidgets.core.structured.fields import Field, leaves
+from probewidgets.core.structured.fields import Field
 from probewidgets.core.structured.runs import Harmless, departures
 from probewidgets.core.structured.values import written
 from probewidgets.views.transcripts import NOTES, Note
@@ -43,8 +43,10 @@ def with_differences(row: Mapping[str, Any]) -> tuple[Mapping[str, Any], list[Js
         wrong = departures(attempt, application.harmless if application else Harmless())
         wrong = [each for each in wrong if application or each.expected is not None]
         blocks = [_call(each, in_run=True) for each in wrong]
-        if application and wrong and (step := wrong[0].step):
-            note = Note("step", step.turn, "first step that departs")
+        if application and wrong:
+            step, lacks = wrong[0].step, f"ends with a call to {wrong[0].tool[:80]} not made"
+            at = step.turn if step else len(reply.trace) - 1
+            note = Note("step", at, "first step that departs" if step else lacks)
             row = {**row, NOTES: [*row.get(NOTES, ()), note]}
     if (compared := objects.compare(case, reply.text)) and compared.fields:
         blocks.append({"fields": _fields(compared.fields)})
@@ -52,11 +54,12 @@ def with_differences(row: Mapping[str, Any]) -> tuple[Mapping[str, Any], list[Js
 
 
 def _call(pairing: Pairing, *, in_run: bool = False) -> Json:
-    step, fields = pairing.step, pairing.fields
+    step, fields, expected = pairing.step, pairing.fields, pairing.expected or {}
     if step is None:
-        outcome, fields = "not made", (Field((), "missing", dict(pairing.expected or {})),)
+        outcome, fields = "not made", tuple(Field((k,), "missing", v) for k, v in expected.items())
     elif pairing.expected is None:
-        outcome, fields = "not expected", (Field((), "extra", None, step.call.values),)
+        given = (step.call.values or {}).items()
+        outcome, fields = "not expected", tuple(Field((k,), "extra", None, v) for k, v in given)
     else:
         outcome = "differs" if pairing.is_wrong or pairing.is_unsure else "matches"
     return {
@@ -69,8 +72,7 @@ def _call(pairing: Pairing, *, in_run: bool = False) -> Json:
 
 def _fields(fields: Sequence[Field]) -> list[Json]:
     """Each as its place, its outcome, and the expected and the given value."""
-    shown = [leaf for f in fields for leaf in (leaves(f) if f.outcome != "type" else [f])]
-    shown = [f for f in shown if f.outcome != "same" or f.given is not None]
+    shown = [f for f in fields if f.outcome != "same" or f.given is not None]
     if len(shown) > MAX_FIELDS:
         shown = [field for field in shown if field.outcome != "same"][:MAX_FIELDS]
     return [

@@ -83,6 +83,7 @@ def test_a_run_is_marked_at_the_first_step_that_departs(view_fixture):
     }
     assert [(note["part"], note["at"]) for note in shown["c1"]["notes"]] == [("step", 2)]
     assert [each["outcome"] for each in shown["c2"]["differences"]] == ["not expected", "not made"]
+    assert evaluation.counts == {"correct": 1, "wrong": 2}
     by_tool = evaluation.breakdown().set_index("tool")["failures"]
     assert by_tool.to_dict() == {"cancel": 2, "look": 1, "pay": 1}
 

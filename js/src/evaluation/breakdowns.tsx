@@ -7,7 +7,7 @@ const LINES_PER_PAGE = 12;
 const ABOUT: Record<Breakdown["by"], string> = {
   class: "A class's failures are the attempts that miss it, and those that give it wrongly.",
   field: "A response that is not valid JSON is wrong in every field.",
-  tool: "Over the cases that expect the tool, or that fail with a call to it that is not expected.",
+  tool: "The rate is over the cases that expect the tool. Failures also count calls to it that are not expected, unless passing runs make them too.",
   stage: "A failure is the retriever's when no passage has the reference, or nearly has it.",
 };
 const STAGES: Record<string, string> = {
@@ -65,7 +65,7 @@ export function BreakdownTable({ table, onChoose }: { table: Breakdown; onChoose
               </td>
               {Object.entries(rates).map(([measure, rate]) => (
                 <td key={measure}>
-                  {by === "class" ? <Compact rate={rate} /> : <RateBar rate={rate} />}
+                  {by === "class" || !rate.size ? <Compact rate={rate} /> : <RateBar rate={rate} />}
                 </td>
               ))}
             </tr>

@@ -6,7 +6,7 @@ import type { Cell, ChoosePart, Matrix } from "./types";
 
 const FULL_SIZE = 16;
 const LISTED = 8;
-const MOST_CONFUSED = `the ${FULL_SIZE} most confused classes`;
+const MOST_CONFUSED = `${FULL_SIZE} most confused`;
 const ALL = "all classes";
 const MOVES: Record<string, [number, number]> = {
   ArrowUp: [-1, 0],

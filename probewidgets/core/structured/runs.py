@@ -33,7 +33,8 @@ class Harmless:
                 passed.update(() if attempt.failed(pass_mark) else ways)
         safe = [way for way in passed if passed[way] >= MIN_PASSING_SHARE * seen[way]]
         return cls(
-            extra=frozenset(tool for how, tool in safe if how == "extra"),
+            # A tool that a run can do without has no bearing on the outcome.
+            extra=frozenset(tool for _, tool in safe),
             skipped=frozenset(tool for how, tool in safe if how == "skipped"),
         )
 

@@ -149,8 +149,10 @@ class Breakdowns:
         for row, attempt in self._scored:
             failed = attempt.failed(self.pass_mark)
             wrong = {p.tool for p in departures(attempt, self.application.harmless) if failed}
-            for name in {call["name"] for call in attempt.case.reference_calls or ()} | wrong:
-                yield _Outcome(name, "accuracy", row, name not in wrong)
+            expected = {call["name"] for call in attempt.case.reference_calls or ()}
+            yield from (_Outcome(name, "accuracy", row, name not in wrong) for name in expected)
+            # These count among the tool's failures, but are in no rate.
+            yield from (_Outcome(name, "extra", row, False) for name in wrong - expected)
 
     def _by_stage(self) -> list[Line]:
         outcomes = []
