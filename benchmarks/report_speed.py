@@ -17,6 +17,7 @@ import probewidgets as pw
 
 
 def pooled(table, size):
+    table = table.sort_values("model", kind="stable")  # So that the first rows' questions differ.
     rows = pd.concat([table] * -(-size // len(table))).head(size).reset_index(drop=True)
     return rows.assign(id=rows.index.astype(str), source=rows["model"], model="pooled")
 
@@ -49,9 +50,11 @@ def main():
         warm_up = measure(pooled(table.sample(200, random_state=0), 200), embedder, folder)
         print(f"First report in a process, with its imports: {warm_up[1]:.1f} s")
         for size in arguments.sizes:
-            computing, report, length = measure(pooled(table, size), embedder, folder)
+            rows = pooled(table, size)
+            computing, report, length = measure(rows, embedder, folder)
             print(
-                f"{size:,} attempts: computing {computing:.1f} s, report {report:.1f} s "
+                f"{size:,} attempts at {rows['question'].nunique():,} questions: "
+                f"computing {computing:.1f} s, report {report:.1f} s "
                 f"({report / computing:.2f} of it, {1000 * report / size:.2f} ms an attempt), "
                 f"{length / 1e6:.2f} MB"
             )

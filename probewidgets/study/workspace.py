@@ -283,9 +283,12 @@ class Workspace:
         """Model by model, in the order of the data, and then the probes."""
         parts = [self._graded(name, drawn_only=drawn_only) for name in names]
         ids = pd.concat(part["id"] for part in parts).unique()
-        cases = self.case_edits().with_references(self._store.cases.shown(ids.tolist()))
+        cases = self.once(Workspace._shown, tuple(ids.tolist()))
         joined = (_with_cases(part, cases) for part in parts)
         return frames.conform(frames.under(pd.concat(joined, ignore_index=True), self.pass_mark))
+
+    def _shown(self, ids: Sequence[str]) -> pd.DataFrame:
+        return self.case_edits().with_references(self._store.cases.shown(ids))
 
     def _graded(self, model: str, *, drawn_only: bool) -> pd.DataFrame:
         self._grader.catch_up(model)

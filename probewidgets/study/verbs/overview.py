@@ -82,7 +82,7 @@ def overview_of(workspace: Workspace) -> Overview:
         facts=facts,
         attempts=offline.attempts,
         spending=workspace.spending,
-        next_step=_next_step(workspace, {verb for verb in found if found[verb]}),
+        next_step=_next_step(workspace, offline, {verb for verb in found if found[verb]}),
     )
 
 
@@ -97,12 +97,12 @@ def _latest_of_each_kind(results: list[Result]) -> list[Result]:
     return sorted(latest, key=lambda result: isinstance(result, Discovery))
 
 
-def _next_step(workspace: Workspace, done: set[str]) -> tuple[str, str]:
+def _next_step(workspace: Workspace, offline: Workspace, done: set[str]) -> tuple[str, str]:
     if not done and not workspace.live:
         return "study = study.with_model(...)", "names a model to ask: a function or an endpoint"
     if "evaluate" not in done and workspace.live:
         return "study.evaluate(budget=200)", "measures accuracy on a random sample"
-    failed = (workspace.offline().attempts()["score"] < workspace.pass_mark).any()
+    failed = (offline.attempts()["score"] < workspace.pass_mark).any()
     steps = [
         (failed, "failure_modes", "", "groups the failures by how they went wrong"),
         (failed, "slices", "", "finds conditions on the input under which the model does worse"),
