@@ -19,9 +19,10 @@ import numpy as np
 import pandas as pd
 
 import probewidgets as pw
-from probewidgets.methods.capabilities.annotating import Space
+from probewidgets.methods.capabilities.annotating import Annotated, Space
 from probewidgets.methods.capabilities.splitting import paper_tree
 from probewidgets.methods.capabilities.structure import Structure
+from probewidgets.study.verbs.embedding import likeness_of
 
 
 def made_up(count: int) -> pw.Study:
@@ -78,7 +79,8 @@ def against_paper(path: str, most: int | None) -> None:
 
     tree, ours = timed_tree(pw.Study(frame, embedder=embed))
     print(f"shallow: {ours:.1f} s, {len(tree):,} nodes, {tree.to_frame()['depth'].max()} deep")
-    space, began = Space.of(phrases, embed), time.process_time()
+    likeness = likeness_of(pw.Study(frame, embedder=embed)._workspace, frame)
+    space, began = Space.of(Annotated(phrases, likeness.own), likeness), time.process_time()
     root = paper_tree(space.vectors, space.weights, seed=0)
     theirs = time.process_time() - began
     depths = Structure.of(phrases, root, space.unit).depths

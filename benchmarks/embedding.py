@@ -1,4 +1,4 @@
-"""Local embedding with an empty cache, beside a bare onnxruntime loop over sorted batches."""
+"""Local embedding with an empty cache, beside the unquantised model in a bare onnxruntime loop."""
 
 import argparse
 import os
@@ -62,7 +62,7 @@ def main() -> None:
             second, _ = timed(embedder(None, runner), texts)
     print(f"bare loop: {baseline:.2f} s of CPU for {count:,} texts")
     print(f"probewidgets: {first:.2f} s, {first / baseline:.2f} times that")
-    print(f"largest difference between their vectors: {np.abs(vectors - expected).max():.1e}")
+    print(f"least cosine between their vectors: {(vectors * expected).sum(axis=1).min():.3f}")
     print(f"again: {second:.3f} s, and the model ran {model.call_count} times")
 
 

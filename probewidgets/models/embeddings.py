@@ -1,5 +1,6 @@
 """Embeddings from MiniLM, an endpoint or the user's function, each computed once."""
 
+import inspect
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
@@ -10,13 +11,14 @@ from probewidgets.core.ports import Vectors
 from probewidgets.core.records import digest
 from probewidgets.errors import InputError, ModelError
 from probewidgets.models import minilm
+from probewidgets.models.arguments import further_parameters
 from probewidgets.models.endpoint import Endpoint
 from probewidgets.models.functions import Function, FunctionModel
 from probewidgets.models.runner import Runner
 from probewidgets.models.served_embeddings import ServedEmbeddings
 from probewidgets.models.vectors import InMemory, UserCache, VectorStore, packed
 
-_CHUNK = 2048
+_CHUNK = 128
 """Texts embedded between two writes to the cache, and so the most that an interrupt can lose."""
 
 
@@ -57,7 +59,7 @@ def embedder(spec: object, runner: Runner, *, offline: bool = False) -> Embedder
     With `offline`, an endpoint only replays, and raises `ModelError` for a new text.
     """
     if spec is None or (isinstance(spec, str) and spec == f"local/{minilm.SOURCE}"):
-        return _computed(f"local/{minilm.SOURCE}", UserCache(), minilm.embed, _CHUNK)
+        return computed(f"local/{minilm.SOURCE}", UserCache(minilm.WEIGHTS), minilm.embed, _CHUNK)
     if isinstance(spec, str | Endpoint):
         model = ServedEmbeddings(Endpoint(spec) if isinstance(spec, str) else spec, runner.ledger)
         runner.check(model)
@@ -66,16 +68,32 @@ def embedder(spec: object, runner: Runner, *, offline: bool = False) -> Embedder
         spec = spec if isinstance(spec, Function) else Function(spec)
         function = FunctionModel(spec)
         vector_store = InMemory() if function.anonymous else runner.ledger
-        return _computed(function.identity, vector_store, function.call, spec.batch_size)
+        needs_images = any(p.name == "images" for p in further_parameters(spec.function))
+
+        def compute(texts: list[str]) -> object:
+            return function.call(texts, {"images": [[] for _ in texts]} if needs_images else {})
+
+        return computed(function.identity, vector_store, compute, spec.batch_size)
     raise InputError(
         f"embedder is a {type(spec).__name__}. Pass a function from a list of texts to vectors, "
         'an Endpoint, or a name such as "openai/text-embedding-3-small".'
     )
 
 
-def _computed(
+def takes_images(spec: object) -> bool:
+    """Whether an `embedder` is a function with a parameter `images`."""
+    function = spec.function if isinstance(spec, Function) else spec
+    try:
+        return "images" in inspect.signature(function).parameters  # type: ignore[arg-type]
+    except (TypeError, ValueError):  # It is no function, or a built-in one with no signature.
+        return False
+
+
+def computed(
     name: str, vector_store: VectorStore, compute: Callable[[list[str]], object], size: int | None
 ) -> Embedder:
+    """An embedder that computes `size` texts at a time, or all at once if that is None."""
+
     def fill(texts: Mapping[str, str]) -> None:
         for keys in _chunks(texts, size):
             vector_store.add_vectors(

@@ -1,6 +1,8 @@
 """The default embedder: all-MiniLM-L6-v2, through onnxruntime."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any
 
@@ -14,17 +16,17 @@ from probewidgets.models.tokenizing import Tokenizer
 SOURCE = "Xenova/all-MiniLM-L6-v2"
 MAX_TOKENS = 256
 """The length at which the model's authors cut texts."""
-_BATCH_TOKENS = 1024
-"""Small batches stay in the processor's cache, and are faster than large ones."""
+WEIGHTS = "onnx/model_quantized.onnx"
+"""In 8 bits: a quarter of the download, and vectors with a cosine of 0.99 to the exact ones."""
 
 
 @cache
 def _load() -> tuple[Tokenizer, Any]:
     import onnxruntime
 
-    vocabulary, weights = (required_file(SOURCE, f) for f in ("tokenizer.json", "onnx/model.onnx"))
+    vocabulary, weights = (required_file(SOURCE, f) for f in ("tokenizer.json", WEIGHTS))
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads()
+    options.intra_op_num_threads = 1  # Its own threads would spin while they wait.
     try:
         tokenizer = Tokenizer(vocabulary, MAX_TOKENS)
         session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
@@ -41,24 +43,13 @@ def embed(texts: Sequence[str]) -> Vectors:
     # Cutting first keeps a huge text from being tokenised only to be dropped.
     cut = [text[: 40 * MAX_TOKENS].encode(errors="replace").decode() for text in texts]
     tokens = tokenizer.encode_batch(cut)
-    vectors = np.empty((len(texts), 384), np.float32)
-    for rows in _batches([len(ids) for ids in tokens]):
-        ids = np.zeros((len(rows), len(tokens[rows[0]])), np.int64)
-        mask = np.zeros_like(ids)
-        for at, row in enumerate(rows):
-            ids[at, : len(tokens[row])] = tokens[row]
-            mask[at, : len(tokens[row])] = 1
-        feed = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
-        weights = (mask / mask.sum(axis=1, keepdims=True)).astype(np.float32)
-        vectors[rows] = (weights[:, None, :] @ session.run(None, feed)[0])[:, 0]
-    return vectors
 
+    def mean(text: list[int]) -> Vectors:
+        ids = np.array([text], np.int64)
+        feed = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
+        return np.asarray(session.run(None, feed)[0][0].mean(axis=0))
 
-def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
-    """Rows of like length, longest first, so that little is padded."""
-    order = sorted(range(len(lengths)), key=lambda row: -lengths[row])
-    start = 0
-    while start < len(order):
-        size = max(1, _BATCH_TOKENS // lengths[order[start]])
-        yield order[start : start + size]
-        start += size
+    # One text at a time. The quantised model scales each layer's input as a whole, so in a batch
+    # a text's vector would depend on its neighbours.
+    with ThreadPoolExecutor(threads() or os.cpu_count()) as pool:
+        return np.array(list(pool.map(mean, tokens)), np.float32)

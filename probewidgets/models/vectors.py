@@ -54,7 +54,9 @@ class InMemory:
 class UserCache:
     """Keeps vectors for all of a user's studies. A cache that does not work only costs time."""
 
-    def __init__(self) -> None:
+    def __init__(self, variant: str = "") -> None:
+        self._variant = variant
+        """Keeps apart the vectors of one model's different files, such as quantised weights."""
         self._spare: InMemory | None = None
 
     def vectors(self, embedder: str, keys: Sequence[str]) -> dict[str, bytes]:
@@ -64,12 +66,12 @@ class UserCache:
                 part = keys[start : start + _KEYS_PER_QUERY]
                 marks = ",".join("?" * len(part))
                 query = f"SELECT key, vector FROM vectors WHERE embedder = ? AND key IN ({marks})"
-                found.update(database.execute(query, [embedder, *part]))
+                found.update(database.execute(query, [embedder + self._variant, *part]))
         return found
 
     def add_vectors(self, embedder: str, vectors: Mapping[str, bytes]) -> None:
         with self._forgiving(), closing(_connect()) as database, database:
-            rows = ((embedder, key, vector) for key, vector in vectors.items())
+            rows = ((embedder + self._variant, key, vector) for key, vector in vectors.items())
             database.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)", rows)
         if self._spare:
             self._spare.add_vectors(embedder, vectors)

@@ -1,14 +1,18 @@
 """What each case tests: as the data says, as the helper says, or else its masked question."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from probewidgets.core.ports import Embed, Helper, Vectors
+from probewidgets.core.likeness import Likeness, Surroundings
+from probewidgets.core.messages import Content, Part
+from probewidgets.core.ports import Helper, Vectors
 from probewidgets.core.records import Unreadable, case_id
 from probewidgets.core.results import watch
 from probewidgets.errors import CapReached
@@ -33,6 +37,10 @@ the same phrase.
 {items}"""
 
 
+Item: TypeAlias = tuple[str, Surroundings]
+"""A question, and what else its case has."""
+
+
 class Annotation(BaseModel):
     number: int
     capability: str
@@ -51,34 +59,37 @@ def given_phrases(cases: pd.DataFrame) -> list[str]:
 
 
 def written_phrases(
-    cases: pd.DataFrame, given: Sequence[str], sources: BuildSources
+    cases: pd.DataFrame, around: Sequence[Surroundings], given: Sequence[str], sources: BuildSources
 ) -> tuple[list[str], str | None]:
     """The helper's phrase for each case that has none, if it wrote enough, and what it left undone.
 
-    Phrases are kept by question. New cases shift the batches, so replies alone would not replay.
+    Phrases are kept by case. New cases shift the batches, so replies alone would not replay.
     """
     if sources.helper is None:
         return [], None
-    questions = [
-        "" if own else q for q, own in zip(cases["question"].fillna(""), given, strict=True)
-    ]
-    keys = {question: case_id(question) for question in questions if question}
+    keys, items = [], {}
+    for question, beside, own in zip(cases["question"].fillna(""), around, given, strict=True):
+        text = "" if own else question + beside.key
+        keys.append(text and case_id(text))
+        if text:
+            items[keys[-1]] = question, beside
     document = f"annotations/{sources.helper.name}"
     kept = (sources.result_store.get(document) or {}).get("phrases", {})
-    new, cause = _ask(sorted(q for q, key in keys.items() if key not in kept), sources.helper)
+    wanted = sorted(items.keys() - kept.keys(), key=lambda key: (items[key][0], key))
+    new, cause = _ask([items[key] for key in wanted], sources.helper)
     if new:
-        kept |= {keys[question]: phrase for question, phrase in new.items()}
+        kept |= {wanted[at]: phrase for at, phrase in new.items()}
         sources.result_store.put(document, {"version": 1, "phrases": kept})
-    missing = sum(key not in kept for key in keys.values())
-    if missing > _MAX_MISSING * len(keys):
+    missing = len(items.keys() - kept.keys())
+    if missing > _MAX_MISSING * len(items):
         return [], f"{cause} Masked questions stand in for the helper's annotations."
     note = f"{cause} Masked questions stand in for {missing:,} annotations." if missing else None
-    return [kept.get(keys.get(question), "") for question in questions] if keys else [], note
+    return [kept.get(key, "") for key in keys] if items else [], note
 
 
-def _ask(questions: Sequence[str], helper: Helper) -> tuple[dict[str, str], str]:
-    """Phrases by question, and why any are missing."""
-    phrases: dict[str, str] = {}
+def _ask(questions: Sequence[Item], helper: Helper) -> tuple[dict[int, str], str]:
+    """Phrases by the question's position, and why any are missing."""
+    phrases: dict[int, str] = {}
     try:
         if questions:
             with watch("Annotating", len(questions)) as progress:
@@ -90,15 +101,18 @@ def _ask(questions: Sequence[str], helper: Helper) -> tuple[dict[str, str], str]
     return phrases, "The helper's replies were unusable."
 
 
-def _rounds(questions: Sequence[str], helper: Helper) -> Iterator[tuple[int, dict[str, str]]]:
-    """Yields how many questions have been asked about, and the newest phrases by question.
+def _rounds(questions: Sequence[Item], helper: Helper) -> Iterator[tuple[int, dict[int, str]]]:
+    """Yields how many questions have been asked about, and the newest phrases by position.
 
     Gives up on a helper whose whole first round is unusable, rather than pay for more.
     """
-    batches = [questions[start : start + _BATCH] for start in range(0, len(questions), _BATCH)]
+    rows = range(len(questions))
+    batches = [rows[start : start + _BATCH] for start in rows[::_BATCH]]
     for first in range(0, len(batches), _PROMPTS_AT_ONCE):
         asked = batches[first : first + _PROMPTS_AT_ONCE]
-        replies = helper.ask([_prompt(batch) for batch in asked], Annotations)
+        replies = helper.ask(
+            [_prompt([questions[at] for at in batch]) for batch in asked], Annotations
+        )
         phrases = {
             batch[item.number - 1]: " ".join(item.capability.split())[:_MAX_PHRASE]
             for batch, reply in zip(asked, replies, strict=True)
@@ -111,17 +125,44 @@ def _rounds(questions: Sequence[str], helper: Helper) -> Iterator[tuple[int, dic
             return
 
 
-def _prompt(questions: Sequence[str]) -> str:
-    half = _MAX_QUESTION // 2
-    cut = (q if len(q) <= _MAX_QUESTION else f"{q[:half]} … {q[-half:]}" for q in questions)
-    items = (f"{n}. {json.dumps(text, ensure_ascii=False)}" for n, text in enumerate(cut, 1))
-    return _PROMPT.format(items="\n".join(items))
+def _prompt(questions: Sequence[Item]) -> Content:
+    half, lines = _MAX_QUESTION // 2, []
+    pictures: list[Part] = []
+    for number, (q, beside) in enumerate(questions, 1):
+        cut = q if len(q) <= _MAX_QUESTION else f"{q[:half]} … {q[-half:]}"
+        item = {"question": cut, "context": beside.context} if beside.context else cut
+        lines.append(f"{number}. {json.dumps(item, ensure_ascii=False)}")
+        if shown := [image for image in beside.images if not image.problem][:1]:
+            pictures += [f"The image of item {number}:", *shown]
+    prompt = _PROMPT.format(items="\n".join(lines))
+    return (prompt, *pictures) if pictures else prompt
 
 
-def texts_of(cases: pd.DataFrame, phrases: Sequence[str]) -> list[str]:
-    """The text to embed for each case: its phrase, or failing that its masked question."""
-    questions = cases["question"].fillna("").tolist()
-    return [p or masked(q) or "(no text)" for p, q in zip(phrases, questions, strict=True)]
+@dataclass(frozen=True)
+class Annotated:
+    """What is embedded for each case: its phrase, or else its masked question and all beside it."""
+
+    texts: list[str]
+    around: list[Surroundings]
+
+    @classmethod
+    def of(
+        cls, cases: pd.DataFrame, phrases: Sequence[str], around: Sequence[Surroundings]
+    ) -> "Annotated":
+        questions = cases["question"].fillna("").tolist()
+        return cls(
+            [p or masked(q) or "(no text)" for p, q in zip(phrases, questions, strict=True)],
+            [Surroundings() if p else each for p, each in zip(phrases, around, strict=True)],
+        )
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """Equal for cases that the tree cannot tell apart."""
+        return [text + each.key for text, each in zip(self.texts, self.around, strict=True)]
+
+    @property
+    def is_plain(self) -> bool:
+        return self.keys == self.texts
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,18 +177,36 @@ class Space:
     """The row of each case's annotation."""
     weights: Rows
     """The number of cases of each annotation."""
+    keys: list[str]
+    around: list[Surroundings]
+    embed: Callable[[Sequence[str], Sequence[Surroundings]], Vectors]
 
     @classmethod
-    def of(cls, texts: Sequence[str], embed: Embed) -> "Space":
-        unit, distinct = pd.factorize(np.array(texts, object), sort=True)
-        vectors = embed(list(distinct))
+    def of(cls, annotated: Annotated, likeness: Likeness) -> "Space":
+        unit, keys = pd.factorize(np.array(annotated.keys, object), sort=True)
+        rows = np.unique(unit, return_index=True)[1]
+        texts, around = [annotated.texts[r] for r in rows], [annotated.around[r] for r in rows]
+
+        def embed(texts: Sequence[str], around: Sequence[Surroundings]) -> Vectors:
+            return likeness.embed(texts) if annotated.is_plain else likeness.vectors(texts, around)
+
+        vectors = embed(texts, around)
         # What all annotations share, such as their wording, says nothing about any one of them.
         mean = vectors.mean(axis=0)
-        return cls(list(distinct), unit_length(vectors - mean), mean, unit, np.bincount(unit))
+        centred, weights = unit_length(vectors - mean), np.bincount(unit)
+        return cls(texts, centred, mean, unit, weights, list(keys), around, embed)
 
-    def project(self, vectors: Vectors) -> Vectors:
-        """New embeddings, made comparable with `vectors`."""
-        return unit_length(vectors - self.mean)
+    def project(self, new: Annotated) -> Vectors:
+        """Other cases' embeddings, made comparable with `vectors`."""
+        return unit_length(self.embed(new.texts, new.around) - self.mean)
+
+    @cached_property
+    def words(self) -> list[str]:
+        """What names are drawn from. The context counts only where the questions mostly repeat."""
+        if 2 * len(set(self.texts)) > len(self.texts):
+            return self.texts
+        pairs = zip(self.texts, self.around, strict=True)
+        return [f"{text} | {each.context}" if each.context else text for text, each in pairs]
 
 
 def unit_length(vectors: Vectors) -> Vectors:

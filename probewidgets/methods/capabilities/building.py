@@ -15,7 +15,7 @@ from probewidgets.core.records import Json, Maker, digest
 from probewidgets.core.results import watch
 from probewidgets.errors import CapReached, InputError, StoreError, require_choice
 from probewidgets.methods.capabilities import annotating, naming, splitting
-from probewidgets.methods.capabilities.annotating import Space
+from probewidgets.methods.capabilities.annotating import Annotated, Space
 from probewidgets.methods.capabilities.build_sources import BuildSources
 from probewidgets.methods.capabilities.describing import described
 from probewidgets.methods.capabilities.structure import Group, Structure
@@ -132,9 +132,9 @@ def learn(
 ) -> tuple[UnscoredTree, Space]:
     """EvalTree's four steps: annotate, embed, split, describe."""
     given = annotating.given_phrases(cases)
-    written, unfinished = annotating.written_phrases(cases, given, sources)
+    written, unfinished = annotating.written_phrases(cases, sources.likeness.own, given, sources)
     phrases = [own or new for own, new in zip(given, written or given, strict=True)]
-    space = Space.of(annotating.texts_of(cases, phrases), sources.embed)
+    space = Space.of(Annotated.of(cases, phrases, sources.likeness.own), sources.likeness)
 
     root = METHODS[tree_options.method](space.vectors, space.weights, sources.seed)
     structure = Structure.of(cases["id"].tolist(), root, space.unit)

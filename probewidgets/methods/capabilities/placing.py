@@ -1,14 +1,17 @@
 """Where new cases belong in a tree."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
+from probewidgets.core import frames
+from probewidgets.core.likeness import Surroundings
 from probewidgets.core.ports import Vectors
 from probewidgets.methods.capabilities import annotating, smoothing, splitting
-from probewidgets.methods.capabilities.annotating import Space, unit_length
+from probewidgets.methods.capabilities.annotating import Annotated, Space, unit_length
 from probewidgets.methods.capabilities.build_sources import BuildSources
 from probewidgets.methods.capabilities.building import UnscoredTree
 from probewidgets.methods.capabilities.shading import ScoredStructure
@@ -41,18 +44,29 @@ class Placer:
         if not any(own):
             phrases[questions != ""] = ""
         bare = phrases == ""
-        homes = np.where((homes < 0) & bare, self._known(self.cases["question"], questions), homes)
+        likeness, around = self.sources.likeness, self._around(new)
+        known = self._known(
+            _keyed(self.cases["question"].fillna(""), likeness.own), _keyed(questions, around)
+        )
+        homes = np.where((homes < 0) & bare, known, homes)
         if self.unscored_tree.written and (asked := (homes < 0) & bare).any():
-            written, _ = annotating.written_phrases(new[asked], [""] * asked.sum(), self.sources)
+            written, _ = annotating.written_phrases(
+                new[asked], list(compress(around, asked)), [""] * asked.sum(), self.sources
+            )
             phrases[asked] = written or ""
         homes = np.where(homes < 0, self._known(own, phrases), homes)
         for by_phrase in (True, False):
             if (rows := (homes < 0) & ((phrases != "") == by_phrase)).any():
-                texts = annotating.texts_of(new[rows], phrases[rows].tolist())
-                homes[rows] = self._nearest(texts, by_phrase or not self.cases["question"].count())
+                some = Annotated.of(new[rows], phrases[rows].tolist(), list(compress(around, rows)))
+                homes[rows] = self._nearest(some, by_phrase or not self.cases["question"].count())
         return homes
 
-    def _known(self, own: "Sequence[str] | pd.Series[str]", texts: np.ndarray) -> Rows:
+    def _around(self, new: pd.DataFrame) -> list[Surroundings]:
+        if self.sources.likeness.is_plain:
+            return [Surroundings()] * len(new)
+        return self.sources.likeness.of(frames.to_cases(new.assign(id="")))
+
+    def _known(self, own: Sequence[str], texts: Iterable[str]) -> Rows:
         """The home of a case with the very same text, or -1."""
         homes = dict(zip(own, self.shading.structure.home.tolist(), strict=True)) | {"": -1}
         return np.array([homes.get(text, -1) for text in texts], np.intp)
@@ -73,10 +87,10 @@ class Placer:
             homes[row] = at if at or values[0] != splitting.NOT_GIVEN else -1
         return homes
 
-    def _nearest(self, texts: Sequence[str], by_phrase: bool) -> Rows:
+    def _nearest(self, new: Annotated, by_phrase: bool) -> Rows:
         base, structure = self.unscored_tree.structure, self.shading.structure
         space, centres, smoother = self._guide(by_phrase)
-        vectors = space.project(self.sources.embed(texts))
+        vectors = space.project(new)
         if self.unscored_tree.tree_options.method == "paper":
             leaves = [self._descend(centres, vector) for vector in vectors]
         else:
@@ -87,14 +101,14 @@ class Placer:
         if smoother:  # A divided leaf is followed by its harder part, then by the rest.
             divided = structure.ends[homes] > homes + 1
             homes += divided * (2 - (smoother(vectors) < self.shading.cut))
-        known = dict(zip(space.texts, range(len(space.texts)), strict=True))
+        known = dict(zip(space.keys, range(len(space.keys)), strict=True))
         if self.unscored_tree.tree_options.hierarchy or by_phrase != self.unscored_tree.of_phrases:
             return homes
         # A question that masks to the text of a known case belongs where that case is.
         home_of = np.zeros(len(known), np.intp)
         home_of[space.unit] = structure.home
         return np.array(
-            [home_of[known[t]] if t in known else h for t, h in zip(texts, homes, strict=True)]
+            [home_of[known[t]] if t in known else h for t, h in zip(new.keys, homes, strict=True)]
         )
 
     def _descend(self, centres: Vectors, vector: Vectors) -> int:
@@ -109,7 +123,8 @@ class Placer:
             phrases = (
                 self.unscored_tree.phrases(self.cases) if by_phrase else [""] * len(self.cases)
             )
-            space = Space.of(annotating.texts_of(self.cases, phrases), self.sources.embed)
+            likeness = self.sources.likeness
+            space = Space.of(Annotated.of(self.cases, phrases, likeness.own), likeness)
             sums = np.zeros((len(base.branches), space.vectors.shape[1]), np.float32)
             for at in reversed(range(len(sums))):
                 children = base.children[at]
@@ -119,3 +134,7 @@ class Placer:
             smoother = smoothing.fit(space, self.scores, self.sources.seed)[0] if divided else None
             self._guides[by_phrase] = space, unit_length(sums), smoother
         return self._guides[by_phrase]
+
+
+def _keyed(questions: Iterable[str], around: Sequence[Surroundings]) -> list[str]:
+    return [question + each.key for question, each in zip(questions, around, strict=True)]

@@ -45,7 +45,7 @@ class Terms:
             every = -(-len(units) // _READ_PER_LEAF)
             scaled = weights[::every] * weights.sum() / weights[::every].sum()
             for unit, weight in zip(units[::every], scaled.tolist(), strict=True):
-                terms = dict.fromkeys(_terms(space.texts[unit], filler))
+                terms = dict.fromkeys(_terms(space.words[unit], filler))
                 cells += [(leaf, columns.setdefault(term, len(columns)), weight) for term in terms]
         table, size = np.array(cells).reshape(-1, 3), len(structure.branches)
         own = csr_array((table[:, 2], table[:, :2].T.astype(int)), (size, max(1, len(columns))))

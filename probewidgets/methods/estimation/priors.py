@@ -2,6 +2,7 @@
 
 import base64
 import io
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, TypeAlias, get_args
@@ -9,7 +10,7 @@ from typing import Any, Literal, TypeAlias, get_args
 import numpy as np
 import pandas as pd
 
-from probewidgets.core.ports import Embed
+from probewidgets.core.ports import Embed, Vectors
 from probewidgets.core.records import Json
 from probewidgets.core.wording import counted
 from probewidgets.errors import InputError, require_choice
@@ -103,6 +104,8 @@ class PriorInputs:
     """Results on other benchmarks, as the user gave them."""
     model: str | None = None
     """The tested model's name in `elsewhere`."""
+    vectors: Callable[[], Vectors] | None = None
+    """Embeds the pool's cases whole, where they have more than their texts."""
 
     def prior(self, kind: Kind, embed: Embed, seed: int) -> Prior:
         """The prior of this kind. `auto` takes the most telling one that can be had."""
@@ -125,7 +128,7 @@ class PriorInputs:
         if kind == "tuned":
             points, hint = self._tuned(texts, embed, seed)
         else:
-            vectors = embed(texts)
+            vectors = self.vectors() if self.vectors else embed(texts)
             points, hint = kernels.Components.of(vectors)(vectors), brevity(texts)
         return Prior(kind, ids, np.column_stack([hint, points]).astype(np.float32))
 
@@ -143,7 +146,7 @@ class PriorInputs:
 
     def _texts(self) -> list[str]:
         texts = self.questions.fillna("").tolist()
-        return texts if all(texts) else []
+        return texts if all(texts) or self.vectors else []
 
     def _kind_without_history(self) -> Kind:
         if self.elsewhere is not None:

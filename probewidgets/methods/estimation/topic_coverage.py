@@ -1,10 +1,10 @@
 """The embedded cases that a discovery moves among: some of the data, and all that it asks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from probewidgets.core.ports import Embed
+from probewidgets.core.ports import Vectors
 from probewidgets.core.records import Case, Json
 from probewidgets.methods.estimation.surrogate import Floats
 from probewidgets.methods.estimation.topics import Topics, Volume
@@ -14,7 +14,11 @@ class TopicCoverage:
     """Gives each case that a run picks its topic, and what it adds to the run's coverage."""
 
     def __init__(
-        self, cases: Sequence[Case], given: Mapping[str, str], embed: Embed, seed: int
+        self,
+        cases: Sequence[Case],
+        given: Mapping[str, str],
+        embed: Callable[[Sequence[Case]], Vectors],
+        seed: int,
     ) -> None:
         self._embed = embed
         self.cases = {case.id: case for case in cases}
@@ -41,4 +45,4 @@ class TopicCoverage:
         return [step for step in steps if step["id"] not in self._facts]
 
     def _of(self, cases: Sequence[Case]) -> Floats:
-        return self._embed([case.question for case in cases]) if cases else np.empty((0, 0))
+        return self._embed(cases) if cases else np.empty((0, 0))

@@ -1,6 +1,7 @@
 """The topics of cases, the bandit that chooses among them, and how varied a set of cases is."""
 
 import math
+import textwrap
 import warnings
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -15,7 +16,7 @@ from probewidgets.errors import InputError
 from probewidgets.methods.estimation.surrogate import Floats
 
 MOST_TOPICS = 200
-_USUAL_COLUMNS = ("topic", "subject", "category", "task")
+_USUAL_COLUMNS = ("topic", "subject", "category", "task", "capability")
 _MOST_CLUSTERS = 12
 
 
@@ -86,7 +87,9 @@ def _cluster(texts: Sequence[str], vectors: Floats, seed: int) -> list[str]:
     for cluster in np.unique(clusters):
         inside = Counter(word for row in np.flatnonzero(clusters == cluster) for word in words[row])
         telling = Counter({word: uses**2 / overall[word] for word, uses in inside.items()})
-        name = ", ".join(word for word, _ in telling.most_common(3)) or "other"
+        name = ", ".join(word for word, _ in telling.most_common(3))
+        if not name:  # With no words, as in bare arithmetic, a question stands for the rest.
+            name = f"like {textwrap.shorten(texts[(clusters == cluster).argmax()], 40)!r}"
         names[cluster] = f"{name} ({len(names) + 1})" if name in names.values() else name
     return [names[cluster] for cluster in clusters]
 

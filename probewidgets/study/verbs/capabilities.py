@@ -19,6 +19,7 @@ from probewidgets.methods.capabilities.state import Sources, State
 from probewidgets.methods.capabilities.structure import Floats
 from probewidgets.methods.capabilities.tree import CapabilityTree
 from probewidgets.readers import load
+from probewidgets.readers.transcripts import read_columns
 from probewidgets.study.verbs import attributing, failure_modes, searching, trees
 from probewidgets.study.workspace import Verbs, Workspace
 
@@ -116,7 +117,7 @@ def _state(
     @cache
     def placer() -> Placer:
         return Placer(
-            unscored_tree, shading, cases, state.tally.scores, trees.build_sources(workspace)
+            unscored_tree, shading, cases, state.tally.scores, trees.build_sources(workspace, cases)
         )
 
     def modes(compute: bool) -> Result | None:
@@ -159,6 +160,9 @@ def _new_cases(source: Any, tree_options: TreeOptions) -> pd.DataFrame:
     is_plain = isinstance(source, pd.DataFrame) and any(name in source for name in telling)
     if not is_plain or source.get("question", pd.Series()).map(pd.api.types.is_list_like).any():
         source = load(source)
+    else:
+        source, namesakes = read_columns(source.drop(columns=["trace"], errors="ignore"))
+        source = source.drop(columns=namesakes)
     missing = {name: None for name in ("question", "capability") if name not in source}
     new = source.assign(**missing).astype({"question": TEXT, "capability": TEXT})
     if (blank := new.reindex(columns=list(set(telling))).isna().all(axis=1)).any():

@@ -37,9 +37,13 @@ def discover(picking: Picking, budget: int, strategy: Strategy, topics: str | No
         )
     workspace, column = picking.workspace, topic_column(picking.data, topics)
     record = picking.record("discover", strategy=strategy, topics=column)
+    if topics is None and column == "capability":  # A run may be stored with clusters as topics.
+        for options, stored_run in records(workspace, "discover"):
+            if options["topics"] is None and options["strategy"] == strategy and stored_run.read():
+                column, record = None, picking.record("discover", strategy=strategy, topics=None)
     asked = asked_of(workspace)
     result = Discovery(asked, _setting(workspace, strategy, column))
-    result._state.budget = budget
+    result._state.budget, result._state.running = budget, True
     planner = _Planner(picking, asked, {step["id"] for step in record.read()}, strategy, column)
     with watch("Discovering", budget, result) as progress:
         run = picking.run(record, asked, result._state, picking.data.index)
@@ -118,7 +122,8 @@ class _Planner:
     def _topic_coverage(self) -> TopicCoverage | None:
         """None when the data has no question texts."""
         workspace, data = self.picking.workspace, self.picking.data
-        data = data[data["question"].fillna("") != ""]
+        if self.picking.likeness.is_plain:
+            data = data[data["question"].fillna("") != ""]
         if data.empty:
             return None
         given = (
@@ -138,9 +143,9 @@ class _Planner:
             tried = frames.to_cases(by_outcome.tail(_MOST_ANCHORS))
         cases = {case.id: case for case in (*tried, *self.picking.cases(ids))}
         topics = {str(id): topic for id, topic in given.items()}
-        if self.column == "task":
-            topics |= {case.id: case.task for case in tried if case.task}
-        return TopicCoverage(list(cases.values()), topics, workspace.embed, workspace.seed)
+        if self.column in ("task", "capability"):  # Probes have these too.
+            topics |= {case.id: own for case in tried if (own := getattr(case, self.column))}
+        return TopicCoverage(list(cases.values()), topics, self.picking.likeness, workspace.seed)
 
     @cached_property
     def _generation(self) -> Generation:

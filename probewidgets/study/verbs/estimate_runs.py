@@ -18,7 +18,7 @@ def estimate(picking: Picking, budget: int | None, precision: float | None) -> E
     pool = Pool(_pinned_prior(picking, record), picking.method, "accuracy", workspace.seed)
     asked = asked_of(workspace)
     result = Estimate(pool, asked, workspace.model)
-    result._state.budget = budget
+    result._state.budget, result._state.running = budget, True
 
     def plan(steps: list[Json]) -> list[Json]:
         # Later answers teach the surrogate less, so the rounds grow, to keep a server busy.

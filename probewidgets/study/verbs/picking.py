@@ -10,6 +10,7 @@ import pandas as pd
 
 from probewidgets import readers
 from probewidgets.core import frames
+from probewidgets.core.likeness import Likeness
 from probewidgets.core.ports import Steps
 from probewidgets.core.records import Case, Json, digest
 from probewidgets.core.wording import listing
@@ -18,6 +19,7 @@ from probewidgets.methods.estimation import tables
 from probewidgets.methods.estimation.picks import State, StudyScores
 from probewidgets.methods.estimation.priors import Kind, Method, Prior, PriorInputs
 from probewidgets.methods.estimation.runs import Record, Run
+from probewidgets.study.verbs.embedding import likeness_of
 from probewidgets.study.workspace import Workspace
 
 
@@ -79,8 +81,14 @@ class Picking:
             raise cannot_call(workspace.model, "Picking cases needs new answers")
         if self.history is None:
             history = history.loc[:, history.reindex(self.questions.index).notna().any()]
-        known = PriorInputs(self.questions, history, self.elsewhere, workspace.model)
-        return known.prior(self.prior, lambda texts: workspace.embed(texts), workspace.seed)
+        likeness, ids = self.likeness, self.questions.index.tolist()
+        whole = None if likeness.is_plain else lambda: likeness(self.cases(ids))
+        known = PriorInputs(self.questions, history, self.elsewhere, workspace.model, whole)
+        return known.prior(self.prior, likeness.embed, workspace.seed)
+
+    @cached_property
+    def likeness(self) -> Likeness:
+        return likeness_of(self.workspace, self.data)
 
     def record(self, verb: str, **options: Json) -> Record:
         options |= {"prior": self.prior, "method": self.method}

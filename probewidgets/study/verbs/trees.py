@@ -1,22 +1,20 @@
 """The capability trees in a study's file: when one is reused, and when it is built again."""
 
-from collections.abc import Sequence
 from dataclasses import asdict
-from functools import partial
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
-from probewidgets.core.frames import TEXT
-from probewidgets.core.ports import Vectors
+from probewidgets.core.frames import INPUT_COLUMNS, TEXT, values_of
 from probewidgets.core.records import digest
-from probewidgets.core.results import watch
 from probewidgets.methods.capabilities import building, renames
-from probewidgets.methods.capabilities.annotating import Space, texts_of
+from probewidgets.methods.capabilities.annotating import Annotated, Space
 from probewidgets.methods.capabilities.build_sources import BuildSources
 from probewidgets.methods.capabilities.building import TreeOptions, UnscoredTree
 from probewidgets.methods.capabilities.shading import ScoredStructure, scores_key
 from probewidgets.methods.capabilities.structure import Floats, Structure
+from probewidgets.study.verbs.embedding import likeness_of, watched
 from probewidgets.study.workspace import Workspace
 
 _KEY = "capabilities"
@@ -69,8 +67,9 @@ def unscored_tree_of(
     if tree_options.hierarchy:
         unscored_tree, space = building.from_columns(cases, tree_options), None
     else:
-        unscored_tree, space = building.learn(cases, tree_options, build_sources(workspace))
-    workspace.shared_result_store.put(_key(workspace, cases, tree_options), unscored_tree.to_json())
+        unscored_tree, space = building.learn(cases, tree_options, build_sources(workspace, cases))
+    document = unscored_tree.to_json() | {"inputs": _inputs(cases)}
+    workspace.shared_result_store.put(_key(workspace, cases, tree_options), document)
     return unscored_tree, space
 
 
@@ -96,24 +95,27 @@ def shading_of(
             return ScoredStructure.from_json(unscored_tree.structure, document)
     shading = ScoredStructure(unscored_tree.structure)
     if not unscored_tree.tree_options.hierarchy and not np.isnan(scores).all():
-        texts = texts_of(cases, unscored_tree.phrases(cases)) if space is None else space.texts
+        sources = build_sources(workspace, cases)
+        likeness = sources.likeness
+        own = cache(lambda: Annotated.of(cases, unscored_tree.phrases(cases), likeness.own))
         # Leaves of one annotation each cannot be divided, so they need no embedding.
         if (
-            len(set(texts)) > len(unscored_tree.structure.leaves)
+            len(set((space or own()).keys)) > len(unscored_tree.structure.leaves)
             or unscored_tree.tree_options.method == "paper"
         ):
-            space = space or Space.of(texts, partial(_embed, workspace))
-            shading = ScoredStructure.fit(unscored_tree, space, scores, build_sources(workspace))
+            space = space or Space.of(own(), likeness)
+            shading = ScoredStructure.fit(unscored_tree, space, scores, sources)
     workspace.result_store.put(_KEY, head | shading.to_json())
     return shading
 
 
-def build_sources(workspace: Workspace) -> BuildSources:
+def build_sources(workspace: Workspace, cases: pd.DataFrame) -> BuildSources:
+    is_default = workspace.setup.embedder_spec is None
     return BuildSources(
-        embed=partial(_embed, workspace),
+        likeness=likeness_of(workspace, cases),
         embedder=workspace.embedder_name,
         # Better names are not worth a bill, and a user's function may know only their cases.
-        embed_terms=workspace.embed if workspace.setup.embedder_spec is None else None,
+        embed_terms=watched(workspace, "Naming") if is_default else None,
         helper=None if workspace.is_offline else workspace.helper,
         result_store=workspace.shared_result_store,
         seed=workspace.seed,
@@ -133,10 +135,19 @@ def _key(workspace: Workspace, cases: pd.DataFrame, tree_options: TreeOptions) -
     return f"{_KEY}/{digest(tree_options.key, workspace.seed, texts)}"
 
 
+def _inputs(cases: pd.DataFrame) -> str:
+    """A digest of what the cases have beside their questions."""
+    names = [name for name in INPUT_COLUMNS if name in cases]
+    return digest([digest(*row) for row in zip(*(values_of(cases[n]) for n in names), strict=True)])
+
+
 def _kept(
     workspace: Workspace, cases: pd.DataFrame, tree_options: TreeOptions
 ) -> UnscoredTree | None:
     document = workspace.shared_result_store.get(_key(workspace, cases, tree_options))
+    # A tree from format 1 has no such digest, and is kept.
+    if document and "inputs" in document and document["inputs"] != _inputs(cases):
+        return None
     return document and UnscoredTree.from_json(cases["id"].tolist(), document)
 
 
@@ -148,16 +159,3 @@ def _is_outdone(kept: UnscoredTree, workspace: Workspace) -> bool:
     if kept.helper and not helper:
         return False  # Building again would lose the helper's work.
     return workspace.setup.embedder_spec is not None and kept.embedder != workspace.embedder_name
-
-
-def _embed(workspace: Workspace, texts: Sequence[str]) -> Vectors:
-    """With a bar, since this is the slow step of a first run."""
-    step = 2_048
-    if len(texts) <= step:
-        return workspace.embed(texts)
-    parts = []
-    with watch("Embedding", len(texts)) as progress:
-        for start in range(0, len(texts), step):
-            parts.append(workspace.embed(texts[start : start + step]))
-            progress(start + len(parts[-1]))
-    return np.concatenate(parts)

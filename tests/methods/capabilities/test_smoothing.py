@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 
 import probewidgets as pw
+from probewidgets.core.likeness import Likeness, Surroundings
 from probewidgets.methods.capabilities import smoothing
-from probewidgets.methods.capabilities.annotating import Space
+from probewidgets.methods.capabilities.annotating import Annotated, Space
 from probewidgets.study.verbs import capabilities, trees
 
 RNG = np.random.default_rng(0)
@@ -20,7 +21,10 @@ def embed(texts):
 
 
 def test_an_expected_score_leaves_out_the_cases_own():
-    space = Space.of(list(CASES["capability"][:80]), embed)
+    space = Space.of(
+        Annotated(list(CASES["capability"][:80]), [Surroundings()] * 80),
+        Likeness(CASES, embed, None),
+    )
     scores = SCORES[:80].copy()
     expected = smoothing.fit(space, scores, 0)[1]
     kernel = np.exp(2 * (space.vectors @ space.vectors.T - 1))[np.ix_(space.unit, space.unit)]
