@@ -17,7 +17,7 @@ from probewidgets.errors import ModelError
 from probewidgets.methods.comparison import Comparison
 from probewidgets.methods.comparison.movement import FATES, Movement
 from probewidgets.methods.comparison.pairing import Changes
-from probewidgets.methods.comparison.result import Reading
+from probewidgets.methods.comparison.result import Part, Reading
 from probewidgets.views import static
 from probewidgets.views.cases import MAX_FETCHED, case_json, in_turn, rate_json
 from probewidgets.views.shared import Room
@@ -39,8 +39,12 @@ _VERDICTS = {
 _Item = TypeVar("_Item")
 
 
-def _if_at_hand(find: Callable[[], list[_Item]]) -> tuple[list[_Item], str | None]:
+def _if_at_hand(
+    comparison: Comparison, part: Part, find: Callable[[], list[_Item]]
+) -> tuple[list[_Item], str | None]:
     """A part of the comparison, or else nothing and what to run for it."""
+    if part not in comparison._asked_for and not comparison._now().is_quick(part):
+        return [], f"On this much data it takes a while, so it waits for the comparison's {part}()."
     try:
         return find(), None
     except ModelError as error:
@@ -50,12 +54,12 @@ def _if_at_hand(find: Callable[[], list[_Item]]) -> tuple[list[_Item], str | Non
 class _Figures:
     """A comparison's figures. Each names the list of its cases by its place in `lists`."""
 
-    def __init__(self, reading: Reading, names: Sequence[str]) -> None:
-        self._pairing, self._names = reading.pairing, names
+    def __init__(self, comparison: Comparison, reading: Reading) -> None:
+        self._pairing, self._names = reading.pairing, comparison._names
         self.lists: list[list[str]] = []
         pairing = reading.pairing
-        moved, no_nodes = _if_at_hand(lambda: reading.moved[:MAX_NODES])
-        modes, no_modes = _if_at_hand(lambda: reading.movements)
+        moved, no_nodes = _if_at_hand(comparison, "nodes", lambda: reading.moved[:MAX_NODES])
+        modes, no_modes = _if_at_hand(comparison, "modes", lambda: reading.movements)
         unscored = chain.from_iterable(rows["id"] for rows in reversed(pairing.unscored))
         self.data: Json = {
             **self._change(pairing.changes),
@@ -123,13 +127,14 @@ class _Figures:
             "counts": [len(failed) for failed in mode.cases],
             "still_failing": mode.still_failing,
             "unscored": len(mode.unscored),
+            "unchecked": mode.unchecked,
             "cases": self._list(dict.fromkeys(latest_first)),
         }
 
 
 def _data(comparison: Comparison, options: Options) -> Json:
     reading = comparison._now()
-    figures, room, cases = _Figures(reading, comparison._names), Room(options.room), []
+    figures, room, cases = _Figures(comparison, reading), Room(options.room), []
     for pair in _pairs(reading, dict.fromkeys(figures.in_order_of_need())):
         if room.left <= 0:
             break
@@ -150,11 +155,15 @@ def _data(comparison: Comparison, options: Options) -> Json:
 def _fetch(comparison: Comparison, list: int, start: int, count: int) -> Json:
     """Some cases of one of the view-model's `lists`."""
     reading = comparison._now()
-    ids = _Figures(reading, comparison._names).lists[list]
+    ids = _Figures(comparison, reading).lists[list]
     return {
         "rows": [*_pairs(reading, ids[start : start + min(count, MAX_FETCHED)])],
         "total": len(ids),
     }
+
+
+def _group(comparison: Comparison, part: Part) -> None:
+    {"nodes": comparison.nodes, "modes": comparison.modes}[part]()
 
 
 def _pairs(reading: Reading, ids: Iterable[str]) -> Iterator[Json]:
@@ -227,8 +236,10 @@ VIEW = View(
     data=_data,
     summary=_summary,
     findings=_findings,
+    actions={"group": _group},
     queries={"cases": _fetch},
     public=(
+        *("lacking.nodes", "lacking.modes"),
         *("models.name", "outcome", "advice", "caveat", "cases.change", "modes.fate"),
         *("nodes.outcome", "metrics.name", "metrics.outcome", "metrics.models.name"),
     ),

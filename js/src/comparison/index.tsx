@@ -1,6 +1,7 @@
 import { Fragment } from "preact";
 import { useState } from "preact/hooks";
 import {
+  ActionButton,
   Badge,
   count,
   DifferenceBar,
@@ -29,8 +30,19 @@ function Heads({ name, figures }: { name: string; figures: string }) {
   );
 }
 
+function NotGrouped({ data, part }: { data: Data; part: "nodes" | "modes" }) {
+  return (
+    <Empty title="Not grouped yet">
+      <p>{data.lacking[part]}</p>
+      <ActionButton action="group" args={{ part }}>
+        Group now
+      </ActionButton>
+    </Empty>
+  );
+}
+
 function Nodes({ data }: { data: Data }) {
-  if (data.lacking.nodes) return <Empty title="Not grouped yet">{data.lacking.nodes}</Empty>;
+  if (data.lacking.nodes) return <NotGrouped data={data} part="nodes" />;
   if (!data.nodes.length) {
     return (
       <Empty title="No capability changed beyond chance">
@@ -91,13 +103,14 @@ function Course({ mode, most }: { mode: Movement; most: number }) {
         )}
         {mode.fate === "moved" && <div class="small muted">all on other cases</div>}
         {mode.unscored > 0 && <div class="small muted">{count(mode.unscored)} with no score</div>}
+        {mode.unchecked > 0 && <div class="small muted">{count(mode.unchecked)} not checked</div>}
       </span>
     </div>
   );
 }
 
 function Modes({ data }: { data: Data }) {
-  if (data.lacking.modes) return <Empty title="Not grouped yet">{data.lacking.modes}</Empty>;
+  if (data.lacking.modes) return <NotGrouped data={data} part="modes" />;
   if (!data.modes.length) {
     return <Empty title="No failure modes">None of the models has failures to group.</Empty>;
   }
@@ -116,6 +129,12 @@ function Modes({ data }: { data: Data }) {
       <div class="small muted">
         Counts are of cases that every model has a score for.{" "}
         {unlisted > 0 && `${count(unlisted, "more mode")} in modes(). `}
+        {data.modes.some((mode) => mode.unchecked) && (
+          <>
+            Run <code>failure_modes()</code> on each study, so that the helper checks every failure
+            against every definition.{" "}
+          </>
+        )}
         {data.fates.untested && (
           <>
             <code>modes.recheck(model)</code> puts the untested ones to another model.
@@ -164,12 +183,12 @@ type Listed = keyof typeof LISTS;
 
 export function Comparison({ data }: { data: Data }) {
   const lacksScores = sizeOf(data, data.unscored) > 0;
-  const opening = data.nodes.length ? "nodes" : "modes";
+  const opening = data.nodes.length ? "nodes" : data.lacking.modes ? "broken" : "modes";
   const [wanted, setTab] = useState(
     lacksScores && data.outcome === "untested" ? "unscored" : opening,
   );
   const tabs: [string, string][] = [
-    ["nodes", `Capabilities (${data.nodes.length})`],
+    ["nodes", data.lacking.nodes ? "Capabilities" : `Capabilities (${data.nodes.length})`],
     ["modes", "Failure modes"],
   ];
   if (data.metrics.length) tabs.push(["metrics", `Metrics (${data.metrics.length})`]);

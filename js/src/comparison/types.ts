@@ -21,6 +21,7 @@ export interface Movement {
   counts: number[];
   still_failing: number;
   unscored: number;
+  unchecked: number;
   cases: List;
 }
 

@@ -1,5 +1,6 @@
 """Failure modes matched across models, and what became of each."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias, get_args
@@ -10,8 +11,8 @@ Fate: TypeAlias = Literal["new", "grown", "persisting", "moved", "shrunk", "fixe
 FATES: tuple[Fate, ...] = get_args(Fate)
 _DIRECTIONS = {"new": 1, "grown": 1, "persisting": 0, "moved": 0, "shrunk": -1, "fixed": -1}
 _OVERLAP = 0.5
-_MOST_UNSCORED = 0.1
-"""With a larger share of its cases unscored, a mode is never called fixed or new."""
+_MOST_IN_DOUBT = 0.1
+"""With a larger share of its cases in doubt, a mode is never called fixed or new."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +23,7 @@ class Mode:
     name: str
     cases: Set[str]
     mechanism: Hashable = None
-    """Equal for modes that rules found to be the same slip. None if rules found nothing."""
+    """Equal for modes of the same slip or definition. None for a mode that has neither."""
     edited: bool = False
     """A person has edited it, so its members stay as they are."""
     merged: Set[Hashable] = frozenset()
@@ -35,10 +36,28 @@ class Failure:
 
     case: str
     mode: str | None
-    mechanisms: Sequence[Hashable]
-    """Each slip that rules found in it, the most telling first."""
+    mechanisms: Sequence[Hashable] = ()
+    """Each slip that rules found in it, the most telling first, or a definition that it fits."""
     proved: bool = False
     """Its slips are proved causes, which may be independent, as two wrong fields are."""
+    unchecked: Set[Hashable] = frozenset()
+    """The definitions that it may fit, since nobody has looked."""
+
+
+@dataclass(frozen=True, slots=True)
+class Findings:
+    """One model's modes, and its failures."""
+
+    modes: Sequence[Mode]
+    failures: Sequence[Failure]
+
+    def unchecked(self) -> dict[Hashable, set[str]]:
+        """By definition, the cases whose failure has not been checked against it."""
+        cases = defaultdict(set)
+        for failure in self.failures:
+            for definition in failure.unchecked:
+                cases[definition].add(failure.case)
+        return dict(cases)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,11 +72,11 @@ class Movement:
     """How many of the first model's cases the last one fails, in this way or any other."""
     unscored: Set[str]
     """Its cases in the first or the last model that the other was asked, and has no score for."""
+    unchecked: int
+    """The failures of those two models that have not been checked against its definition."""
 
 
-def counted_alike(
-    series: Sequence[Sequence[Mode]], failures: Sequence[Sequence[Failure]]
-) -> list[list[Mode]]:
+def counted_alike(findings: Sequence[Findings]) -> list[list[Mode]]:
     """Each model's modes, after sorting all models' failures into one common set of mechanisms.
 
     Clustering depends on a model's other failures: a slip may have a card of its own in one model,
@@ -66,13 +85,13 @@ def counted_alike(
     for, unless a person has placed it. A failure with proved causes counts under each of them, or
     else mending one would seem to make another grow.
     """
-    every = [mode for modes in series for mode in modes]
+    every = [mode for each in findings for mode in each.modes]
     survivor = {other: mode.mechanism for mode in every for other in mode.merged}
     known: dict[Hashable, Mode] = {}
     for mode in sorted(every, key=lambda mode: not mode.edited):
         known.setdefault(survivor.get(mode.mechanism, mode.mechanism), mode)
     known.pop(None, None)
-    return [_sorted_into(known, survivor, *each) for each in zip(series, failures, strict=True)]
+    return [_sorted_into(known, survivor, each.modes, each.failures) for each in findings]
 
 
 def _sorted_into(
@@ -112,10 +131,12 @@ def movements(
     failed: Sequence[Set[str]],
     shared: Set[str],
     unscored: tuple[Set[str], Set[str]] = (frozenset(), frozenset()),
+    unchecked: Sequence[Mapping[Hashable, Set[str]]] = ({}, {}),
 ) -> list[Movement]:
     """Match each model's modes to earlier ones: by mechanism, or else by their cases.
 
-    `unscored` has the cases that the first and the last model were asked, and have no score for.
+    `unscored` has the cases that the first and the last model were asked, and have no score for,
+    and `unchecked` has each one's `Findings.unchecked`.
     """
     lines: list[_Line] = []
     for at, modes in enumerate(series):
@@ -135,7 +156,7 @@ def movements(
         for line in lines:
             scattered = line.first.mechanism is None and shared.isdisjoint(line.cases[at])
             line.cases[at] |= line.seen & (failed[at] if scattered else loose)
-    found = [_movement(line, failed[-1], shared, unscored) for line in lines]
+    found = [_movement(line, failed[-1], shared, unscored, unchecked) for line in lines]
     return sorted(found, key=lambda m: (FATES.index(m.fate), -max(map(len, m.cases))))
 
 
@@ -155,22 +176,31 @@ def _match(mode: Mode, lines: Sequence[_Line], shared: Set[str]) -> _Line | None
 
 
 def _movement(
-    line: _Line, failed_last: Set[str], shared: Set[str], unscored: tuple[Set[str], Set[str]]
+    line: _Line,
+    failed_last: Set[str],
+    shared: Set[str],
+    unscored: tuple[Set[str], Set[str]],
+    unchecked: Sequence[Mapping[Hashable, Set[str]]],
 ) -> Movement:
     cases = [each & shared for each in line.cases]
     first, last = cases[0], cases[-1]
     still_failing = len(first & failed_last)
     only_first, only_last = line.cases[0] & unscored[1], line.cases[-1] & unscored[0]
+    unread = [shared & unchecked[at].get(line.first.mechanism, set()) for at in (0, -1)]
     fate = _fate(first, last) if line.seen else "untested"
     if fate == "persisting" and not still_failing:
         fate = "moved"
-    if fate != "untested" and (missing := only_first | only_last):
-        worst = _fate(first | only_first, last | missing)
-        best = _fate(first | missing, last | only_last)
-        reversible = {_DIRECTIONS[worst], _DIRECTIONS[best]} != {_DIRECTIONS[fate]}
-        too_few = len(missing) > _MOST_UNSCORED * len(first | last | missing)
-        fate = "untested" if reversible or (too_few and fate in ("fixed", "new")) else fate
-    return Movement(line.first.name, fate, cases, still_failing, only_first | only_last)
+    # Each model's cases that are surely of the mode, and those that may be.
+    before, maybe_before = (first - unread[0]) | only_first, only_last | unread[0]
+    after, maybe_after = (last - unread[1]) | only_last, only_first | unread[1]
+    if fate != "untested" and (maybe_before or maybe_after):
+        ends = (_fate(before, after | maybe_after), _fate(before | maybe_before, after))
+        doubt = {"fixed": maybe_after, "new": maybe_before}.get(fate, ())
+        reversible = any(_DIRECTIONS[end] != _DIRECTIONS[fate] for end in ends)
+        if reversible or len(doubt) > _MOST_IN_DOUBT * len(before | after):
+            fate = "untested"
+    missing = only_first | only_last
+    return Movement(line.first.name, fate, cases, still_failing, missing, sum(map(len, unread)))
 
 
 def _fate(first: Set[str], last: Set[str]) -> Fate:

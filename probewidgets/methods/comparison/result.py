@@ -3,20 +3,25 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal, TypeAlias
 
 import pandas as pd
 
 from probewidgets.core.results import Result
 from probewidgets.core.wording import counted
 from probewidgets.methods.comparison.movement import (
-    Failure,
-    Mode,
+    Findings,
     Movement,
     counted_alike,
     movements,
 )
 from probewidgets.methods.comparison.paired import Difference, Node, moved_nodes
 from probewidgets.methods.comparison.pairing import Changes, Outcome, Pairing, same_cases, typical
+
+
+Part: TypeAlias = Literal["nodes", "modes"]
+QUICK_FAILURES = 6_000
+"""With more failures than this, the view groups them only when asked to."""
 
 
 @dataclass(frozen=True)
@@ -28,16 +33,25 @@ class Side:
     sample: Callable[[], pd.DataFrame]
     """The attempts that may enter a rate."""
     attempts: Callable[[], pd.DataFrame]
-    modes: Callable[[], tuple[Sequence[Mode], Sequence[Failure]]]
     edits: Callable[[], int]
     """How many edits there are. After another, everything is read again."""
+
+
+@dataclass(frozen=True)
+class Groupings:
+    """The parts of a comparison that can take minutes on large data."""
+
+    nodes: Callable[[], Sequence[Node]]
+    modes: Callable[[], Sequence[Findings]]
+    """For each model."""
+    tree_is_quick: Callable[[], bool]
 
 
 class Reading:
     """The models as they stood at one moment. Each costly part is worked out when first needed."""
 
-    def __init__(self, sides: Sequence[Side], nodes: Callable[[], Sequence[Node]]) -> None:
-        self._sides, self._nodes = sides, nodes
+    def __init__(self, sides: Sequence[Side], groupings: Groupings) -> None:
+        self._sides, self._groupings = sides, groupings
         self.edits = [side.edits() for side in sides]
         self.pairing = Pairing([s.sample() for s in sides], [s.pass_mark for s in sides])
 
@@ -51,25 +65,32 @@ class Reading:
         """Each model's attempt to show for a case, by id."""
         return [typical(rows) for rows in self.attempts]
 
+    def is_quick(self, part: Part) -> bool:
+        if part == "nodes":
+            return not self.pairing.changes.difference.changed or self._groupings.tree_is_quick()
+        marks = zip(self.pairing.samples, self._sides, strict=True)
+        return sum(int((rows["score"] < s.pass_mark).sum()) for rows, s in marks) <= QUICK_FAILURES
+
     @cached_property
     def moved(self) -> list[tuple[Node, Changes]]:
         changes = self.pairing.changes
         if not changes.difference.changed:
             return []
-        moved = moved_nodes(self._nodes(), changes.table["seen"])
+        moved = moved_nodes(self._groupings.nodes(), changes.table["seen"])
         return [(node, changes.among(node.cases)) for node, _ in moved]
 
     @cached_property
     def movements(self) -> list[Movement]:
+        findings = self._groupings.modes()
         asked = set(same_cases(self.attempts)[0])
         scored, failed = [], []
         for side, rows in zip(self._sides, self.attempts, strict=True):
             scored.append(set(rows.loc[rows["score"].notna(), "id"].tolist()))
             failed.append(set(rows.loc[rows["score"] < side.pass_mark, "id"].tolist()))
-        modes, failures = zip(*(side.modes() for side in self._sides), strict=True)
+        unchecked = [each.unchecked() for each in findings]
         unscored = (asked - scored[0], asked - scored[-1])
         return movements(
-            counted_alike(modes, failures), failed, asked.intersection(*scored), unscored
+            counted_alike(findings), failed, asked.intersection(*scored), unscored, unchecked
         )
 
 
@@ -79,10 +100,11 @@ class Comparison(Result):
     It follows later edits to the studies, such as overruled verdicts and renamed modes.
     """
 
-    def __init__(self, sides: Sequence[Side], nodes: Callable[[], Sequence[Node]]) -> None:
-        self._sides, self._nodes = sides, nodes
+    def __init__(self, sides: Sequence[Side], groupings: Groupings) -> None:
+        self._sides, self._groupings = sides, groupings
         self._names = [side.name for side in sides]
-        self._reading = Reading(sides, nodes)
+        self._reading = Reading(sides, groupings)
+        self._asked_for: set[Part] = set()
 
     @property
     def difference(self) -> float:
@@ -137,22 +159,25 @@ class Comparison(Result):
     def nodes(self) -> pd.DataFrame:
         """The capability nodes that got better or worse beyond chance, worst first."""
         rows = [(node.id, node.name, *_figures(changes)) for node, changes in self._now().moved]
+        self._show("nodes")
         return pd.DataFrame(rows, columns=["node", "name", *_FIGURES])
 
     def modes(self) -> pd.DataFrame:
         """Failure modes matched across the models, with each model's number of failures.
 
         `change` is `new`, `grown`, `persisting`, `moved` (to other cases), `shrunk` or `fixed`. It
-        is `untested` when the mode's cases were not put to every model, or when those that are
-        `unscored` could reverse the result. `still_failing` counts the first model's cases of the
-        mode that the last fails in any way.
+        is `untested` when the mode's cases were not put to every model, or when cases that are
+        `unscored`, or failures `unchecked` against its definition, could reverse the result.
+        `still_failing` counts the first model's cases of the mode that the last fails in any way.
         """
         rows = [
-            (m.name, m.fate, *map(len, m.cases), m.still_failing, len(m.unscored))
+            (m.name, m.fate, *map(len, m.cases), m.still_failing, len(m.unscored), m.unchecked)
             for m in self._now().movements
         ]
         counts = [f"failures:{name}" for name in self._names]
-        return pd.DataFrame(rows, columns=["name", "change", *counts, "still_failing", "unscored"])
+        self._show("modes")
+        ends = ["still_failing", "unscored", "unchecked"]
+        return pd.DataFrame(rows, columns=["name", "change", *counts, *ends])
 
     def __repr__(self) -> str:
         pairing = self._now().pairing
@@ -167,9 +192,14 @@ class Comparison(Result):
             lines.insert(0 if self.outcome == "untested" else 1, caveat)
         return "\n".join(lines)
 
+    def _show(self, part: Part) -> None:
+        if part not in self._asked_for:
+            self._asked_for.add(part)
+            self._changed()
+
     def _now(self) -> Reading:
         if self._reading.edits != [side.edits() for side in self._sides]:
-            self._reading = Reading(self._sides, self._nodes)
+            self._reading = Reading(self._sides, self._groupings)
         return self._reading
 
     @property

@@ -7,10 +7,12 @@ from functools import partial
 
 from probewidgets.core.wording import listing
 from probewidgets.errors import InputError, ModelError
-from probewidgets.methods.comparison import Comparison, Failure, Mode, Node, Side
-from probewidgets.methods.modes import evidence
-from probewidgets.study.verbs import failure_modes, trees
+from probewidgets.methods.comparison import Comparison, Findings, Groupings, Node, Side
+from probewidgets.study.verbs import compared_modes, failure_modes, trees
 from probewidgets.study.workspace import Verbs, Workspace
+
+_QUICK_TEXTS = 5_000
+"""With more texts than this to embed, the view builds the capability tree only when asked to."""
 
 
 def compare(*studies: Verbs, models: Sequence[str] | None = None) -> Comparison:
@@ -52,15 +54,17 @@ def compare(*studies: Verbs, models: Sequence[str] | None = None) -> Comparison:
         seen[name := workspace.model or "no model"] += 1
         label = name if seen[name] == 1 else f"{name} #{seen[name]}"
         sides.append(_side(label, workspace))
-    return Comparison(sides, partial(_nodes, workspaces[0]))
+    first = workspaces[0]
+    groupings = Groupings(partial(_nodes, first), partial(_modes, workspaces), partial(_tree_is_quick, first))
+    return Comparison(sides, groupings)
 
 
 def _side(name: str, workspace: Workspace) -> Side:
     def edits() -> int:
         return len(workspace.log.entries()) + len(workspace.shared_log.entries())
 
-    modes = partial(_modes, workspace)
-    return Side(name, workspace.pass_mark, workspace.sample, workspace.attempts, modes, edits)
+    sample = partial(workspace.sample, extract=False)
+    return Side(name, workspace.pass_mark, sample, partial(workspace.attempts, extract=False), edits)
 
 
 def _models_of(workspace: Workspace, names: Sequence[str] | None) -> list[Workspace]:
@@ -84,41 +88,24 @@ def _needing(verb: str, workspace: Workspace) -> Iterator[None]:
         ) from error
 
 
-def _modes(workspace: Workspace) -> tuple[list[Mode], list[Failure]]:
-    with _needing("failure_modes", workspace):
-        state = failure_modes.modes_of(workspace)._now()
-    failures, homes = state.evidence.failures, state.curation.mode_of
-    modes = []
-    for mode in state.active:
-        card, task = mode._card, mode._members[0].attempt.case.task
-        mechanism = (task, card.heading.clue) if card.heading.clue else None
-        # A merged card stands for the slip of each mode that went into it.
-        absorbed = (state.clustering.headings.get(id) for id in card.absorbed)
-        clues = {heading.clue for heading in absorbed if heading and heading.clue}
-        merged = {each for f in mode._members for each in _mechanisms(f) if each[1] in clues}
-        cases = {failure.attempt.case.id for failure in mode._members}
-        modes.append(
-            Mode(mode.id, mode.name, cases, mechanism, card.pinned, merged if mechanism else set())
-        )
-    shown = {None, *(mode.id for mode in modes)}
-    return modes, [
-        Failure(
-            key[0],
-            homes.get(key),
-            _mechanisms(failure) if homes.get(key) in shown else (),
-            _is_proved(failure),
-        )
-        for key, failure in failures.items()
-    ]
+def _modes(workspaces: Sequence[Workspace]) -> list[Findings]:
+    states, defined, findings = [], {}, []
+    for workspace in workspaces:
+        with _needing("failure_modes", workspace):
+            states.append(failure_modes.modes_of(workspace)._now())
+        defined |= compared_modes.definitions_in(workspace, states[-1])
+    for workspace, state in zip(workspaces, states, strict=True):
+        with _needing("failure_modes", workspace):
+            findings.append(compared_modes.findings_of(workspace, state, defined))
+    return findings
 
 
-def _mechanisms(failure: evidence.Failure) -> list[tuple[str | None, str]]:
-    telling = (clue for clue in failure.clues if not clue.vague or _is_proved(failure))
-    return [(failure.attempt.case.task, name) for clue in telling for name in clue.names]
-
-
-def _is_proved(failure: evidence.Failure) -> bool:
-    return any(clue.wider for clue in failure.clues)
+def _tree_is_quick(workspace: Workspace) -> bool:
+    if len(workspace.setup.store.cases.ids()) <= _QUICK_TEXTS:
+        return True
+    cases = workspace.cases()
+    texts = cases["capability"].fillna(cases["question"])
+    return texts.nunique() <= _QUICK_TEXTS or trees.last(workspace) is not None
 
 
 def _nodes(workspace: Workspace) -> list[Node]:

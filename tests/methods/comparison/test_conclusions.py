@@ -7,7 +7,7 @@ import pytest
 
 import probewidgets as pw
 from probewidgets.core.statistics import Rate
-from probewidgets.methods.comparison.movement import Failure, Mode, counted_alike, movements
+from probewidgets.methods.comparison.movement import Failure, Findings, Mode, counted_alike, movements
 from probewidgets.methods.modes.confirming import Confirmation
 from tests.methods.comparison.conftest import calculator
 
@@ -89,7 +89,7 @@ def test_a_slip_is_counted_in_a_model_that_has_no_card_for_it():
         + [Failure(id, "m1", ["date", "argument"]) for id in ids(15, 30)],
     ]
     failed = [{failure.case for failure in each} for each in failures]
-    found = movements(counted_alike([first, last], failures), failed, ids(0, 30))
+    found = movements(counted_alike([*map(Findings, [first, last], failures)]), failed, ids(0, 30))
     assert {m.name: (m.fate, *map(len, m.cases)) for m in found} == {
         "wrong cabin": ("persisting", 10, 10),
         "wrong argument": ("grown", 2, 15),

@@ -1,0 +1,88 @@
+"""Each model's failure modes as a comparison needs them, so that all are counted alike."""
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+
+from probewidgets.methods.comparison import Failure, Findings, Mode
+from probewidgets.methods.modes import Mode as Card
+from probewidgets.methods.modes import defining, evidence
+from probewidgets.methods.modes.checking import Checks
+from probewidgets.methods.modes.definitions import Definition
+from probewidgets.methods.modes.state import State
+from probewidgets.study.verbs import mode_helper
+from probewidgets.study.workspace import Workspace
+
+
+def definitions_in(workspace: Workspace, state: State) -> dict[Definition, str]:
+    """The definitions behind a model's cards, with how their members were found."""
+    sorter = mode_helper.sorter(workspace, state.evidence, state.clustering.options)
+    bases = {mode._card.heading.cause: mode.basis for mode in state.active}
+    known = (*sorter.by_people, *sorter._by_helper())
+    return {each: bases[each.identity] for each in known if each.identity in bases}
+
+
+def findings_of(workspace: Workspace, state: State, defined: Mapping[Definition, str]) -> Findings:
+    """A model's modes and failures. `defined` has the definitions of every model compared."""
+    modes = [_mode(card, state) for card in state.active]
+    return Findings(modes, [*_by_clues(state), *_by_definitions(workspace, state, defined)])
+
+
+def _mode(mode: Card, state: State) -> Mode:
+    card, cases = mode._card, {failure.attempt.case.id for failure in mode._members}
+    heading, task = card.heading, mode._members[0].attempt.case.task
+    mechanism: Hashable = heading.cause or (heading.clue and (task, heading.clue))
+    if mode.basis == "experiment":  # It was not made on the other models, so cases must match it.
+        mechanism = None
+    # A merged card stands for each mode that went into it.
+    absorbed = [h for id in card.absorbed if (h := state.clustering.headings.get(id))]
+    clues = {heading.clue for heading in absorbed}
+    merged: set[Hashable] = {heading.cause for heading in absorbed if heading.cause}
+    merged |= {each for f in mode._members if clues for each in _slips(f) if each[1] in clues}
+    return Mode(mode.id, mode.name, cases, mechanism, card.pinned, merged if mechanism else set())
+
+
+def _slips(failure: evidence.Failure) -> list[tuple[str | None, str]]:
+    telling = (clue for clue in failure.clues if not clue.vague or _is_proved(failure))
+    return [(failure.attempt.case.task, name) for clue in telling for name in clue.names]
+
+
+def _is_proved(failure: evidence.Failure) -> bool:
+    return any(clue.wider for clue in failure.clues)
+
+
+def _by_clues(state: State) -> Iterator[Failure]:
+    active = {mode.id: mode for mode in state.active}
+    for key, failure in state.evidence.failures.items():
+        home = state.curation.mode_of.get(key)
+        card = active.get(home or "")
+        if (home and not card) or key in state.curation.by_hand or (card and card.basis == "test"):
+            yield Failure(key[0], home)
+        elif card and card._card.heading.cause:
+            # Another model may have a card for its slip, and that card must count it too.
+            yield from (Failure(key[0], home), Failure(key[0], None, _slips(failure), _is_proved(failure)))
+        else:
+            yield Failure(key[0], home, _slips(failure), _is_proved(failure))
+
+
+def _by_definitions(
+    workspace: Workspace, state: State, defined: Mapping[Definition, str]
+) -> Iterator[Failure]:
+    """The failures that fit a definition, and those that the helper has yet to check."""
+    failures = [f for f in state.evidence.unclaimed if f.key not in state.curation.by_hand]
+    own = {card.heading.cause for card in state.curation.cards.values()}
+    for each, basis in defined.items():
+        if basis == "resemblance" and each.identity not in own:
+            for case, _ in defining.resembling(each.text, failures, workspace.embed):
+                yield Failure(case, None, [each.identity])
+    checked = [each for each, basis in defined.items() if basis == "definition"]
+    checks = Checks(workspace.result_store)
+    for failure in failures if checked else ():
+        if fit := checks.fit(failure, checked):
+            if failure.key not in state.curation.mode_of:
+                yield Failure(failure.key[0], None, [fit.definition.identity])
+        elif unchecked := checks.unchecked(failure, _open_to(failure, checked)):
+            yield Failure(failure.key[0], None, unchecked={each.identity for each in unchecked})
+
+
+def _open_to(failure: evidence.Failure, definitions: Sequence[Definition]) -> list[Definition]:
+    """The helper's own definitions are not tried on a failure that rules have settled."""
+    return [each for each in definitions if each.by == "person" or not failure.is_settled]
