@@ -35,7 +35,7 @@ def logs(size: int) -> pd.DataFrame:
                     "reference": str(a + b),
                     "capability": f"Stock of shop {n % 30}",
                     "model": model,
-                    "response": f"First {a}, then {b}. {a} + {b} = {answer}. The answer is {answer}.",
+                    "response": f"First add: {a} + {b} = {answer}. The answer is {answer}.",
                     "score": float(not fails),
                 }
             )
@@ -63,6 +63,7 @@ def measure(size: int) -> dict[str, float]:
         "gate's checks": timed(lambda: checks(pairing, max_drop=None, max_error_rise=0))[1],
         "to_frame": timed(comparison.to_frame)[1],
         "first view": timed(lambda: VIEW.model(comparison, Options()))[1],
+        "modes()": timed(comparison.modes)[1],
         "compare and view again": timed(lambda: VIEW.model(pw.compare(study), Options()))[1],
     }
     for step, spent in seconds.items():

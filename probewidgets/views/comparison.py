@@ -1,7 +1,7 @@
 """The paired difference between models, and the nodes, modes and cases that changed."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
 from itertools import chain, islice
 from typing import TypeVar

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 import probewidgets as pw
-from tests.methods.comparison.conftest import calculator, versions  # noqa: F401
+from tests.methods.comparison.conftest import calculator, sums_and_products, versions  # noqa: F401
 
 
 def test_a_comparison_clicks_through_to_both_responses(versions, show, axe, screenshot):  # noqa: F811
@@ -22,4 +22,35 @@ def test_a_recheck_answers_whether_the_fix_worked(versions, show, axe, screensho
     page = show(versions[0].failure_modes().recheck(calculator(), model_name="v3"), dark=True)
     expect(page.get_by_text("1 of 1 mode fixed")).to_be_visible()
     screenshot(page, "recheck")
+    axe(page)
+
+
+def test_a_version_that_crashes_is_untested_and_opens_on_its_errors(
+    word_embedder, show, axe, screenshot
+):
+    def crashing(question):
+        return f"It is {calculator()(question)}." if "+" in question else 1 / 0
+
+    graders = {"right": None, "brief": lambda response: len(response) < 5}
+    old = pw.Study(
+        sums_and_products(),
+        model=calculator(),
+        model_name="v1",
+        grader=graders,
+        embedder=word_embedder,
+    )
+    new = old.with_model(crashing)
+    page = show(old.evaluate(repeats=2))
+    page.get_by_role("button", name="Cases that pass every repeat").click()
+    expect(page.get_by_text("1–8 of 240").first).to_be_visible()
+    screenshot(page, "measures")
+    axe(page)
+    new.evaluate()
+    page = show(pw.compare(old, new), dark=True)
+    expect(page.get_by_text("Untested", exact=True)).to_be_visible()
+    expect(page.get_by_role("tab", name="No score (60)")).to_have_attribute("aria-selected", "true")
+    page.get_by_role("tab", name="Metrics").click()
+    page.get_by_role("button", name="brief").click()
+    expect(page.get_by_role("tab", name="60 lower")).to_be_visible()
+    screenshot(page, "comparison-untested")
     axe(page)

@@ -28,3 +28,12 @@ def test_the_area_that_got_worse_holds_its_broken_cases_and_a_kernel_gives_the_r
     rows = [row for page in pages for row in page["rows"]]
     assert len({row["id"] for row in rows}) == 60
     assert all(row["earlier"][0]["response"] == "-" + row["response"] for row in rows)
+
+
+def test_many_failures_are_grouped_only_on_request(versions, monkeypatch):  # noqa: F811
+    monkeypatch.setattr("probewidgets.methods.comparison.result.QUICK_FAILURES", 50)
+    comparison = pw.compare(*versions)
+    waiting = VIEW.model(comparison, Options())
+    assert not waiting["modes"] and "modes()" in waiting["lacking"]["modes"]
+    VIEW.actions["group"](comparison, "modes")
+    assert VIEW.model(comparison, Options())["fates"] == {"fixed": 1, "new": 1}

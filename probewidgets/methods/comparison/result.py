@@ -18,7 +18,6 @@ from probewidgets.methods.comparison.movement import (
 from probewidgets.methods.comparison.paired import Difference, Node, moved_nodes
 from probewidgets.methods.comparison.pairing import Changes, Outcome, Pairing, same_cases, typical
 
-
 Part: TypeAlias = Literal["nodes", "modes"]
 QUICK_FAILURES = 6_000
 """With more failures than this, the view groups them only when asked to."""

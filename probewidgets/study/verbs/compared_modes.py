@@ -16,13 +16,14 @@ def definitions_in(workspace: Workspace, state: State) -> dict[Definition, str]:
     """The definitions behind a model's cards, with how their members were found."""
     sorter = mode_helper.sorter(workspace, state.evidence, state.clustering.options)
     bases = {mode._card.heading.cause: mode.basis for mode in state.active}
-    known = (*sorter.by_people, *sorter._by_helper())
+    known = (*sorter.by_people, *sorter.by_helper())
     return {each: bases[each.identity] for each in known if each.identity in bases}
 
 
 def findings_of(workspace: Workspace, state: State, defined: Mapping[Definition, str]) -> Findings:
     """A model's modes and failures. `defined` has the definitions of every model compared."""
-    modes = [_mode(card, state) for card in state.active]
+    # A card that blames the test says nothing of a model, so it is neither fixed nor new.
+    modes = [_mode(card, state) for card in state.active if card.basis != "test"]
     return Findings(modes, [*_by_clues(state), *_by_definitions(workspace, state, defined)])
 
 

@@ -55,7 +55,9 @@ def compare(*studies: Verbs, models: Sequence[str] | None = None) -> Comparison:
         label = name if seen[name] == 1 else f"{name} #{seen[name]}"
         sides.append(_side(label, workspace))
     first = workspaces[0]
-    groupings = Groupings(partial(_nodes, first), partial(_modes, workspaces), partial(_tree_is_quick, first))
+    groupings = Groupings(
+        partial(_nodes, first), partial(_modes, workspaces), partial(_tree_is_quick, first)
+    )
     return Comparison(sides, groupings)
 
 
@@ -64,7 +66,9 @@ def _side(name: str, workspace: Workspace) -> Side:
         return len(workspace.log.entries()) + len(workspace.shared_log.entries())
 
     sample = partial(workspace.sample, extract=False)
-    return Side(name, workspace.pass_mark, sample, partial(workspace.attempts, extract=False), edits)
+    return Side(
+        name, workspace.pass_mark, sample, partial(workspace.attempts, extract=False), edits
+    )
 
 
 def _models_of(workspace: Workspace, names: Sequence[str] | None) -> list[Workspace]:

@@ -7,9 +7,16 @@ import pytest
 
 import probewidgets as pw
 from probewidgets.core.statistics import Rate
-from probewidgets.methods.comparison.movement import Failure, Findings, Mode, counted_alike, movements
+from probewidgets.methods.comparison.movement import (
+    Failure,
+    Findings,
+    Mode,
+    counted_alike,
+    movements,
+)
 from probewidgets.methods.modes.confirming import Confirmation
 from tests.methods.comparison.conftest import calculator
+from tests.methods.modes.scripted import ERRORS, Reader, worked_log
 
 
 def ids(start, end):
@@ -213,3 +220,48 @@ def test_a_boundary_is_untested_when_probes_without_a_score_could_refute_it(word
     modes = study_of([sums, products], model, word_embedder).failure_modes()
     model.is_down = True
     assert modes.confirm(60).summary().outcome.iloc[0] == "untested"
+
+
+def test_a_defined_mode_is_untested_until_the_other_model_is_checked_against_it(word_embedder):
+    old = worked_log("old", units=12, twice=12)
+    new = old.assign(model="new", response=old["response"].str.replace("[units]", "[twice]"))
+    study = pw.Study(pd.concat([old, new]), model="old", helper=Reader(), embedder=word_embedder)
+    study.failure_modes()
+    units, twice, _ = ERRORS.values()
+
+    def fates():
+        modes = pw.compare(study).modes().set_index("name")
+        return (
+            modes.loc[[units, twice], ["change", "failures:new", "unchecked"]].to_numpy().tolist()
+        )
+
+    assert [(fate, unchecked) for fate, _, unchecked in fates()] == [("untested", 24)] * 2
+    study.with_model("new").failure_modes()
+    assert fates() == [["fixed", 0, 0], ["grown", 24, 0]]
+
+
+def test_a_merged_mode_is_one_mode_in_the_other_model_too(word_embedder):
+    slips = {"plus": lambda x: -x, "times": lambda x: 10 * x}
+    old = study_of([sums, products], calculator(**slips), word_embedder)
+    new = old.with_model(calculator(**slips))
+    new.evaluate()
+    modes = old.failure_modes()
+    modes.merge(*modes)
+    assert pw.compare(old, new).modes().iloc[:, 1:4].to_numpy().tolist() == [
+        ["persisting", 100, 100]
+    ]
+
+
+def test_metrics_are_compared_one_by_one():
+    cases = pd.DataFrame({"question": [f"Q{n}?" for n in range(20)], "reference": "4"})
+    graders = {"right": None, "brief": lambda response: len(response) < 5}
+    old = pw.Study(cases, model=lambda question: "4", model_name="old", grader=graders)
+    new = old.with_model(lambda question: "The answer is 4.", model_name="new")
+    old.evaluate()
+    new.evaluate()
+    assert pw.compare(old, new).metrics()[
+        ["metric", "rate:new", "outcome"]
+    ].to_numpy().tolist() == [
+        ["right", 1, "no clear change"],
+        ["brief", 0, "worse"],
+    ]
