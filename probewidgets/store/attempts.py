@@ -102,6 +102,27 @@ class Attempts:
             pass_mark,
         )
 
+    def unmeasured(self, model: str) -> list[StoredAttempt]:
+        """Responses with an imported score, and no metrics beside it."""
+        return self._answers(
+            "model = ? AND imported AND response IS NOT NULL AND metrics IS NULL", model
+        )
+
+    def set_metrics(self, model: str, answers: Iterable[StoredAttempt]) -> None:
+        """Note the metrics of imported attempts, whose scores stay as they came."""
+        with self._database.transaction() as connection:
+            connection.executemany(
+                "UPDATE attempts SET metrics = ? WHERE model = ? AND id = ? AND repeat = ?",
+                ((encode(dict(a.verdict.metrics)), model, a.id, a.repeat) for a in answers),
+            )
+
+    def clear_metrics(self, model: str) -> None:
+        """Forget all that `set_metrics` noted."""
+        with self._database.transaction() as connection:
+            connection.execute(
+                "UPDATE attempts SET metrics = NULL WHERE model = ? AND imported", [model]
+            )
+
     def put(self, model: str, answers: Iterable[StoredAttempt], *, drawn: bool = False) -> None:
         """Store new answers, or new verdicts on stored ones."""
         rows = [

@@ -8,9 +8,11 @@ from probewidgets.core import frames
 from probewidgets.core.records import Case, Reply, Verdict
 from probewidgets.errors import CapReached, ModelError, ProbeError
 from probewidgets.grading.graders import is_provisional
+from probewidgets.store import StoredResults
 from probewidgets.store.attempts import StoredAttempt
 from probewidgets.study.setup import Setup
 
+_MEASURED = "metrics/graders"
 _UNTRUSTED = ("unverified", "disputed")
 
 
@@ -50,10 +52,33 @@ class StudyGrader:
         identity = None if self.setup.keeps_verdicts else self.grader.identity
         waiting, cases = self._with_cases(store.attempts.ungraded(model, identity, ids))
         if not waiting:
-            return None
+            return self._measure_imported(model, ids)
         marked, halt = self.mark(waiting, cases)
         if changed := [new for new, old in zip(marked, waiting, strict=True) if new != old]:
             store.attempts.put(model, changed)
+        return halt or self._measure_imported(model, ids)
+
+    def _measure_imported(self, model: str, ids: Sequence[str] | None) -> ProbeError | None:
+        """Apply a dict of graders to responses that came with a score. That score is kept."""
+        if not isinstance(self.setup.grader_spec, Mapping):
+            return None
+        attempts, documents = (
+            self.setup.store.attempts,
+            StoredResults(self.setup.store.database, model),
+        )
+        if documents.get(_MEASURED) != (
+            graders := {"version": 1, "identity": self.grader.identity}
+        ):
+            with documents.transaction():
+                attempts.clear_metrics(model)
+                documents.put(_MEASURED, graders)
+        wanted = set(ids or ())
+        due = [
+            answer for answer in attempts.unmeasured(model) if ids is None or answer.id in wanted
+        ]
+        marked, halt = self.mark(*self._with_cases(due))
+        if marked and not halt:
+            attempts.set_metrics(model, marked)
         return halt
 
     def extract(self, model: str) -> None:

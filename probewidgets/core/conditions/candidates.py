@@ -61,7 +61,11 @@ def _values(name: str, column: "pd.Series[Any]") -> _Block:
     counts = texts.value_counts()
     values = counts.index[counts.between(LEAST, len(column) - LEAST)][:MAX_VALUES]
     conditions = [Condition(name, values=(value,)) for value in values]
-    return conditions, _one_hot(values.get_indexer(pd.Index(texts)), len(values)), _identity(len(values))
+    return (
+        conditions,
+        _one_hot(values.get_indexer(pd.Index(texts)), len(values)),
+        _identity(len(values)),
+    )
 
 
 def _ranges(name: str, values: np.ndarray) -> _Block:

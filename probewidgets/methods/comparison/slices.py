@@ -26,7 +26,9 @@ def moved_slices(cases: pd.DataFrame, change: "pd.Series[float]") -> list[Node]:
     ]
     every = Features(cases)
     nodes = (
-        Node(f"s{n}", described(f.conditions), None, cases["id"][every.mask(*f.conditions)].tolist())
+        Node(
+            f"s{n}", described(f.conditions), None, cases["id"][every.mask(*f.conditions)].tolist()
+        )
         for n, f in enumerate(found, 1)
     )
     return list(nodes)

@@ -39,7 +39,7 @@ class Sorter:
         # Once some have a mechanism, the others' accounts are left out as the less exact.
         explained = [failure for failure in explained if failure.mechanism] or explained
         for _ in range(ROUNDS):
-            known = self._by_helper()
+            known = self.by_helper()
             self.checks.run(checker, explained, known)
             leftovers = [failure for failure in explained if self._fits_none(failure, known)]
             rounds = self.proposed.rounds()
@@ -51,12 +51,12 @@ class Sorter:
             if new is None:
                 break
             self.proposed.add(new, {f: rounds.get(f, 0) + 1 if new else ROUNDS for f in fresh})
-        self.checks.run(checker, failures, self._by_helper())
+        self.checks.run(checker, failures, self.by_helper())
 
     def causes(self) -> tuple[list[Cause], set[Key]]:
         """The modes that the stored checks make, and the failures that were found to fit none."""
         members: dict[Definition, dict[Key, str]] = defaultdict(dict)
-        by_helper, unfitting = self._by_helper(), set()
+        by_helper, unfitting = self.by_helper(), set()
         for failure in self.evidence.unclaimed if self.by_people else ():
             if fit := self.checks.fit(failure, self.by_people):
                 members[fit.definition][failure.key] = fit.reason
@@ -71,7 +71,7 @@ class Sorter:
         ]
         return causes, unfitting
 
-    def _by_helper(self) -> list[Definition]:
+    def by_helper(self) -> list[Definition]:
         """But for those that a person has reworded."""
         reworded = {each.identity for each in self.by_people}
         proposed = self.proposed.read() if self.proposed else []

@@ -59,7 +59,10 @@ def _by_clues(state: State) -> Iterator[Failure]:
             yield Failure(key[0], home)
         elif card and card._card.heading.cause:
             # Another model may have a card for its slip, and that card must count it too.
-            yield from (Failure(key[0], home), Failure(key[0], None, _slips(failure), _is_proved(failure)))
+            yield from (
+                Failure(key[0], home),
+                Failure(key[0], None, _slips(failure), _is_proved(failure)),
+            )
         else:
             yield Failure(key[0], home, _slips(failure), _is_proved(failure))
 

@@ -99,3 +99,13 @@ def test_a_recording_cannot_give_more_repeats():
     assert study.evaluate(repeats=2).consistency["sometimes"] == 1
     with pytest.raises(pw.ProbeError, match="recording"):
         study.evaluate(repeats=3)
+
+
+def test_a_scored_log_keeps_its_scores_and_gains_the_metrics(tmp_path):
+    log = CASES.assign(response=CASES["question"].map(wordy), score=1.0)
+    for graders, rates in (
+        ({"right": None, "brief": brief}, [0.75, 0.5]),
+        ({"brief": brief}, [0.5]),
+    ):
+        evaluation = pw.Study(log, grader=graders, path=tmp_path / "a.study").evaluate()
+        assert (evaluation.accuracy, evaluation.metrics["rate"].tolist()) == (1, rates)
