@@ -207,14 +207,17 @@ class Workspace:
         """Grade the responses that still lack a verdict. Reading attempts does so too."""
         self._grader.catch_up(self.model)
 
-    def attempts(self, *, all_models: bool = False) -> pd.DataFrame:
-        """The model's attempts, of any origin, graded, with overruled verdicts applied."""
-        names = self.models() if all_models else [self.model]
-        return self.once(Workspace._frame, tuple(names), False).copy()
+    def attempts(self, *, all_models: bool = False, extract: bool = True) -> pd.DataFrame:
+        """The model's attempts, of any origin, graded, with overruled verdicts applied.
 
-    def sample(self) -> pd.DataFrame:
+        Without `extract`, imported failures are not searched for their answers, which is slow.
+        """
+        names = self.models() if all_models else [self.model]
+        return self.once(Workspace._frame, tuple(names), False, extract).copy()
+
+    def sample(self, *, extract: bool = True) -> pd.DataFrame:
         """The attempts that may enter a rate: those recorded in the data or drawn at random."""
-        return self.once(Workspace._frame, (self.model,), True).copy()
+        return self.once(Workspace._frame, (self.model,), True, extract).copy()
 
     def scores(self) -> pd.DataFrame:
         """Case ids by models, this one first: each one's `sample`, repeats averaged, or NaN."""
@@ -279,9 +282,9 @@ class Workspace:
             tested.name, _kind(tested), tested.identity, tested.description, self.taken
         )
 
-    def _frame(self, names: Sequence[str], drawn_only: bool) -> pd.DataFrame:
+    def _frame(self, names: Sequence[str], drawn_only: bool, extract: bool) -> pd.DataFrame:
         """Model by model, in the order of the data, and then the probes."""
-        parts = [self._graded(name, drawn_only=drawn_only) for name in names]
+        parts = [self._graded(name, drawn_only=drawn_only, extract=extract) for name in names]
         ids = pd.concat(part["id"] for part in parts).unique()
         cases = self.once(Workspace._shown, tuple(ids.tolist()))
         joined = (_with_cases(part, cases) for part in parts)
@@ -290,9 +293,9 @@ class Workspace:
     def _shown(self, ids: Sequence[str]) -> pd.DataFrame:
         return self.case_edits().with_references(self._store.cases.shown(ids))
 
-    def _graded(self, model: str, *, drawn_only: bool) -> pd.DataFrame:
+    def _graded(self, model: str, *, drawn_only: bool, extract: bool) -> pd.DataFrame:
         self._grader.catch_up(model)
-        if model == self.model:  # Only its failures are explained, and this reads every one.
+        if extract and model == self.model:  # Only its own failures are explained.
             self._grader.extract(model)
         attempts = self._own_data.attempts.frame(model, drawn_only=drawn_only)
         return self._overrules(model).apply(attempts)

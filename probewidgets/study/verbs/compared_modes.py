@@ -6,6 +6,8 @@ from probewidgets.methods.comparison import Failure, Findings, Mode
 from probewidgets.methods.modes import Mode as Card
 from probewidgets.methods.modes import defining, evidence
 from probewidgets.methods.modes.checking import Checks
+from probewidgets.methods.modes.clustering import Heading
+from probewidgets.methods.modes.curation import PREFIX, Effect
 from probewidgets.methods.modes.definitions import Definition
 from probewidgets.methods.modes.state import State
 from probewidgets.study.verbs import mode_helper
@@ -23,18 +25,25 @@ def definitions_in(workspace: Workspace, state: State) -> dict[Definition, str]:
 def findings_of(workspace: Workspace, state: State, defined: Mapping[Definition, str]) -> Findings:
     """A model's modes and failures. `defined` has the definitions of every model compared."""
     # A card that blames the test says nothing of a model, so it is neither fixed nor new.
-    modes = [_mode(card, state) for card in state.active if card.basis != "test"]
+    headings = _pinned_headings(state)
+    modes = [_mode(card, headings) for card in state.active if card.basis != "test"]
     return Findings(modes, [*_by_clues(state), *_by_definitions(workspace, state, defined)])
 
 
-def _mode(mode: Card, state: State) -> Mode:
+def _pinned_headings(state: State) -> dict[str, Heading]:
+    """What each edited mode stood for, also one that has since been merged into another."""
+    effects = (Effect.model_validate(e.effect) for e in state.entries if e.kind.startswith(PREFIX))
+    return {id: pin.heading for each in effects for id, pin in (each.pins | each.starts).items()}
+
+
+def _mode(mode: Card, headings: Mapping[str, Heading]) -> Mode:
     card, cases = mode._card, {failure.attempt.case.id for failure in mode._members}
     heading, task = card.heading, mode._members[0].attempt.case.task
     mechanism: Hashable = heading.cause or (heading.clue and (task, heading.clue))
     if mode.basis == "experiment":  # It was not made on the other models, so cases must match it.
         mechanism = None
     # A merged card stands for each mode that went into it.
-    absorbed = [h for id in card.absorbed if (h := state.clustering.headings.get(id))]
+    absorbed = [headings[id] for id in card.absorbed if id in headings]
     clues = {heading.clue for heading in absorbed}
     merged: set[Hashable] = {heading.cause for heading in absorbed if heading.cause}
     merged |= {each for f in mode._members if clues for each in _slips(f) if each[1] in clues}
