@@ -1,15 +1,23 @@
-"""What the rules for each kind of answer are given, and what they give back."""
+"""What the two steps of the rules hand to each other."""
 
 import re
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Literal, NamedTuple, TypeAlias
+from typing import ClassVar, Literal, NamedTuple, TypeAlias
 
-from probewidgets.core.parsing.prose import plain, sentences
+from probewidgets.core.parsing.labels import Labels
+from probewidgets.core.parsing.languages import ENGLISH, Language
+from probewidgets.core.parsing.prose import plain, sentences, stems
 
 Outcome: TypeAlias = Literal["correct", "unsure", "wrong"]
 BEST_FIRST: tuple[Outcome, ...] = ("correct", "unsure", "wrong")
+CONFLICT = "The response gives more than one answer"
+
+_COMMAND = (
+    r"\b(?:name|give|write|find|say|tell|state|calculate|compute|convert|express|sort|solve)\b"
+)
 
 
 class Finding(NamedTuple):
@@ -21,14 +29,13 @@ class Finding(NamedTuple):
     """Why it is unsure, if there is more to say than that the two are close."""
 
 
-Check: TypeAlias = Callable[[str], Finding | None]
-"""Looks for an answer in a response, or in part of one. None means that there is none."""
+class Mention(NamedTuple):
+    """A value in a text, and how it compares with the reference."""
 
-CONFLICT = "The response gives more than one answer"
-_COMMAND = re.compile(
-    r"\b(?:name|give|write|find|say|tell me|state|calculate|compute|convert|express|sort|solve)\b",
-    re.I,
-)
+    start: int
+    end: int
+    value: Hashable
+    outcome: Outcome
 
 
 @dataclass(frozen=True)
@@ -40,12 +47,17 @@ class Target:
     choices: tuple[str, ...] = ()
     exact: bool = False
     """The reference comes from a solver, so an answer that is only close to it is wrong."""
+    labels: Labels | None = None
+    accepted: tuple[str, ...] = ()
+    """All of the case's accepted answers."""
+    language: Language | None = ENGLISH
+    """The response's language. None if the rules do not know it."""
 
     @cached_property
     def request(self) -> str:
         """The sentence that asks, as opposed to a passage or premises around it."""
         parts = [self.question[start:end] for start, end in sentences(self.question)]
-        asking = [part for part in parts if "?" in part] or list(filter(_COMMAND.search, parts))
+        asking = [p for p in parts if "?" in p] or [p for p in parts if first_match(_COMMAND, p)]
         return (asking or parts or [""])[-1]
 
     @cached_property
@@ -53,8 +65,9 @@ class Target:
         return plain(self.question)
 
     @cached_property
-    def plain_request(self) -> str:
-        return plain(self.request)
+    def asked(self) -> frozenset[str]:
+        """The stems of the question's words."""
+        return frozenset(word.text for word in stems(self.question))
 
     def asks(self, pattern: str) -> bool:
         """Whether the question has words that match a regular expression."""
@@ -66,12 +79,41 @@ class Target:
         return "wrong" if self.exact else "unsure"
 
 
+@dataclass(frozen=True)
+class Kind:
+    """Reads the values of one kind, such as numbers, and compares them with one reference."""
+
+    name: ClassVar[str]
+    target: Target
+
+    def whole(self, text: str) -> Finding | None:
+        """The comparison for a text that is one such value, and nothing more."""
+        return None
+
+    def mentions(self, text: str) -> list[Mention]:
+        """Each such value in a longer text, in order."""
+        raise NotImplementedError
+
+    def otherwise(self, text: str) -> Finding | None:
+        """The finding for a text that mentions no such value. None means that it has no answer."""
+        return None
+
+    def given(self) -> Counter[Hashable]:
+        """The values of the question. Said once more, they are not an answer."""
+        return Counter(mention.value for mention in self.mentions(self.target.question))
+
+
 @lru_cache(maxsize=64)
 def first_match(pattern: str, question: str) -> re.Match[str] | None:
     """Remembered, since each value in a long response looks at the question again."""
     return re.search(pattern, question, re.I)
 
 
-def best(outcomes: list[Outcome]) -> Outcome:
+def best(outcomes: Iterable[Outcome]) -> Outcome:
     """The most favourable of several outcomes."""
     return min(outcomes, key=BEST_FIRST.index, default="wrong")
+
+
+def right_if(condition: bool) -> Outcome:
+    """The outcome of a comparison that leaves no doubt."""
+    return "correct" if condition else "wrong"

@@ -1,96 +1,80 @@
-"""Grading with no model: find the response's answer, and compare it with the reference by value."""
+"""Grading with no model, in two steps: `answers` finds the final answer, and `kinds` compares it."""
 
 import re
+from dataclasses import replace
 
 from probewidgets.core.frames import references
-from probewidgets.core.parsing.amounts import as_amount
+from probewidgets.core.parsing.labels import Labels
+from probewidgets.core.parsing.languages import ENGLISH, in_plain_figures, language_of
 from probewidgets.core.parsing.literals import literal
-from probewidgets.core.parsing.prose import bare, plain, regular
+from probewidgets.core.parsing.prose import bare, regular
 from probewidgets.core.parsing.responses import visible
 from probewidgets.core.records import Case, Reply, Status, Verdict
-from probewidgets.grading import (
-    choices,
-    dates,
-    lists,
-    maths,
-    numbers,
-    phrases,
-    replies,
-    structured,
-    yes_no,
-)
+from probewidgets.grading import replies
+from probewidgets.grading.answers import final_answer
 from probewidgets.grading.failed_calls import NOTE
-from probewidgets.grading.findings import BEST_FIRST, CONFLICT, Check, Finding, Target
-from probewidgets.grading.mentions import CORRECTS
-from probewidgets.grading.statements import (
-    Stated,
-    final_reference,
-    own_part,
-    stated,
-    without_heading,
-)
+from probewidgets.grading.findings import BEST_FIRST, Finding, Target, first_match, right_if
+from probewidgets.grading.kinds import kind_of, literals, yes_no
+from probewidgets.grading.statements import final_reference, own_part, stated, without_heading
 
-VERSION = "rules-10"
-"""Change this with any change to the rules, so that stored responses are graded again."""
+VERSION = "rules-11"
+"""Raise this with any change to the rules, so that stored responses are graded again."""
 
 MAX_READ = 16_000
 """Of a longer response or question, the rules read the first quarter of this and the end."""
 
 _STOCK = re.compile(r"Answered .{0,80}; expected .{1,80}\.(?: [^.]{1,80}\.)?")
-_NO = re.compile(r"\bnot\b|n['’]t")
-_KINDS = (choices, yes_no, dates, numbers, lists, maths)
 
 
-def by_rules(case: Case, reply: Reply) -> Verdict:
-    """The verdict on one reply. Any one of the accepted answers will do."""
-    if verdict := structured.by_structure(case, reply):
-        return verdict
-    accepted = [answer for answer in case.reference if answer.strip()]
+def by_rules(
+    case: Case, reply: Reply, labels: Labels | None = None, exact: bool = False
+) -> Verdict:
+    """The verdict on one reply. Any one of the accepted answers will do.
+
+    `labels` are those of the whole reference column, if it is a set of labels.
+    """
+    accepted = [answer.strip() for answer in case.reference if answer.strip()]
     if not accepted:
         return Verdict("unscored")
     if verdict := replies.if_empty(reply):
         return verdict
     text = visible(reply.text).text
-    right = reply.text.strip() in map(str.strip, accepted) or text in map(str.strip, accepted)
-    if right or case.extra.get("match") == "exact":
-        whole = Finding("correct" if right else "wrong", text)
-        return _verdict(whole, f"exactly {accepted[0]}", replies.shortfall(reply))
+    is_same = reply.text.strip() in accepted or text in accepted
+    if is_same or exact or case.extra.get("match") == "exact":
+        finding = Finding(right_if(is_same), text)
+        return _verdict(finding, f"exactly {accepted[0]}", replies.shortfall(reply), labels)
     question = _ends(case.question)
     text = without_heading(_ends(own_part(text, question)), question)
-    targets = [yes_no.spelled_out(_target(case, question, answer), text) for answer in accepted]
-    return _by_value(targets, text, reply)
+    language = language_of(question, text)
+    targets = [replace(t, language=language) for t in targets_of(case, labels, text)]
+    found = filter(None, (_find(target, text) for target in targets))
+    chosen = min(found, key=lambda each: BEST_FIRST.index(each.outcome), default=None)
+    shortfall = _shortfall(reply, text, chosen)
+    if chosen is None or (shortfall and chosen.outcome == "correct"):
+        return replies.verdict_for(shortfall or "unanswered")
+    return _verdict(chosen, targets[0].reference, shortfall, labels)
 
 
-def _by_value(targets: list[Target], text: str, reply: Reply) -> Verdict:
-    """The verdict on `text`, which is the part of the reply that answers the question."""
-    statements, shortfall = stated(text), replies.shortfall(reply)
-    found = [finding for target in targets if (finding := _find(target, text, statements))]
-    finding = min(found, key=lambda each: BEST_FIRST.index(each.outcome), default=None)
-    if finding is None:
-        if shortfall or not any(_holds_unread(target, text) for target in targets):
-            return replies.verdict_for(shortfall or "unanswered")
-        finding = Finding("unsure", text, "It holds the reference, in a form that was not read")
-    elif finding.outcome == "correct":
-        if shortfall == "truncated" and not statements and _in_passing(finding, text):
-            return replies.verdict_for("truncated")
-    elif _concludes(text, statements):
-        shortfall = None
-    elif finding.outcome == "unsure" and not (reply.truncated or reply.refused or text[:1] == "{"):
-        shortfall = None  # That it only looks cut off is too little to fail it on.
-    return _verdict(finding, targets[0].reference, shortfall)
+def targets_of(case: Case, labels: Labels | None, response: str = "") -> list[Target]:
+    """What a response is compared with: one target for each accepted answer."""
+    question, options = _ends(case.question), case.extra.get("choices", ())
+    options = literal(options) or () if isinstance(options, str) else options
+    choices = references(options.values() if isinstance(options, dict) else options)
+    answers = [_reference(answer.strip(), question) for answer in case.reference if answer.strip()]
+    answers = answers if choices else [yes_no.spelled_out(a, question, response) for a in answers]
+    is_solved = case.task is not None
+    return [Target(a, question, choices, is_solved, labels, tuple(answers)) for a in answers]
 
 
 def status_of(reply: Reply) -> Status:
     """The status of a reply that its source scored as a failure."""
     shortfall = replies.shortfall(reply)
-    text = _ends(visible(reply.text).text) if shortfall else ""
-    return shortfall if shortfall and not _concludes(text, stated(text)) else "wrong"
+    return shortfall if shortfall and not _concludes(_ends(visible(reply.text).text)) else "wrong"
 
 
 def is_stock_reason(feedback: str) -> bool:
     """Whether feedback is one of the rules' fixed forms, as opposed to a written account."""
-    is_fixed = feedback in (NOTE, *replies.NOTES.values()) or structured.is_own_note(feedback)
-    return is_fixed or _STOCK.fullmatch(feedback) is not None
+    return feedback in (NOTE, *replies.NOTES.values()) or _STOCK.fullmatch(feedback) is not None
 
 
 def _ends(text: str) -> str:
@@ -100,18 +84,44 @@ def _ends(text: str) -> str:
     return regular(text).strip()
 
 
-def _target(case: Case, question: str, reference: str) -> Target:
-    options = case.extra.get("choices", ())
-    options = literal(options) or () if isinstance(options, str) else options
-    answer = maths.without_text_marks(final_reference(_ends(reference))) or reference
-    answer = re.sub(r"^\(([A-Z])\)$", r"\1", answer)
-    listed = references(options.values() if isinstance(options, dict) else options)
-    return Target(answer, question, listed, exact=case.task is not None)
+def _reference(reference: str, question: str) -> str:
+    """Quotes stay around a program's output, where they make it a string."""
+    if reference[0] == reference[-1] in "'\"" and first_match(literals.ASKS_OUTPUT, question):
+        return reference
+    return final_reference(_ends(reference)) or reference
 
 
-def _concludes(text: str, statements: list[Stated]) -> bool:
+def _find(target: Target, text: str) -> Finding | None:
+    """Outside English, `1.250` may be in the language's own format or in the English one."""
+    finding = final_answer(text, kind_of(target))
+    if target.language is ENGLISH or (own := in_plain_figures(text, target.language)) == text:
+        return finding
+    if target.reference in text:
+        target = replace(target, reference=in_plain_figures(target.reference, target.language))
+    local = final_answer(own, kind_of(target))
+    was_right, is_right = (bool(f and f.outcome == "correct") for f in (finding, local))
+    if was_right > is_right or (was_right < is_right and target.language is None):
+        return Finding("unsure", bare(text), "The number can be read in two ways")
+    return finding if was_right else local
+
+
+def _shortfall(reply: Reply, text: str, finding: Finding | None) -> replies.Shortfall | None:
+    """That a reply was cut off or declines counts only if it did not give an answer all the same."""
+    shortfall = replies.shortfall(reply)
+    if not shortfall or not finding:
+        return shortfall
+    if _concludes(text):
+        return None
+    if finding.outcome == "correct":
+        return shortfall if shortfall == "truncated" and _in_passing(finding, text) else None
+    # That it only looks cut off is too little to fail it on.
+    is_certain = reply.truncated or reply.refused or text[:1] == "{"
+    return shortfall if is_certain or finding.outcome == "wrong" else None
+
+
+def _concludes(text: str) -> bool:
     """Whether an answer was stated in full, before any cut."""
-    return any(kind.marked or not text.endswith(kind.statements[0].text) for kind in statements)
+    return any(s.is_marked or not text.endswith(s.text) for s in stated(text))
 
 
 def _in_passing(finding: Finding, text: str) -> bool:
@@ -119,79 +129,26 @@ def _in_passing(finding: Finding, text: str) -> bool:
     leads_to = r"(?:=|\bis|\bare|\b(?:[Tt]herefore|[Tt]hus|[Hh]ence|So)\b[^.\n]{0,80})"
     is_result = re.search(rf"{leads_to} \W{{0,3}}{re.escape(finding.answer[:50])}", text[-300:])
     in_the_middle = len(text) > 600 and finding.answer not in text[:150]
-    return in_the_middle and not is_result and as_amount(finding.answer) is not None
+    return in_the_middle and not is_result and finding.answer[-1:].isdigit()
 
 
-def _holds_unread(target: Target, text: str) -> bool:
-    """Whether a brief reply in which no answer was found has the reference, as "USD100" has 100."""
-    wanted = plain(target.reference)
-    is_new = wanted not in target.plain_question and len(wanted.strip()) > 1
-    return len(text) < 60 and is_new and wanted in plain(text) and not _NO.search(text)
-
-
-def _find(target: Target, text: str, statements: list[Stated]) -> Finding | None:
-    check = next(filter(None, (kind.checker(target) for kind in _KINDS)), phrases.checker(target))
-    if isinstance(literal(target.reference), dict):
-        return check(text)
-    for kind in statements:
-        if not kind.statements[-1].text:
-            return None
-        if finding := _among_statements(check, kind, text):
-            open_to_more = finding.outcome == "wrong" and not kind.marked
-            if open_to_more and _goes_on_to_it(check, kind, finding, text):
-                return Finding("unsure", finding.answer, CONFLICT)
-            return finding
-    if target.request.endswith("?") and len(target.request) > 12:
-        text = text.replace(target.question, "").replace(target.request, "")
-    return check(bare(text)) if text.strip() else None
-
-
-def _among_statements(check: Check, kind: Stated, text: str) -> Finding | None:
-    """The last statement counts if the others agree with it, or if the response corrects them."""
-    found = [
-        (statement.start, finding)
-        for statement in kind.statements
-        if (finding := check(maths.without_text_marks(statement.text)))
-    ]
-    if not found:
-        return Finding("wrong", kind.statements[-1].text) if kind.marked else None
-    end, last = found[-1]
-    other = [at for at, each in found if (each.outcome == "correct") != (last.outcome == "correct")]
-    if other and not CORRECTS.search(text, other[-1], end):
-        return Finding("unsure", last.answer, CONFLICT)
-    if len(found) > 1 and last.outcome == "wrong":
-        # An answer in several parts often has a box for each.
-        together = check(", ".join(statement.text for statement in kind.statements))
-        return together if together and together.outcome == "correct" else last
-    return last
-
-
-def _goes_on_to_it(check: Check, kind: Stated, wrong: Finding, text: str) -> bool:
-    """Whether the right answer follows a statement that was taken back, or that only led in."""
-    last = kind.statements[-1]
-    if taken_back := CORRECTS.search(text, last.start):
-        rest = text[taken_back.end() :]
-    else:
-        rest = (
-            text[last.start :].partition(last.text)[2] if last.text.find(wrong.answer) > 9 else ""
-        )
-    finding = check(rest.strip(". ")) if rest.strip(". ") else None
-    return finding is not None and finding.outcome == "correct"
-
-
-def _verdict(finding: Finding, expected: str, shortfall: replies.Shortfall | None) -> Verdict:
+def _verdict(
+    finding: Finding, expected: str, shortfall: replies.Shortfall | None, labels: Labels | None
+) -> Verdict:
+    answer = finding.answer
+    if labels and (picked := labels.named(answer) or labels.named(answer.replace(" and ", ","))):
+        answer = ", ".join(picked)
     if finding.outcome == "correct":
-        return Verdict("correct", 1.0, finding.answer, None, "rule")
+        return Verdict("correct", 1.0, answer, None, "rule")
     if shortfall:
         return replies.verdict_for(shortfall)
-    note = f"Answered {_brief(finding.answer)}; expected {_brief(expected)}."
-    answer = finding.answer[:1_000]
+    note = f"Answered {_brief(answer)}; expected {_brief(expected)}."
     if finding.outcome == "wrong":
-        return Verdict("wrong", 0.0, answer, note, "rule")
+        return Verdict("wrong", 0.0, answer[:1_000], note, "rule")
     doubt = finding.doubt or "The rules cannot tell whether they mean the same"
-    return Verdict("unsure", None, answer, f"{note} {doubt}.", "rule")
+    return Verdict("unsure", None, answer[:1_000], f"{note} {doubt}.", "rule")
 
 
 def _brief(text: str) -> str:
-    line = re.sub(r"\s+", " ", text[:400]).strip()
+    line = " ".join(text[:400].split())
     return line if len(line) <= 80 else f"{line[:79]}…"

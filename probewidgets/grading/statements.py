@@ -1,8 +1,10 @@
 """Where a response says what its answer is, and where it stops answering the question."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from probewidgets.core.parsing.literals import literals_in
 from probewidgets.core.parsing.options import offered
 from probewidgets.core.parsing.prose import bare, plain, sentences
 from probewidgets.core.parsing.responses import BOX, box_content, marked_answer
@@ -12,7 +14,7 @@ MAX_STATEMENTS = 8
 """A response that loops states its answer endlessly, so only the first and last few are read."""
 
 _FIELD = re.compile(
-    r"""["'](?:(?:final[_ ]?)?answer|(result|choice|prediction|output|value))"""
+    r"""["'](?:(?:final[_ ]?)?answer|(result|choice|prediction|output|value|labels?|category|intent|class))"""
     r"""["']\s{0,9}:\s{0,20}""",
     re.I,
 )
@@ -20,6 +22,7 @@ _FIELD_VALUE = re.compile(
     r""""((?:[^"\\]|\\.){0,2000})"|'([^'\n]{0,2000})'|(\[[^"{}]{0,2000}\]|\[[^{}]{0,2000}\]|[^\n{}"]{1,200})"""
 )
 _ESCAPE = re.compile(r'\\(?:([\\"/])|u([0-9a-fA-F]{4})|n(?![a-z]))')
+LATEX_TEXT = re.compile(r"\\(?:text|textbf|mathrm|mathbf|mbox)\{([^{}]{0,200})\}")
 _TAG = re.compile(r"<answer>([^<]{1,2000})</answer>", re.I)
 _HASHES = re.compile(r"#### ?(?=[-$]{0,2}\d[\d,./]{0,40}[ \t]{0,9}(?:\n|$))")
 _LEAD = (
@@ -31,7 +34,8 @@ _SAID = re.compile(
     r"(?i:(?<!here is the )(?<!here['’]s the )(?<!find the )"
     rf"\b(?:answer|(?:correct|best|right) (?:option|choice))"
     rf"(?! is (?:simple|straightforward|easy|clear)[.!] ){_LEAD})"
-    r"|^A:(?![^\n]{0,500}\nB:)|^(?:Solution|Result):(?= [^\n]{1,60}\Z)|答案[是为:：]",
+    r"|^A:(?![^\n]{0,500}\nB:)|^(?:Solution|Result):(?= [^\n]{1,60}\Z)|答案[是为:：]"
+    r"|^\*{0,2}(?:Labels?|Category|Intent|Class|Classification|Sentiment)\*{0,2}:",
     re.M,
 )
 _ITEM_LINES = re.compile(r"(?:\s{0,9}(?:[-*•]|\d{1,3}[.)]) [^\n]{1,200}\n?){2,100}")
@@ -55,61 +59,66 @@ _OPENING_LABEL = re.compile(r"\*{0,2}(?:(A)|Answer)\*{0,2}:\*{0,2}\s{0,9}")
 
 
 class Statement(NamedTuple):
-    """A stated answer, and where in the response it starts."""
+    """A stated answer, and its place in the response."""
 
     text: str
     start: int
+    end: int
+    rank: int
+    """0 for a field or a tag, 1 for a box or `####`, 2 for "final answer", 3 for the rest."""
+    raw: str | None = None
+    """A JSON string as it is, in which spaces, quotes and full stops may be part of the answer."""
+
+    @property
+    def is_marked(self) -> bool:
+        """Set apart, so that it is the answer, however strange."""
+        return self.rank < 2
 
 
-class Stated(NamedTuple):
-    """The statements of one kind."""
-
-    statements: list[Statement]
-    marked: bool
-    """Set apart by a box, a field or a tag, so that it is the answer, however strange."""
-
-
-def stated(text: str) -> list[Stated]:
-    """The answers that a response states, the most deliberate kind of statement first."""
-    kinds = [
-        (_fields(text, loosely=False), True),
-        ([Statement(tag[1], tag.start()) for tag in _TAG.finditer(text)], True),
-        (_boxes(text), True),
-        (_after(_HASHES, text), True),
-        (_after(_FINAL, text), False),
-        (_after(_SAID, text), False),
-        (_fields(text, loosely=True), False),
-    ]
-    tidy = [
-        Stated(
-            [Statement(bare(s.text), s.start) for s in found if marked or s.text.strip(" *.")],
-            marked,
-        )
-        for found, marked in kinds
-    ]
-    return [kind for kind in tidy if kind.statements]
+def stated(text: str) -> list[Statement]:
+    """The answers that a response states, in order."""
+    tags = [Statement(tag[1], *tag.span(), 0) for tag in _few(_TAG.finditer(text))]
+    found = _fields(text, loosely=False) or tags
+    if not found:
+        # An empty box is the instruction to use one, repeated.
+        boxes = [(box, box_content(box)) for box in _few(BOX.finditer(text))]
+        found = [Statement(s, box.start(), box.end() + len(s) + 1, 1) for box, s in boxes if s]
+        found += _after(_HASHES, text, 1) + _after(_FINAL, text, 2) + _after(_SAID, text, 3)
+        found = [s for s in found if s.is_marked or not BOX.search(s.text)]
+        found = found if any(s.is_marked for s in found) else _fields(text, loosely=True) or found
+    tidy = (s._replace(text=without_text_marks(bare(s.text))) for s in found)
+    return sorted((s for s in tidy if s.is_marked or s.text.strip(" *.")), key=lambda s: s.start)
 
 
-def _first_and_last(matches: list[re.Match[str]]) -> list[re.Match[str]]:
-    return matches[:1] + matches[1:][1 - MAX_STATEMENTS :]
+def without_text_marks(text: str) -> str:
+    """`\\text{Tuesday}` as `Tuesday`."""
+    match = LATEX_TEXT.fullmatch(text)
+    return match[1].strip() if match else text
 
 
-def _boxes(text: str) -> list[Statement]:
-    boxes = _first_and_last(list(BOX.finditer(text)))
-    # An empty box is the instruction to use one, repeated.
-    return [Statement(content, box.start()) for box in boxes if (content := box_content(box))]
+def _few(matches: Iterable[re.Match[str]]) -> list[re.Match[str]]:
+    found = list(matches)
+    return found[:1] + found[1:][1 - MAX_STATEMENTS :]
 
 
 def _fields(text: str, *, loosely: bool) -> list[Statement]:
     """Read by pattern, because JSON that holds LaTeX or line breaks is seldom valid."""
     keys = [key for key in _FIELD.finditer(text) if bool(key[1]) == loosely]
-    keys = [key for key in keys if "final" in key[0].lower()] or keys
-    values = (_FIELD_VALUE.match(text, key.end()) for key in _first_and_last(keys))
-    return [
-        Statement(_ESCAPE.sub(_unescape, value[value.lastindex or 0]).rstrip(", "), value.start())
-        for value in values
-        if value
-    ]
+    found = []
+    for key in _few([key for key in keys if "final" in key[0].lower()] or keys):
+        rest = text[key.end() : key.end() + MAX_STATEMENT]
+        nested = literals_in(rest)[:1] if rest[:1] in "[{(" else []
+        if nested and rest.startswith(written := nested[0][0]):
+            found.append(Statement(written, key.start(), key.end() + len(written), 0))
+        elif value := _FIELD_VALUE.match(rest):
+            written = _ESCAPE.sub(_unescape, value[value.lastindex or 0])
+            raw = None if value[3] else written
+            span = key.start(), key.end() + value.end()
+            written = written.rstrip(", ")
+            found.append(
+                Statement("None" if value[3] and written == "null" else written, *span, 0, raw)
+            )
+    return found
 
 
 def _unescape(escape: re.Match[str]) -> str:
@@ -117,15 +126,15 @@ def _unescape(escape: re.Match[str]) -> str:
     return escape[0] if 0xD800 <= code <= 0xDFFF else chr(code)
 
 
-def _after(lead: re.Pattern[str], text: str) -> list[Statement]:
+def _after(lead: re.Pattern[str], text: str, rank: int) -> list[Statement]:
     found = []
-    for match in _first_and_last(list(lead.finditer(text))):
-        rest = text[match.end() : match.end() + MAX_STATEMENT]
+    for match in _few(lead.finditer(text)):
+        rest = whole = text[match.end() : match.end() + MAX_STATEMENT]
         rest = re.sub(r"^\*{0,2}:?(?:\*{0,2}\s+)?", "", rest) if rest[:3] != " **" else rest[1:]
-        if block := _ITEM_LINES.match(rest) or _DISPLAY.match(rest):
-            found.append(Statement(block[0], match.start()))
-        elif parts := sentences(rest):
-            found.append(Statement(rest[slice(*parts[0])], match.start()))
+        block = _ITEM_LINES.match(rest) or _DISPLAY.match(rest)
+        for start, end in [block.span()] if block else sentences(rest)[:1]:
+            until = match.end() + len(whole) - len(rest) + end
+            found.append(Statement(rest[start:end], match.start(), until, rank))
     return found
 
 
@@ -157,9 +166,10 @@ def without_heading(text: str, question: str) -> str:
 def final_reference(reference: str) -> str:
     """The answer in a reference that is a whole worked solution."""
     if (marked := marked_answer(reference)) is not None:
-        return bare(marked)
+        return without_text_marks(bare(marked))
     if "\n" in reference.strip() and (
-        said := _after(_FINAL, reference) or _after(_SAID, reference)
+        said := _after(_FINAL, reference, 2) or _after(_SAID, reference, 3)
     ):
         return bare(said[-1].text)
-    return re.sub(r"\xa0(?!\d)", " ", bare(reference)) or reference.strip()
+    reference = re.sub(r"^\(([A-Z])\)$", r"\1", reference.strip())
+    return re.sub(r"\xa0(?!\d)", " ", without_text_marks(bare(reference))) or reference.strip()

@@ -30,6 +30,7 @@ _SIZES = {
         "mi mile": "1609.344",
     },
     "mass": {
+        "mcg µg μg microgram": "0.000001",
         "mg milligram": "0.001",
         "g gram": "1",
         "kg kilogram kilo": "1000",
@@ -50,6 +51,8 @@ _SIZES = {
     },
     "dollars": {"cent ¢": "0.01", "$ dollar usd": "1"},
     "euros": {"€ euro eur": "1"},
+    "yen": {"¥ yen jpy": "1"},
+    "speed": {"kph": "5/18", "mph": "0.44704"},
     "sterling": {"£ gbp": "1"},
     "celsius": {"°c celsius": "1"},
     "fahrenheit": {"°f fahrenheit": "1"},
@@ -115,14 +118,14 @@ _AMOUNT = re.compile(
 )
 _UNIT = re.compile(
     r"\$?\\?[ ,\xa0]?(?:\\text\{ ?|degrees |(?P<before>square|sq|cubic) )?\\?"
-    r"(?P<name>%|¢|€|°[CF]|[a-zA-Z]{1,12})(?P<after>\}?\^[23]|[²³]| squared| cubed)?"
-    r"(?![\w/^'’])"
+    r"(?P<name>%|¢|€|°[CF]|[a-zA-Zµμ]{1,12})(?P<after>\}?\^[23]|[²³]| squared| cubed)?"
+    r"(?:(?:/| per )(?P<per>h|hr|hour|s|second))?(?![\w/^'’])"
 )
 _PRONOUN = re.compile(r"\b(?:the|this|that|no|each|which|any|every|\w{1,9}e(?:r|st)) $", re.I)
 _BEFORE = re.compile(r"(?:[a-z] ?= ?|about |approximately |around |~)?", re.I)
 _AFTER = re.compile(
     r" ?(?:°[CF]?|\^\{?\\circ\}?|[¢€]|\\text\{[ a-z/]{1,20}\}(?:\^[23])?)?"
-    r"| ?(?:square |sq |cubic |degrees )?(?P<word>[a-zA-Z/]{1,12})"
+    r"| ?(?:square |sq |cubic |degrees )?(?P<word>[a-zA-Zµμ/]{1,12})"
     r"(?:[²³]|\^[23]| squared| cubed)?"
 )
 
@@ -193,6 +196,8 @@ def _amount(match: re.Match[str]) -> Amount:
 
 def _unit(match: re.Match[str]) -> Unit | None:
     unit, power = UNITS.get(match["name"].lower()), match["before"] or match["after"]
+    if unit and match["per"] and unit.measures == "length":
+        return Unit("speed", unit.size / UNITS[match["per"]].size)
     if not unit or not power:
         return unit
     if unit.measures != "length":

@@ -2,15 +2,29 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from itertools import pairwise
 from string import ascii_letters, digits
 from typing import NamedTuple
 
+from probewidgets.core.parsing.numerals import ORDINALS, WORD_VALUES
+
 _SENTENCE_END = re.compile(
-    r"\n|(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[ap]\.m\.)(?<!\b(?:Mr|Dr|St|Jr|vs|Ms)\.)(?<!\be\.g\.)"
+    r"[\n。！？]|(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[ap]\.m\.)(?<!\b(?:Mr|Dr|St|Jr|vs|Ms)\.)(?<!\be\.g\.)"
     r"(?<!\b(?:Jan|Feb|Aug|Sep|Oct|Nov|Dec|Mrs)\.)(?<!\bi\.e\.)[\"”*]{0,2} "
 )
-_WORD = re.compile(r"\d+(?:[.,]\d+){0,8}|[^\W\d_]+")
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+UNSPACED = re.compile(f"[{_UNSPACED}]")
+"""Scripts in which spaces do not set words apart. There, each character counts as a word."""
+_WORD = re.compile(
+    rf"\d+(?:[.,]\d+){{0,8}}|[a-z]{{2,12}}(?=[A-Z][a-z])|[^\W\d_{_UNSPACED}]+|[^\W\d_]"
+)
+_ENDING = re.compile(r"(?<=\w{3})(?:ies|es|s|ing|ed|e|y)$")
+_ROMAN = {"ii": 2, "iii": 3, "iv": 4, "vi": 6, "vii": 7, "viii": 8, "ix": 9, "xi": 11, "xii": 12}
+_IRREGULAR = """wrote:writ written:writ sang:sing sung:sing won:win sank:sink sunk:sink built:build
+    made:mak began:begin begun:begin fell:fall held:hold led:lead ran:run died:die mt:mount"""
+_USUAL = {name: str(n) for name, n in (WORD_VALUES | ORDINALS | _ROMAN).items()}
+_USUAL |= dict(pair.split(":") for pair in _IRREGULAR.split())
 # Unicode does not take these letters apart.
 _UNACCENTED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _LOOKALIKES = (
@@ -44,12 +58,26 @@ def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
     parts = unicodedata.normalize("NFKD", text.casefold().translate(_UNACCENTED))
-    return "".join(part for part in parts if unicodedata.category(part) not in ("Mn", "Cf"))
+    kept = "".join(part for part in parts if unicodedata.category(part) not in ("Mn", "Cf"))
+    return unicodedata.normalize("NFC", kept)
 
 
 def words(text: str) -> list[Word]:
     """The runs of letters, and the numbers, in a text."""
     return [Word(fold(found[0]), *found.span()) for found in _WORD.finditer(text)]
+
+
+@lru_cache(maxsize=16)
+def stems(text: str) -> tuple[Word, ...]:
+    """The words without their English endings, and with numbers in figures."""
+    return tuple(Word(stem(found[0]), *found.span()) for found in _WORD.finditer(text))
+
+
+@lru_cache(maxsize=20_000)
+def stem(word: str) -> str:
+    """One word of `stems`."""
+    word = fold(word)
+    return word if word in FILLER else _USUAL.get(word) or _ENDING.sub("", word.replace(",", ""))
 
 
 def plain(text: str) -> str:

@@ -20,9 +20,11 @@ DOES_NOT_KNOW = re.compile(
 BOX = re.compile(r"\\(?:boxed|fbox) ?\{")
 
 _THINKING = "think|thinking|thought|reasoning"
-_OPENS = re.compile(rf"<(?:{_THINKING})>|\[THINK\]|<\|channel\|>analysis", re.IGNORECASE)
+_OPENS = re.compile(
+    rf"<(?:{_THINKING})>|\[THINK\]|<\|channel\|>analysis|^(?-i:analysis[A-Z])", re.IGNORECASE
+)
 _CLOSES = re.compile(
-    rf"</(?:{_THINKING})>|\[/THINK\]|<\|channel\|>final<\|message\|>", re.IGNORECASE
+    rf"</(?:{_THINKING})>|\[/THINK\]|<\|channel\|>final<\|message\|>|assistantfinal", re.IGNORECASE
 )
 
 

@@ -1,0 +1,21 @@
+"""Step two of the rules: compare all of an answer with the reference, by the reference's kind."""
+
+from probewidgets.grading.findings import Kind, Target
+from probewidgets.grading.kinds import (
+    choices,
+    dates,
+    formulas,
+    labels,
+    lists,
+    literals,
+    numbers,
+    texts,
+    yes_no,
+)
+
+_IN_TURN = (choices, yes_no, labels, literals, dates, numbers, lists, formulas)
+
+
+def kind_of(target: Target) -> Kind:
+    """The first kind that the reference can be read as. Anything can be read as text."""
+    return next(filter(None, (each.read(target) for each in _IN_TURN)), None) or texts.Text(target)

@@ -1,0 +1,196 @@
+"""Answers that are a name, a word or a short phrase."""
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from functools import cached_property
+
+from probewidgets.core.parsing.languages import ENGLISH
+from probewidgets.core.parsing.prose import UNSPACED, bare, fold, plain, sentences, stems, words
+from probewidgets.core.parsing.values import same_value
+from probewidgets.grading.findings import Finding, Kind, Mention, Outcome, right_if
+from probewidgets.grading.kinds.overlap import overlap, places_of
+from probewidgets.grading.stance import BRIEF, IDLE, is_claim, is_new, other_words
+
+MAX_RIVALS = 100
+
+_QUOTED = re.compile(
+    r"""(?<!\w)(?:["“'‘`]|\*\*)([^"“”'‘’`*\n]{1,200}?)[.,]?(?:["”'’`]|\*\*)(?!\w)"""
+)
+# "A", "I" and small letters may be words or stray marks, so what follows must set them apart.
+_LONE_LETTER = re.compile(
+    r"(?<![\w'’-])(?:[^\W\d_](?=[\"'”’*)]|[.,!]|$| is\b)|[B-HJ-Z](?=\s))", re.M
+)
+_HEADING = re.compile(r"[^.,;\n]{0,80}:")
+_SEPARATOR = r"(?:,? or|,? and|,) (?:an? |the )?"
+_LISTING = re.compile(rf"\b\w{{1,30}}(?:{_SEPARATOR}\w{{1,30}}\b){{1,500}}")
+_ASKS_SPELLING = (
+    r"\b(?:letters|string|spell\w{0,3}|backwards?|reversed?|anagram|unscramble|"
+    r"plural|singular|tense|(?:de|en)(?:code|crypt)|cipher)\b"
+)
+_ASKS_CASE = r"upper.?case|lower.?case|capital letters|capitals\b|capitali[sz]e"
+_NEGATIONS = frozenset(word.text for word in stems("not non never nothing neither nor isn t"))
+_TITLES = frozenset(
+    word.text
+    for word in stems("mount river lake ocean sea king queen president saint pope lord general")
+)
+"""Words that say what a named thing is, and so do not make it another."""
+
+
+class Text(Kind):
+    name = "text"
+
+    def whole(self, text: str) -> Finding | None:
+        reference = self.target.reference
+        if text == reference or (not self._is_literal and same_value(text, reference)):
+            return Finding("correct", text)
+        is_plain = self.target.language is None and len(words(text)) <= len(words(reference))
+        return self.otherwise(text) if is_plain else None
+
+    def mentions(self, text: str) -> list[Mention]:
+        reference = self.target.reference
+        if len(reference) == 1 and reference.isascii() and not self._is_literal:
+            letters = [(m, fold(m[0])) for m in _LONE_LETTER.finditer(text)]
+            return [Mention(*m.span(), s, right_if(s == fold(reference))) for m, s in letters]
+        right = [Mention(a, b, reference, self._alone(text, a, b)) for a, b in self._places(text)]
+        named = "|".join(map(re.escape, self._offered)) or "(?!)"
+        offered = re.finditer(rf"(?<!\w)(?:{named})(?!\w)", text, re.I)
+        rivals = [Mention(*m.span(), fold(m[0]), "wrong") for m in offered]
+        rivals += self._new_claims(text, right) if right else []
+        apart = [r for r in rivals if all(r.end <= m.start or r.start >= m.end for m in right)]
+        return sorted(right + apart, key=lambda mention: mention.start)
+
+    def otherwise(self, text: str) -> Finding:
+        """The answer is taken to be the last new quotation, or what the first sentence adds."""
+        outcome = "wrong" if self._is_strict or self._is_literal else overlap(self.target, text)
+        sentence = next((text[a:b] for a, b in sentences(text)), text)
+        quotes = [
+            q for q in _QUOTED.findall(sentence) if plain(q) not in self.target.plain_question
+        ]
+        new = [word for word in stems(sentence) if self._is_new(word.text)]
+        if quotes or not new or sentence.count(" ") < 4:
+            return Finding(outcome, quotes[-1] if quotes else bare(sentence))
+        return Finding(outcome, sentence[new[0].start : new[-1].end])
+
+    def given(self) -> Counter[Hashable]:
+        reference = self.target.reference
+        own = [reference] * (plain(reference) in self.target.plain_question and len(reference) > 1)
+        return Counter([*map(fold, self._offered), *own])
+
+    @cached_property
+    def _is_literal(self) -> bool:
+        """Whether signs or letter case are the point, as in "C++" and "write it in capitals"."""
+        reference = self.target.reference
+        if not words(reference) or re.search(r"\w[+#]+$|\b[A-Z]{1,2}-$", reference):
+            return True
+        return self.target.asks(_ASKS_CASE) and plain(reference) in self.target.plain_question
+
+    @cached_property
+    def _is_strict(self) -> bool:
+        """Whether the answer is a spelling, or rearranges the question's words."""
+        own = plain(self.target.reference).split()
+        rearranges = len(own) > 2 and set(own) <= set(self.target.plain_question.split())
+        return self.target.exact or rearranges or self.target.asks(_ASKS_SPELLING)
+
+    def _is_new(self, stem: str) -> bool:
+        return is_new(stem, self.target) and stem not in _NEGATIONS
+
+    def _places(self, text: str) -> list[tuple[int, int]]:
+        if self._is_literal:
+            pattern = rf"(?<![a-zA-Z]){re.escape(self.target.reference)}(?![a-zA-Z+#])"
+            return [found.span() for found in re.finditer(pattern, text)][:MAX_RIVALS]
+        split = words if self._is_strict else stems
+        wanted = [word.text for word in split(self.target.reference)]
+        has_article = wanted[0] in ("the", "a", "an") and wanted[1:] and not self._is_strict
+        return places_of(split(text), wanted[1:] if has_article else wanted)[:MAX_RIVALS]
+
+    def _alone(self, text: str, start: int, end: int) -> Outcome:
+        """Unsure if the reference is only part of a longer name, as in "West Virginia"."""
+        if re.search(r"[^\W_]_$|\b(?:anti|un|ex)-$", text[max(start - 6, 0) : start], re.I):
+            return "wrong"
+        if re.match(r"_[^\W_]|\.[a-z]{3}|\+\+|#(?!\w)", text[end : end + 4]):
+            return "wrong"
+        around = other_words(text, start, end, self.target)
+        new = [word for word in around if self._is_new(word.text)]
+        before = [w for w in new if text[w.end : start] in ("", " ", "-") and w.end <= start]
+        after = [w for w in new if text[end : w.start] in ("", " ", "-") and w.start >= end]
+        if self.target.language is not ENGLISH:
+            # Its nouns cannot be told from its verbs, so only an answer that stands alone is seen.
+            new = [w for w in stems(text) if self._is_new(w.text) and not start <= w.start < end]
+            is_longer = (
+                new and len(new) <= 1 + bool(UNSPACED.search(text)) and len(text) < BRIEF / 2
+            )
+            return "unsure" if is_longer and {*new} & {*before, *after} else "correct"
+        is_name = text[start].isupper()
+        if is_name and self.target.asks(r"\b(?:who|whom|whose)\b"):
+            before = []  # A given name or a title.
+        for word in before + after if len(text) < 2 * BRIEF else ():
+            if word.text in _TITLES or word.text in self._accepted or word.start == end:
+                continue
+            is_verb = word in before and any(w.end == word.start - 1 for w in around)
+            is_all_there_is = len(new) <= 2 and len(text) < BRIEF and not is_verb
+            if text[word.start].isupper() if is_name else is_all_there_is:
+                return "unsure"
+        return "correct"
+
+    @cached_property
+    def _accepted(self) -> set[str]:
+        return {word.text for answer in self.target.accepted for word in stems(answer)}
+
+    def _new_claims(self, text: str, right: list[Mention]) -> Iterator[Mention]:
+        """Other answers that the response offers: a few new words that are all a clause adds."""
+        is_name = (
+            any(text[m.start].isupper() and m.start for m in right)
+            or self.target.reference[0].isupper()
+        )
+        runs: list[list[int]] = []
+        for word in stems(text):
+            inside = any(m.start <= word.start < m.end for m in right)
+            if inside or not self._is_new(word.text) or word.text in self._accepted:
+                continue
+            if runs and text[runs[-1][1] : word.start] in ("", " ", "-"):
+                runs[-1][1] = word.end
+            else:
+                runs.append([word.start, word.end])
+        for start, end in runs[:MAX_RIVALS]:
+            said = text[start:end]
+            if said.count(" ") > 2 or (is_name and not said[0].isupper()) or said[0].isdigit():
+                continue
+            rival = Mention(start, end, fold(said), "wrong")
+            if self._is_rival(text, rival, right):
+                yield rival
+
+    def _is_rival(self, text: str, rival: Mention, right: list[Mention]) -> bool:
+        between = [text[min(m.end, rival.end) : max(m.start, rival.start)] for m in right]
+        if any(re.search(r"^\W{0,3}(?:or\b|/)", gap) and len(gap) < 20 for gap in between):
+            return True
+        if any(gap in (" ", "-", "") for gap in between) or _HEADING.match(text, rival.end):
+            return False  # Part of the same name, or a heading.
+        if (
+            text[rival.start - 1 : rival.start] == "("
+            or " (" in between
+            or (", " in between and self.target.asks(r"\bwhere\b"))
+        ):
+            return False  # A gloss, or the region that a place lies in.
+        if self.target.language is not ENGLISH:
+            others = other_words(text, *rival[:2], self.target)
+            is_predicate = others and others[-1].end < rival.start - (" " in text[: rival.start])
+            if not is_predicate or text[rival.end : rival.end + 1] not in (*".,。，",):
+                return False
+        return is_claim(text, rival, self.target)
+
+    @cached_property
+    def _offered(self) -> list[str]:
+        """The other answers that the question offers: what it lists, quotes or names alongside."""
+        reference, question = self.target.reference, self.target.question
+        if plain(reference) not in self.target.plain_question:
+            return []
+        groups = [re.split(_SEPARATOR, listed[0]) for listed in _LISTING.finditer(question)]
+        groups.append(_QUOTED.findall(question))
+        if len(question) < 600 and self.target.language is ENGLISH:
+            subjects = "" if reference in self.target.request else self.target.request
+            names = re.findall(r"\b[A-Z][a-z]{1,30}\b", question)
+            common = set(re.findall(r"\b[a-z]+\b", question)) | IDLE
+            groups.append([n for n in names if n.lower() not in common and n not in subjects])
+        found = (item for group in groups if fold(reference) in map(fold, group) for item in group)
+        return [item for item in dict.fromkeys(found) if fold(item) != fold(reference)][:MAX_RIVALS]
