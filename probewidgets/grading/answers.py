@@ -72,7 +72,7 @@ def final_answer(text: str, kind: Kind) -> Finding | None:
     )
     if after and is_plain and (is_firm or len(offered) < 2):
         return after
-    if is_firm or (after and (offered or len(later) < BRIEF / 3)):
+    if is_firm or (after and (offered or len(later) < BRIEF / 2)):
         outcome = best(f.outcome for f in (before, after) if f)
         return Finding("wrong" if outcome == "wrong" else "unsure", before.answer, CONFLICT)
     return before

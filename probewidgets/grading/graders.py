@@ -8,8 +8,21 @@ from typing import TypeAlias
 from probewidgets.core.ports import Helper
 from probewidgets.core.records import Case, Reply, Verdict, digest
 from probewidgets.errors import InputError
-from probewidgets.grading import code, failed_calls, functions, judge, metrics, replies, rules
+from probewidgets.grading import (
+    claims,
+    code,
+    failed_calls,
+    functions,
+    judge,
+    metrics,
+    replies,
+    rules,
+)
+from probewidgets.grading.column import Column, how_graded
 from probewidgets.grading.judge import Judge
+
+RULES = ("labels", "values", "exact")
+"""The graders that are the rules, told how to read the reference column."""
 
 Pairs: TypeAlias = Sequence[tuple[Case, Reply]]
 
@@ -23,13 +36,17 @@ class Grader:
     first: Callable[[Case, Reply], Verdict]
     helper: Helper | None = None
     rubric: str | None = None
+    checks_claims: bool = False
+    how: Callable[[Sequence[Case]], str] = lambda cases: ""
+    """Says how these cases are graded, and how to change that."""
 
     def __call__(self, pairs: Pairs) -> list[Verdict]:
         """A verdict for each pair. The judge may raise `CapReached` or `ModelError`."""
         verdicts = self.without_judge(pairs)
         waiting = [at for at, verdict in enumerate(verdicts) if is_provisional(verdict)]
         if self.helper is not None and waiting:
-            judged = judge.ask(self.helper, [pairs[at] for at in waiting], self.rubric)
+            ask = claims.ask if self.checks_claims else judge.ask
+            judged = ask(self.helper, [pairs[at] for at in waiting], self.rubric)
             for at, verdict in zip(waiting, judged, strict=True):
                 verdicts[at] = verdict
         return verdicts
@@ -49,7 +66,9 @@ class Grader:
         verdict = self.first(case, reply)
         if self.helper is None:
             return verdict
-        by_own_rubric = verdict.status == "unscored" and case.extra.get("rubric")
+        by_own_rubric = (
+            verdict.status == "unscored" and case.extra.get("rubric") and not self.rubric
+        )
         if verdict.status == "unsure" or by_own_rubric:
             return Verdict("unsure", extracted=verdict.extracted, feedback=verdict.feedback)
         return verdict
@@ -80,6 +99,28 @@ def several(graders: Mapping[str, Grader]) -> Grader:
     return _Several(**fields, graders=graders)
 
 
+def _by_rules(name: str | None, helper: Helper | None, column: Column) -> Grader:
+    labels = column.as_labels if name == "labels" else None if name else column.labels
+
+    def how(cases: Sequence[Case]) -> str:
+        kinds = "as exact text" if name == "exact" else how_graded(cases, labels)
+        other = (
+            '"values" to read each answer by itself'
+            if labels
+            else '"labels", "exact", a pw.Judge or a function'
+        )
+        return kinds and f"Graded by rules, {kinds}. To change that, pass grader={other}."
+
+    parts = (
+        rules.VERSION,
+        name == "exact" and name,
+        labels and "labels:" + digest(labels.names, labels.several),
+        helper and f"{judge.VERSION}:{helper.name}",
+    )
+    first = partial(rules.by_rules, labels=labels, exact=name == "exact")
+    return Grader("+".join(part for part in parts if part), first, helper, how=how)
+
+
 def is_provisional(verdict: Verdict) -> bool:
     """Whether the judge has yet to give a verdict, so that grading again could settle it."""
     return verdict.status == "unsure" and verdict.graded_by is None
@@ -90,17 +131,17 @@ def resolve(
     *,
     helper: Helper | None,
     make_helper: Callable[[object], Helper] | None = None,
+    column: Column | None = None,
 ) -> Grader:
     """The grader for None (rules, then the helper), a `Judge`, `"tests"` or a function.
 
-    `make_helper` turns a judge's own model into a helper that spends under the study's caps.
+    The rules grade by the kind of the whole `column`. `make_helper` turns a judge's own model into a helper that spends under the study's caps.
     """
     if isinstance(grader, Mapping):
-        one = partial(resolve, helper=helper, make_helper=make_helper)
+        one = partial(resolve, helper=helper, make_helper=make_helper, column=column)
         return several({name: one(each) for name, each in grader.items()})
-    if grader is None:
-        then = f"+{judge.VERSION}:{helper.name}" if helper else ""
-        return Grader(rules.VERSION + then, rules.by_rules, helper)
+    if grader is None or (isinstance(grader, str) and grader in RULES):
+        return _by_rules(grader, helper, column or Column())
     if isinstance(grader, Judge):
         if grader.model is not None and make_helper is not None:
             helper = make_helper(grader.model)
@@ -109,14 +150,18 @@ def resolve(
                 "A Judge needs a model. Pass Judge(rubric, model='provider/name'), "
                 "or give the study a helper."
             )
-        identity = f"{judge.VERSION}:{helper.name}:{grader.rubric}"
-        return Grader(identity, judge.before_judging, helper, grader.rubric)
+        method = claims if grader.claims else judge
+        rubric = grader.rubric if grader.rubric.strip() else claims.RUBRIC
+        identity = f"{method.VERSION}:{helper.name}:{rubric}"
+        how = f"Graded by {helper.name}, {'claim by claim' if grader.claims else 'with a rubric'}."
+        return Grader(identity, method.before_judging, helper, rubric, grader.claims, lambda _: how)
     if isinstance(grader, str) and grader == "tests":
         return Grader(code.VERSION, code.by_tests)
     if callable(grader):
         functions.check(grader)
         return Grader(functions.identity(grader), partial(functions.by_function, grader))
     raise InputError(
-        f"grader={grader!r:.80} is not usable. Pass None for the rules, 'tests' for code, "
+        f"grader={grader!r:.80} is not usable. Pass None for the rules, one of {RULES} to "
+        "say how they compare, 'tests' for code, "
         "Judge(rubric), a function of (question, reference, response), or a dict of these."
     )

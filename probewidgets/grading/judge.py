@@ -20,6 +20,8 @@ VERSION = "judge-2"
 MAX_SHOWN = 24_000
 """Characters of a response that the judge sees. Past that, the middle is left out."""
 
+WAITING = Verdict("unsure", feedback="The judge has not seen this response.")
+
 _BY_REFERENCE = """\
 Decide whether a response answers a question correctly. Any one of the accepted answers is right. \
 Compare meaning and value: wording, layout, and extra detail that does not change the answer do \
@@ -58,13 +60,17 @@ class Judge:
         What a passing response does. A case's own `rubric` column is added to it.
     model : str, Endpoint or function, optional
         The judge. By default it is the study's helper.
+    claims : bool
+        Check each claim of a response against the case's passages and tool results. A response
+        passes if all are supported. The rubric is then optional.
     """
 
-    rubric: str
+    rubric: str = ""
     model: object = field(default=None, repr=False)
+    claims: bool = field(default=False, kw_only=True)
 
     def __post_init__(self) -> None:
-        if not isinstance(self.rubric, str) or not self.rubric.strip():
+        if not isinstance(self.rubric, str) or not (self.rubric.strip() or self.claims):
             raise InputError(
                 f"rubric={self.rubric!r:.80} is not usable. "
                 "Pass a text that says what a passing response does."
@@ -89,7 +95,7 @@ def before_judging(case: Case, reply: Reply) -> Verdict:
     """Settle only replies with no text. A refusal goes to the judge: a rubric may ask for one."""
     if not reply.refused and not calls_in(reply.trace) and (verdict := replies.if_empty(reply)):
         return verdict
-    return Verdict("unsure", feedback="The judge has not seen this response.")
+    return WAITING
 
 
 def ask(helper: Helper, pairs: Sequence[tuple[Case, Reply]], rubric: str | None) -> list[Verdict]:
@@ -114,10 +120,15 @@ def _prompt(case: Case, reply: Reply, rubric: str | None) -> str:
     return task + _MATERIAL.format(material=shown)
 
 
+def unreadable(said: Unreadable) -> Verdict:
+    """The judge's fault is not the model's, so the case stays open."""
+    raw = f" It wrote: {said.text}" if said.text else ""
+    return Verdict("unsure", feedback=f"The judge gave no usable verdict ({said.reason}).{raw}")
+
+
 def _verdict(said: Judgement | Unreadable, reply: Reply) -> Verdict:
     if isinstance(said, Unreadable):
-        raw = f" It wrote: {said.text}" if said.text else ""
-        return Verdict("unsure", feedback=f"The judge gave no usable verdict ({said.reason}).{raw}")
+        return unreadable(said)
     status: Status = said.verdict
     if status == "wrong":
         status = replies.shortfall(reply) or "wrong"

@@ -10,14 +10,14 @@ from probewidgets.core.parsing.literals import literal
 from probewidgets.core.parsing.prose import bare, regular
 from probewidgets.core.parsing.responses import visible
 from probewidgets.core.records import Case, Reply, Status, Verdict
-from probewidgets.grading import replies
+from probewidgets.grading import replies, structured
 from probewidgets.grading.answers import final_answer
 from probewidgets.grading.failed_calls import NOTE
 from probewidgets.grading.findings import BEST_FIRST, Finding, Target, first_match, right_if
 from probewidgets.grading.kinds import kind_of, literals, yes_no
 from probewidgets.grading.statements import final_reference, own_part, stated, without_heading
 
-VERSION = "rules-11"
+VERSION = "rules-12"
 """Raise this with any change to the rules, so that stored responses are graded again."""
 
 MAX_READ = 16_000
@@ -33,6 +33,8 @@ def by_rules(
 
     `labels` are those of the whole reference column, if it is a set of labels.
     """
+    if not exact and (verdict := structured.by_structure(case, reply)):
+        return verdict
     accepted = [answer.strip() for answer in case.reference if answer.strip()]
     if not accepted:
         return Verdict("unscored")
@@ -74,7 +76,8 @@ def status_of(reply: Reply) -> Status:
 
 def is_stock_reason(feedback: str) -> bool:
     """Whether feedback is one of the rules' fixed forms, as opposed to a written account."""
-    return feedback in (NOTE, *replies.NOTES.values()) or _STOCK.fullmatch(feedback) is not None
+    is_fixed = feedback in (NOTE, *replies.NOTES.values()) or structured.is_own_note(feedback)
+    return is_fixed or _STOCK.fullmatch(feedback) is not None
 
 
 def _ends(text: str) -> str:

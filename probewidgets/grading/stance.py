@@ -21,7 +21,7 @@ IDLE = FILLER | frozenset(
         choose select label classify classified category class option choice call called name known
         should must may might m d ll my our me am really actually instead indeed definitely clearly
         certainly maybe perhaps possibly either probably likely most just only exactly simply now here sure well ok okay yes no
-        oh hmm therefore thus hence get gives equals total approximately around roughly nearly
+        oh hmm again therefore thus hence get gives equals total approximately around roughly nearly
         almost winner location located situated currently today overall st nd rd th sir dr mr mrs jr inc ltd
         """.split(),
     )
@@ -54,7 +54,7 @@ _NEGATION = re.compile(
     re.I,
 )
 _NEGATION_AFTER = re.compile(
-    r"""[\s*"')]{0,4}(?:(?:is|are|was|would be|seems) (?:\w{1,12}ly )?(?:not\b|no longer|incorrect"""
+    r"""[\s*"')]{0,4}(?:(?:is|are|was|would be|seems) (?:\w{1,12}ly )?(?:not\b(?! \w{1,9}er than)|no longer|incorrect"""
     r"|wrong|false|ruled out|unlikely)|(?:is|are|was|does|did|ca|could)n['’]t|(?:does|did) not"
     r"|cannot|(?P<asks>\?))(?! (?:only|\w{1,9}er than))",
     re.I,

@@ -4,11 +4,14 @@ from typing import Any
 
 import pandas as pd
 
-from probewidgets.core.frames import TEXT, case_of, reply_of, rows_of
+from probewidgets.core.frames import METRIC, TEXT, case_of, reply_of, rows_of
+from probewidgets.core.parsing.labels import distinct
 from probewidgets.core.ports import Helper
 from probewidgets.core.records import PASS_MARK, Case, Reply, Verdict
 from probewidgets.core.structured.calls import is_run
 from probewidgets.errors import InputError
+from probewidgets.grading.column import Column, spread
+from probewidgets.grading.functions import SOURCE
 from probewidgets.grading.graders import resolve
 from probewidgets.grading.rules import is_stock_reason
 
@@ -33,9 +36,11 @@ def grade(frame: pd.DataFrame, grader: object = None) -> pd.DataFrame:
     ----------
     frame : DataFrame
         Has a `response` column, and usually `question` and `reference`. `load` gives such a frame.
-    grader : None, "tests", Judge or function, optional
+    grader : None, str, Judge, function or a dict of these, optional
         By default, rules compare each answer with its reference by value, and say `unsure`
-        rather than guess. `"tests"` runs code answers against a `tests` column. A function
+        rather than guess. References that keep recurring are graded as a set of labels.
+        `"labels"` insists on that, `"values"` turns it off, and `"exact"` compares whole texts.
+        `"tests"` runs code answers against a `tests` column. A function
         takes `(question, reference, response)`, or any columns by name, and returns a score
         from 0 to 1, a bool, None for unsure, or `(score, feedback)`.
 
@@ -43,7 +48,8 @@ def grade(frame: pd.DataFrame, grader: object = None) -> pd.DataFrame:
     -------
     DataFrame
         The same rows in order, with `score`, `status`, `extracted`, `feedback` and `graded_by`.
-        Feedback that came with the data is kept.
+        Feedback that came with the data is kept. `attrs["graded"]` says how the rules read the
+        reference column.
     """
     if not isinstance(frame, pd.DataFrame):
         raise InputError(
@@ -57,10 +63,15 @@ def grade(frame: pd.DataFrame, grader: object = None) -> pd.DataFrame:
             f"The frame has the columns {list(frame.columns)}. It needs one named `response`, and "
             "no name twice. Rename them, or use grade(load(frame)), which knows other names."
         )
-    rows = list(rows_of(read.drop(columns=namesakes)))
+    # A column that only shares a name with a part of the transcript is one of the user's own.
+    rows = list(rows_of(read.rename(columns={name: SOURCE + name for name in namesakes})))
+    pairs = [_pair(row) for row in rows]
+    cases = [case for case, _ in pairs]
     kept = {at for at, row in enumerate(rows) if grader is None and _is_scored_run(row)}
     answered = [at for at, row in enumerate(rows) if "response" in row and at not in kept]
-    given = resolve(grader, helper=None, make_helper=_helper)([_pair(rows[at]) for at in answered])
+    column = Column(lambda: distinct(cases))
+    resolved = resolve(grader, helper=None, make_helper=_helper, column=column)
+    given = resolved([pairs[at] for at in answered])
     verdicts = [_recorded(row) for row in rows]
     for at, verdict in zip(answered, given, strict=True):
         verdicts[at] = verdict
@@ -69,7 +80,12 @@ def grade(frame: pd.DataFrame, grader: object = None) -> pd.DataFrame:
         if "feedback" in row and _is_given(row):
             columns["feedback"][at] = row["feedback"]
     graded = pd.DataFrame(columns).astype(_VERDICT_COLUMNS)
-    return frame.assign(**{name: graded[name].array for name in _VERDICT_COLUMNS})
+    result = frame.assign(**{name: graded[name].array for name in _VERDICT_COLUMNS})
+    scores = [dict(verdict.metrics) for verdict in verdicts]
+    for name in dict.fromkeys(name for each in scores for name in each):
+        result[METRIC + name] = pd.array([each.get(name) for each in scores], dtype="float64")
+    result.attrs = {**frame.attrs, "graded": resolved.how(cases[spread(len(cases))])}
+    return result
 
 
 def _is_scored_run(row: dict[str, Any]) -> bool:

@@ -23,6 +23,8 @@ ASKS_ORDER = (
     r"|arrang|revers|sequence|rank|ascending|descending|alphabeti|chronolog|starting (?:from|with)"
     r"|from \w+ to \w+(?:est|st)\b)"
 )
+_SAMPLE = 40
+_MAX_NAMED = 2_000
 _PIECE = re.compile(r"[^\W_]+[+#]*")
 _SEPARATOR = re.compile(r"[,;|\n]")
 _NOTATION = re.compile(r"[\\=^{}\[\]]|^\W*[^\W\d_]\W*$|^[\W\d]*$|^[A-J](?:, ?[A-J])+$")
@@ -51,6 +53,8 @@ class Labels:
 
     def named(self, text: str) -> tuple[str, ...] | None:
         """The labels that a text is, in alphabetical order. None if it is anything more."""
+        if len(text) > _MAX_NAMED:
+            return None
         if name := self.by_key.get(label_key(text)):
             return (name,)
         found = {self.by_key.get(label_key(part), "") for part in _parts(text)}
@@ -76,25 +80,36 @@ class Labels:
         return max(len(_PIECE.findall(name)) for name in self.names) + 2
 
 
-def labels_of(cases: Iterable[Case], *, forced: bool = False) -> Labels | None:
-    """The labels of the whole data's references, if they are short texts that keep recurring.
+def labels_of(cases: Iterable[Case]) -> Labels | None:
+    """The labels of the whole data's references, if they are short texts that keep recurring."""
+    return labels_among(distinct(cases))
 
-    A question counts once, however many models or repeats answered it. With `forced`, any
-    references are taken as labels.
-    """
-    distinct = {(case.fingerprint, case.reference): case for case in cases if case.reference}
-    cells = [bare(cell) for _, reference in distinct for cell in reference if label_key(cell)]
-    parts = [_parts(cell) for cell in cells]
+
+def distinct(cases: Iterable[Case]) -> list[Case]:
+    """Each case that has a reference once, however many models or repeats answered it."""
+    return list({(c.fingerprint, c.reference): c for c in cases if c.reference}.values())
+
+
+def labels_among(cases: Sequence[Case], *, forced: bool = False) -> Labels | None:
+    """`labels_of` for distinct cases. With `forced`, any references are taken as labels."""
+    sample = cases[:: len(cases) // _SAMPLE + 1]
+    openings = (_SEPARATOR.split(case.reference[0], maxsplit=1)[0] for case in sample)
+    if not forced and sum(map(_may_be_label, openings)) <= len(sample) / 2:
+        return None
+    cells = Counter(bare(cell) for case in cases for cell in case.reference)
+    parts = {cell: _parts(cell) for cell in cells if label_key(cell)}
     # A comma separates labels, and is not part of one, if some part occurs with different others.
-    company = Counter(key for cell in {frozenset(map(label_key, p)) for p in parts} for key in cell)
-    several = max(company.values(), default=0) > 1
-    spelled = Counter(name for cell in parts for name in cell) if several else Counter(cells)
+    sets = {frozenset(map(label_key, each)) for each in parts.values()}
+    several = max(Counter(key for each in sets for key in each).values(), default=0) > 1
+    spelled: Counter[str] = Counter()
+    for cell, each in parts.items():
+        spelled.update(dict.fromkeys(each if several else [cell], cells[cell]))
     names = {label_key(name): name for name, _ in reversed(spelled.most_common())}
     labels = Labels(tuple(sorted(names.values())), several) if names else None
     if forced or labels is None:
         return labels
     closed = _is_closed(Counter(map(label_key, spelled.elements())), labels)
-    return labels if closed and not _is_copied(list(distinct.values()), labels) else None
+    return labels if closed and not _is_copied(sample, labels) else None
 
 
 def _parts(text: str) -> list[str]:
@@ -115,9 +130,8 @@ def _may_be_label(name: str) -> bool:
     return not as_amount(name) and not any(whole(find, name) for find in FINDERS)
 
 
-def _is_copied(cases: Sequence[Case], labels: Labels) -> bool:
+def _is_copied(sample: Sequence[Case], labels: Labels) -> bool:
     """Whether the answers are items that each question lists for itself, to pick from or sort."""
-    sample = cases[:: len(cases) // 40 + 1]
     listed = [{name for *_, name in labels.mentions(case.question[-2_000:])} for case in sample]
     right = [set(labels.named(case.reference[0]) or ()) for case in sample]
     if not all(map(set.issubset, right, listed)):

@@ -56,7 +56,8 @@ class List(Kind):
                 return Finding("wrong", text)
         if self.numeric and not value and formulas.is_maths(text) and "=" not in text:
             return formulas.Formula(self.target).whole(text)
-        said = items(text) if value else text.replace(",", " ").split()
+        value = sorted(value, key=str) if isinstance(value, set) else value
+        said = [str(item) for item in value] if value else text.replace(",", " ").split()
         keys = [self._key(item) for item in said]
         # The question's own words, in some order, are a list even if "the" or "and" is one.
         is_shuffle = len(said) > 1 and all(plain(w) in self.target.plain_question for w in said)

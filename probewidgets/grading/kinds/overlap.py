@@ -124,7 +124,7 @@ def _initials(reference: str, text: str, spare: int) -> tuple[int, int] | None:
     def initials(name: str) -> str:
         return name.replace(".", "") if name.isupper() else "".join(re.findall(r"\b[A-Z]", name))
 
-    reference = re.sub("^[Tt]he ", "", reference)
+    reference = re.sub(r"^[Tt]he |\.", "", reference)
     long = r"\b[A-Z][a-z]{1,20}(?: (?:of |and |the ){0,2}[A-Z][a-z]{1,20}){1,6}\b"
     pattern = long if reference.isupper() else r"\b(?:[A-Z]\.?){2,6}(?!\w)"
     for name in re.finditer(pattern, text[:300]):
