@@ -25,7 +25,8 @@ MAX_MENTIONS = 200
 """Of more mentions than this, the first and the last half are weighed."""
 
 _LEADS_IN = re.compile(
-    r"(?:[=≈:]|\\approx|>>|\b(?:is|are|was|were|be|equals?|equal to|gives|get|becomes|makes|(?<=[a-z]{2}e[dn] )by))"
+    r"(?:[=≈:]|\\approx|>>|\b(?:is|are|was|were|be|equals?|equal to|gives|get|becomes"
+    r"|makes|(?<=[a-z]{2}e[dn] )by))"
     r"(?: (?:about|approximately|around|exactly|on|at|a|in|therefore|just|only))?"
     r"""[\s*_"'“”‘’`$(\\]{0,6}$|\*\*$""",
     re.I,
@@ -33,7 +34,8 @@ _LEADS_IN = re.compile(
 _OPERATOR = re.compile(r" ?(?:[+×*/÷^=]|\\times|\\cdot|[-−x] |(?:plus|minus|times) ) ?[$(]?\d")
 _HEDGE = re.compile(
     r"""[\s*$"'(),.]{0,5}(?:/|(?:or|or else|maybe|perhaps|possibly|alternatively,?|and/or)\b"""
-    r"""(?: (?:maybe|possibly|perhaps|it is|it could be|an?|the|in|option|[a-z] =))*)[\s*$"'(]{0,4}""",
+    r"""(?: (?:maybe|possibly|perhaps|it is|it could be|an?|the|in|option"""
+    r"""|[a-z] =))*)[\s*$"'(]{0,4}""",
     re.I,
 )
 _CONCLUDES = re.compile(r"\b(?:so|therefore|thus|hence|in total|altogether|finally)\b", re.I)
@@ -201,7 +203,7 @@ def _choose(text: str, candidates: list[Mention], kind: Kind) -> Finding | None:
         return None
     first, last = candidates[0], candidates[-1]
     closing = max(start for start, _ in sentences(text) if start <= last.start or not start)
-    is_working = "=" in text or _CONCLUDES.search(text, max(closing, first.end), last.start)
+    is_working = "=" in text or bool(_CONCLUDES.search(text, max(closing, first.end), last.start))
     is_working = is_working and (kind.name != "text" or len(text) < 2 * BRIEF)
     if len({m.outcome for m in candidates}) == 1:
         return _finding(text, last if is_working else first)

@@ -18,6 +18,8 @@ from probewidgets.core.records import PASS_MARK, Case, Reply, Status, Verdict, d
 from probewidgets.errors import InputError
 from probewidgets.grading import metrics, replies
 
+SOURCE = "source_"
+"""Put before the name of a user's column that clashes with one of the standard columns."""
 _USUAL = ("question", "reference", "response")
 _REASONS = ("feedback", "reason", "explanation", "comment")
 _ADVICE = (
@@ -71,6 +73,7 @@ def _names(code: CodeType) -> list[str]:
 def by_function(function: Callable[..., Any], case: Case, reply: Reply) -> Verdict:
     """The function's verdict. If it raises, that is no fault of the model: the case is unsure."""
     columns = {
+        **{name.removeprefix(SOURCE): cell for name, cell in case.extra.items()},
         **case.extra,
         "id": case.id,
         "question": case.question,

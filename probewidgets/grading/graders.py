@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from probewidgets.core.ports import Helper
 from probewidgets.core.records import Case, Reply, Verdict, digest
@@ -95,7 +95,7 @@ def several(graders: Mapping[str, Grader]) -> Grader:
     """One grader for several metrics. The first decides what a failure is."""
     metrics.check_names(graders)
     identity = "metrics:" + digest([(name, each.identity) for name, each in graders.items()])
-    fields = vars(next(iter(graders.values()))) | {"identity": identity}
+    fields: dict[str, Any] = vars(next(iter(graders.values()))) | {"identity": identity}
     return _Several(**fields, graders=graders)
 
 
@@ -135,7 +135,8 @@ def resolve(
 ) -> Grader:
     """The grader for None (rules, then the helper), a `Judge`, `"tests"` or a function.
 
-    The rules grade by the kind of the whole `column`. `make_helper` turns a judge's own model into a helper that spends under the study's caps.
+    The rules grade by the kind of the whole `column`. `make_helper` turns a judge's own model into
+    a helper that spends under the study's caps.
     """
     if isinstance(grader, Mapping):
         one = partial(resolve, helper=helper, make_helper=make_helper, column=column)

@@ -1,4 +1,4 @@
-"""Grading with no model, in two steps: `answers` finds the final answer, and `kinds` compares it."""
+"""Grading with no model: `answers` finds the final answer, and `kinds` compares all of it."""
 
 import re
 from dataclasses import replace
@@ -23,6 +23,7 @@ VERSION = "rules-12"
 MAX_READ = 16_000
 """Of a longer response or question, the rules read the first quarter of this and the end."""
 
+_ANSWER_FIELD = re.compile(r"""["']answer["']: ?(")?""")
 _STOCK = re.compile(r"Answered .{0,80}; expected .{1,80}\.(?: [^.]{1,80}\.)?")
 
 
@@ -33,7 +34,8 @@ def by_rules(
 
     `labels` are those of the whole reference column, if it is a set of labels.
     """
-    if not exact and (verdict := structured.by_structure(case, reply)):
+    is_structured = not exact and not _is_enveloped(case, reply)
+    if is_structured and (verdict := structured.by_structure(case, reply)):
         return verdict
     accepted = [answer.strip() for answer in case.reference if answer.strip()]
     if not accepted:
@@ -80,6 +82,14 @@ def is_stock_reason(feedback: str) -> bool:
     return is_fixed or _STOCK.fullmatch(feedback) is not None
 
 
+def _is_enveloped(case: Case, reply: Reply) -> bool:
+    """Whether a program's output, such as a dict, is given in the `answer` field of a reply."""
+    if case.reference_calls is not None or not (field := _ANSWER_FIELD.search(reply.text)):
+        return False
+    is_output = field[1] or first_match(literals.ASKS_OUTPUT, case.question)
+    return bool(is_output) and not any(map(_ANSWER_FIELD.search, case.reference))
+
+
 def _ends(text: str) -> str:
     """What the rules read of a text."""
     if len(text) > MAX_READ:
@@ -89,7 +99,8 @@ def _ends(text: str) -> str:
 
 def _reference(reference: str, question: str) -> str:
     """Quotes stay around a program's output, where they make it a string."""
-    if reference[0] == reference[-1] in "'\"" and first_match(literals.ASKS_OUTPUT, question):
+    quotes = "'\"" if first_match(literals.ASKS_OUTPUT, question[-MAX_READ:]) else "'"
+    if reference[0] == reference[-1] in quotes:
         return reference
     return final_reference(_ends(reference)) or reference
 
@@ -109,7 +120,7 @@ def _find(target: Target, text: str) -> Finding | None:
 
 
 def _shortfall(reply: Reply, text: str, finding: Finding | None) -> replies.Shortfall | None:
-    """That a reply was cut off or declines counts only if it did not give an answer all the same."""
+    """That a reply was cut off, or declines, counts only if it gave no answer all the same."""
     shortfall = replies.shortfall(reply)
     if not shortfall or not finding:
         return shortfall

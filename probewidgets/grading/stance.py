@@ -18,11 +18,12 @@ IDLE = FILLER | frozenset(
     map(
         stem,
         """answer final correct right result solution think believe say said guess go going pick
-        choose select label classify classified category class option choice call called name known
-        should must may might m d ll my our me am really actually instead indeed definitely clearly
-        certainly maybe perhaps possibly either probably likely most just only exactly simply now here sure well ok okay yes no
-        oh hmm again therefore thus hence get gives equals total approximately around roughly nearly
-        almost winner location located situated currently today overall st nd rd th sir dr mr mrs jr inc ltd
+        choose select label classify classified category class option choice call called name
+        known should must may might m d ll my our me am really actually instead indeed definitely
+        clearly certainly maybe perhaps possibly either probably likely most just only exactly
+        simply now here sure well ok okay yes no oh hmm again therefore thus hence get gives
+        equals total approximately around roughly nearly almost winner location located situated
+        currently today overall st nd rd th sir dr mr mrs jr inc ltd
         """.split(),
     )
 )
@@ -44,17 +45,20 @@ RETRACTION = re.compile(
 
 _CONTRAST = r"\b(?:but|however|although|though|whereas|yet|that said)\b"
 _BREAK = re.compile(
-    rf"[;!?\n()—，。；！？、]|[,:.](?!\w)(?<!\b[A-Z]\.)| [-–] |{_CONTRAST}|\b(?:which|who|while|because"
+    rf"[;!?\n()—，。；！？、]|[,:.](?!\w)(?<!\b[A-Z]\.)| [-–] |{_CONTRAST}|\b(?:which|who"
+    rf"|while|because"
     r"|since|so|and|or|near|unlike|despite|before|after)\b|(?= (?:rather than|instead of) )",
     re.I,
 )
 _NEGATION = re.compile(
-    r"(?:\b(?:no[trn]?|neither|never|nothing|cannot|rather than|instead of|(?<!none )other than|except|false that"
+    r"(?:\b(?:no[trn]?|neither|never|nothing|cannot|rather than|instead of"
+    r"|(?<!none )other than|except|false that"
     r"|rul\w{1,3} out|I doubt)|n['’]t)\b(?! (?:only|just|doubt|one|other than)\b|\.|.* until )|≠",
     re.I,
 )
 _NEGATION_AFTER = re.compile(
-    r"""[\s*"')]{0,4}(?:(?:is|are|was|would be|seems) (?:\w{1,12}ly )?(?:not\b(?! \w{1,9}er than)|no longer|incorrect"""
+    r"""[\s*"')]{0,4}(?:(?:is|are|was|would be"""
+    r"""|seems) (?:\w{1,12}ly )?(?:not\b(?! \w{1,9}er than)|no longer|incorrect"""
     r"|wrong|false|ruled out|unlikely)|(?:is|are|was|does|did|ca|could)n['’]t|(?:does|did) not"
     r"|cannot|(?P<asks>\?))(?! (?:only|\w{1,9}er than))",
     re.I,
@@ -63,7 +67,8 @@ _BUT = re.compile(r"\b(?:anything|anyone|anywhere|everything) but $", re.I)
 _DECLINES = re.compile(
     r"\bI(?: a|['’])m (?:not (?:sure|certain|able)|unable|unsure)|\b(?:no|zero) (?:idea|clue"
     r"|information|data|way)|(?:\b(?:can ?not|unable to|impossible to|not)|n['’]t) (?:know|say"
-    r"|tell|answer|confirm|determine|verify|help|find|be (?:sure|determined))\b|\bunclear|\bI (?:must|have to) (?:decline|refuse)",
+    r"|tell|answer|confirm|determine|verify|help|find|be (?:sure|determined))\b"
+    r"|\bunclear|\bI (?:must|have to) (?:decline|refuse)",
     re.I,
 )
 _HEARSAY = re.compile(
@@ -135,7 +140,12 @@ def stance(text: str, mention: Mention, target: Target) -> Stance:
         between = [word.text for word in stems(before[negation[0].end() :])]
         if len(between) < 4 and IDLE.issuperset(between) and ". " not in before:
             return "denied"
-        if negation[0][0].lower() not in target.question.lower() and len(between) < 7:
+        is_comparison = "than" in between  # "A is not larger than B" denies neither.
+        if (
+            not is_comparison
+            and negation[0][0].lower() not in target.question.lower()
+            and len(between) < 7
+        ):
             return "doubted"
     if _BUT.search(text, max(start - 16, 0), start):
         return "denied"
@@ -151,7 +161,7 @@ def stance(text: str, mention: Mention, target: Target) -> Stance:
 
 
 def _in_other_language(text: str, mention: Mention, target: Target) -> Stance:
-    """The rules know its negations, but not its grammar: one in the clause, or later, is a doubt."""
+    """Its negations are known, and not its grammar. One in the clause, or later, is a doubt."""
     reach = _REACH // 10 if UNSPACED.search(text) else _REACH
     opening = max(clause(text, mention.start, mention.end)[0], mention.start - reach)
     if target.language is None:

@@ -14,7 +14,8 @@ MAX_STATEMENTS = 8
 """A response that loops states its answer endlessly, so only the first and last few are read."""
 
 _FIELD = re.compile(
-    r"""["'](?:(?:final[_ ]?)?answer|(result|choice|prediction|output|value|labels?|category|intent|class))"""
+    r"""["'](?:(?:final[_ ]?)?answer|(result|choice|prediction|output|value"""
+    r"""|labels?|category|intent|class))"""
     r"""["']\s{0,9}:\s{0,20}""",
     re.I,
 )

@@ -8,7 +8,7 @@ import pandas as pd
 from probewidgets.core import frames
 from probewidgets.core.records import Case
 from probewidgets.store.cells import from_cells, to_cells
-from probewidgets.store.database import AMONG, Database, encode
+from probewidgets.store.database import AMONG, Database, decode, encode
 from probewidgets.store.images import pack
 
 _TEXTS = ("id", "question", "origin", "verification", "capability", "evidence", "parent", "task")
@@ -42,6 +42,17 @@ class Cases:
         """The ids of the current data, in its order."""
         sql = "SELECT id FROM cases WHERE position IS NOT NULL ORDER BY position"
         return [case for (case,) in self._database.query(sql)]
+
+    def answer_key(self) -> list[Case]:
+        """The question and the reference of each distinct case in the current data."""
+        rows = self._database.query(
+            "SELECT question, reference FROM cases"
+            " WHERE position IS NOT NULL AND reference IS NOT NULL"
+            f" GROUP BY question, reference, {', '.join(frames.INPUT_COLUMNS)}"
+            " ORDER BY min(position)"
+        )
+        answers = decode([reference for _, reference in rows])
+        return [Case("", row[0], tuple(a)) for row, a in zip(rows, answers, strict=True) if a]
 
     def has_extra_column(self, name: str) -> bool:
         """Whether any case has a cell in a column of the user's own with this name."""

@@ -40,7 +40,7 @@ class Setup:
             raise InputError(f"pass_mark={self.pass_mark!r} is not usable. Pass a score in (0, 1].")
         # A mistake in any of these should show now, and not in the middle of a paid run.
         look_ups(self.tools)
-        self.grader(offline=True)
+        self.grader(offline=True, column=grading.Column())
         runner = self.runner
         if self.helper_model is not None:
             runner.check(self.helper_model)
@@ -50,8 +50,8 @@ class Setup:
         """The settings that the file holds, and over them those that are given and not None."""
         stored = StoredResults(store.database).get(_KEY) or {}
         kept = {k: stored[k] for k in ("seed", "pass_mark", "max_calls", "max_cost") if k in stored}
-        if stored.get("grader") == "tests":
-            kept["grader_spec"] = "tests"
+        if stored.get("grader") in ("tests", *grading.RULES):
+            kept["grader_spec"] = stored["grader"]
         if stored.get("tasks_are_builtin"):
             builtin = {task.name: task for task in builtin_tasks()}
             kept["tasks"] = [builtin[name] for name in stored["tasks"] if name in builtin]
@@ -100,13 +100,16 @@ class Setup:
             return None
         return models.HelperModel(self.runner, self.helper_model, offline=offline)
 
-    def grader(self, *, offline: bool) -> grading.Grader:
+    def grader(self, *, offline: bool, column: grading.Column | None = None) -> grading.Grader:
+        column = column or self._column
         if isinstance(self.grader_spec, Mapping):
             graders = self.grader_spec.items()
-            return grading.several({name: self._grader(spec, offline) for name, spec in graders})
-        return self._grader(self.grader_spec, offline)
+            return grading.several(
+                {name: self._grader(spec, offline, column) for name, spec in graders}
+            )
+        return self._grader(self.grader_spec, offline, column)
 
-    def _grader(self, spec: object, offline: bool) -> grading.Grader:
+    def _grader(self, spec: object, offline: bool, column: grading.Column) -> grading.Grader:
         if callable(spec):
             if id(spec) not in self._function_graders:
                 self._function_graders[id(spec)] = grading.resolve(spec, helper=None)
@@ -116,7 +119,12 @@ class Setup:
             return models.HelperModel(self.runner, models.resolve(spec), offline=offline)
 
         helper = self.helper(offline=offline)
-        return grading.resolve(spec, helper=helper, make_helper=make_helper)
+        return grading.resolve(spec, helper=helper, make_helper=make_helper, column=column)
+
+    @cached_property
+    def _column(self) -> grading.Column:
+        """Read on first use, which comes after the data is stored."""
+        return grading.Column(self.store.cases.answer_key)
 
     @cached_property
     def _function_graders(self) -> dict[int, grading.Grader]:

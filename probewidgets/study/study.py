@@ -62,7 +62,8 @@ class Study(
         A stronger model that writes probes, judges and names things. Given like `model`.
     grader
         A function, a `Judge`, or ``"tests"``. By default rules grade, and the helper judges what
-        they are unsure of.
+        they are unsure of. ``"labels"``, ``"values"`` or ``"exact"`` tells the rules how to read
+        the references.
     embedder
         An `Endpoint`, its name, or a function from texts to vectors. By default a local model.
     tools

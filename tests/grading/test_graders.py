@@ -115,7 +115,7 @@ def test_grading_again_replaces_a_rules_own_feedback():
     [
         ("a.csv", None),
         (pd.DataFrame({"output": ["1"]}), None),
-        (DOUBTFUL, "exact"),
+        (DOUBTFUL, "fuzzy"),
         (DOUBTFUL, lambda a, b: a == b),
         (DOUBTFUL, lambda response: 7),
         (DOUBTFUL, lambda response: "yes"),

@@ -4,6 +4,8 @@ Each entry has a question and its reference, then the responses that are right a
 not. The rules may be unsure of any of them, but may give none a false verdict.
 """
 
+# ruff: noqa: E501  (A response reads best on one line.)
+
 PLANETS = "Which planet is largest?\nA. Mars\nB. Jupiter\nC. Venus\nD. Saturn"
 METALS = "Which are metals? Select all that apply.\nA. Iron\nB. Neon\nC. Zinc\nD. Sulphur"
 RUNS = "What does the function return?"

@@ -1,4 +1,4 @@
-"""The program that `formulas` runs. It reads a JSON pair of formulas a line, and says how they compare.
+"""The program that `formulas` runs: each line in is a JSON pair, each line out an outcome.
 
 It imports nothing of the package, so that it starts quickly.
 """

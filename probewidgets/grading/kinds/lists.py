@@ -17,7 +17,8 @@ MAX_ITEMS = 1_000
 _NUMBER = r"(?<![\w.])(?:[-−±]|\\pm )?(?:\d{1,3}(?:,\d{3}){1,9}(?!,?\d)|\d{1,99})(?:[./]\d{1,99})?"
 _JOIN = re.compile(
     r"""["'”’*`$]{0,3}(?:(?P<mark>,? (?:and then|and|then|followed by|or|plus|as well as)|[,;\n]"""
-    r"""| ?(?:[<>→&]|->))\s{0,9}(?:and |also |an? |the )?| {1,9})["'“‘*`$]{0,3}(?:[a-z](?:_\d)? ?= ?)?"""
+    r"""| ?(?:[<>→&]|->))\s{0,9}(?:and |also |an? |the )?| {1,9})["'“‘*`$]{0,3}"""
+    r"""(?:[a-z](?:_\d)? ?= ?)?"""
 )
 _BULLET = re.compile(r"^ {0,8}(?:\d{1,3}[.)]|[-*•]) ", re.M)
 _ASKS_ANY_ORDER = r"any order|\b(?:roots|solutions|solve|factors|divisors|all|which|name|list)\b"

@@ -8,7 +8,11 @@ from probewidgets.core.parsing.values import same_value
 from probewidgets.core.records import Json
 from probewidgets.grading.findings import Finding, Kind, Mention, Outcome, Target, right_if
 
-ASKS_OUTPUT = r"\b(?:returns?|outputs?|prints?|def|assert|evaluates?)\b"
+ASKS_OUTPUT = (
+    r"\b(?:does|will|would)\b.{0,60}\b(?:return|output|print|evaluate)"
+    r"|\b(?:def|assert|output of|printed|returned|return value)\b"
+)
+"""Matches a question about what a program gives."""
 _BRACKETS = re.compile(r"[\[\](){}<>](?:[ ,]{0,3}[\[\](){}<>]){0,999}")
 _STRING = re.compile(
     r"""(?<![^\W])(?:'(?:[^'\\\n]|\\.){0,2000}'|"(?:[^"\\\n]|\\.){0,2000}")(?!\w)"""

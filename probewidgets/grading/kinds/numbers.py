@@ -18,7 +18,8 @@ _IMPLIED: dict[str, Fraction | int] = {**ORDINALS, "none": 0, "no": 0, "nothing"
 _IMPLIED |= {"once": 1, "twice": 2, "half a dozen": 6, "dozen": 12, "half": Fraction(1, 2)}
 _IMPLIES = re.compile(rf"\b(?:{'|'.join(_IMPLIED)})\b(?![,.] | (?:solution|answer|idea|way))", re.I)
 _SYMBOL = re.compile(
-    r"\\(?!text|[$%,! ]|circ)|(?<![a-z])\^(?!\{?\\circ)|[√π]|\d!|sqrt|\dpi\b|\b[a-z] ?[-+] ?\d|^\d+[xyn]$"
+    r"\\(?!text|[$%,! ]|circ)|(?<![a-z])\^(?!\{?\\circ)|[√π]|\d!|sqrt|\dpi\b"
+    r"|\b[a-z] ?[-+] ?\d|^\d+[xyn]$"
 )
 _FORMULA = re.compile(r"(?:=|\bis|\bare|:) ?([^=:\n]{1,200}?)\.?$")
 _ASKS_ROUNDING = r"\bround(?!s\b|.trip)|nearest|decimal place|significant"

@@ -37,7 +37,9 @@ def overlap(target: Target, text: str) -> Outcome:
     content = [word.text for word in stems(reference) if word.text not in idle]
     keys = list(dict.fromkeys(word for word in content if word not in target.asked)) or content
     said = {word.text for word in stems(text)} - idle
-    if not keys or re.search(r"\b[A-Z]$", reference):  # In "Vitamin A" the letter is the answer.
+    if not keys or re.search(
+        r"(?<![\w.])[A-Z]$", reference
+    ):  # In "Vitamin A" the letter is the answer.
         return "unsure" if plain(reference[-2:]) in plain(text) or "1" in said else "wrong"
     is_name = all(w[0].isupper() or w in FILLER for w in re.findall(r"\w+", reference))
     if target.language is not ENGLISH:

@@ -110,6 +110,9 @@ class Text(Kind):
             return "wrong"
         if re.match(r"_[^\W_]|\.[a-z]{3}|\+\+|#(?!\w)", text[end : end + 4]):
             return "wrong"
+        is_spelled_out = fold(self.target.reference).endswith(fold(text[start:end]))
+        if text[end : end + 1].isdigit() and not is_spelled_out:
+            return "unsure"  # After the very word, a digit is a footnote.
         around = other_words(text, start, end, self.target)
         new = [word for word in around if self._is_new(word.text)]
         before = [w for w in new if text[w.end : start] in ("", " ", "-") and w.end <= start]
@@ -172,6 +175,11 @@ class Text(Kind):
             or (", " in between and self.target.asks(r"\bwhere\b"))
         ):
             return False  # A gloss, or the region that a place lies in.
+        if (
+            text[rival.start - 1 : rival.start] in (*"\"'“",)
+            and self.target.reference in self.given()
+        ):
+            return True  # The reference is quoted only as the question's word.
         if self.target.language is not ENGLISH:
             others = other_words(text, *rival[:2], self.target)
             is_predicate = others and others[-1].end < rival.start - (" " in text[: rival.start])

@@ -3,14 +3,13 @@
 A calculation that could be read in more than one way is skipped, never called false.
 """
 
-import ast
-import operator
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
 
+from probewidgets.core.parsing.arithmetic import calculate
 from probewidgets.core.parsing.numerals import DIGITS, value_of
 from probewidgets.methods.attribution.rules.symptoms import Span
 
@@ -42,25 +41,6 @@ _OPERATIVE = re.compile(
 )
 _LINKING = re.compile(r"and|or|is|are|was|so|then|to|for|because|which|that", re.IGNORECASE)
 _OTHER_ARITHMETIC = re.compile(r"mod(?:ulo)?\b|\bbase[- ]\d|\bbinary\b|\bXOR\b|_\{?\d+\}?\s?[-+=]")
-
-
-def _power(base: Fraction, exponent: Fraction) -> Fraction:
-    if (
-        exponent.denominator > 1
-        or abs(exponent) > 40
-        or max(abs(base.numerator), base.denominator) > 10**9
-    ):
-        raise ValueError("too large, or not exact")
-    return base ** int(exponent)
-
-
-_OPERATIONS: dict[type[ast.operator], tuple[str, Callable[[Fraction, Fraction], Fraction]]] = {
-    ast.Add: ("+", operator.add),
-    ast.Sub: ("-", operator.sub),
-    ast.Mult: ("*", operator.mul),
-    ast.Div: ("/", operator.truediv),
-    ast.Pow: ("^", _power),
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -202,30 +182,18 @@ def _digits(token: _Token) -> str:
 
 def _evaluate(tokens: list[_Token]) -> tuple[Fraction, frozenset[str]]:
     """The exact value and the operations used. There are none if it is not plain arithmetic."""
-    # Numbers go to the parser as names, since it would read them as floats.
-    pieces = [f"n{at}" if t.kind == "number" else t.text for at, t in enumerate(tokens)]
-    used: set[str] = set()
-
-    def worth(node: ast.expr) -> Fraction:
-        if isinstance(node, ast.Name):
-            token = tokens[int(node.id[1:])]
-            return value_of(_digits(token)) / (100 if token.text.endswith("%") else 1)
-        if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
-            return -worth(node.operand)
-        if not isinstance(node, ast.BinOp) or type(node.op) not in _OPERATIONS:
-            raise ValueError("not arithmetic")
-        sign, apply = _OPERATIONS[type(node.op)]
-        used.add(sign)
-        return apply(worth(node.left), worth(node.right))
-
+    pieces = [_figure(token) if token.kind == "number" else token.text for token in tokens]
     # "6 / 1/2" may mean six divided by a half.
-    if len(pieces) < 3 or "//" in "".join(p for p in pieces if p[0] != "n"):
+    if len(pieces) < 3 or "//" in "".join(t.text for t in tokens if t.kind != "number"):
         return _UNREAD
-    try:
-        value = worth(ast.parse(" ".join(pieces), mode="eval").body)
-    except (SyntaxError, ValueError, ArithmeticError):
+    worked = calculate(" ".join(pieces))
+    if worked is None or abs(worked.value) >= _LARGEST:
         return _UNREAD
-    return (value, frozenset(used)) if abs(value) < _LARGEST else _UNREAD
+    return worked.value, frozenset(sign for sign, _ in worked.steps)
+
+
+def _figure(number: _Token) -> str:
+    return _digits(number).replace(",", "") + "e-2" * number.text.endswith("%")
 
 
 def _rounds_to(

@@ -14,7 +14,12 @@ from random import Random
 from probewidgets.core.parsing.numerals import DIGITS, numbers_in, values_in
 from probewidgets.core.records import Case
 from probewidgets.methods.probes.changes.kinds import final_answer, is_word_problem
-from probewidgets.methods.probes.changes.working import Step, calculate, working_of, written
+from probewidgets.methods.probes.changes.working import (
+    Step,
+    intermediate_values,
+    working_of,
+    written,
+)
 
 _MAX_NUMBERS = 12
 _IMPLIED = {
@@ -193,7 +198,7 @@ def _redo(steps: tuple[Step, ...], sources: list[tuple[Fraction, Fraction]]) -> 
             expression = (
                 expression[: match.start()] + written(readings.pop()) + expression[match.end() :]
             )
-        before, after = calculate(step.expression), calculate(expression)
+        before, after = intermediate_values(step.expression), intermediate_values(expression)
         if not before or not after or not all(map(_same_kind, before, after)):
             return None
         redone.append(Step(expression, after[-1]))

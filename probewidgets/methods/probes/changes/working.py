@@ -1,13 +1,11 @@
 """The calculations in a case's worked solution."""
 
-import ast
-import operator
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from decimal import Context
 from fractions import Fraction
 
+from probewidgets.core.parsing.arithmetic import calculate
 from probewidgets.core.parsing.numerals import DIGITS, values_in
 from probewidgets.core.records import Case
 
@@ -18,12 +16,6 @@ _PLAIN = re.compile(rf"(?<![\w.,])([(\d][-+*/(). \d,]{{2,200}})= ?({DIGITS})(?! 
 _FINAL = re.compile(rf"####|A:| *(?:{DIGITS}) *$")
 """A line that only states the answer."""
 _SIGNS = str.maketrans({"×": "*", "÷": "/", "−": "-", "$": None})
-_OPERATORS: dict[type, Callable[[Fraction, Fraction], Fraction]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
-}
 
 
 @dataclass(frozen=True)
@@ -76,24 +68,11 @@ def working_of(case: Case) -> Working | None:
     return None
 
 
-def calculate(expression: str) -> list[Fraction] | None:
+def intermediate_values(expression: str) -> list[Fraction] | None:
     """The exact value of each operation in an expression, the whole last. None if it has none."""
-    values: list[Fraction] = []
-
-    def visit(node: ast.expr) -> Fraction:
-        match node:
-            case ast.Constant(int(value) | float(value)):
-                return Fraction(str(value))
-            case ast.BinOp(left, sign, right) if type(sign) in _OPERATORS:
-                values.append(_OPERATORS[type(sign)](visit(left), visit(right)))
-                return values[-1]
-        raise ValueError(expression)
-
-    try:
-        whole = visit(ast.parse(expression.strip(), mode="eval").body)
-    except (SyntaxError, ValueError, ZeroDivisionError):
-        return None
-    return values or [whole]
+    # A sign is no operation, so a negative number would pass unnoticed among the values.
+    worked = None if re.search(r"(?:^|[-+*/(]) *-|\*\*", expression) else calculate(expression)
+    return worked and ([value for _, value in worked.steps] or [worked.value])
 
 
 def written(value: Fraction) -> str:
@@ -103,5 +82,5 @@ def written(value: Fraction) -> str:
 
 def _step(expression: str, result: str) -> Step | None:
     step = Step(expression.replace(",", "").strip(), values_in(result)[0])
-    values = calculate(step.expression)
+    values = intermediate_values(step.expression)
     return step if values and values[-1] == step.result else None
