@@ -86,7 +86,9 @@ class StudyGrader:
         attempts = self.setup.store.attempts
         waiting, cases = self._with_cases(attempts.unextracted(model, self.setup.pass_mark))
         if waiting:
-            rules = replace(self, grader=grading.resolve(None, helper=None))
+            rules = replace(
+                self, grader=grading.resolve(None, helper=None, column=self.setup.column)
+            )
             attempts.set_extracted(model, rules.mark(waiting, cases)[0])
 
     def _with_cases(

@@ -101,7 +101,7 @@ class Setup:
         return models.HelperModel(self.runner, self.helper_model, offline=offline)
 
     def grader(self, *, offline: bool, column: grading.Column | None = None) -> grading.Grader:
-        column = column or self._column
+        column = column or self.column
         if isinstance(self.grader_spec, Mapping):
             graders = self.grader_spec.items()
             return grading.several(
@@ -122,7 +122,7 @@ class Setup:
         return grading.resolve(spec, helper=helper, make_helper=make_helper, column=column)
 
     @cached_property
-    def _column(self) -> grading.Column:
+    def column(self) -> grading.Column:
         """Read on first use, which comes after the data is stored."""
         return grading.Column(self.store.cases.answer_key)
 
