@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from probewidgets.core import frames
 from probewidgets.methods.comparison.paired import Difference
 
 Outcome: TypeAlias = Literal["better", "worse", "no clear change", "untested"]
+_TELLING = ("id", "status", "response", "trace")
 
 
 @dataclass(frozen=True)
@@ -53,16 +55,39 @@ class Changes:
         return Changes(self.table.iloc[places[places >= 0]])
 
 
+class _Totals(NamedTuple):
+    """For each case: the sum of one model's scores, how many it has, and its number of attempts."""
+
+    total: np.ndarray
+    scored: np.ndarray
+    attempts: np.ndarray
+
+    @property
+    def mean(self) -> np.ndarray:
+        return np.asarray(self.total / np.where(self.scored, self.scored, np.nan))
+
+    @property
+    def lowest(self) -> np.ndarray:
+        """The mean if every missing score were 0."""
+        return np.asarray(self.total / self.attempts)
+
+    @property
+    def highest(self) -> np.ndarray:
+        """The mean if every missing score were 1."""
+        return np.asarray((self.total + self.attempts - self.scored) / self.attempts)
+
+
 class Pairing:
     """The random samples of two or more models, on the cases that all of them were asked."""
 
     def __init__(self, samples: Sequence[pd.DataFrame], pass_marks: Sequence[float]) -> None:
         self.samples, self._pass_marks = samples, pass_marks
         self.asked, self.unlike = same_cases(samples)
-        self.attempts = [rows[rows["id"].isin(self.asked)] for rows in samples]
-        self.scores = self._means("score").dropna()
-        """A row per case that every model has a score for, and a column per model."""
-        self.changes = self._changes("score")
+        places = [self.asked.get_indexer(pd.Index(rows["id"], dtype=object)) for rows in samples]
+        self.attempts = [rows[at >= 0] for rows, at in zip(samples, places, strict=True)]
+        self._places = [at[at >= 0] for at in places]
+        # `scores` has a row per case that every model has a score for, and a column per model.
+        self.scores, self.changes = self._compared("score")
 
     @cached_property
     def flips(self) -> "pd.Series[str]":
@@ -82,46 +107,47 @@ class Pairing:
         shared = [
             c for c in frames.metric_columns(self.samples[0]) if all(c in s for s in self.samples)
         ]
-        return {
-            column.removeprefix(frames.METRIC): (
-                self._means(column).dropna(),
-                self._changes(column),
-            )
-            for column in shared
-        }
+        return {column.removeprefix(frames.METRIC): self._compared(column) for column in shared}
 
     def share_with(self, *statuses: str) -> Changes:
         """The changes in the share of a case's attempts that have one of these statuses."""
-        marked = [rows.assign(share=rows["status"].isin(statuses) * 1.0) for rows in self.attempts]
-        first, last = (self._by_case(marked[at], "share")["mean"] for at in (0, -1))
-        return Changes(pd.DataFrame(dict.fromkeys(("seen", "lowest", "highest"), last - first)))
+        first, last = (
+            self._totals(at, self.attempts[at]["status"].isin(statuses)) for at in (0, -1)
+        )
+        change = last.mean - first.mean
+        return Changes(
+            pd.DataFrame(dict.fromkeys(("seen", "lowest", "highest"), change), self.asked)
+        )
 
-    def _by_case(self, rows: pd.DataFrame, column: str) -> pd.DataFrame:
-        grouped = rows[column].groupby(rows["id"].astype(object), sort=False)
-        return grouped.agg(["mean", "sum", "count", "size"]).reindex(self.asked)
+    def _totals(self, model: int, values: "pd.Series[Any]") -> _Totals:
+        scores, places = values.to_numpy(float), self._places[model]
+        weights = (np.nan_to_num(scores), ~np.isnan(scores), None)
+        return _Totals(*(np.bincount(places, each, len(self.asked)) for each in weights))
 
-    def _means(self, column: str) -> pd.DataFrame:
-        means = [self._by_case(rows, column)["mean"] for rows in self.attempts]
-        return pd.concat(means, axis=1, ignore_index=True)
-
-    def _changes(self, column: str) -> Changes:
-        first, last = (self._by_case(self.attempts[at], column) for at in (0, -1))
-        seen = (last["mean"] - first["mean"]).where(self._means(column).notna().all(axis=1))
-        lowest = last["sum"] / last["size"] - 1 + (first["count"] - first["sum"]) / first["size"]
-        highest = 1 - (last["count"] - last["sum"]) / last["size"] - first["sum"] / first["size"]
-        table = pd.DataFrame({"seen": seen, "lowest": lowest, "highest": highest}).round(9)
-        neither = self.asked[(first["count"] + last["count"] == 0).to_numpy()]
-        table.loc[self._unchanged(neither), ["lowest", "highest"]] = 0.0
-        return Changes(table)
+    def _compared(self, column: str) -> tuple[pd.DataFrame, Changes]:
+        """Each model's score on the cases that all have one for, and the changes."""
+        totals = [self._totals(at, rows[column]) for at, rows in enumerate(self.attempts)]
+        means = np.column_stack([each.mean for each in totals])
+        scored, first, last = ~np.isnan(means).any(axis=1), totals[0], totals[-1]
+        matters = ~self.asked.isin(self._unchanged(self.asked[first.scored + last.scored == 0]))
+        table = {
+            "seen": np.where(scored, means[:, -1] - means[:, 0], np.nan),
+            "lowest": matters * (last.lowest - first.highest),
+            "highest": matters * (last.highest - first.lowest),
+        }
+        changes = Changes(pd.DataFrame(table, self.asked).round(9))
+        return pd.DataFrame(means[scored], self.asked[scored]), changes
 
     def _unchanged(self, ids: pd.Index) -> list[str]:
         """Of cases that neither model has a score for, those that no verdict could tell apart.
 
         Either both gave the same responses, or there is nothing to grade them by.
         """
+        if ids.empty:
+            return []
         said: list[dict[str, set[object]]] = [{}, {}]
         for seen, rows in zip(said, (self.attempts[0], self.attempts[-1]), strict=True):
-            for row in frames.rows_of(rows[rows["id"].isin(ids)]):
+            for row in frames.rows_of(rows[rows["id"].isin(ids)].filter(_TELLING)):
                 gradable = row["status"] != "unscored"
                 response = (row.get("response", object()), str(row.get("trace")))
                 seen.setdefault(row["id"], set()).add(response if gradable else None)

@@ -25,29 +25,35 @@ def definitions_in(workspace: Workspace, state: State) -> dict[Definition, str]:
 def findings_of(workspace: Workspace, state: State, defined: Mapping[Definition, str]) -> Findings:
     """A model's modes and failures. `defined` has the definitions of every model compared."""
     # A card that blames the test says nothing of a model, so it is neither fixed nor new.
-    headings = _pinned_headings(state)
-    modes = [_mode(card, headings) for card in state.active if card.basis != "test"]
+    pinned = _pinned_mechanisms(state)
+    modes = [_mode(card, pinned) for card in state.active if card.basis != "test"]
     return Findings(modes, [*_by_clues(state), *_by_definitions(workspace, state, defined)])
 
 
-def _pinned_headings(state: State) -> dict[str, Heading]:
+def _pinned_mechanisms(state: State) -> dict[str, Hashable]:
     """What each edited mode stood for, also one that has since been merged into another."""
     effects = (Effect.model_validate(e.effect) for e in state.entries if e.kind.startswith(PREFIX))
-    return {id: pin.heading for each in effects for id, pin in (each.pins | each.starts).items()}
+    pins = {id: pin for each in effects for id, pin in (each.pins | each.starts).items()}
+    failures = state.evidence.failures
+    return {
+        id: _mechanism(pin.heading, [failures[key] for key in pin.members if key in failures])
+        for id, pin in pins.items()
+    }
 
 
-def _mode(mode: Card, headings: Mapping[str, Heading]) -> Mode:
+def _mechanism(heading: Heading, members: Sequence[evidence.Failure]) -> Hashable:
+    if heading.basis == "experiment":  # It was not made on the other models, so cases must match.
+        return None
+    task = members[0].attempt.case.task if members else None
+    return heading.cause or (heading.clue and (task, heading.clue))
+
+
+def _mode(mode: Card, pinned: Mapping[str, Hashable]) -> Mode:
     card, cases = mode._card, {failure.attempt.case.id for failure in mode._members}
-    heading, task = card.heading, mode._members[0].attempt.case.task
-    mechanism: Hashable = heading.cause or (heading.clue and (task, heading.clue))
-    if mode.basis == "experiment":  # It was not made on the other models, so cases must match it.
-        mechanism = None
     # A merged card stands for each mode that went into it.
-    absorbed = [headings[id] for id in card.absorbed if id in headings]
-    clues = {heading.clue for heading in absorbed}
-    merged: set[Hashable] = {heading.cause for heading in absorbed if heading.cause}
-    merged |= {each for f in mode._members if clues for each in _slips(f) if each[1] in clues}
-    return Mode(mode.id, mode.name, cases, mechanism, card.pinned, merged if mechanism else set())
+    parts = [_mechanism(card.heading, mode._members), *map(pinned.get, card.absorbed)]
+    mechanism, *merged = [*dict.fromkeys(filter(None, parts))] or [None]
+    return Mode(mode.id, mode.name, cases, mechanism, card.pinned, set(merged))
 
 
 def _slips(failure: evidence.Failure) -> list[tuple[str | None, str]]:
