@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-import httpx2  # noqa: F401 - imported ahead of the clock, as `openai` is for Inspect
+import openai.resources  # noqa: F401 - imported ahead of the clock, as it is for Inspect
 import pandas as pd
 from slow_server import slow_server, traffic
 

@@ -10,7 +10,8 @@ from probewidgets.core.paths import output_path
 from probewidgets.core.records import Json, Reply, Request
 from probewidgets.core.wording import counted
 from probewidgets.errors import InputError, ProbeWarning
-from probewidgets.models.complaints import complaint_of
+from probewidgets.models.complaints import OUT_OF_TOKENS, complaint_of
+from probewidgets.models.completions import CUT_OFF_COMPLETION
 from probewidgets.models.model import Answer, Model, Setback, without_secrets
 from probewidgets.models.runner import Runner
 from probewidgets.models.served import ServedModel
@@ -148,9 +149,11 @@ def _rows(path: Path) -> Iterator[Json]:
 
 def _completion(row: Json) -> Json:
     body = dig(row, "response", "body")
-    if row.get("error") or dig(row, "response", "status_code") not in (200, "200", None):
-        raise Setback("rejected", f"Failed in the batch: {complaint_of(row.get('error') or body)}")
-    return body
+    if not row.get("error") and dig(row, "response", "status_code") in (200, "200", None):
+        return body
+    if OUT_OF_TOKENS.search(complaint := complaint_of(row.get("error") or body)):
+        return CUT_OFF_COMPLETION
+    raise Setback("rejected", f"Failed in the batch: {complaint}")
 
 
 class _Leftovers(Model):

@@ -17,9 +17,15 @@ TOO_LONG = re.compile(
     r"|maximum (input|allowed|batch)",
     re.IGNORECASE,
 )
+OUT_OF_TOKENS = re.compile(
+    r"could not finish the (message|tool call)|(max_\w*tokens|output limit) was reached",
+    re.IGNORECASE,
+)
+"""An error that stands for a reply which was cut off at the token limit, and is paid for."""
 _SPENT = re.compile(
     r"insufficient[_ ](quota|credit|balance|funds)|credit balance|billing_hard_limit"
-    r"|budget_exceeded",
+    r"|budget_exceeded|(reached|exceeded|hit) .{0,40}(usage|spend|spending) (limit|cap)"
+    r"|key limit exceeded|used all available credits",
     re.IGNORECASE,
 )
 _BAD_KEY = re.compile(r"invalid_api_key|api[_ ]key[_ ](not valid|invalid)", re.IGNORECASE)

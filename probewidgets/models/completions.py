@@ -26,9 +26,15 @@ _HARMONY = re.compile(
 )
 """gpt-oss's two channels, with and without their special tokens."""
 _HARMONY_START = re.compile(r"analysis(?=[A-Z])|<\|channel\|>analysis<\|message\|>")
+_THINKING_ALOUD = re.compile(
+    r"(?:Okay|Alright|Hmm), (?:so|let|I|the|we)\b|We need to |The user (?:is ask|ask|want)"
+    r"|Let me think|(?:Here's a )?[Tt]hinking [Pp]rocess"
+)
+"""How reasoning models begin to think. It matters only in a reply that was cut off."""
+CUT_OFF_COMPLETION = {"choices": [{"finish_reason": "length"}]}
 
 
-def reply_of(body: Json) -> Reply:
+def reply_of(body: Json, *, thinks_first: bool = False) -> Reply:
     """The reply in a completion. Raises `Setback` if there is none."""
     choice = dig(body, "choices", 0)
     message, reason = dig(choice, "message"), dig(choice, "finish_reason")
@@ -53,7 +59,7 @@ def reply_of(body: Json) -> Reply:
         input_tokens=input_tokens,
         output_tokens=output_tokens,
     )
-    reply = thinking_apart(reply)
+    reply = thinking_apart(reply, thinks_first=thinks_first)
     if calls := _calls(message):
         turn = {"role": "assistant", "content": reply.text, "tool_calls": calls}
         reply = replace(reply, trace=(decode_message(turn),))
@@ -62,8 +68,16 @@ def reply_of(body: Json) -> Reply:
     return storable(reply)
 
 
-def thinking_apart(reply: Reply) -> Reply:
-    """Move leading thinking to the reasoning. Thinking that never ends was cut off."""
+def opens_with_thinking(body: Json) -> bool:
+    """Whether a completion shows that the model's chat template opens `<think>` for it."""
+    return _only_closes(text_of(dig(body, "choices", 0, "message", "content")))
+
+
+def thinking_apart(reply: Reply, *, thinks_first: bool = False) -> Reply:
+    """Move leading thinking to the reasoning. Thinking that never ends was cut off.
+
+    `thinks_first` says that the model is known to start thinking with no opening tag.
+    """
     text = reply.text.lstrip()
     if channels := _HARMONY.fullmatch(text):
         thought, answer = (
@@ -77,10 +91,18 @@ def thinking_apart(reply: Reply) -> Reply:
     if text.startswith("<think>"):
         cut_off = replace(reply, truncated=reply.truncated or not closed)
         return _split(cut_off, thought.removeprefix("<think>"), answer)
-    # Some chat templates open the block themselves, so that only its end is in the reply.
-    if closed and "<think>" not in thought and not answer.startswith((" ", "`", '"', "'")):
+    if _only_closes(text):
         return _split(reply, thought, answer)
+    untagged = reply.truncated and not reply.reasoning and not closed
+    if untagged and (thinks_first or _THINKING_ALOUD.match(text)):
+        return _split(reply, text, "")
     return reply
+
+
+def _only_closes(text: str) -> bool:
+    """A tag that a space or a quotation mark follows is only mentioned."""
+    thought, closed, answer = text.partition("</think>")
+    return bool(closed) and "<think>" not in thought and not answer.startswith(tuple(" `\"'.,"))
 
 
 def _split(reply: Reply, thought: str, answer: str) -> Reply:

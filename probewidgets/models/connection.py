@@ -1,4 +1,4 @@
-"""HTTP to an OpenAI-compatible server, or to whichever of its replicas is up."""
+"""Requests to an OpenAI-compatible server, or to whichever of its replicas is up."""
 
 import json
 import os
@@ -7,15 +7,17 @@ import threading
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from probewidgets.core.nested import dig
 from probewidgets.core.records import Json
 from probewidgets.errors import ModelError
-from probewidgets.models.clients import Clients
+from probewidgets.models import client
 from probewidgets.models.complaints import complaint_of, triage
 from probewidgets.models.completions import amount
 from probewidgets.models.endpoint import (
+    DEFAULT_TIMEOUT,
     PROVIDERS,
     Endpoint,
     addresses_of,
@@ -24,7 +26,6 @@ from probewidgets.models.endpoint import (
 )
 from probewidgets.models.model import Setback, without_secrets
 
-MAX_BODY_BYTES = 32_000_000
 REST_SECONDS = 5.0
 """How long a replica that failed is passed over."""
 _PARTLY_HIDDEN_KEY = re.compile(r"[\w-]{0,12}\*{4,}[\w-]{0,8}")
@@ -37,18 +38,12 @@ class _Replica:
     resting_until: float = 0.0
     under_way: int = 0
     last_used: float = 0.0
-
-    def url(self, path: str) -> str:
-        parts = urlsplit(self.address)
-        return parts._replace(path=parts.path.rstrip("/") + path).geturl()
+    openai: Any = None
+    """Its client, once the connection is open."""
 
 
 class Connection:
-    """Makes one try at each request, and turns whatever goes wrong into a `Setback` or error.
-
-    It uses a plain HTTP client. OpenAI's own reads an error's body with no limit on size or time,
-    sends OpenAI's environment variables to any server, and is slow to import.
-    """
+    """Makes one try at each request, and turns whatever goes wrong into a `Setback` or error."""
 
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
@@ -57,25 +52,25 @@ class Connection:
         self.addresses = [public_address(replica.address) for replica in self._replicas]
         self._who = f"{endpoint.name} at {', '.join(self.addresses)}"
         if self._provider is None and endpoint.name.partition("/")[0] in PROVIDERS:
-            self._who += " (with base_url, the name is sent prefix and all)"
-        variable = f"Set {self._provider.key_variable} or pass" if self._provider else "Pass"
+            self._who += " (with base_url or client, the name is sent prefix and all)"
+        variable = f"Set {self._provider.key_variables[0]} or pass" if self._provider else "Pass"
         self._key_hint = f"{variable} pw.Endpoint(..., api_key=...)"
+        if endpoint.client is not None:
+            self._key_hint = "Check the key of the client that you passed"
         self._lock = threading.Lock()
         self._secrets: set[str] = set()
-        self._headers: dict[str, str] = {}
-        self._clients = Clients(endpoint.timeout)
+        self._headers: dict[str, str | None] = {}
 
     def open(self) -> None:
         """Find the key, afresh for each run, so that setting it mends a run that had none."""
         provider = self._provider
-        usual = os.environ.get(provider.key_variable, "") if provider else ""
+        variables = provider.key_variables if provider else ()
+        usual = next(filter(None, map(os.environ.get, variables)), "")
         key = (self._endpoint.api_key or usual).strip()
         if not key and provider and provider.hosted and self.addresses == [provider.address]:
             raise ModelError(f"{self._endpoint.name} needs an API key. {self._key_hint}.")
-        variables = provider.header_variables if provider else {}
         headers = {
-            "authorization": f"Bearer {key or 'none'}",
-            **{name: os.environ[v] for name, v in variables.items() if os.environ.get(v)},
+            **({"authorization": f"Bearer {key}"} if key else {}),
             **{name.lower(): text.strip() for name, text in self._endpoint.headers.items()},
         }
         if not all(text.isascii() and text.isprintable() for text in (*headers, *headers.values())):
@@ -90,10 +85,23 @@ class Connection:
         with self._lock:
             # A placeholder such as "x" is no secret, and hiding it would garble every message.
             self._secrets = self._secrets | {secret for secret in secrets if len(secret) >= 6}
-            self._headers = {"content-type": "application/json", **headers}
-            self._clients.prepare()
+            for replica in self._replicas:
+                replica.openai = replica.openai or self._client_for(replica.address)
+            self._headers = {**dict.fromkeys(self._unwanted_headers()), **headers}
 
-    def post(self, path: str, body: Json) -> Json:
+    def _client_for(self, address: str) -> Any:
+        if self._endpoint.client is None:
+            return client.own_client(address, self._endpoint.timeout)
+        return client.adopted(self._endpoint.client)
+
+    def _unwanted_headers(self) -> list[str]:
+        if self._endpoint.client is not None:
+            return []
+        if provider_of(self._endpoint) == "openai":
+            return ["authorization"]
+        return ["authorization", *client.headers_from_environment(self._replicas[0].openai)]
+
+    def post(self, route: client.Route, body: Json) -> Json:
         """The JSON that a server answers. A replica that does no work on it is passed over."""
         untried = list(self._replicas)
         refusals: dict[str, Setback | ModelError] = {}
@@ -101,7 +109,7 @@ class Connection:
             replica = self._choose(untried)
             untried.remove(replica)
             try:
-                return self._exchange(replica.url(path), body)
+                return self._exchange(replica, route, body)
             except (Setback, ModelError) as error:
                 kind = error.kind if isinstance(error, Setback) else "fatal"
                 if kind not in ("rejected", "unfit"):
@@ -124,8 +132,20 @@ class Connection:
             best.under_way, best.last_used = best.under_way + 1, now
             return best
 
-    def _exchange(self, url: str, body: Json) -> Json:
-        status, headers, text = self._fetch(url, json.dumps(body).encode())
+    def _exchange(self, replica: _Replica, route: client.Route, body: Json) -> Json:
+        timeout = self._endpoint.timeout
+        exchange = client.Exchange(self._headers, timeout)
+        # A user's client keeps its own time-out, unless the endpoint was given one.
+        overridden = self._endpoint.client is not None and timeout != DEFAULT_TIMEOUT
+        client.send(
+            replica.openai, route, body, exchange, **({"timeout": timeout} if overridden else {})
+        )
+        if unseen := {key for key in exchange.credentials if len(key) >= 6} - self._secrets:
+            with self._lock:
+                self._secrets = self._secrets | unseen
+        if exchange.status is None:
+            raise self._broken(exchange)
+        status, headers, text = exchange.status, exchange.reply_headers, exchange.text
         try:
             answer = json.loads(text)
         except (ValueError, RecursionError):
@@ -142,51 +162,34 @@ class Connection:
             raise self._refusal(status if 400 <= status < 600 else 500, holder, headers)
         return answer
 
-    def _fetch(self, url: str, content: bytes) -> tuple[int, Mapping[str, str], str]:
-        """The status, headers and body of a reply, within the limits on size and time."""
-        import httpx2
-
-        deadline, body = time.monotonic() + self._endpoint.timeout, bytearray()
-        try:
-            with (
-                self._clients.borrowed(url) as client,
-                client.stream("POST", url, content=content, headers=self._headers) as reply,
-            ):
-                for chunk in reply.iter_bytes():
-                    body += chunk
-                    if len(body) > MAX_BODY_BYTES:
-                        too_large = f"The reply is too large: over {MAX_BODY_BYTES:,} bytes."
-                        raise Setback("oversize", too_large)
-                    if time.monotonic() > deadline:
-                        raise self._late()
-                return reply.status_code, reply.headers, body.decode(errors="replace")
-        except httpx2.RequestError as error:
-            failure = self._broken(error)
-        # Raised out here, so that the library's error, which holds the key, is not chained to it.
-        raise failure
-
     def _refusal(self, status: int, body: Json, headers: Mapping[str, str]) -> Exception:
         """The error for a status and its body, less any key that the server quotes."""
         complaint = without_secrets(complaint_of(body), self._secrets)
         complaint = _PARTLY_HIDDEN_KEY.sub("[hidden]", complaint)
         return triage(status, complaint, headers, who=self._who, key_hint=self._key_hint)
 
-    def _broken(self, cause: Exception) -> Setback | ModelError:
-        import httpx2
-
+    def _broken(self, exchange: client.Exchange) -> Setback | ModelError:
+        """The library's own error holds the key, so it is described and not chained."""
+        failure = exchange.failure
+        if isinstance(failure, Setback):
+            return Setback(failure.kind, str(failure))
+        # By name, because openai 2 is built on httpx and openai 3 on httpx2.
+        causes = [failure, failure and failure.__cause__]
+        kinds = {kind.__name__ for cause in causes for kind in type(cause).__mro__}
+        cause = causes[1] or failure
         reason = without_secrets(f"{type(cause).__name__}: {cause}", self._secrets)
-        if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
+        if kinds & {"ConnectError", "ConnectTimeout", "ProxyError"}:
             return Setback(
                 "unreachable",
                 f"{self._who} cannot be reached ({reason}). Start the server or check its address, "
                 "then run this again. Answers so far are stored.",
             )
-        if isinstance(cause, httpx2.LocalProtocolError):
+        if "LocalProtocolError" in kinds:
             return ModelError(f"No request to {self._who} can be sent ({reason}). Check headers=.")
-        if isinstance(cause, httpx2.TimeoutException):
-            return self._late()
-        return Setback("lost", f"The connection was cut ({reason}).")
-
-    def _late(self) -> Setback:
-        seconds = self._endpoint.timeout
-        return Setback("lost", f"No reply within {seconds:g} s. Endpoint(timeout=...) allows more.")
+        if "TimeoutException" in kinds:
+            return exchange.late()
+        if kinds & {"RequestError", "APIConnectionError"}:
+            return Setback("lost", f"The connection was cut ({reason}).")
+        return ModelError(
+            f"The client for {self._who} sent no request ({reason}). Check its sign-in."
+        )

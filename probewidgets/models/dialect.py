@@ -14,10 +14,20 @@ CEILING = 8192
 _LOWEST_CEILING = 1024
 _LIMITS = ("max_tokens", "max_completion_tokens")
 _NAMED = re.compile(
-    r"\b(max_tokens|max_completion_tokens|temperature|top_p|seed|stop|system|encoding_format"
-    r"|response_format|json_schema|json_object)\b",
+    r"\b(max_tokens|max_completion_tokens|temperature|top_p|seed|stop|system|encoding_format)\b",
     re.IGNORECASE,
 )
+_ABOUT_FORMAT = re.compile(
+    r"response.format|output.format|schema|json.(object|mode)|structured.output", re.IGNORECASE
+)
+_FORMATS = {
+    "schema": "",
+    "strict schema": "the schema is sent as strict",
+    "JSON mode": "the schema is not enforced",
+    "prompt": "JSON mode is not used",
+}
+"""Ways to ask for JSON, the strongest first, each with the words for having fallen back to it."""
+_LIMITS_ON_VALUES = re.compile(r"(exclusiveM|m)(in|ax)(imum|Length|Items)|multipleOf|default")
 _REFUSED = re.compile(
     r"support|unknown|unrecogni[sz]ed|unexpected|not (permitted|allowed|enabled|available)"
     r"|unavailable|deprecated|invalid (schema|param)|cannot both",
@@ -35,6 +45,7 @@ class Dialect:
         """What was adapted, in words."""
         self._limit_name = limit_name
         self._renamed = False
+        self._format = "schema"
         self._dropped: set[str] = set()
         self._lock = threading.Lock()
 
@@ -43,8 +54,8 @@ class Dialect:
         body = {name: value for name, value in wanted.items() if name not in self._dropped}
         if limit := body.pop("max_tokens", self.ceiling if ceiling else None):
             body[self._limit_name] = limit
-        if "response_format" in body and "json_schema" in self._dropped:
-            body["response_format"] = {"type": "json_object"}
+        if (asked := body.pop("response_format", None)) and self._format != "prompt":
+            body["response_format"] = _in_format(asked, self._format)
         if "system" in self._dropped:
             body["messages"] = _without_system(body["messages"])
         return body
@@ -65,6 +76,9 @@ class Dialect:
                     return None
                 self.ceiling //= 2
                 return self._note(f"replies are limited to {self.ceiling} tokens")
+            # Whatever the wording, since every reply is validated anyway.
+            if "response_format" in sent and _ABOUT_FORMAT.search(complaint):
+                return self._weaken_format(sent["response_format"], complaint)
             if not (bad_value or _REFUSED.search(complaint)):
                 return None
             return next(filter(None, (self._mend(name, sent, complaint) for name in names)), None)
@@ -80,14 +94,19 @@ class Dialect:
                 return None
             self._dropped.add(name)
             return self._note("the system prompt is sent in the first user turn", complaint)
-        if name in ("response_format", "json_schema", "json_object") and "response_format" in sent:
-            enforced = sent["response_format"]["type"] == "json_schema"
-            self._dropped.add("json_schema" if enforced else "response_format")
-            return self._note("the schema is not enforced" if enforced else "JSON mode is not used")
         if name not in sent:
             return None
         self._dropped.add(name)
         return self._note(f"{name} is not sent", None if name == "encoding_format" else complaint)
+
+    def _weaken_format(self, sent: Json, complaint: str) -> Setback:
+        if "json_schema" not in sent:
+            self._format = "prompt"
+        elif self._format == "schema" and "strict" in complaint:
+            self._format = "strict schema"
+        else:
+            self._format = "JSON mode"
+        return self._note(_FORMATS[self._format])
 
     def _note(self, change: str, complaint: str | None = None) -> Setback:
         """Record a change. One that can alter the answers comes with words to warn the user in."""
@@ -95,6 +114,28 @@ class Dialect:
         return Setback(
             "adapted", f"{change}, as the server refused it ({complaint})" if complaint else ""
         )
+
+
+def _in_format(asked: Json, form: str) -> Json:
+    if form == "schema" or "json_schema" not in asked:
+        return asked
+    if form == "JSON mode":
+        return {"type": "json_object"}
+    named = asked["json_schema"]
+    return asked | {"json_schema": named | {"strict": True, "schema": _strict(named.get("schema"))}}
+
+
+def _strict(schema: Json) -> Json:
+    """As strict mode takes it: every field required, no further ones, and no limits on values."""
+    if isinstance(schema, list):
+        return list(map(_strict, schema))
+    if not isinstance(schema, dict):
+        return schema
+    strict = {k: _strict(v) for k, v in schema.items() if not _LIMITS_ON_VALUES.fullmatch(k)}
+    if fields := schema.get("properties"):
+        fields = {name: _strict(field) for name, field in fields.items()}
+        strict |= {"properties": fields, "required": list(fields), "additionalProperties": False}
+    return strict
 
 
 def _without_system(messages: Json) -> Json:

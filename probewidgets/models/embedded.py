@@ -71,7 +71,10 @@ class EmbeddedModel(Model):
             )
             answered = self._load().generate(list(alike.values()), settings)
             replies.update(zip(alike, answered, strict=True))
-        return [Answer(thinking_apart(replies[row]), 0.0) for row in prompts]
+        return [
+            Answer(thinking_apart(replies[row], thinks_first=_opens_thinking(prompt)), 0.0)
+            for row, prompt in prompts.items()
+        ]
 
     def _load(self) -> engine.Engine:
         self._engine = self._engine or engine.load(self._source, self._version)
@@ -97,3 +100,9 @@ class EmbeddedModel(Model):
                 f"for {longest:,} with this model. Shorten it, or put the model on a server."
             )
         return tokens
+
+
+def _opens_thinking(prompt: list[str] | Reply) -> bool:
+    """Whether the chat template ends the prompt inside a block of thinking."""
+    ending = "".join(prompt[-6:]) if isinstance(prompt, list) else ""
+    return "<think>" in ending and "</think>" not in ending

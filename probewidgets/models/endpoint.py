@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
 from urllib.parse import urlsplit
 
 from probewidgets.core.records import Json
@@ -17,29 +18,41 @@ class Provider:
 
     address: str
     address_variable: str
-    key_variable: str
+    key_variables: tuple[str, ...]
     concurrency: int
-    hosted: bool
-    """Whether it is a paid service that needs a key, as opposed to the user's own server."""
-    header_variables: Mapping[str, str] = field(default_factory=dict)
-    """Headers that are sent if these environment variables are set."""
+    seller: str | None
+    """For a paid service, which needs a key: its name in the price list."""
+
+    @property
+    def hosted(self) -> bool:
+        return self.seller is not None
 
 
 PROVIDERS = {
     "openai": Provider(
-        "https://api.openai.com/v1",
-        "OPENAI_BASE_URL",
-        "OPENAI_API_KEY",
-        16,
-        True,
-        {"openai-organization": "OPENAI_ORG_ID", "openai-project": "OPENAI_PROJECT_ID"},
+        "https://api.openai.com/v1", "OPENAI_BASE_URL", ("OPENAI_API_KEY",), 16, "openai"
+    ),
+    "anthropic": Provider(
+        "https://api.anthropic.com/v1", "ANTHROPIC_BASE_URL", ("ANTHROPIC_API_KEY",), 8, "anthropic"
+    ),
+    "gemini": Provider(
+        "https://generativelanguage.googleapis.com/v1beta/openai",
+        "GEMINI_BASE_URL",
+        ("GEMINI_API_KEY", "GOOGLE_API_KEY"),
+        8,
+        "google",
     ),
     "openrouter": Provider(
-        "https://openrouter.ai/api/v1", "OPENROUTER_BASE_URL", "OPENROUTER_API_KEY", 16, True
+        "https://openrouter.ai/api/v1",
+        "OPENROUTER_BASE_URL",
+        ("OPENROUTER_API_KEY",),
+        16,
+        "openrouter",
     ),
-    "ollama": Provider("http://localhost:11434/v1", "OLLAMA_HOST", "OLLAMA_API_KEY", 4, False),
-    "vllm": Provider("http://localhost:8000/v1", "VLLM_BASE_URL", "VLLM_API_KEY", 32, False),
+    "ollama": Provider("http://localhost:11434/v1", "OLLAMA_HOST", ("OLLAMA_API_KEY",), 4, None),
+    "vllm": Provider("http://localhost:8000/v1", "VLLM_BASE_URL", ("VLLM_API_KEY",), 32, None),
 }
+DEFAULT_TIMEOUT = 300
 _OWN_FIELDS = ("model", "messages", "stream", "n", "max_tokens", "max_completion_tokens")
 
 
@@ -50,18 +63,21 @@ class Endpoint:
     Parameters
     ----------
     name
-        With `base_url`, the model's name exactly as that server knows it. Otherwise
-        ``openai/``, ``openrouter/``, ``ollama/`` or ``vllm/`` and the name, or ``local/`` and a
-        Hugging Face id or a folder.
+        With `base_url` or `client`, the model's name exactly as that server knows it. Otherwise
+        ``openai/``, ``anthropic/``, ``gemini/``, ``openrouter/``, ``ollama/`` or ``vllm/`` and the
+        name, or ``local/`` and a Hugging Face id or a folder.
     base_url
         The server's address, usually ending in ``/v1``, or a list of its replicas' addresses.
     api_key
         Defaults to the provider's usual environment variable. A `base_url` gets only a key
         that is passed here. Keys are never stored.
+    client
+        Your own ``openai.OpenAI`` or ``openai.AzureOpenAI``, in place of `base_url` and `api_key`.
     concurrency
         The most requests in flight. It is lowered for a while when the server is busy.
     system, template
-        A system prompt, and a text in which ``{question}`` stands for the question.
+        A system prompt, and a text in which ``{question}`` stands for the question and
+        ``{name}`` for the cell in any other column but the reference.
     temperature, top_p, max_tokens, seed, stop
         Sampling settings. Those left out are the server's. The embedded model is greedy and
         stops at 256 tokens unless told otherwise.
@@ -83,6 +99,7 @@ class Endpoint:
     _: KW_ONLY
     base_url: str | Sequence[str] | None = None
     api_key: str | None = None
+    client: Any = None
     concurrency: int | None = None
     system: str | None = None
     template: str | None = None
@@ -94,7 +111,7 @@ class Endpoint:
     extra: Mapping[str, Json] = field(default_factory=dict)
     headers: Mapping[str, str] = field(default_factory=dict)
     price: tuple[float, float] | None = None
-    timeout: float = 300
+    timeout: float = DEFAULT_TIMEOUT
     retries: int = 4
     batch_size: int | None = None
 
@@ -130,16 +147,19 @@ class Endpoint:
 
 def provider_of(endpoint: Endpoint) -> str | None:
     """The prefix that says where the model is, or None for a server named by its address."""
-    return endpoint.name.partition("/")[0] if endpoint.base_url is None else None
+    by_prefix = endpoint.base_url is None and endpoint.client is None
+    return endpoint.name.partition("/")[0] if by_prefix else None
 
 
 def served_name(endpoint: Endpoint) -> str:
     """The model's name without the provider's prefix."""
-    return endpoint.name.partition("/")[2] if endpoint.base_url is None else endpoint.name
+    return endpoint.name if provider_of(endpoint) is None else endpoint.name.partition("/")[2]
 
 
 def addresses_of(endpoint: Endpoint) -> list[str]:
     """The address of each replica, as given, secrets and all."""
+    if endpoint.client is not None:
+        return [str(endpoint.client.base_url)]
     if endpoint.base_url is not None:
         return [endpoint.base_url] if isinstance(endpoint.base_url, str) else [*endpoint.base_url]
     prefix = endpoint.name.partition("/")[0]
@@ -151,6 +171,8 @@ def addresses_of(endpoint: Endpoint) -> list[str]:
         port = "" if "://" in address or parts.port else ":11434"
         path = parts.path.rstrip("/").removesuffix("/v1")
         address = f"{parts.scheme}://{parts.netloc}{port}{path}/v1"
+    if prefix == "anthropic":  # Anthropic's own client takes this variable without the /v1.
+        address = address.rstrip("/").removesuffix("/v1") + "/v1"
     _check_address(provider.address_variable, address)
     return [address]
 
@@ -159,6 +181,11 @@ def public_address(address: str) -> str:
     """An address without the user name, password and query, which may hold keys."""
     parts = urlsplit(address)
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"
+
+
+def is_openai(address: str) -> bool:
+    """Whether it is OpenAI's own service, in any region."""
+    return f".{urlsplit(address).hostname}".endswith(".api.openai.com")
 
 
 def sampling_of(endpoint: Endpoint) -> dict[str, Json]:
@@ -184,7 +211,9 @@ def settings_of(endpoint: Endpoint) -> dict[str, Json]:
 def _check_place(endpoint: Endpoint) -> None:
     if not isinstance(endpoint.name, str) or not endpoint.name:
         raise InputError(f"name={endpoint.name!r} is not usable. Pass the model's name as text.")
-    if endpoint.base_url is not None:
+    if endpoint.client is not None:
+        _check_client(endpoint)
+    elif endpoint.base_url is not None:
         for address in addresses_of(endpoint) or [""]:
             _check_address("base_url", address)
     elif provider_of(endpoint) not in (*PROVIDERS, "local") or not served_name(endpoint):
@@ -193,6 +222,18 @@ def _check_place(endpoint: Endpoint) -> None:
             f"{', '.join(f'{prefix}/' for prefix in PROVIDERS)} or local/, or name its server: "
             f'pw.Endpoint({endpoint.name!r}, base_url="http://.../v1").'
         )
+
+
+def _check_client(endpoint: Endpoint) -> None:
+    import openai
+
+    if not isinstance(endpoint.client, openai.OpenAI):
+        raise InputError(
+            f"client is a {type(endpoint.client).__name__}. Pass an openai.OpenAI or AzureOpenAI, "
+            "and not their async forms. For any other client, pass a function that calls it."
+        )
+    if endpoint.base_url is not None or endpoint.api_key is not None:
+        raise InputError("A client has its own address and key. Leave out base_url and api_key.")
 
 
 def _check_secrets(endpoint: Endpoint) -> None:

@@ -1,5 +1,6 @@
 """Batched generation on the CPU, with CTranslate2."""
 
+import importlib
 import json
 import math
 import os
@@ -46,15 +47,27 @@ def load(source: str, version: str) -> "Engine":
         return engine
 
 
+def _import_engine() -> Any:
+    """CTranslate2, with two settings that it reads from the environment."""
+    # Each step copies the keys and values. Without a cache of blocks to copy them into, a large
+    # batch spends half its time in page faults.
+    os.environ.setdefault("CT2_CPU_ALLOCATOR_CACHE_MB", "384")
+    # OpenMP's threads wait for each other after every operation. By default they spin, and on a
+    # busy machine that takes the processor from the very thread that they are waiting for.
+    chosen = "OMP_WAIT_POLICY" in os.environ
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    try:
+        return importlib.import_module("ctranslate2")
+    finally:
+        if not chosen:  # It is read on loading, and the user's other libraries keep their default.
+            del os.environ["OMP_WAIT_POLICY"]
+
+
 class Engine:
     """One loaded model."""
 
     def __init__(self, source: str) -> None:
-        # Each step copies the keys and values. Without a cache of blocks to copy them into, a large
-        # batch spends half its time in page faults.
-        os.environ.setdefault("CT2_CPU_ALLOCATOR_CACHE_MB", "384")
-        import ctranslate2
-
+        ctranslate2 = _import_engine()
         config = json.loads(required_file(source, "config.json").read_bytes())
         conversion.check_loadable(source, config)
         self.format = ChatFormat(source, config)

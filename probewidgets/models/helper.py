@@ -1,20 +1,18 @@
 """The stronger model, asked for replies that are validated against a schema."""
 
-import json
-import re
-from collections.abc import Iterator, Sequence
-from contextlib import closing, suppress
+from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
+from functools import lru_cache
+from typing import Any
 
 from probewidgets.core.messages import Content, Message
 from probewidgets.core.ports import Shape
 from probewidgets.core.records import Case, Json, Reply, Request, Unreadable
+from probewidgets.grading.failed_calls import is_failed_call
+from probewidgets.models.json_replies import objects_in, with_schema_keys
 from probewidgets.models.model import Model
 from probewidgets.models.runner import Runner
-
-_MAX_OBJECTS = 50
-"""How many places in one reply are tried as the start of its JSON."""
-_OPENING = re.compile(r'\{\s*+["}]')
 
 
 class HelperModel:
@@ -38,7 +36,7 @@ class HelperModel:
         temperature: float | None = None,
     ) -> list[Shape | Unreadable]:
         """A validated reply for each prompt, in order. Raises `CapReached` or `ModelError`."""
-        schema = shape.model_json_schema()
+        schema = _schema_of(shape)
 
         turns = [Message("user", prompt) for prompt in prompts]
 
@@ -68,6 +66,11 @@ class HelperModel:
             self._runner.run(self.model, requests, role=role, offline=self._offline)
         ) as run:
             replies = dict(pair for arrived in run for pair in arrived)
+        # A function may return a failed call's message in place of raising it.
+        failed = [at for at, r in replies.items() if is_failed_call(Case("", ""), r.text.strip())]
+        if failed and not self._offline:
+            self._runner.ledger.forget([self.model.key(requests[at]) for at in failed])
+        replies |= {at: Reply(error=replies[at].text) for at in failed}
         return [replies[index] for index in range(len(requests))]
 
 
@@ -78,9 +81,11 @@ def read(reply: Reply, shape: type[Shape]) -> Shape | Unreadable:
     if reply.error is not None:
         return Unreadable(f"the call failed: {reply.error}")
     reason = None
-    for found in reversed(list(_objects(reply.text))):
+    for found in reversed(list(objects_in(reply.text))):
         try:
-            return shape.model_validate(found)
+            return shape.model_validate(with_schema_keys(found, _schema_of(shape)))
+        except RecursionError:
+            reason = reason or "it is nested too deeply"
         except ValidationError as error:
             faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:3])
             reason = reason or f"it does not fit the schema ({'; '.join(faults)})"
@@ -89,16 +94,6 @@ def read(reply: Reply, shape: type[Shape]) -> Shape | Unreadable:
     return Unreadable(reason or "it holds no JSON object", reply.text)
 
 
-def _objects(text: str) -> Iterator[Json]:
-    """The outermost JSON objects in a text, leaving out drafts in a block of thinking."""
-    if text.lstrip().startswith("<think>"):
-        text = text.partition("</think>")[2]
-    decoder = json.JSONDecoder(strict=False)
-    end = 0
-    for _ in range(_MAX_OBJECTS):
-        if not (opening := _OPENING.search(text, end)):
-            return
-        end = opening.end()
-        with suppress(ValueError, RecursionError):
-            found, end = decoder.raw_decode(text, opening.start())
-            yield found
+@lru_cache(maxsize=64)
+def _schema_of(shape: Any) -> Json:
+    return shape.model_json_schema()

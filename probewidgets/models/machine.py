@@ -5,6 +5,7 @@ from pathlib import Path
 
 from probewidgets.errors import ModelError
 from probewidgets.models.model import without_secrets
+from probewidgets.models.network import check_certificate_paths
 
 
 def cache_folder() -> Path:
@@ -34,9 +35,12 @@ def model_file(source: str, name: str) -> Path | None:
     try:
         if (cached := try_to_load_from_cache(source, name)) is not None:
             return Path(cached) if isinstance(cached, str) else None
+        check_certificate_paths()
         return Path(hf_hub_download(source, name))
     except RemoteEntryNotFoundError:
         return None
+    except ModelError:
+        raise
     except Exception as error:  # The hub's client lets through errors of several libraries.
         cause = without_secrets(f"{type(error).__name__}: {error}").splitlines()[0]
         raise ModelError(

@@ -85,6 +85,11 @@ class Model(ABC):
         """The model and its settings, for a report. Holds no secret."""
 
     @property
+    def price_confirmed(self) -> bool:
+        """False while `highest_cost` rests on a list price that no bill has borne out yet."""
+        return True
+
+    @property
     def batch_size(self) -> int:
         """How many requests keep the model busy."""
         return self.concurrency * self.group

@@ -188,6 +188,8 @@ class _Run:
         # Bookings stay counted if the process is killed, so under a cap few are made ahead.
         capped = self._buffer.max_calls is not None or self._buffer.max_cost is not None
         window = self._limiter.window(32 if capped else 256)
+        if self._buffer.max_cost is not None and not self._model.price_confirmed:
+            window = 1
         room = (window - len(self.jobs)) * self._model.group - len(self._later)
         if self._short_at == self._buffer.closings and not self._buffer.idle:
             return

@@ -1,25 +1,28 @@
 """Models on an OpenAI-compatible server."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from probewidgets.core.messages import calls_in
 from probewidgets.core.nested import dig
 from probewidgets.core.records import Json, Request, digest
-from probewidgets.models import prices
-from probewidgets.models.completions import amount, reply_of, tokens_of
+from probewidgets.models import completions, prices
+from probewidgets.models.client import Route
+from probewidgets.models.complaints import OUT_OF_TOKENS
 from probewidgets.models.connection import Connection
 from probewidgets.models.dialect import Dialect
 from probewidgets.models.endpoint import (
     PROVIDERS,
     Endpoint,
+    is_openai,
     provider_of,
     sampling_of,
     served_name,
     settings_of,
 )
 from probewidgets.models.model import Answer, Model, Setback
+from probewidgets.models.overflow import dropped_prompt
 from probewidgets.models.prompting import chat_of
 
 
@@ -33,7 +36,7 @@ class OnServer(Model):
         self.connection = Connection(endpoint)
         self._prices = prices.Prices(endpoint)
         # OpenAI has retired the older name, which other servers need, as some ignore the newer.
-        at_openai = self.connection.addresses == [PROVIDERS["openai"].address]
+        at_openai = all(map(is_openai, self.connection.addresses))
         self._dialect = Dialect("max_completion_tokens" if at_openai else "max_tokens")
         self.name = name or endpoint.name
         settings = digest(settings_of(endpoint), dict(endpoint.extra))
@@ -56,30 +59,25 @@ class OnServer(Model):
             **{name: value for name, value in more.items() if value},
         }
 
+    @property
+    def price_confirmed(self) -> bool:
+        return self._prices.confirmed
+
     def prepare(self) -> None:
         self.connection.open()
 
-    def _post(self, path: str, wanted: Json, *, ceiling: bool = False) -> Json:
+    def _post(self, route: Route, wanted: Json, *, ceiling: bool = False) -> Json:
         body = self._dialect.spell(wanted, ceiling=ceiling)
         try:
-            return self.connection.post(path, body)
+            return self.connection.post(route, body)
         except Setback as setback:
             if setback.kind != "rejected":
                 raise
+            if route == "chat" and OUT_OF_TOKENS.search(str(setback)):
+                return completions.CUT_OFF_COMPLETION
             raise (
                 self._dialect.adapt(wanted, body, str(setback), ceiling=ceiling) or setback
             ) from None
-
-    def _cost(
-        self, body: Json, bound: Callable[[], tuple[int, int]], *, batch: bool = False
-    ) -> float | None:
-        """What the server says a call cost, or its tokens at the price, or else a bound on that."""
-        if self._endpoint.price is None and (billed := amount(body, "usage", "cost")) is not None:
-            return billed
-        if not any(tokens := tokens_of(body)):
-            return self._prices.cost(*bound())
-        cached = amount(body, "usage", "prompt_tokens_details", "cached_tokens")
-        return self._prices.cost(*tokens, cached=int(cached or 0), batch=batch)
 
 
 class ServedModel(OnServer):
@@ -89,15 +87,19 @@ class ServedModel(OnServer):
         super().__init__(endpoint, name)
         self.system, self.template = endpoint.system, endpoint.template
         self._sampling = sampling_of(endpoint)
+        self._thinks_first = False
 
     @property
     def needs_ceiling(self) -> bool:
         """Whether nothing that the user set bounds the cost of a reply."""
-        return "max_tokens" not in self._sampling and self._prices.cost(0, 1000) != 0
+        return "max_tokens" not in self._sampling and self._prices.highest(0, 1000) != 0
 
     def highest_cost(self, request: Request) -> float | None:
-        longest = self._sampling.get("max_tokens", self._dialect.ceiling)
-        return self._prices.cost(self._most_input(request), longest)
+        return self._prices.highest(self._most_input(request), self._most_output)
+
+    @property
+    def _most_output(self) -> int:
+        return int(self._sampling.get("max_tokens", self._dialect.ceiling))
 
     def _most_input(self, request: Request) -> int:
         # Further fields may be put into the prompt, and so may a system prompt of the server's own.
@@ -110,7 +112,10 @@ class ServedModel(OnServer):
 
     def answer(self, request: Request, completion: Json, *, batch: bool = False) -> Answer:
         """The reply in a completion, and its cost. Raises `Setback` if there is none."""
-        reply = reply_of(completion)
+        self._thinks_first |= completions.opens_with_thinking(completion)
+        reply = completions.reply_of(completion, thinks_first=self._thinks_first)
+        if error := dropped_prompt(request, reply.input_tokens, ollama=self._is_ollama(completion)):
+            reply = replace(reply, error=error)
         if reply.trace and not (reply.text or request.tools):
             # With tools in `extra`, a grader function finds the calls in the response.
             calls = dig(completion, "choices", 0, "message", "tool_calls")
@@ -118,18 +123,23 @@ class ServedModel(OnServer):
 
         def bound() -> tuple[int, int]:
             written = [reply.text, reply.reasoning or "", *map(str, calls_in(reply.trace))]
-            return self._most_input(request), prices.most_tokens(*written)
+            most = self._most_output if reply.truncated else prices.most_tokens(*written)
+            return self._most_input(request), most
 
-        return Answer(reply, self._cost(completion, bound, batch=batch))
+        return Answer(reply, self._prices.charge(completion, bound, batch=batch))
+
+    def _is_ollama(self, completion: Json) -> bool:
+        signed = dig(completion, "system_fingerprint") == "fp_ollama"
+        return signed or provider_of(self._endpoint) == "ollama"
 
     def send(self, requests: Sequence[Request], *, capped: bool) -> list[Answer]:
         (request,) = requests
         ceiling = capped and self.needs_ceiling
-        completion = self._post("/chat/completions", self._wanted(request), ceiling=ceiling)
+        completion = self._post("chat", self._wanted(request), ceiling=ceiling)
         try:
             answer = self.answer(request, completion)
         except Setback as setback:
-            billed = any(tokens_of(completion))
+            billed = any(completions.tokens_of(completion))
             raise Setback("lost" if billed else setback.kind, str(setback)) from None
         if ceiling and answer.reply.truncated:
             # The limit is ours, so the model is not blamed, and the stump is not replayed.

@@ -50,13 +50,13 @@ class ServedEmbeddings(OnServer):
             ]
 
     def highest_cost(self, request: Request) -> float | None:
-        return self._prices.cost(most_tokens(*request.inputs.values()), 0)
+        return self._prices.highest(most_tokens(*request.inputs.values()), 0)
 
     def send(self, requests: Sequence[Request], *, capped: bool) -> list[Answer]:
         (request,) = requests
         texts = [text.strip() or "." for text in request.inputs.values()]  # Blanks are refused.
         wanted = {"model": served_name(self._endpoint), "input": texts, "encoding_format": "float"}
-        body = self._post("/embeddings", wanted | dict(self._endpoint.extra))
+        body = self._post("embeddings", wanted | dict(self._endpoint.extra))
         rows = dig(body, "data")
         if not isinstance(rows, list) or len(rows) != len(texts):
             raise Setback("fault", f"The server's reply does not hold {len(texts)} embeddings.")
@@ -65,7 +65,7 @@ class ServedEmbeddings(OnServer):
         keys = list(request.inputs)
         vectors = packed(self.name, keys, [dig(row, "embedding") for row in rows])
         self._vector_store.add_vectors(self.identity, vectors)
-        cost = self._cost(body, lambda: (most_tokens(*texts), 0))
+        cost = self._prices.charge(body, lambda: (most_tokens(*texts), 0))
         return [Answer(Reply(input_tokens=tokens_of(body)[0]), cost)]
 
     def _smaller(self, request: Request, error: str) -> list[Request]:

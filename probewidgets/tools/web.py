@@ -1,18 +1,27 @@
 """Look-up on the web: a MediaWiki such as Wikipedia, or a SearXNG server."""
 
 import json
+import os
+import threading
+import time
 
 from probewidgets.core.records import Json
-from probewidgets.errors import ProbeError
+from probewidgets.errors import ModelError, ProbeError
+from probewidgets.models.complaints import retry_after
+from probewidgets.models.network import http_client
 from probewidgets.tools.documents import passages_of
+from probewidgets.version import __version__
 
 WIKIPEDIA = "https://en.wikipedia.org/w/api.php"
 MAX_REPLY = 5 * 2**20
 _SECONDS = 20
-_HEADERS = {"User-Agent": "probewidgets (language model evaluation)"}
+_TRIES = 4
+_USUAL_WAIT = 5.0
+_LONGEST_WAIT = 120.0
 _ADVICE = {
     403: " A SearXNG server needs json among the search formats in its settings.yml.",
-    429: " It is limiting requests: try again later.",
+    429: " It is limiting requests. Set PROBEWIDGETS_CONTACT to your e-mail address, for which"
+    " Wikipedia allows more, or try again later.",
 } | dict.fromkeys((301, 302, 303, 307, 308), " Redirects are not followed: pass the final address.")
 
 
@@ -23,6 +32,7 @@ class _Service:
         self.name, self._address = name, address
         # Derivations of one question often send the same query.
         self._found: dict[str, list[tuple[str, str]]] = {}
+        self._one_at_a_time = threading.Lock()
 
     def __call__(self, query: str) -> list[tuple[str, str]]:
         if query not in self._found:
@@ -39,24 +49,43 @@ class _Service:
         raise NotImplementedError
 
     def _get(self, path: str = "", **parameters: str | int) -> Json:
+        """The JSON at a path. When the service says that it is busy, this waits as it asks."""
+        with self._one_at_a_time:
+            for tried in range(1, _TRIES + 1):
+                status, asked, body = self._fetch(self._address + path, parameters)
+                wait = asked or _USUAL_WAIT * tried
+                busy = status == 429 or (status == 503 and asked is not None)
+                if not busy or tried == _TRIES or wait > _LONGEST_WAIT:
+                    break
+                time.sleep(wait)
+        if not 200 <= status < 300:
+            raise ProbeError(f"{self._address} answered {status}.{_ADVICE.get(status, '')}")
+        return json.loads(body[:MAX_REPLY])
+
+    def _fetch(self, url: str, parameters: Json) -> tuple[int, float | None, bytearray]:
+        """The status, the seconds that the service asks us to wait, and the start of the body."""
         import httpx2
 
-        url, body = self._address + path, bytearray()
+        body = bytearray()
         try:
-            # It follows no redirect, so queries go only to the address that the user named.
-            with httpx2.stream(
-                "GET", url, params=parameters, headers=_HEADERS, timeout=_SECONDS
-            ) as reply:
-                if not reply.is_success:
-                    advice = _ADVICE.get(reply.status_code, "")
-                    raise ProbeError(f"{self._address} answered {reply.status_code}.{advice}")
-                for chunk in reply.iter_bytes():
+            with (
+                http_client(url, _SECONDS) as client,
+                client.stream("GET", url, params=parameters, headers=_headers()) as reply,
+            ):
+                for chunk in reply.iter_bytes() if reply.is_success else ():
                     body += chunk
                     if len(body) > MAX_REPLY:
                         break
-        except (httpx2.RequestError, httpx2.InvalidURL) as error:
+                return reply.status_code, retry_after(reply.headers), body
+        except (httpx2.RequestError, httpx2.InvalidURL, ModelError) as error:
             raise ProbeError(f"{self._address} cannot be reached: {error}") from error
-        return json.loads(body[:MAX_REPLY])
+
+
+def _headers() -> dict[str, str]:
+    """Wikipedia allows ten requests a minute to a client that names nobody to contact."""
+    contact = " ".join(os.environ.get("PROBEWIDGETS_CONTACT", "").split())
+    about = contact.encode("ascii", "ignore").decode() or "language model evaluation"
+    return {"User-Agent": f"probewidgets/{__version__} ({about})"}
 
 
 class Wiki(_Service):

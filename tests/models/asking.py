@@ -25,6 +25,13 @@ def ask(runner, spec, texts, *, into=None, **options):
     return [replies[index] for index in range(len(texts))]
 
 
+def put(runner, spec, *cases):
+    model = resolve(spec)
+    run = runner.run(model, [model.request(case) for case in cases], role="model")
+    replies = dict(pair for arrived in run for pair in arrived)
+    return [replies[at] for at in range(len(cases))]
+
+
 def calls(ledger):
     return sum(row.calls for row in ledger.spending())
 

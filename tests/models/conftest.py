@@ -12,8 +12,8 @@ from tests.models.scripted import ScriptedServer
 def quick_retries_and_no_real_keys(monkeypatch):
     monkeypatch.setattr(rate_limiter, "FIRST_WAIT", 0.002)
     for provider in PROVIDERS.values():
-        monkeypatch.delenv(provider.key_variable, raising=False)
-        monkeypatch.delenv(provider.address_variable, raising=False)
+        for variable in (*provider.key_variables, provider.address_variable):
+            monkeypatch.delenv(variable, raising=False)
 
 
 @pytest.fixture

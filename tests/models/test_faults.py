@@ -11,7 +11,7 @@ from email.utils import format_datetime
 import pytest
 
 from probewidgets.errors import CapReached, ModelError, ProbeWarning
-from probewidgets.models import Endpoint, Runner, connection, resolve
+from probewidgets.models import Endpoint, Runner, client, resolve
 from probewidgets.models.complaints import retry_after
 from probewidgets.models.runner import MAX_FAILURES
 from tests.models.asking import ask, calls, cost, questions
@@ -79,7 +79,7 @@ def test_a_body_that_unpacks_past_the_limit_is_refused_and_paid_for_once(runner,
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    assert "over 32,000,000 bytes" in reply.error and peak < 3 * connection.MAX_BODY_BYTES
+    assert "over 32,000,000 bytes" in reply.error and peak < 3 * client.MAX_BODY_BYTES
     assert (len(server.calls), cost(runner.ledger)) == (1, pytest.approx(0.1))
 
 

@@ -43,6 +43,9 @@ def test_a_function_gets_the_prompt_with_the_schema_and_is_replayed(runner):
         pytest.param(r"\frac{1}{2} + " * 40 + '{"number": 3}', id="after much maths"),
         '{"number": 9} No, wait: {"number": 3} {"other": 1}',
         '\ufeff{"number": 3, "note": "two\nlines"}',
+        '{"number": 9} No, wait: {"number": 3, "more": [1, 2,],}',
+        "{'number': 3}",
+        '{"Number": 3}',
     ],
 )
 def test_json_is_found_where_a_server_ignores_the_schema(text):
@@ -63,6 +66,20 @@ def test_an_unreadable_reply_keeps_its_text_and_says_why(reply, reason):
     result = read(reply, Count)
     assert reason in result.reason
     assert result.text == reply.text
+
+
+@pytest.mark.parametrize("ending", ["}", ",}"])
+def test_latex_in_a_field_is_kept_as_it_was_written(ending):
+    note = r"\(\frac{1}{2} \times \sqrt{4}\) \neq \underline{2}"
+    text = rf'{{"NOTE": "{note}\nand \\pi \"so\"", "number": 1{ending}'
+    assert read(Reply(text), Count) == Count(number=1, note=f'{note}\nand \\pi "so"')
+
+
+def test_a_failed_calls_message_is_not_kept_as_the_helpers_reply(runner):
+    replies = iter(["Error: 429 Too Many Requests", '{"number": 1}'])
+    helper = HelperModel(runner, resolve(lambda prompt: next(replies)))
+    assert "429" in helper.ask(["a"], Count)[0].reason
+    assert helper.ask(["a"], Count) == [Count(number=1)]
 
 
 @given(st.text(), st.integers(), st.text())

@@ -32,7 +32,7 @@ def test_by_default_only_the_question_is_sent(runner, serve):
     assert call.headers["content-type"] == "application/json"
     assert call.body == {
         "model": "scripted",
-        "messages": [{"role": "user", "content": "2+2 \ud800?"}],
+        "messages": [{"role": "user", "content": "2+2 ??"}],
     }
     assert runner.ledger.spending() == [Spending("model", "scripted", 1, 10, 5, None)]
 
@@ -65,6 +65,8 @@ def test_keys_and_pace_do_not_change_the_identity(serve):
     [
         ("openai", "OPENAI_BASE_URL"),
         ("openrouter", "OPENROUTER_BASE_URL"),
+        ("anthropic", "ANTHROPIC_BASE_URL"),
+        ("gemini", "GEMINI_BASE_URL"),
         ("vllm", "VLLM_BASE_URL"),
         ("ollama", "OLLAMA_HOST"),
     ],
@@ -89,6 +91,8 @@ def test_a_missing_key_is_an_error_that_names_its_variable():
 def test_what_is_meant_for_openai_goes_to_no_other_server(runner, serve, monkeypatch):
     for name in ("API_KEY", "ORG_ID", "PROJECT_ID"):
         monkeypatch.setenv(f"OPENAI_{name}", KEY)
+    monkeypatch.setenv("OPENAI_ADMIN_KEY", KEY)
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", f"X-Gateway: {KEY}\nAuthorization: {KEY}")
     server = serve(lambda call: "ok")
     ask(runner, server.endpoint(), ["a"])
     assert KEY not in json.dumps(server.calls[0].headers)
@@ -249,9 +253,9 @@ def test_list_prices_apply_with_cached_tokens_and_hidden_reasoning(runner, serve
     usage["prompt_tokens_details"] = {"cached_tokens": 600}
     server = serve(lambda call: Response({**completion().body, "usage": usage}))
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
-    ask(runner, "openai/gpt-5-mini", ["a"])
+    ask(runner, "openai/gpt-6-luna", ["a"])
     used = Usage(input_tokens=1000, cache_read_tokens=600, output_tokens=100)
-    assert cost(runner.ledger) == pytest.approx(float(calc_price(used, "gpt-5-mini").total_price))
+    assert cost(runner.ledger) == pytest.approx(float(calc_price(used, "gpt-6-luna").total_price))
 
 
 def test_the_cost_that_a_server_reports_is_used(runner, serve):
@@ -268,7 +272,7 @@ def test_a_server_that_reports_no_usage_does_not_slip_under_the_cap(ledger, serv
     assert 0 < calls(ledger) <= 10
 
 
-@pytest.mark.parametrize("name", ["ollama/qwen3:4b", "vllm/m", "local/org/m", "openai/gpt-5-mini"])
+@pytest.mark.parametrize("name", ["ollama/qwen3:4b", "vllm/m", "local/org/m", "openai/gpt-6-luna"])
 def test_own_servers_and_listed_models_pass_the_price_check(ledger, name):
     Runner(ledger, max_cost=1).check(resolve(name))
 

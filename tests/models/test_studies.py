@@ -51,7 +51,7 @@ def batch(serve, monkeypatch, tmp_path):
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
 
     def study(max_tokens=50, **caps):
-        model = pw.Endpoint("openai/gpt-5-mini", max_tokens=max_tokens)
+        model = pw.Endpoint("openai/gpt-6-luna", max_tokens=max_tokens)
         return pw.Study(DATA, model=model, path=tmp_path / "s.study", **caps)
 
     yield study
@@ -64,7 +64,7 @@ def output_for(path):
     for line in reversed(path.read_text().splitlines()):
         request = json.loads(line)
         assert (request["method"], request["url"]) == ("POST", "/v1/chat/completions")
-        assert request["body"]["model"] == "gpt-5-mini"
+        assert request["body"]["model"] == "gpt-6-luna"
         body = completion(solve(request["body"]["messages"][-1]["content"])).body
         response = {"status_code": 200, "body": body}
         rows.append({"custom_id": request["custom_id"], "response": response, "error": None})
@@ -85,7 +85,7 @@ def test_a_batch_comes_back_into_the_study_once_and_at_the_batch_price(batch, tm
     study = batch(max_calls=3)
     for _ in range(2):
         assert list(study.read_batch(output)["status"]) == ["correct"] * 8
-    listed = calc_price(Usage(input_tokens=80, output_tokens=40), "gpt-5-mini").total_price
+    listed = calc_price(Usage(input_tokens=80, output_tokens=40), "gpt-6-luna").total_price
     assert spent(study) == [(8, pytest.approx(float(listed) / 2))]
     assert len(study.evaluate(budget=8).to_frame()) == 8
     assert batch().write_batch(tmp_path / "rest.jsonl") == 4

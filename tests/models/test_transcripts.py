@@ -1,12 +1,10 @@
 """Images, passages, tools and columns on their way to endpoints and functions."""
 
-import io
 import json
 import warnings
 from dataclasses import replace
 
 import pandas as pd
-import PIL.Image
 import pytest
 from pydantic import BaseModel
 
@@ -15,42 +13,9 @@ from probewidgets.core.messages import Attachment, Image, Message, ToolCall
 from probewidgets.core.records import Case, Unreadable
 from probewidgets.errors import CapReached, InputError, ProbeWarning
 from probewidgets.models import HelperModel, Runner, batch_files, resolve
-from tests.models.asking import calls, cost
+from tests.models.asking import calls, cost, put
+from tests.models.cases import CALL, TOOL, TURNS, WHOLE, picture
 from tests.models.scripted import completion, failure
-
-
-def picture(side=8):
-    file = io.BytesIO()
-    PIL.Image.new("1", (side, side)).save(file, "PNG")
-    return Image.of_bytes(file.getvalue(), "image/png")
-
-
-TOOL = {"type": "function", "function": {"name": "find", "parameters": {"type": "object"}}}
-CALL = {"id": "c1", "type": "function", "function": {"name": "find", "arguments": '{"n": 7}'}}
-TURNS = (
-    Message("system", "Be kind."),
-    Message("user", "Find it."),
-    Message("assistant", tool_calls=(ToolCall("find", "{}"),)),
-    Message("tool", "found"),
-    Message("user"),
-)
-WHOLE = Case(
-    "1",
-    "Where?",
-    ("there",),
-    TURNS,
-    passages=("First.", "Second."),
-    images=(picture(),),
-    tools=(TOOL,),
-    extra={"tier": "gold"},
-)
-
-
-def put(runner, spec, *cases):
-    model = resolve(spec)
-    run = runner.run(model, [model.request(case) for case in cases], role="model")
-    replies = dict(pair for arrived in run for pair in arrived)
-    return [replies[at] for at in range(len(cases))]
 
 
 def test_an_endpoint_and_a_batch_file_get_the_whole_case(runner, serve, tmp_path):
