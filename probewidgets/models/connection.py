@@ -1,12 +1,14 @@
 """Requests to an OpenAI-compatible server, or to whichever of its replicas is up."""
 
 import json
+import math
 import os
 import re
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import cycle
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -28,6 +30,8 @@ from probewidgets.models.model import Setback, without_secrets
 
 REST_SECONDS = 5.0
 """How long a replica that failed is passed over."""
+_REQUESTS_A_CLIENT = 16
+"""A client looks over all of its connections for each request, so many need several clients."""
 _PARTLY_HIDDEN_KEY = re.compile(r"[\w-]{0,12}\*{4,}[\w-]{0,8}")
 
 
@@ -38,8 +42,8 @@ class _Replica:
     resting_until: float = 0.0
     under_way: int = 0
     last_used: float = 0.0
-    openai: Any = None
-    """Its client, once the connection is open."""
+    clients: Iterator[Any] | None = None
+    """Taken in turn. None until the connection is open."""
 
 
 class Connection:
@@ -59,9 +63,10 @@ class Connection:
             self._key_hint = "Check the key of the client that you passed"
         self._lock = threading.Lock()
         self._secrets: set[str] = set()
+        self._unwanted_headers: list[str] = []
         self._headers: dict[str, str | None] = {}
 
-    def open(self) -> None:
+    def open(self, concurrency: int) -> None:
         """Find the key, afresh for each run, so that setting it mends a run that had none."""
         provider = self._provider
         variables = provider.key_variables if provider else ()
@@ -86,20 +91,18 @@ class Connection:
             # A placeholder such as "x" is no secret, and hiding it would garble every message.
             self._secrets = self._secrets | {secret for secret in secrets if len(secret) >= 6}
             for replica in self._replicas:
-                replica.openai = replica.openai or self._client_for(replica.address)
-            self._headers = {**dict.fromkeys(self._unwanted_headers()), **headers}
+                replica.clients = replica.clients or cycle(self._clients(replica, concurrency))
+            self._headers = {**dict.fromkeys(self._unwanted_headers), **headers}
 
-    def _client_for(self, address: str) -> Any:
-        if self._endpoint.client is None:
-            return client.own_client(address, self._endpoint.timeout)
-        return client.adopted(self._endpoint.client)
-
-    def _unwanted_headers(self) -> list[str]:
+    def _clients(self, replica: _Replica, concurrency: int) -> list[Any]:
         if self._endpoint.client is not None:
-            return []
-        if provider_of(self._endpoint) == "openai":
-            return ["authorization"]
-        return ["authorization", *client.headers_from_environment(self._replicas[0].openai)]
+            return [client.adopted(self._endpoint.client)]
+        count = math.ceil(concurrency / len(self._replicas) / _REQUESTS_A_CLIENT)
+        clients = [client.own_client(replica.address, self._endpoint.timeout) for _ in range(count)]
+        self._unwanted_headers = ["authorization"]  # Our clients hold only a placeholder.
+        if provider_of(self._endpoint) != "openai":
+            self._unwanted_headers += client.headers_from_environment(clients[0])
+        return clients
 
     def post(self, route: client.Route, body: Json) -> Json:
         """The JSON that a server answers. A replica that does no work on it is passed over."""
@@ -133,13 +136,13 @@ class Connection:
             return best
 
     def _exchange(self, replica: _Replica, route: client.Route, body: Json) -> Json:
+        assert replica.clients, "The connection is not open."
         timeout = self._endpoint.timeout
         exchange = client.Exchange(self._headers, timeout)
         # A user's client keeps its own time-out, unless the endpoint was given one.
         overridden = self._endpoint.client is not None and timeout != DEFAULT_TIMEOUT
-        client.send(
-            replica.openai, route, body, exchange, **({"timeout": timeout} if overridden else {})
-        )
+        options = {"timeout": timeout} if overridden else {}
+        client.send(next(replica.clients), route, body, exchange, **options)
         if unseen := {key for key in exchange.credentials if len(key) >= 6} - self._secrets:
             with self._lock:
                 self._secrets = self._secrets | unseen

@@ -64,7 +64,7 @@ class OnServer(Model):
         return self._prices.confirmed
 
     def prepare(self) -> None:
-        self.connection.open()
+        self.connection.open(self.concurrency)
 
     def _post(self, route: Route, wanted: Json, *, ceiling: bool = False) -> Json:
         body = self._dialect.spell(wanted, ceiling=ceiling)

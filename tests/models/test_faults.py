@@ -66,7 +66,7 @@ def test_an_outage_in_the_middle_stops_the_run(runner, serve):
     server = serve(lambda call: "ok" if call.number < 5 else failure(500, "Down."))
     with pytest.raises(ModelError, match="Down"):
         ask(runner, server.endpoint(retries=0, concurrency=2), questions(500))
-    assert len(server.calls) < 3 * MAX_FAILURES
+    assert MAX_FAILURES < len(server.calls) < 300  # Up to 256 calls are booked ahead.
 
 
 @pytest.mark.parametrize("status", [200, 500])
