@@ -13,19 +13,19 @@ from probewidgets.models.prompting import NEVER_GIVEN, chat_of, turns_of
 
 FROM_TURNS = ("messages", "images")
 """The arguments that are read from a request's turns. All others are in its `inputs`."""
+_ANY_NUMBER = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
 
 
 def further_parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
     """The required parameters after the first, which takes the question whatever its name."""
     try:
-        parameters = list(inspect.signature(function).parameters.values())[1:]
+        signature = inspect.signature(function, follow_wrapped=False)
+        if any(p.kind in _ANY_NUMBER for p in signature.parameters.values()):
+            signature = inspect.signature(function)  # A decorator that passes its arguments on.
     except (TypeError, ValueError):  # Many built-in functions have no signature.
         return []
-    required = [
-        p
-        for p in parameters
-        if p.default is p.empty and p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)
-    ]
+    further = list(signature.parameters.values())[1:]
+    required = [p for p in further if p.default is p.empty and p.kind not in _ANY_NUMBER]
     if hidden := [p.name for p in required if p.name in NEVER_GIVEN]:
         raise InputError(
             f"The function asks for `{hidden[0]}`, but a model is never given the right answer. "

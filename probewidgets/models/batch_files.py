@@ -78,7 +78,7 @@ def _affordable(runner: Runner, model: ServedModel, requests: Sequence[Request])
         )
     if runner.max_calls is None and runner.max_cost is None:
         return len(requests)
-    costs = [model.highest_cost(request) for request in requests]
+    costs = [model.highest_cost(request, batch=True) for request in requests]
     tickets = runner.ledger.reserve(
         "model", model.name, costs, max_calls=runner.max_calls, max_cost=runner.max_cost
     )

@@ -32,7 +32,7 @@ _BAD_KEY = re.compile(r"invalid_api_key|api[_ ]key[_ ](not valid|invalid)", re.I
 _NEVER_FITS = re.compile(
     r"request too large|too large to process|context (length|size)", re.IGNORECASE
 )
-_PART = r"(?:image|vision|multi-?modal|audio|\btool)"
+_PART = r"(?:image|\bvision|multi-?modal|audio|\btool)"
 _NOT_TAKEN = (
     r"(?:not? (?:\w+ )?support|unsupported|only supported|no endpoints found|unknown variant)"
 )

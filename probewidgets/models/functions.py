@@ -130,13 +130,15 @@ class FunctionModel(Model):
         turns = prompting.conversation(case, self.system, self.template, add_passages=bare_model)
         names = [name for name in self._named if name not in arguments.FROM_TURNS]
         cells = prompting.cells_of(case) if names else {}
-        if unknown := [name for name in names if name not in cells]:
+        # A decorator may supply an argument itself.
+        unknown = [name for name in names if name not in cells]
+        if unknown and not hasattr(self._adapter.function, "__wrapped__"):
             raise InputError(
                 f"{self.name} asks for `{unknown[0]}`, which is no column of the data. Give that "
                 "parameter a default, or name it `messages`, `contexts`, `images`, `tools` or "
                 "exactly as a column."
             )
-        inputs = {name: cells[name] for name in names}
+        inputs = {name: cells[name] for name in names if name in cells}
         return Request(turns, tools=case.tools if bare_model else (), inputs=inputs)
 
     def obstacle(self, request: Request) -> str | None:
@@ -171,7 +173,8 @@ class FunctionModel(Model):
     def send(self, requests: Sequence[Request], *, capped: bool) -> list[Answer]:
         chat, bare = self._adapter.chat, "messages" in self._named
         firsts = [arguments.first_argument(request, chat=chat, bare=bare) for request in requests]
-        named = {n: [arguments.named_argument(r, n) for r in requests] for n in self._named}
+        names = (n for n in self._named if n in arguments.FROM_TURNS or n in requests[0].inputs)
+        named = {n: [arguments.named_argument(r, n) for r in requests] for n in names}
         try:
             if self._spec.batch_size is None:
                 values = [self.call(firsts[0], {name: each[0] for name, each in named.items()})]

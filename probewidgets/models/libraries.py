@@ -24,7 +24,7 @@ class Adapter:
 def adapter_for(model: Any) -> Adapter | None:
     """None for anything but a LangChain runnable or a Hugging Face pipeline."""
     # The user's own callable object is called, even if it happens to have an `invoke` too.
-    if hasattr(model, "invoke") and (hasattr(model, "bind_tools") or not callable(model)):
+    if hasattr(type(model), "invoke") and (hasattr(model, "bind_tools") or not callable(model)):
         return _langchain(model)
     if callable(model) and isinstance(getattr(model, "task", None), str):
         return _pipeline(model) if hasattr(model, "tokenizer") else None

@@ -59,12 +59,14 @@ class Prices:
         """Whether the price is the user's, or a reply has shown what this account is charged."""
         return self._stated is not None or self._has_bill
 
-    def highest(self, input_tokens: int, output_tokens: int) -> float | None:
+    def highest(
+        self, input_tokens: int, output_tokens: int, *, batch: bool = False
+    ) -> float | None:
         """The most that so many tokens can cost in dollars, or None with no known price."""
         if self._stated is not None or not self._known:
             return self._cost(input_tokens, output_tokens)
         # An account can make the dearer tier its default, which only a reply shows.
-        tiers = self._tiers if self._has_bill else self._tiers | {"priority"}
+        tiers = self._tiers if self._has_bill or batch else self._tiers | {"priority"}
         # Writing a prompt to the service's cache costs more than reading it plainly.
         return self._markup * max(
             self._listed(input_tokens, output_tokens, {"service_tier": tier}, cache_write_tokens=n)

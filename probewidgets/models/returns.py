@@ -20,8 +20,15 @@ from probewidgets.models import completions
 from probewidgets.models.complaints import complaint_of
 from probewidgets.models.model import Setback, storable, without_secrets
 
-_ANSWER_KEYS = ("response", "answer")
-_PASSAGE_KEYS = ("contexts", "retrieved_contexts", "retrieval_context", "passages")
+_ANSWER_KEYS = ("response", "answer", "result")
+_PASSAGE_KEYS = (
+    "contexts",
+    "context",
+    "passages",
+    "retrieved_contexts",
+    "retrieval_context",
+    "source_documents",
+)
 _ROLES = ("system", "developer", "user", "assistant", "tool")
 _LANGCHAIN_ROLES = {
     "ai": "assistant",
@@ -30,6 +37,14 @@ _LANGCHAIN_ROLES = {
     "system": "system",
     "tool": "tool",
 }
+_SHAPES = (
+    {"choices"},
+    {"message", "finish_reason"},
+    {"content", "role"},
+    {"content", "type"},
+    {"page_content"},
+)
+"""The fields of a completion, a choice, a message and a document, in objects without pydantic."""
 _FINISH_KEYS = ("finish_reason", "stop_reason", "stopReason", "done_reason")
 _ERROR_ENVELOPE = ("error", "message", "type", "code", "status", "status_code", "request_id", "id")
 _FAILED_CALL = re.compile(
@@ -78,10 +93,8 @@ def _plain(value: object) -> Json:
         fields = _plain(dump())
         return dump(mode="json") if _holds_objects(fields) else fields
     fields = getattr(value, "__dict__", {})
-    holds_message = not {"choices", "message", "content", "page_content"}.isdisjoint(fields)
-    return (
-        _plain(dict(fields)) if holds_message and not isinstance(value, str | Exception) else value
-    )
+    known = any(fields.keys() >= shape for shape in _SHAPES)
+    return _plain(dict(fields)) if known else value
 
 
 def _holds_objects(value: Json) -> bool:

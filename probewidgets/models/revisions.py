@@ -1,9 +1,13 @@
 """A digest of a function's code, to notice when it has been edited under the same name."""
 
+import dis
 import inspect
 import sys
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
-from types import CodeType, FunctionType
+from itertools import pairwise
+from types import CodeType, FunctionType, ModuleType
 
 from probewidgets.core.records import digest
 
@@ -36,9 +40,7 @@ def _parts(value: object, seen: set[int]) -> object:
         return [_parts(part, seen) for part in inner if isinstance(part, FunctionType)]
     if any(folder in value.__code__.co_filename for folder in _LIBRARY_FOLDERS):
         return _parts(getattr(value, "__wrapped__", None), seen)
-    used = [value.__globals__.get(name) for name in _names(value.__code__)]
-    used += [*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()]
-    used += inspect.getclosurevars(value).nonlocals.values()
+    used = [*_read_by(value), *(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()]
     return [_constant(value.__code__), *filter(None, (_parts(part, seen) for part in used))]
 
 
@@ -48,6 +50,21 @@ def _constant(value: object) -> object:
     return sorted(map(repr, value)) if isinstance(value, frozenset) else repr(value)
 
 
-def _names(code: CodeType) -> list[str]:
-    inner = (constant for constant in code.co_consts if isinstance(constant, CodeType))
-    return [*code.co_names, *(name for each in inner for name in _names(each))]
+def _read_by(function: FunctionType) -> Iterator[object]:
+    """The globals and enclosed values that it uses, and the functions that it calls in modules."""
+    steps = list(_steps(function.__code__))
+    for step, following in pairwise(steps):
+        if step.opname == "LOAD_GLOBAL":
+            value = function.__globals__.get(step.argval)
+            in_module = isinstance(value, ModuleType) and isinstance(following.argval, str)
+            yield vars(value).get(following.argval) if in_module else value
+    for cell in function.__closure__ or ():
+        with suppress(ValueError):  # The variable is not assigned yet.
+            yield cell.cell_contents
+
+
+def _steps(code: CodeType) -> Iterator[dis.Instruction]:
+    yield from dis.get_instructions(code)
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _steps(constant)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from probewidgets.core.messages import calls_in
 from probewidgets.core.nested import dig
-from probewidgets.core.records import Json, Request, digest
+from probewidgets.core.records import Json, Reply, Request, digest
 from probewidgets.models import completions, prices
 from probewidgets.models.client import Route
 from probewidgets.models.complaints import OUT_OF_TOKENS
@@ -71,7 +71,7 @@ class OnServer(Model):
         try:
             return self.connection.post(route, body)
         except Setback as setback:
-            if setback.kind != "rejected":
+            if setback.kind not in ("rejected", "unfit"):
                 raise
             if route == "chat" and OUT_OF_TOKENS.search(str(setback)):
                 return completions.CUT_OFF_COMPLETION
@@ -94,8 +94,8 @@ class ServedModel(OnServer):
         """Whether nothing that the user set bounds the cost of a reply."""
         return "max_tokens" not in self._sampling and self._prices.highest(0, 1000) != 0
 
-    def highest_cost(self, request: Request) -> float | None:
-        return self._prices.highest(self._most_input(request), self._most_output)
+    def highest_cost(self, request: Request, *, batch: bool = False) -> float | None:
+        return self._prices.highest(self._most_input(request), self._most_output, batch=batch)
 
     @property
     def _most_output(self) -> int:
@@ -112,6 +112,8 @@ class ServedModel(OnServer):
 
     def answer(self, request: Request, completion: Json, *, batch: bool = False) -> Answer:
         """The reply in a completion, and its cost. Raises `Setback` if there is none."""
+        if completion is completions.CUT_OFF_COMPLETION:  # It reports no tokens.
+            return Answer(Reply(truncated=True), self.highest_cost(request, batch=batch))
         self._thinks_first |= completions.opens_with_thinking(completion)
         reply = completions.reply_of(completion, thinks_first=self._thinks_first)
         if error := dropped_prompt(request, reply.input_tokens, ollama=self._is_ollama(completion)):
@@ -135,7 +137,13 @@ class ServedModel(OnServer):
     def send(self, requests: Sequence[Request], *, capped: bool) -> list[Answer]:
         (request,) = requests
         ceiling = capped and self.needs_ceiling
-        completion = self._post("chat", self._wanted(request), ceiling=ceiling)
+        try:
+            completion = self._post("chat", self._wanted(request), ceiling=ceiling)
+        except Setback as setback:
+            only_text = not request.tools and all(turn.is_plain for turn in request.messages)
+            if setback.kind == "unfit" and only_text:  # The fault is then in every request.
+                raise Setback("rejected", str(setback)) from None
+            raise
         try:
             answer = self.answer(request, completion)
         except Setback as setback:

@@ -87,6 +87,13 @@ def test_the_priority_tier_and_cache_writes_are_booked_and_counted(ledger, hoste
     assert cost(ledger) <= 0.02
 
 
+def test_a_tier_that_the_price_list_lacks_costs_the_usual_price(runner, hosted):
+    body = completion().body | {"service_tier": "on_demand"}
+    ask(runner, hosted(f"openai/{MODEL}", lambda call: Response(body))[1], ["a"])
+    usual = calc_price(Usage(input_tokens=10, output_tokens=5), MODEL).total_price
+    assert cost(runner.ledger) == pytest.approx(float(usual))
+
+
 def test_a_regional_host_has_a_price_and_it_is_higher():
     usual, regional = (
         resolve(pw.Endpoint(MODEL, base_url=f"https://{host}/v1")).highest_cost(Request(()))

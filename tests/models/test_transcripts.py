@@ -1,8 +1,10 @@
 """Images, passages, tools and columns on their way to endpoints and functions."""
 
+import functools
 import json
 import warnings
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pandas as pd
 import pytest
@@ -70,6 +72,18 @@ def test_a_function_gets_what_it_names(runner):
     assert (seen["contexts"], seen["images"]) == (["First.", "Second."], [picture().url])
     assert [turn["role"] for turn in seen["messages"]] == [turn.role for turn in TURNS]
     assert TOOL["type"] == "function"
+
+
+def test_a_decorator_may_pass_arguments_on_or_supply_them(runner):
+    def app(question, contexts, database):
+        return f"{contexts} {database}"
+
+    passing_on = functools.wraps(app)(lambda *a, **k: app(*a, **k, database="own"))
+    supplying = functools.wraps(app)(lambda question: app(question, "own", "own"))
+    case = Case("1", "a", passages=("p",))
+    assert put(runner, passing_on, case)[0].text == "['p'] own"
+    assert put(runner, supplying, case)[0].text == "own own"
+    assert put(runner, Mock(return_value="mocked"), case)[0].text == "mocked"
 
 
 def test_a_batched_function_gets_a_list_for_each_name(runner):
@@ -201,6 +215,7 @@ def app(question):
         ("brief", "long", True),
         ("def app", "# A comment.\n\ndef app", False),
         ("[]", "[1, 2]", False),
+        ("asked =", "strip = 'only the name of a method'\nasked =", False),
     ],
 )
 def test_replaying_for_a_function_that_was_edited_warns_each_time(tmp_path, old, new, changed):
