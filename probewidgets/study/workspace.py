@@ -49,7 +49,7 @@ class Workspace:
                 return cls(setup, None, model)
             raise InputError(
                 f"model={model!r} is not known. Pass a function, a pw.Endpoint, or a name like "
-                f"'openai/gpt-5-mini'{listing(', or a recorded model:', kinds)}."
+                f"'openai/<name>'{listing(', or a recorded model:', kinds)}."
             )
         tested = models.resolve(model, name)
         setup.runner.check(tested)
