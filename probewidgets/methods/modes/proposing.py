@@ -36,7 +36,8 @@ Reply in JSON, as {{"modes": [...]}}, with an object for each mode.
 "name": at most ten words, starting with a verb. It must be true of every member, not just of the \
 typical one.
 "definition": one or two sentences from which someone can tell whether a failure belongs.
-"fix": one sentence on a change to the prompt, tools or training data that is worth trying."""
+"fix": one line, addressed to the model, that could be added to its system prompt to \
+prevent this error."""
 _KNOWN = """
 These modes exist already, and the accounts below fit none of them. Do not repeat them.
 {}
