@@ -1,6 +1,7 @@
 import { useRef, useState } from "preact/hooks";
 import { ActionButton, Button, Select, TextForm, useHost } from "../kit";
 import { useBoard } from "./board";
+import { Experiments } from "./experiments";
 import { type Mode, SEVERITIES } from "./types";
 
 const FIELDS = {
@@ -30,7 +31,7 @@ type Field = keyof typeof FIELDS;
 /** A card's editing buttons, and the form that one of them has opened. */
 export function Editor({ mode }: { mode: Mode }) {
   const { act } = useHost();
-  const { edit } = useBoard();
+  const { edit, data } = useBoard();
   const [open, setOpen] = useState<Field>();
   const opener = useRef<HTMLElement>(null);
   const definable = mode.basis !== "test" && mode.basis !== "experiment";
@@ -81,6 +82,7 @@ export function Editor({ mode }: { mode: Mode }) {
           }
         />
       </span>
+      {data.callable && mode.size > 0 && mode.basis !== "test" && <Experiments mode={mode} />}
       {open && (
         <TextForm
           key={open}

@@ -3,11 +3,10 @@
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, TypeAlias
 
-from probewidgets.core.applications import Application
 from probewidgets.core.codec import encode_messages
 from probewidgets.core.records import Attempt, Maker, digest
 from probewidgets.methods.attribution.agreement import Consensus
-from probewidgets.methods.attribution.rules import diagnose
+from probewidgets.methods.attribution.rules import Diagnosis
 from probewidgets.methods.attribution.taxonomy import Taxonomy
 
 RIGHT = 3
@@ -76,9 +75,8 @@ def fingerprint(attempt: Attempt) -> str:
     return digest(case.fingerprint, case.reference, case.reference_calls, attempt.response, trace)
 
 
-def by_rules(attempt: Attempt, taxonomy: Taxonomy, application: Application | None = None) -> Note:
+def by_rules(attempt: Attempt, taxonomy: Taxonomy, diagnosis: Diagnosis) -> Note:
     """The labels that rules can prove. The grade follows the score: partial credit is 2."""
-    diagnosis = diagnose(attempt, application)
     marks = tuple(
         Mark(
             label.name,

@@ -21,7 +21,8 @@ from probewidgets.core.statistics import Rate
 from probewidgets.core.wording import counted
 from probewidgets.errors import InputError, require_count
 from probewidgets.methods.attribution import judging, prompts
-from probewidgets.methods.attribution.notes import RIGHT, Note
+from probewidgets.methods.attribution.diagnoses import Diagnoses
+from probewidgets.methods.attribution.notes import RIGHT
 from probewidgets.methods.attribution.sheet import Draft, Sheet, Suspects
 from probewidgets.methods.attribution.taxonomy import Taxonomy
 
@@ -37,6 +38,7 @@ class Sources:
     case_edits: Callable[[], Sequence[Edit]]
     """Those that stand, whichever model's log has them."""
     suspects: Suspects
+    diagnoses: Diagnoses
     rubric: str | None = None
     helper_is_model: bool = False
     application: Application = field(default_factory=Application)
@@ -61,7 +63,6 @@ class Attribution(Result):
         self.stopped = stopped
         self._sources, self._taxonomy, self._judged = sources, taxonomy, judged
         self._lock = threading.RLock()
-        self._ruled: dict[Any, Note] = {}
         self._overrules: list[int] = []
         self._corrections: list[Edit] = []
         self._latest: Sheet | None = None
@@ -220,7 +221,7 @@ class Attribution(Result):
                     self._sources.candidates(),
                     self._taxonomy,
                     self._judged,
-                    self._ruled,
+                    self._sources.diagnoses,
                     self._sources.application,
                     self._sources.suspects,
                 )

@@ -13,6 +13,7 @@ from probewidgets.core.edits import Edit
 from probewidgets.core.records import Attempt, digest
 from probewidgets.methods.attribution import learning, notes
 from probewidgets.methods.attribution.agreement import Consensus
+from probewidgets.methods.attribution.diagnoses import Diagnoses
 from probewidgets.methods.attribution.judging import Judgements
 from probewidgets.methods.attribution.notes import RIGHT, Key, Mark, Note
 from probewidgets.methods.attribution.taxonomy import Taxonomy
@@ -51,26 +52,20 @@ class Draft:
         table: pd.DataFrame,
         taxonomy: Taxonomy,
         judged: Judgements,
-        ruled: dict[Any, Note],
+        diagnoses: Diagnoses,
         application: Application,
         suspects: Suspects,
     ) -> "Draft":
-        """`ruled` keeps the rules' notes from one draft to the next."""
         kept, attempts, said = [], [], []
         given = frames.to_attempts(table)
         agreed = suspects(given)
+        failed = [attempt for attempt in given if attempt.verdict.score is not None]
+        diagnosed = iter(diagnoses.of(failed, application))
         for row, attempt in enumerate(given):
             note = judged.of(attempt)
             if attempt.verdict.score is not None:
-                key = (
-                    notes.key_of(attempt),
-                    attempt.case.reference,
-                    attempt.response,
-                    attempt.verdict,
-                )
-                if key not in ruled:
-                    ruled[key] = notes.by_rules(attempt, taxonomy, application)
-                note = notes.with_judgement(ruled[key], note) if note else ruled[key]
+                ruled = notes.by_rules(attempt, taxonomy, next(diagnosed))
+                note = notes.with_judgement(ruled, note) if note else ruled
             if note is not None:
                 kept.append(row)
                 attempts.append(attempt)

@@ -46,6 +46,8 @@ class Sources:
     spending: Callable[[Evidence], str | None]
     """What the helper has cost so far, and what explaining every failure would."""
     has_helper: bool
+    explain: Callable[[Mode, int, str | None], Result]
+    """Experiments on a mode's failures, given a budget and any fix to try."""
     tasks: Sequence[Task]
     evaluate: Evaluate | None
     """None if the model cannot be called."""

@@ -14,6 +14,7 @@ from probewidgets.core.records import Attempt, digest
 from probewidgets.core.results import Result, watch
 from probewidgets.errors import CapReached, require_count
 from probewidgets.grading import is_stock_reason
+from probewidgets.methods.attribution.diagnoses import Diagnoses
 from probewidgets.methods.attribution.judging import Judgements, in_prompts
 from probewidgets.methods.attribution.notes import BLANK, Key, Note, key_of, with_consensus
 from probewidgets.methods.attribution.prompts import Item
@@ -76,6 +77,7 @@ def attribution_of(
         workspace.overrule,
         lambda: workspace.case_edits().logged,
         partial(other_models.suspect_references, workspace),
+        Diagnoses(workspace.result_store),
         workspace.rubric,
         workspace.helper_is_model,
         application,

@@ -6,7 +6,7 @@ from typing import Literal
 
 from probewidgets.core.results import Result
 from probewidgets.errors import require_count
-from probewidgets.methods.modes import Modes, assembling, clustering
+from probewidgets.methods.modes import Mode, Modes, assembling, clustering
 from probewidgets.methods.modes.evidence import Evidence
 from probewidgets.methods.modes.grouping import Options
 from probewidgets.methods.modes.state import Sources
@@ -97,6 +97,11 @@ def _sources(workspace: Workspace, limit: int | None) -> Sources:
         )
         return evidence, replace(found, stopped=stopped or found.stopped)
 
+    def explain(mode: Mode, budget: int, fix: str | None) -> Result:
+        from probewidgets.study.verbs import explaining  # That verb builds on this one.
+
+        return explaining.explain(workspace, mode, budget, fix)
+
     return Sources(
         model=workspace.model,
         seed=workspace.seed,
@@ -109,6 +114,7 @@ def _sources(workspace: Workspace, limit: int | None) -> Sources:
         regroup=regroup,
         find=partial(mode_helper.find, workspace),
         spending=partial(mode_helper.spending, workspace),
+        explain=explain,
         has_helper=helper is not None,
         tasks=workspace.tasks,
         evaluate=workspace.evaluate if workspace.live else None,

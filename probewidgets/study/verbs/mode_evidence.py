@@ -7,8 +7,9 @@ from probewidgets.core import frames
 from probewidgets.core.applications import Application
 from probewidgets.core.records import Attempt
 from probewidgets.grading import is_stock_reason
+from probewidgets.methods.attribution.diagnoses import Diagnoses
 from probewidgets.methods.attribution.notes import RIGHT, Note
-from probewidgets.methods.attribution.rules import diagnose
+from probewidgets.methods.attribution.rules import Diagnosis
 from probewidgets.methods.modes.evidence import Cause, Clue, Evidence, Failure, Key, key_of
 from probewidgets.methods.modes.suspects import faults_of_the_test
 from probewidgets.study.verbs import attributing, experiment_runs
@@ -25,32 +26,28 @@ CAUSE_SOURCES: tuple[CauseSource, ...] = (
 
 
 class EvidenceReader:
-    """Keeps the diagnoses between calls, so that overruling one verdict redoes no other."""
+    """Reads one model's attempts as they stand, and spends nothing."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._known: dict[Key, Failure] = {}
-        self._application = Application()
+        self._diagnoses = Diagnoses(workspace.result_store)
 
     def __call__(self) -> Evidence:
-        workspace, known = self._workspace, self._known
+        workspace = self._workspace
         attempts = workspace.attempts()
         scored = frames.to_attempts(attempts[attempts["score"].notna()])
         failed = [attempt for attempt in scored if attempt.failed(workspace.pass_mark)]
         notes = attributing.notes_on(workspace, failed)
         application = Application.of(attempts, workspace.pass_mark)
-        if application != self._application:
-            self._application = application
-            known.clear()
+        passes = [attempt for attempt in scored if not attempt.failed(workspace.pass_mark)]
+        diagnoses = self._diagnoses.together(failed, passes, application)
         failures = {}
-        for attempt in failed:
-            key = key_of(attempt)
-            if key not in known or known[key].attempt != attempt:
-                known[key] = _failure(attempt, application)
-            failures[key] = _informed(known[key], notes[key]) if key in notes else known[key]
+        for attempt, diagnosis in zip(failed, diagnoses, strict=True):
+            failure, note = _failure(attempt, diagnosis), notes.get(key_of(attempt))
+            failures[failure.key] = _informed(failure, note) if note else failure
         return Evidence(
             failures,
-            passes=[attempt for attempt in scored if key_of(attempt) not in failures],
+            passes,
             sampled=set(workspace.sample()["id"]),
             lapsed_overrules={edit.number for edit in workspace.lapsed_overrules()},
             lapsed_case_edits=workspace.case_edits().lapsed,
@@ -60,8 +57,8 @@ class EvidenceReader:
         )
 
 
-def _failure(attempt: Attempt, application: Application) -> Failure:
-    diagnosis, verdict = diagnose(attempt, application), attempt.verdict
+def _failure(attempt: Attempt, diagnosis: Diagnosis) -> Failure:
+    verdict = attempt.verdict
     return Failure(
         attempt,
         clues=tuple(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from probewidgets.core.records import Json
+from probewidgets.core.results import Result
 from probewidgets.methods.modes import Modes
 from probewidgets.views.modes import model, prose
 from probewidgets.views.view import View, button
@@ -12,6 +13,10 @@ MAX_FETCHED = 100
 
 def _fetch(modes: Modes, cases: Sequence[Json]) -> Json:
     return model.failures_json(modes._now(), [(id, repeat) for id, repeat in cases[:MAX_FETCHED]])
+
+
+def _explain(modes: Modes, mode: str, budget: int, fix: str | None = None) -> Result:
+    return modes._sources.explain(modes[mode], budget, fix)
 
 
 _PLAIN = (
@@ -32,7 +37,7 @@ VIEW = View(
         "merge": lambda modes, into, others: modes.merge(into, *others, again=True),
         "tag": lambda modes, mode, tags: modes.tag(mode, *tags, again=True),
     },
-    queries={"cases": _fetch},
+    queries={"cases": _fetch, "explain": _explain},
     select=lambda modes, cases: modes._select((id, repeat) for id, repeat in cases),
     public=(
         *("modes.name", "modes.note", "modes.tags"),

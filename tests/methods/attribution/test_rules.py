@@ -113,7 +113,7 @@ def test_false_working_is_found(text):
         ("When?", "after the war", "1890s", "Gives a wrong answer"),
         ("How far? A) 12 km B) 120 km", "A", "B", "Is out by a power of ten"),
         ("What is 758 + 467?", "1225", "1115", "Drops a carry"),
-        ("What is 58 - 23?", "35", "81", "Adds two of the numbers given"),
+        ("What is 58 - 23?", "35", "81", "Answers with the sum of two numbers"),
         ("Which is larger, 9.9 or 9.11?", "9.9", "9.11", "Picks the wrong one of the numbers"),
         ("Sort b, c, a.", "a, b, c", "a, c, b", "Has the right items in the wrong order"),
         ("What comes 3 days after Monday?", "Thursday", "Friday", "Is off by one day"),

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
-from functools import lru_cache
 
 from probewidgets.core.applications import Application
 from probewidgets.core.parsing.responses import marked_answer, visible
@@ -41,7 +40,6 @@ def diagnose(attempt: Attempt, application: Application | None = None) -> Diagno
     return replace(found, symptoms=tuple(symptom.moved(start) for symptom in found.symptoms))
 
 
-@lru_cache(maxsize=25_000)
 def _diagnose(
     question: str,
     reference: tuple[str, ...],
@@ -49,7 +47,6 @@ def _diagnose(
     response: str,
     verdict: Verdict,
 ) -> Diagnosis:
-    """Remembered, since each part of a report asks about the same failures."""
     attempt = Attempt(Case("", question, reference), "", response, verdict)
     if blocked := delivery.undelivered(attempt, response):
         return Diagnosis((blocked,))
@@ -122,14 +119,8 @@ def _of_numbers(
     right: Fraction,
     span: Span | None,
 ) -> list[Symptom]:
-    exact = list(quantities.exact_relations(answer, right))
-    # After long working, an answer that equals a number of the question is most likely chance.
-    outright = len(steps) < 2 and len(response) < _OUTRIGHT
     found = [
-        *exact,
-        *quantities.from_working(question, response, steps, answer, right),
-        *(quantities.from_question(question, answer, right) if outright else ()),
-        *(() if exact else quantities.loose_relations(question, answer, right)),
+        *quantities.relations(question, response, steps, answer, right),
         quantities.wrong_number(answer, right, steps, span),
     ]
     return [symptom if symptom.span else replace(symptom, span=span) for symptom in found]

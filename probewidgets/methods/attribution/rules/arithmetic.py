@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import islice
+from itertools import islice, takewhile
 
 from probewidgets.core.parsing.arithmetic import calculate
 from probewidgets.core.parsing.numerals import DIGITS, value_of
@@ -40,12 +40,13 @@ _OPERATIVE = re.compile(
     re.IGNORECASE,
 )
 _LINKING = re.compile(r"and|or|is|are|was|so|then|to|for|because|which|that", re.IGNORECASE)
+_UNIT = re.compile(r"%|[^\W\d_x]")
 _OTHER_ARITHMETIC = re.compile(r"mod(?:ulo)?\b|\bbase[- ]\d|\bbinary\b|\bXOR\b|_\{?\d+\}?\s?[-+=]")
 
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    """A claim that an expression equals a number."""
+    """A claim that an expression equals a number, or a false one that it equals another."""
 
     span: Span
     value: Fraction
@@ -53,6 +54,8 @@ class Step:
     holds: bool
     operations: frozenset[str]
     operands: tuple[Fraction, ...]
+    rewrites: bool = False
+    """The right side is an expression too, and `stated` is its value."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,9 +84,10 @@ def _step_at(text: str, equals: int) -> Step | None:
     if not operations:
         return None
     end = text.find("\n", equals, equals + _REACH)
-    right = _right_side(list(_tokens(text, equals + 1, equals + _REACH if end < 0 else end)))
-    if not right:
-        return None
+    following = list(_tokens(text, equals + 1, equals + _REACH if end < 0 else end))
+    if not (right := _right_side(following)):
+        whole = end >= 0 or equals + _REACH >= len(text)
+        return _false_rewriting(text, left, value, following, whole=whole)
     result = next(token for token in right if token.kind == "number")
     stated = value_of(_digits(result)) * (-1 if right[0].text == "-" else 1)
     percent = any(token.text.endswith("%") for token in (*left, result))
@@ -96,6 +100,39 @@ def _step_at(text: str, equals: int) -> Step | None:
         value *= 100
     operands = tuple(value_of(_digits(token)) for token in left if token.kind == "number")
     return Step((left[0].start, result.end), value, stated, holds, operations, operands)
+
+
+def _false_rewriting(
+    text: str, left: list[_Token], value: Fraction, following: list[_Token], *, whole: bool
+) -> Step | None:
+    """A step such as `(1 - 7 + 24) = (1 - -6)`: plain expressions whose values differ."""
+    right = list(takewhile(lambda token: token.kind in ("number", "sign"), following))
+    stated, operations = _evaluate(right)
+    if not operations or not _ends_expression(following[len(right) :], whole=whole):
+        return None
+    span = (left[0].start, right[-1].end)
+    # Units and percentages can make unequal numbers equal amounts.
+    if _UNIT.search(text, *span):
+        return None
+    # In "2 * 3 = 6 + 4 = 10" and "2 * 3 = 4 + 6 = 10" the sign means "and then".
+    numbers = [value_of(_digits(token)) for token in right if token.kind == "number"]
+    is_running = left[0].text != "(" and any(_is_near(abs(value), n) for n in numbers)
+    rounded = "." in text[slice(*span)] or "/" in text[slice(*span)]
+    if is_running or value == stated or (rounded and _is_near(value, stated)):
+        return None
+    operands = tuple(value_of(_digits(token)) for token in left if token.kind == "number")
+    return Step(span, value, stated, False, operations, operands, rewrites=True)
+
+
+def _ends_expression(rest: list[_Token], *, whole: bool) -> bool:
+    if not rest:
+        return whole
+    is_spaced = len(rest) == 1 or rest[1].start > rest[0].end
+    return rest[0].text == "=" or (rest[0].text in ".,;" and is_spaced)
+
+
+def _is_near(one: Fraction, other: Fraction) -> bool:
+    return abs(one - other) <= abs(one) / 20
 
 
 def _tokens(text: str, start: int, end: int) -> Iterator[_Token]:

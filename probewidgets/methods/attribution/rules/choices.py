@@ -10,7 +10,7 @@ from probewidgets.core.parsing.numerals import FIGURE, figures_in, value_of
 from probewidgets.core.parsing.options import offered, stem
 from probewidgets.core.records import Case
 from probewidgets.methods.attribution.rules.quantities import exact_relations
-from probewidgets.methods.attribution.rules.symptoms import Symptom, quoted
+from probewidgets.methods.attribution.rules.symptoms import Symptom, quoted, relation
 
 _LEADING_LETTER = re.compile(r"^\W{0,3}([A-Z])[).:]")
 _LEAD_IN = re.compile(r"(?:[Cc]hoice|[Oo]ption)s?[_ ](?=\(?[A-Z]\b)|^Solution: ")
@@ -58,13 +58,13 @@ def wrong_choice(
         chosen, wanted = options[min(picked)], options[min(right)]
         feedback = f"It picks {quoted(chosen, 90)}, and the right option is {quoted(wanted, 90)}."
         yield from _from_working(question, response, chosen, wanted)
-        yield from (replace(s, feedback=feedback) for s in _between_options(chosen, wanted))
+        yield from (replace(s, feedback=feedback) for s in between_options(chosen, wanted))
     elif picked < right:
         yield Symptom("Picks only some of the right options", feedback, "Missing Answers")
     elif len(picked) > len(right):
         yield Symptom("Picks several options where fewer are right", feedback)
     if _NEGATED.search(stem(question).strip()[-200:]):
-        yield Symptom("Fails a question that asks which option does not hold", feedback)
+        yield Symptom("Fails a question that asks which option does not hold", feedback, vague=True)
     if len(response.split()) < 12:
         name = "Picks a wrong option with no working"
     elif response.count("=") >= 2:
@@ -103,7 +103,8 @@ def _from_working(question: str, response: str, chosen: str, wanted: str) -> Ite
         )
 
 
-def _between_options(chosen: str, wanted: str) -> Iterator[Symptom]:
+def between_options(chosen: str, wanted: str) -> Iterator[Symptom]:
+    """How the texts of two options relate. The symptoms have no feedback."""
     if _CATCH_ALL.search(wanted):
         yield Symptom("Picks one option where “all” or “none of the above” is right", "")
     elif _CATCH_ALL.search(chosen):
@@ -116,8 +117,8 @@ def _between_options(chosen: str, wanted: str) -> Iterator[Symptom]:
         ]
         yield from exact_relations(*signed)
         if theirs[0] and (ours[0] == 2 * theirs[0] or theirs[0] == 2 * ours[0]):
-            yield Symptom("Is out by a factor of two", "")
+            yield relation("Is out by a factor of two", "")
     elif not theirs and len(wanted.split()) > 3:
         words = SequenceMatcher(None, chosen.lower().split()[:80], wanted.lower().split()[:80])
         if words.ratio() >= 0.75:
-            yield Symptom("Picks an option that differs from the right one by a word or two", "")
+            yield relation("Picks an option that differs from the right one by a word or two", "")

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 from probewidgets.core.parsing.responses import DOES_NOT_KNOW, REFUSAL, visible
 from probewidgets.core.records import Attempt
@@ -71,6 +72,21 @@ def evasions(attempt: Attempt, response: str) -> list[Symptom]:
             Symptom(name, "It states no answer.", "Missing Answers", _last_words(response))
         )
     return found
+
+
+def mostly_state_answers(passes: Sequence[Attempt]) -> bool:
+    """Whether the model's right responses nearly always announce their answer."""
+    some = [attempt.response or "" for attempt in passes[:: len(passes) // 300 + 1]]
+    return len(some) >= 5 and sum(bool(_STATED.search(text)) for text in some) >= 0.9 * len(some)
+
+
+def unstated(response: str) -> list[Symptom]:
+    """For a model that announces its answers, the symptom of a response that does not."""
+    if _STATED.search(response):
+        return []
+    name = "Ends without its usual statement of the answer"
+    feedback = f"It ends at {quoted(response.rstrip()[-40:])}, and announces no answer."
+    return [Symptom(name, feedback, span=_last_words(response))]
 
 
 def _loop(response: str) -> Symptom | None:

@@ -10,12 +10,14 @@ from itertools import permutations, zip_longest
 from probewidgets.core.parsing.amounts import Amount, as_amount
 from probewidgets.core.parsing.numerals import figures_in
 from probewidgets.methods.attribution.rules.arithmetic import Step
-from probewidgets.methods.attribution.rules.symptoms import Span, Symptom, quoted, written
+from probewidgets.methods.attribution.rules.symptoms import Span, Symptom, quoted, relation, written
 
 _VERBS = {"+": "Adds", "-": "Subtracts", "*": "Multiplies", "/": "Divides", "^": "Takes powers"}
 _LARGEST = 10**120
 """Keeps any ratio of two answers within the range of a float."""
-_CONVERSIONS = {60: "minutes", 3600: "seconds", 24: "hours", 7: "days", 12: "months or dozens"}
+_CONVERSIONS = (7, 12, 24, 60)
+_RESULTS = {"+": "sum", "-": "difference", "×": "product", "÷": "quotient"}
+_OUTRIGHT = 300
 
 
 def as_numbers(answer: str, right: str) -> tuple[Fraction, Fraction] | None:
@@ -37,14 +39,33 @@ def false_steps(response: str, steps: Sequence[Step]) -> Iterator[Symptom]:
     """The first calculation that is false."""
     for step in steps:
         if not step.holds:
-            claim = quoted(response[slice(*step.span)])
+            claim = quoted(response[slice(*step.span)], 90)
             feedback = f"The step {claim} is false: it comes to {written(step.value)}."
-            if len(step.operands) > 2:
+            if step.rewrites:
+                sides = f"{written(step.value)} and {written(step.stated)}"
+                feedback = f"The step {claim} is false: its two sides come to {sides}."
+                finer = "Changes the value of an expression while rewriting it"
+            elif len(step.operands) > 2:
                 finer = "Miscalculates expressions of three or more terms"
             else:
                 finer = f"{_VERBS[min(step.operations)]} two numbers wrongly"
             yield Symptom("Makes a false calculation", feedback, "Process Error", step.span, finer)
             return
+
+
+def relations(
+    question: str, response: str, steps: Sequence[Step], answer: Fraction, right: Fraction
+) -> list[Symptom]:
+    """All that relates a wrong number to the right one, the most telling first."""
+    exact = list(exact_relations(answer, right))
+    # After long working, an answer that equals a number of the question is most likely chance.
+    outright = len(steps) < 2 and len(response) < _OUTRIGHT
+    return [
+        *exact,
+        *from_working(question, response, steps, answer, right),
+        *(from_question(question, answer, right) if outright else ()),
+        *(() if exact else loose_relations(question, answer, right)),
+    ]
 
 
 def exact_relations(answer: Fraction, right: Fraction) -> Iterator[Symptom]:
@@ -53,17 +74,17 @@ def exact_relations(answer: Fraction, right: Fraction) -> Iterator[Symptom]:
         return
     feedback = _versus(answer, right)
     if answer == -right:
-        yield Symptom("Gets the sign wrong", feedback)
+        yield relation("Gets the sign wrong", feedback)
     power = math.log10(abs(answer / right))
     if round(power) and abs(answer / right) == Fraction(10) ** round(power):
         finer = f"Answers {10 ** abs(round(power)):,} times too {'much' if power > 0 else 'little'}"
-        yield Symptom("Is out by a power of ten", feedback, finer=finer)
+        yield relation("Is out by a power of ten", feedback, finer=finer)
     if right == round(right) != answer and abs(answer - right) < 1 and abs(right) > 1:
         yield Symptom("Leaves a fraction where a whole number is needed", feedback)
     elif right != round(right) and answer in (round(right, places) for places in range(4)):
         yield Symptom("Rounds an answer that should be exact", feedback)
     if abs(right) != 1 and answer * right == 1:
-        yield Symptom("Inverts a ratio", feedback)
+        yield relation("Answers one over the right value", feedback)
 
 
 def from_working(
@@ -80,7 +101,7 @@ def from_working(
         yield Symptom(name, feedback, "Result Error", reached.span)
     elif reached and right not in given:
         feedback = f"It reaches {written(right)}, the reference, and goes on to {written(answer)}."
-        yield Symptom("Reaches the right answer, then keeps going", feedback, span=reached.span)
+        yield relation("Reaches the right answer, then keeps going", feedback, span=reached.span)
     if steps[-1].stated != answer:
         return  # The working goes on where it cannot be checked.
     used = {operand for step in steps for operand in step.operands}
@@ -88,7 +109,9 @@ def from_working(
     for number in [*spare, *(number for number in given if number not in used)]:
         if number > 1 and abs(right) > 9 and (missing := _one_operation(answer, number, right)):
             feedback = f"One more step, {missing}, would give the reference."
-            yield Symptom("Stops one step short", feedback, span=steps[-1].span)
+            yield relation(
+                "Ends one operation away from the reference", feedback, span=steps[-1].span
+            )
             break
     mentioned = set(figures_in(response))
     # 20% may be used as 0.2, 0.8, 1.2 or 80%.
@@ -114,12 +137,14 @@ def from_question(question: str, answer: Fraction, right: Fraction) -> Iterator[
     elif answer in given and (answer > 9 or len(given) <= 2):
         yield Symptom("Answers with a number copied from the question", feedback)
     elif len(given) > 2 and answer == sum(given):
-        yield Symptom("Adds up every number given, whatever its role", feedback)
+        yield Symptom("Answers with the sum of all the numbers in the question", feedback)
     elif len(given) <= 3 and abs(answer) > 9:
         for one, other in permutations(given, 2):
             if operation := _one_operation(one, other, answer):
-                verb = _VERBS[operation.split()[1].replace("×", "*").replace("÷", "/")]
-                name = f"{verb} two of the numbers given, which is not what was asked"
+                left, sign, second = operation.split()
+                name = f"Answers with the {_RESULTS[sign]} of two numbers in the question"
+                if _one_operation(one, other, right) == f"{second} {sign} {left}":
+                    name = f"Answers with the {_RESULTS[sign]} taken the wrong way round"
                 yield Symptom(name, f"It answers {operation}, not {written(right)}.")
                 return
 
@@ -129,24 +154,24 @@ def loose_relations(question: str, answer: Fraction, right: Fraction) -> Iterato
     feedback = _versus(answer, right)
     if abs(right) > 99 and answer == round(answer) and right == round(right):
         if _drops_carry(figures_in(question), answer, right):
-            yield Symptom("Drops a carry", feedback)
+            yield relation("Drops a carry", feedback)
         yield from _digit_relations(written(answer), written(right), feedback)
     if abs(answer - right) == 1:
         finer = f"Answers one too {'many' if answer > right else 'few'}"
-        yield Symptom("Is off by one", feedback, finer=finer)
+        yield relation("Is off by one", feedback, finer=finer)
     ratio = answer / right if right else Fraction(0)
     if ratio in (2, Fraction(1, 2)):
         finer = f"Answers {'double' if ratio > 1 else 'half'} the right value"
-        yield Symptom("Is out by a factor of two", feedback, finer=finer)
-    for factor, unit in _CONVERSIONS.items():
+        yield relation("Is out by a factor of two", feedback, finer=finer)
+    for factor in _CONVERSIONS:
         if ratio and (ratio == factor or ratio * factor == 1):
-            name = "Is out by a factor of 7, 12, 24 or 60, as if a unit was not converted"
-            yield Symptom(name, feedback, finer=f"Is out by {factor} times, as with {unit}")
+            name = "Is out by a factor of 7, 12, 24 or 60"
+            yield relation(name, feedback, finer=f"Is out by a factor of {factor}")
     if not answer:
         yield Symptom("Answers zero", feedback)
     elif ratio < 0:
         ours, theirs = ("negative", "positive") if answer < 0 else ("positive", "negative")
-        yield Symptom(f"Gives a {ours} number where the answer is {theirs}", feedback)
+        yield Symptom(f"Gives a {ours} number where the answer is {theirs}", feedback, vague=True)
 
 
 def wrong_number(
@@ -160,9 +185,16 @@ def wrong_number(
     else:
         size = f"too {side}" if 1 / 3 < ratio < 3 else f"far too {side}"
     if steps and all(step.holds for step in steps):
-        name = "Calculates correctly from a wrong set-up"
+        name = "Gives a wrong number, with no false calculation found"
         feedback = f"Each calculation that can be checked holds. {_versus(answer, right)}"
-        return Symptom(name, feedback, "Result Error", span, f"{name}, for a result {size}", True)
+        return Symptom(
+            name,
+            feedback,
+            "Result Error",
+            span,
+            f"Gives a number {size}, with no false calculation found",
+            True,
+        )
     finer = f"Gives a number {size}"
     return Symptom("Gives a wrong number", _versus(answer, right), None, span, finer, True)
 
@@ -201,14 +233,14 @@ def _digit_relations(answer: str, right: str, feedback: str) -> Iterator[Symptom
     if len(answer) == len(right):
         wrong = [place for place, (a, b) in enumerate(zip(answer, right, strict=True)) if a != b]
         if Counter(answer) == Counter(right):
-            yield Symptom("Has the right digits in the wrong order", feedback)
+            yield relation("Has the right digits in the wrong order", feedback)
         elif len(right) > 3 and wrong[0] > 0 and wrong[-1] < len(right) - 1 and right[-1] != "0":
-            yield Symptom("Gets the first and last digits right, and the middle wrong", feedback)
+            yield relation("Gets the first and last digits right, and the middle wrong", feedback)
         elif len(right) > 3 and wrong[0] > 1:
-            yield Symptom("Gets the leading digits right, and the last ones wrong", feedback)
+            yield relation("Gets the leading digits right, and the last ones wrong", feedback)
     elif len(answer) < len(right) and len(answer) > 3 and answer[:2] == right[:2]:
-        yield Symptom("Starts with the right digits, but gives too few", feedback)
+        yield relation("Starts with the right digits, but gives too few", feedback)
     elif abs(len(answer) - len(right)) == 1 and not right.endswith("00"):
         short, long = sorted((answer, right), key=len)
         if len(short) > 2 and any(long[:at] + long[at + 1 :] == short for at in range(len(long))):
-            yield Symptom(f"{'Drops' if short == answer else 'Inserts'} a digit", feedback)
+            yield relation(f"{'Drops' if short == answer else 'Inserts'} a digit", feedback)

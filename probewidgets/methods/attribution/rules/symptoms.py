@@ -30,6 +30,8 @@ class Symptom:
     """Ever broader names for a proved symptom, for when few failures share `name`."""
     quote: str | None = None
     """The evidence, when it is in the trace and so has no `span`."""
+    may_be_chance: bool = False
+    """A wrong answer can have this relation to the reference by accident. See `chance`."""
 
     def moved(self, by: int) -> "Symptom":
         """The same, where so many more characters come before the evidence."""
@@ -81,6 +83,13 @@ def distinct(symptoms: Iterable[Symptom]) -> list[Symptom]:
     for symptom in symptoms:
         first.setdefault(symptom.name, symptom)
     return list(first.values())
+
+
+def relation(
+    name: str, feedback: str, *, span: Span | None = None, finer: str | None = None
+) -> Symptom:
+    """A symptom that makes a card only where it is more common than chance."""
+    return Symptom(name, feedback, span=span, finer=finer, may_be_chance=True)
 
 
 def written(value: Fraction) -> str:

@@ -1,0 +1,138 @@
+"""The rules' diagnoses of a model's failures. Each is made once, and kept in the study file."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from functools import cache
+from pathlib import Path
+
+from probewidgets.core import parsing
+from probewidgets.core.applications import Application
+from probewidgets.core.ports import ResultStore
+from probewidgets.core.records import Attempt, Json, digest
+from probewidgets.errors import StoreError
+from probewidgets.methods.attribution import rules
+from probewidgets.methods.attribution.rules import Diagnosis, Symptom, chance, delivery, diagnose
+from probewidgets.methods.attribution.rules.applications import causes
+
+_SAMPLED = 200
+"""Failures of each task from which the chance of a coincidence is estimated."""
+
+
+class Diagnoses:
+    """What is stored is dropped when the code of the rules changes."""
+
+    def __init__(self, result_store: ResultStore) -> None:
+        self._result_store = result_store
+        self._known: dict[str, dict[str, Json]] = {}
+
+    def of(self, failures: Sequence[Attempt], application: Application) -> list[Diagnosis]:
+        """Of each failure by itself."""
+        proved = [causes(attempt, application) for attempt in failures]
+        others = [attempt for attempt, found in zip(failures, proved, strict=True) if not found]
+        rows = iter(self._kept("diagnoses", others, lambda at: _row(diagnose(others[at]))))
+        return [
+            Diagnosis(tuple(found), found[0].name) if found else _diagnosis(next(rows))
+            for found in proved
+        ]
+
+    def together(
+        self, failures: Sequence[Attempt], passes: Sequence[Attempt], application: Application
+    ) -> list[Diagnosis]:
+        """The same without coincidences, and with what shows only beside the other responses."""
+        found = self.of(failures, application)
+        real = self._real_relations(failures, found)
+        states_answers = delivery.mostly_state_answers(passes)
+        result = []
+        for attempt, diagnosis in zip(failures, found, strict=True):
+            names = real.get(attempt.case.task, set())
+            kept = [s for s in diagnosis.symptoms if not s.may_be_chance or s.name in names]
+            if states_answers and kept and kept[0].vague:
+                kept[:0] = delivery.unstated(attempt.response or "")
+            result.append(replace(diagnosis, symptoms=tuple(kept)))
+        return result
+
+    def _real_relations(
+        self, failures: Sequence[Attempt], found: Sequence[Diagnosis]
+    ) -> dict[str | None, set[str]]:
+        """By task, since a slip of one task would drown among the failures of all."""
+        tasks = defaultdict(list)
+        for at, attempt in enumerate(failures):
+            if found[at].relation:
+                tasks[attempt.case.task].append(at)
+        samples = {
+            task: sorted(rows, key=lambda at: digest(failures[at].case.id))[:_SAMPLED]
+            for task, rows in tasks.items()
+            if any(s.may_be_chance for at in rows for s in found[at].symptoms)
+        }
+        sampled = [at for rows in samples.values() for at in rows]
+        chances = self._kept(
+            "chances",
+            [failures[at] for at in sampled],
+            lambda n: chance.chances(failures[sampled[n]], found[sampled[n]]),
+        )
+        chance_of = dict(zip(sampled, chances, strict=True))
+        return {
+            task: chance.beyond_chance(
+                [found[at] for at in tasks[task]], [chance_of[at] for at in rows]
+            )
+            for task, rows in samples.items()
+        }
+
+    def _kept(
+        self, name: str, attempts: Sequence[Attempt], make: Callable[[int], Json]
+    ) -> list[Json]:
+        """A row for each attempt: the stored one, or else one made from its index."""
+        if name not in self._known:
+            stored = self._result_store.get(name) or {}
+            self._known[name] = stored["rows"] if stored.get("rules") == _rules_version() else {}
+        known, keys = self._known[name], [_key(attempt) for attempt in attempts]
+        if new := {key: make(at) for at, key in enumerate(keys) if key not in known}:
+            known |= new
+            rows = {key: known[key] for key in keys}
+            with suppress(StoreError):  # A file that is read-only can still be looked at.
+                self._result_store.put(
+                    name, {"version": 1, "rules": _rules_version(), "rows": rows}
+                )
+        return [known[key] for key in keys]
+
+
+@cache
+def _rules_version() -> str:
+    folders = (Path(package.__path__[0]) for package in (rules, parsing))
+    files = sorted(file for folder in folders for file in folder.glob("*.py"))
+    return digest([file.read_text(encoding="utf-8") for file in files])
+
+
+def _key(attempt: Attempt) -> str:
+    case, verdict = attempt.case, attempt.verdict
+    asked = (case.question, case.reference, case.extra.get("choices"))
+    return digest(asked, attempt.response, verdict.status, verdict.extracted, verdict.graded_by)[
+        :16
+    ]
+
+
+_PLAIN = Symptom("", "")
+
+
+def _row(diagnosis: Diagnosis) -> Json:
+    symptoms = [
+        {n: getattr(s, n) for n in Symptom.__slots__ if getattr(s, n) != getattr(_PLAIN, n)}
+        for s in diagnosis.symptoms
+    ]
+    return [symptoms, diagnosis.relation, diagnosis.numbers and list(map(str, diagnosis.numbers))]
+
+
+def _diagnosis(row: Json) -> Diagnosis:
+    symptoms, relation, numbers = row
+    fields: list[dict[str, Json]] = [
+        {name: tuple(v) if isinstance(v, list) else v for name, v in each.items()}
+        for each in symptoms
+    ]
+    return Diagnosis(
+        tuple(Symptom(**{"feedback": "", **each}) for each in fields),
+        relation,
+        numbers and (Fraction(numbers[0]), Fraction(numbers[1])),
+    )
