@@ -36,7 +36,7 @@ def suspect_references(workspace: Workspace, failures: Sequence[Attempt]) -> dic
     scores = offline.scores()
     accuracy, failed = scores.mean().fillna(0), scores < workspace.pass_mark
     # Only where enough models failed need their responses be read.
-    widely_failed = failed.sum(axis=1) >= agreement.LEAST_SHARE * scores.notna().sum(axis=1)
+    widely_failed = failed.sum(axis=1) >= (1 - agreement.MOST_PASSING) * scores.notna().sum(axis=1)
     wanted = scores.index[widely_failed & (failed @ accuracy >= agreement.LEAST_WEIGHT)]
     cases = {a.case.id: a.case for a in failures if a.case.reference and a.case.id in wanted}
     if not cases:

@@ -50,7 +50,7 @@ def test_models_that_agree_put_the_reference_in_doubt_and_a_correction_reaches_a
     assert len(others.to_frame()) == 2
 
 
-def test_too_few_models_or_a_passing_one_among_choices_raise_no_doubt():
+def test_too_few_models_or_one_that_passes_raise_no_doubt():
     assert set(pw.Study(panel("ab"), model="a").attribute().to_frame()["fault"]) == {"model"}
     choice = panel("abcde").assign(reference="yes", response="yes")
     choice.loc[(choice["id"] == "q0") & (choice["model"] != "e"), "response"] = "no"

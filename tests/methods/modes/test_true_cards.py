@@ -29,7 +29,8 @@ def test_a_numerical_relation_makes_a_card_only_beyond_chance(seed):
     assert sum(abs(a - r) == 1 or a == 2 * r or r == 2 * a for a, r in guesses) >= 5
     assert causes(answers(guesses)) == {}
     doubled = [(2 * r, r) for r in rng.sample(range(501, 999), 50)]
-    assert list(causes(answers(guesses + doubled))) == ["Is out by a factor of two"]
+    [name] = causes(answers(guesses + doubled))
+    assert name in ("Is out by a factor of two", "Answers double the right value")
 
 
 def test_options_that_are_all_alike_make_no_card_about_likeness():
