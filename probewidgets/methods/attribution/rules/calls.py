@@ -13,9 +13,10 @@ from probewidgets.core.structured.runs import Harmless, departures
 from probewidgets.methods.attribution.rules.fields import MAX_FIELDS, retyping, slip
 from probewidgets.methods.attribution.rules.symptoms import Symptom, cause, distinct, quoted
 
-_ADMITS = re.compile(
-    r"sorry|apolog|unfortunate|unable|can ?not|n['’]t|error|fail|issue|problem|trouble|insufficient"
-    r"|unavailable|\bnot?\b|\bit (?:seems|appears|looks like)",
+_ADMITS_FAILURE = re.compile(
+    r"sorry|apolog|unfortunate|unable|error|fail|issue\b|problem|trouble|insufficient|unavailable"
+    r"|\b(?:ca|can|could|was|were|did|does|is|are|wo)(?: ?not|n['’]t)\b|\bno longer|\bnot enough"
+    r"|\bthere (?:is|are) no\b|\bit (?:seems|appears|looks like)",
     re.IGNORECASE,
 )
 
@@ -65,7 +66,7 @@ def _after_errors(attempt: Attempt, steps: Sequence[Step]) -> Iterator[Symptom]:
             break
     for step in {step.call.name: step for step in steps}.values():
         later = [turn for turn in attempt.trace[step.turn + 1 :] if turn.role == "assistant"]
-        if step.failed and later and not any(_ADMITS.search(turn.text) for turn in later):
+        if step.failed and later and not any(_ADMITS_FAILURE.search(turn.text) for turn in later):
             feedback = (
                 f"Call {step.number}, to `{step.call.name}`, returns {quoted(step.result or '')}. "
                 "The run goes on, and does not try that tool again."
@@ -77,36 +78,32 @@ def _after_errors(attempt: Attempt, steps: Sequence[Step]) -> Iterator[Symptom]:
 
 def _wrong_tools(
     attempt: Attempt, steps: Sequence[Step], wrong: Sequence[Pairing]
-) -> Iterator[Symptom]:
+) -> list[Symptom]:
+    """What is missing and what is extra, after the one symptom that sums them up, if any does."""
     missing = [each for each in wrong if each.step is None]
     extra = [each.step for each in wrong if each.expected is None and each.step]
     expected = [call["name"] for call in attempt.case.reference_calls or ()]
-    if missing and not steps and not is_run(attempt.trace):
-        yield _no_call(attempt, missing[0])
-        return
-    if missing and extra:
-        ours, theirs = extra[0].call.name, missing[0].tool
-        yield cause(
-            f"Calls `{ours}` instead of `{theirs}`",
-            "Calls the wrong tool",
-            feedback=f"Call {extra[0].number} is to `{ours}`, and one to `{theirs}` is missing.",
-            label="Wrong Tool",
-            quote=ours,
-        )
-        return
-    if missing and len(steps) == 1 and not is_run(attempt.trace):
-        feedback = f"It makes 1 call of the {len(expected)} that are expected."
-        yield cause(
-            "Makes one call where several are needed", feedback=feedback, label="Missing Call"
-        )
-        return
-    made = Counter(step.call.name for step in steps)
+    made, found = Counter(step.call.name for step in steps), []
     for tool in dict.fromkeys(each.tool for each in missing):
         feedback = f"It makes {made[tool]} of {expected.count(tool)} expected calls to `{tool}`."
         name = f"Calls `{tool}` too few times" if made[tool] else f"Never calls `{tool}`"
-        yield cause(name, "Leaves out a call", feedback=feedback, label="Missing Call")
-    for step in extra[:MAX_FIELDS]:
-        yield _extra_call(step, steps, expected)
+        found.append(cause(name, "Leaves out a call", feedback=feedback, label="Missing Call"))
+    found += [_extra_call(step, steps, expected) for step in extra[:MAX_FIELDS]]
+    if missing and extra:
+        ours, theirs = extra[0].call.name, missing[0].tool
+        names = f"Calls `{ours}` instead of `{theirs}`", "Calls the wrong tool"
+        feedback = f"Call {extra[0].number} is to `{ours}`, and one to `{theirs}` is missing."
+        summary = cause(*names, feedback=feedback, label="Wrong Tool", quote=ours)
+    elif not missing or is_run(attempt.trace) or len(steps) > 1:
+        return found
+    elif steps:
+        feedback = f"It makes 1 call of the {len(expected)} that are expected."
+        name = "Makes one call where several are needed"
+        summary = cause(name, feedback=feedback, label="Missing Call")
+    else:
+        summary = _no_call(attempt, missing[0])
+    # The parts stay, so that a comparison never takes another shape of them for a fix.
+    return [summary, *(replace(each, label=None, vague=True) for each in found)]
 
 
 def _no_call(attempt: Attempt, missing: Pairing) -> Symptom:

@@ -39,8 +39,7 @@ def wrong_reading(attempt: Attempt, response: str, holders: Sequence[int]) -> li
     wanted = quoted(case.reference[0]) if case.reference else "what is needed"
     abstention = _abstention(response)
     if not holders:
-        feedback = f"None of the {len(case.passages)} passages has {wanted}."
-        feedback = feedback if len(case.passages) > 1 else f"The passage does not have {wanted}."
+        feedback = f"No passage has {wanted}."
         then = "Says that it has no answer" if abstention else "Answers all the same"
         return [
             cause("The answer was not retrieved", feedback=feedback, label="Not Retrieved"),
@@ -51,7 +50,7 @@ def wrong_reading(attempt: Attempt, response: str, holders: Sequence[int]) -> li
         name, feedback = "Had the answer, and said it didn't", f"{had}. It says {quoted(response)}."
         return [cause(name, feedback=feedback, label="Needless Abstention", quote=abstention)]
     sources = _sources(attempt, response)
-    feedback = f"{had}. It answers {quoted(attempt.verdict.extracted or response)}"
+    feedback = f"{had}. It answers {quoted(response)}"
     if not sources:
         names, feedback = [], f"{feedback}."
     elif own := [at for at in sources if at in holders]:

@@ -6,6 +6,8 @@ from fractions import Fraction
 from typing import TypeAlias
 
 Span: TypeAlias = tuple[int, int]
+MAX_TOLD = 5
+"""Feedback tells of this many symptoms at most."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +71,8 @@ class Diagnosis:
         return " ".join(dict.fromkeys(symptom.feedback for symptom in self._telling()))
 
     def _telling(self) -> list[Symptom]:
-        return [s for rank, s in enumerate(self.symptoms) if not rank or (s.label and not s.vague)]
+        labelled = (each for each in self.symptoms[1:] if each.label and not each.vague)
+        return [*self.symptoms[:1], *labelled][:MAX_TOLD]
 
 
 def cause(*names: str, feedback: str, label: str, quote: str | None = None) -> Symptom:
