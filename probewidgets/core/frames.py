@@ -1,5 +1,6 @@
 """The table of attempts, and its conversion to and from records."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping
 from math import nan
 from typing import Any
@@ -129,7 +130,19 @@ def references(cell: object) -> tuple[str, ...]:
     """The accepted answers in a `reference` cell that is not missing."""
     if isinstance(cell, str) or not isinstance(cell, Iterable):
         return (str(cell),)
+    if _is_json(cell):
+        return (_as_text(cell),)
     return tuple(str(answer) for answer in cell)
+
+
+def _is_json(cell: object) -> bool:
+    """Whether a cell is an object or a list of objects, which is one answer and not several."""
+    items = cell if isinstance(cell, list) and cell else [cell]
+    return all(isinstance(item, dict) for item in items)
+
+
+def _as_text(cell: object) -> str:
+    return json.dumps(cell, ensure_ascii=False, default=str) if _is_json(cell) else str(cell)
 
 
 def reference_cell(answers: Iterable[str]) -> str | list[str] | None:
@@ -164,7 +177,7 @@ def reply_of(row: Mapping[str, Any]) -> Reply:
     """The reply in one of `rows_of` that has a response or a trace."""
     status, trace = row.get("status"), decode_messages(row.get("trace", ()))
     return Reply(
-        str(row.get("response", last_answer(trace))),
+        _as_text(row.get("response", last_answer(trace))),
         row.get("reasoning"),
         truncated=status == "truncated" or row.get("finish_reason") in CUT_OFF,
         refused=status == "refused",

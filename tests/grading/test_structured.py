@@ -190,3 +190,17 @@ def test_a_tools_error_is_told_from_a_result_that_mentions_one():
     ]
     results = ['{"error": null}', "No error found", "Error rate: 2%", "404.0", '["error"]', ""]
     assert [is_error(text) for text in errors + results] == [True] * 5 + [False] * 6
+
+
+def test_cells_may_hold_the_objects_themselves():
+    answers = [{"a": 1}, {"a": 2}, '[{"a": 2}, {"a": 1}]', '{"a": 1}']
+    wanted = [{"a": 1}] * 2 + [[{"a": 1}, {"a": 2}]] * 2
+    rows = log({"reference": r, "response": a} for r, a in zip(wanted, answers, strict=True))
+    assert pw.grade(rows)["status"].tolist() == ["correct", "wrong"] * 2
+
+
+def test_odd_json_is_graded_and_stored():
+    odd = ['{"a": NaN}', '{"a": "\\ud800"}', '{"\\ud800": 1}', '{"a": ' + "9" * 400 + "}"]
+    study = pw.Study(log({"reference": '{"a": 1.5}', "response": each} for each in odd))
+    assert study.evaluate().counts == {"wrong": 4}
+    assert study.failure_modes().to_frame()["name"].notna().all()

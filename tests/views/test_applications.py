@@ -97,3 +97,12 @@ def test_failures_are_split_between_retriever_and_reader(view_fixture):
     assert VIEW.findings(view_fixture("evaluation-retrieval", evaluation))[1] == (
         "Of 3 failures, the retriever missed the answer in 2, and the reader had it in 1."
     )
+
+
+def test_scores_with_no_responses_give_no_breakdown():
+    case = {"reference_calls": [want("pay")]}
+    rows = log(case | {"reference": ["spam", "ham"][n % 2], "score": n % 3 > 0} for n in range(12))
+    evaluation = pw.Study(rows).evaluate()
+    assert evaluation.differences().empty
+    with pytest.raises(InputError, match="no breakdown"):
+        evaluation.breakdown()

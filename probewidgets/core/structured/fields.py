@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 from probewidgets.core.records import Json
 from probewidgets.core.structured import schemas
 from probewidgets.core.structured.values import accepted, agreement, is_blank, type_of, written
+from probewidgets.core.wording import xml_safe
 
 Path: TypeAlias = tuple[str | int, ...]
 Outcome: TypeAlias = Literal[
@@ -219,4 +220,4 @@ def _spelled(path: Path, *, numbered: bool) -> str:
         f".{step[:60]}" if isinstance(step, str) else f"[{step if numbered else ''}]"
         for step in path
     )
-    return "".join(steps).removeprefix(".") or "(whole)"
+    return xml_safe("".join(steps).removeprefix(".")) or "(whole)"

@@ -50,15 +50,21 @@ def expected_objects(case: Case) -> list[Json]:
 
 def compare(case: Case, response: str) -> Compared | None:
     """None when the case's reference is not an object."""
-    if not (wanted := expected_objects(case)):
+    if not expected_objects(case):
         return None
-    text = visible(response).text
-    if len(text) > MAX_JSON:
-        return Compared(wanted[0], problem="too long")
     asked = "\n".join(turn.text for turn in case.chat if turn.role != "assistant")
     comparer = Comparer(ordered=_ASKS_FOR_ORDER.search(asked) is not None)
     # pandas saves a column of dicts in Python's spelling, and then both sides have it.
     only_json = _ASKS_FOR_JSON.search(asked) is not None and not _PYTHON.match(case.reference[0])
+    return _compare(case.reference, visible(response).text, comparer, only_json)
+
+
+@lru_cache(maxsize=256)
+def _compare(answers: tuple[str, ...], text: str, comparer: Comparer, only_json: bool) -> Compared:
+    """Remembered, since the grader, the causes and the views all ask."""
+    wanted = [_reference(answer) for answer in answers]
+    if len(text) > MAX_JSON:
+        return Compared(wanted[0], problem="too long")
     found, broken = [], None
     for piece in list(_pieces(text))[-MAX_OBJECTS:]:
         try:

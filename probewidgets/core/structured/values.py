@@ -11,6 +11,7 @@ from typing import Literal, TypeAlias
 from probewidgets.core.parsing.dates import as_date
 from probewidgets.core.parsing.values import same_value
 from probewidgets.core.records import Json
+from probewidgets.core.wording import xml_safe
 
 Agreement: TypeAlias = Literal["same", "different", "unsure"]
 
@@ -99,7 +100,8 @@ def is_iso(text: str, form: object) -> bool:
 def written(value: Json, limit: int = 60) -> str:
     """A value as JSON, short enough for a sentence. Accepted values are joined by "or"."""
     text = " or ".join(json.dumps(v, ensure_ascii=False, default=str) for v in accepted(value))
-    return text if len(text) <= limit else text[: limit - 1] + "…"
+    # JSON can spell half of a surrogate pair, which cannot be stored.
+    return xml_safe(text if len(text) <= limit else text[: limit - 1] + "…")
 
 
 def accepted(expected: Json) -> list[Json]:

@@ -47,7 +47,13 @@ class Breakdowns:
         self.application = Application.of(table, pass_mark)
         self.pass_mark = pass_mark
         self.attempts = frames.to_attempts(table) if self.application.kinds else []
-        self._scored = [(r, a) for r, a in enumerate(self.attempts) if a.verdict.score is not None]
+        # A log may have a score and nothing else, which says nothing of how an attempt failed.
+        self._answered = [
+            (row, each)
+            for row, each in enumerate(self.attempts)
+            if each.verdict.status != "error" and (each.response is not None or each.trace)
+        ]
+        self._scored = [(r, a) for r, a in self._answered if a.verdict.score is not None]
 
     @cached_property
     def lines(self) -> dict[By, list[Line]]:
@@ -64,18 +70,20 @@ class Breakdowns:
     @cached_property
     def cells(self) -> dict[tuple[str, str], list[int]]:
         """The confusion matrix: the rows with each pair of an expected and a given label."""
-        cells, labels = defaultdict(list), self.application.labels
-        for row, attempt in self._scored if labels else ():
-            for pair in self._label_pairs(attempt, labels) if labels else ():
+        if (labels := self.application.labels) is None:
+            return {}
+        cells = defaultdict(list)
+        for row, attempt in self._scored:
+            for pair in self._label_pairs(attempt, labels):
                 cells[pair].append(row)
         return dict(cells)
 
     def differences(self) -> pd.DataFrame:
         """A row for each field or call that differs, in the order in which they came."""
         rows = []
-        for attempt in self.attempts:
+        for _, attempt in self._answered:
             key = attempt.case.id, attempt.repeat
-            if attempt.verdict.status in ("correct", "error"):
+            if attempt.verdict.status == "correct":
                 continue
             for each in departures(attempt, self.application.harmless):
                 place = (*key, each.step and each.step.turn + 1, each.tool)
@@ -125,11 +133,10 @@ class Breakdowns:
         return [Line(x.name, {**x.rates, "f1": _f1(**x.rates)}, x.failing) for x in lines]
 
     def _fields(self) -> Iterator["_Outcome"]:
-        for row, attempt in enumerate(self.attempts):
+        for row, attempt in self._answered:
             verdict = attempt.verdict
             is_graded = verdict.score is not None or verdict.status == "unsure"
-            compared = is_graded and attempt.response is not None
-            found = objects.compare(attempt.case, attempt.response or "") if compared else None
+            found = objects.compare(attempt.case, attempt.response or "") if is_graded else None
             if found is None or found.problem in ("several", "too long"):
                 continue
             # A person or a judge who passed the response has settled the fields that differ.

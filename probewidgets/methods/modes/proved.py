@@ -43,6 +43,15 @@ def by_cause(
             if depth == 1 or (sizes[name] >= smallest and left[is_narrowest] >= 1):
                 left[is_narrowest] -= 1
                 narrowed.update({wider for _, names in members for wider in names[1:]})
-                yield name, [failure for failure, _ in members], depth == 1 and narrowed[name] > 1
+                own = [failure for failure, _ in members]
+                shared = _narrowest_shared(own, name)
+                yield shared, own, shared == name and depth == 1 and narrowed[name] > 1
             else:
                 waiting += [(failure, names[1:]) for failure, names in members]
+
+
+def _narrowest_shared(members: Sequence[Failure], name: str) -> str:
+    """A wide card whose few members are all alike says so."""
+    clue = members[0].clue(name)
+    shared = (each for each in (clue.names if clue else ()) if all(f.clue(each) for f in members))
+    return next(shared, name)

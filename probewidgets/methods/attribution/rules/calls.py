@@ -154,7 +154,8 @@ def _against_schemas(attempt: Attempt, steps: Sequence[Step]) -> list[Symptom]:
 
 
 def _of_argument(step: Step, field: Field, all_fields: Sequence[Field]) -> Symptom:
-    tool, argument = f"`{step.call.name}`", f"`{field.path[0]}`"
+    name = replace(field, path=field.path[:1]).name
+    tool, argument = f"`{step.call.name}`", f"`{name}`"
     outcome = field.outcome if len(field.path) == 1 else "value"
     if outcome == "missing":
         label, names = (
@@ -163,7 +164,7 @@ def _of_argument(step: Step, field: Field, all_fields: Sequence[Field]) -> Sympt
         )
     elif outcome == "extra":
         label = "Extra Argument"
-        names = [f"{tool}: adds “{field.path[0]}”", "Passes an argument that is not expected"]
+        names = [f"{tool}: adds “{name}”", "Passes an argument that is not expected"]
     elif outcome == "type":
         label = "Wrong Argument Type"
         names = [f"{tool}: {argument} is {retyping(field)}", "Passes an argument of the wrong type"]
