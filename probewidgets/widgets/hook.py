@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from probewidgets.core.results import Progress, Result
 
@@ -21,12 +21,18 @@ QUIET_SECONDS = 1.0
 """Work that ends sooner shows no progress bar."""
 
 
-@contextmanager
-def _terminal_bar(label: str, total: int) -> Iterator[Progress]:
+@cache
+def _bar_type() -> Any:
+    """tqdm without the lock that forks share: one that is killed could hold it for good."""
     from tqdm import tqdm
 
+    return type("Bar", (tqdm,), {"_lock": threading.RLock(), "monitor_interval": 0})
+
+
+@contextmanager
+def _terminal_bar(label: str, total: int) -> Iterator[Progress]:
     lock = threading.Lock()
-    with tqdm(desc=label, total=total, delay=QUIET_SECONDS, file=sys.stderr) as bar:
+    with _bar_type()(desc=label, total=total, delay=QUIET_SECONDS, file=sys.stderr) as bar:
 
         def progress(done: int) -> None:
             with lock:

@@ -27,7 +27,7 @@ _OUTPUT = Markup(
 )
 _TRUST_HINT = Markup(
     "<p><em>This is a summary. To explore it, trust this notebook (in Jupyter, run Trust Notebook "
-    "from the command palette, then reopen it), or run its cells.</em></p>"
+    "from the command palette), or run its cells.</em></p>"
 )
 _BENEATH = Markup('<div class="probewidgets-beneath">{}</div>')
 _PAGE = Markup(

@@ -98,11 +98,16 @@ def test_an_executed_notebook_holds_the_final_state_once_and_reads_untrusted(lab
     nb = lab.open(path, kernel=False)
     summary = nb.page.locator(".probewidgets-summary")
     expect(summary).to_contain_text("parrot scores 10%")
+    expect(summary).to_contain_text("To explore it, trust this notebook")
     summary.get_by_text("wrong: Say 3.").click()
     expect(summary.get_by_text("Squawk").first).to_be_visible()
     expect(nb.page.locator(".frame")).to_have_count(0)
     screenshot(nb.page, "lab-untrusted")
     assert_explorable(nb.export(), "10.0%")
+
+    nb.command("notebook:trust", wait=False)
+    nb.page.locator(".jp-Dialog .jp-mod-accept").click()
+    assert_explorable(nb.page, "10.0%")
 
 
 def test_notebook_7_keeps_outputs_and_the_plain_widget_in_step(lab, axe, screenshot):

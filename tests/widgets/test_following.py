@@ -1,0 +1,46 @@
+"""After any edit, each view that is open shows what a freshly opened one would."""
+
+import pytest
+
+import probewidgets as pw
+from probewidgets.study.verbs.overview import overview_of
+from probewidgets.widgets.channel import Channel
+from tests.methods.modes.logs import log
+
+EDITS = {
+    "rename a mode": lambda r: r["modes"].rename("m1", "Flips it"),
+    "merge modes": lambda r: r["modes"].merge("m1", "m2"),
+    "dismiss a mode": lambda r: r["modes"].dismiss("m1"),
+    "correct a label": lambda r: r["attribution"].correct("sign0", "Hallucination"),
+    "overrule a verdict": lambda r: r["evaluation"].overrule("sign0", 1),
+    "rename a capability": lambda r: r["tree"].rename(r["tree"].weakest(0.5)[0], "Carrying"),
+}
+
+
+def open_views(study):
+    overview = overview_of(study._workspace)
+    return [Channel(result) for result in (overview, *overview.parts)]
+
+
+def shown(channels):
+    for channel in channels:
+        channel.flush()
+        channel.close()
+    return {channel.view.name: channel.snapshot.data for channel in channels}
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_every_open_view_follows(edit, word_embedder):
+    frame = log(sign=6, tenfold=5, refusal=4, passes=8)
+    study = pw.Study(frame.assign(kind=frame["id"].str[:4]), embedder=word_embedder)
+    results = {
+        "evaluation": study.evaluate(),
+        "modes": study.failure_modes(),
+        "attribution": study.attribute(),
+        "tree": study.capabilities(hierarchy="kind"),
+    }
+    before, channels = shown(open_views(study)), open_views(study)
+    EDITS[edit](results)
+    fresh = shown(open_views(study))
+    assert fresh != before
+    assert shown(channels) == fresh
