@@ -2,15 +2,28 @@ PYTHON ?= python3
 # The environment also holds Node, so the machine needs none.
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 VIEWS := $(shell find js -path js/node_modules -prune -o -path js/fixtures -prune -o -type f -print)
+PYTEST := -m pytest -n 2 --dist loadfile
+# `make check` leaves these out. They start browsers, kernels, other processes or real models.
+SLOW := tests/browser tests/test_notebooks.py tests/test_docs.py tests/test_cli.py \
+	tests/study/test_kills.py tests/study/test_sharing.py tests/readers/test_limits.py \
+	tests/models/test_embedded.py tests/models/test_served.py tests/models/test_functions.py
 
-.PHONY: demo test lint
+.PHONY: demo check test test-oldest lint neighbours
 
 demo: .venv/installed
 	.venv/bin/probewidgets demo $(ARGS)
 
+check: lint
+	.venv/bin/python $(PYTEST) -q $(addprefix --ignore=,$(SLOW))
+
 test: lint
-	.venv/bin/pytest -n 2 --dist loadfile
+	.venv/bin/python $(PYTEST)
 	cd js && npm test
+
+# The package is imported from the checkout, whose views .venv's install has built.
+test-oldest: .tools/oldest/installed
+	PYTHONPATH="$(CURDIR)" PATH="$(CURDIR)/.tools/oldest/bin:$$PATH" \
+		.tools/oldest/bin/python $(PYTEST) --ignore=tests/browser
 
 lint: .venv/installed-dev
 	.venv/bin/ruff check .
@@ -18,6 +31,9 @@ lint: .venv/installed-dev
 	.venv/bin/mypy
 	.venv/bin/lint-imports
 	cd js && npm run check
+
+neighbours: .venv/installed-dev
+	.venv/bin/python -m scripts.check_neighbours
 
 .venv/bin/python:
 	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "probewidgets needs Python 3.11 or later. Try: make PYTHON=python3.11")'
@@ -31,3 +47,9 @@ lint: .venv/installed-dev
 .venv/installed-dev: pyproject.toml $(VIEWS) | .venv/bin/python
 	.venv/bin/python -m pip install --quiet -e ".[local,dev]"
 	touch $@ .venv/installed
+
+.tools/oldest/installed: pyproject.toml .ci/oldest.txt | .venv/installed-dev
+	.venv/bin/uv venv --quiet --clear --python .venv/bin/python .tools/oldest
+	.venv/bin/uv pip install --quiet --python .tools/oldest/bin/python --compile-bytecode \
+		--requirement pyproject.toml --extra local --extra dev --constraint .ci/oldest.txt
+	touch $@

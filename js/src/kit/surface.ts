@@ -1,9 +1,11 @@
 // The element that a view lives in. It outlasts the outputs that hold it.
 
 function isDark(): boolean {
-  const { jpThemeLight, vscodeThemeKind } = document.body.dataset;
+  const { jpThemeLight, vscodeThemeKind, theme: marimoTheme } = document.body.dataset;
   if (jpThemeLight) return jpThemeLight === "false";
   if (vscodeThemeKind) return !vscodeThemeKind.includes("light");
+  const named = marimoTheme ?? document.documentElement.getAttribute("theme"); // Colab's.
+  if (named === "dark" || named === "light") return named === "dark";
   return matchMedia("(prefers-color-scheme: dark)").matches;
 }
 
@@ -48,8 +50,9 @@ export class Surface {
     };
     const observer = new MutationObserver(apply);
     observer.observe(document.body, {
-      attributeFilter: ["data-jp-theme-light", "data-vscode-theme-kind"],
+      attributeFilter: ["data-jp-theme-light", "data-vscode-theme-kind", "data-theme"],
     });
+    observer.observe(document.documentElement, { attributeFilter: ["theme"] });
     signal.addEventListener("abort", () => observer.disconnect());
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", apply, { signal });
     apply();
