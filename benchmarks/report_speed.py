@@ -14,12 +14,13 @@ import pandas as pd
 from report_size import embed
 
 import probewidgets as pw
+from probewidgets.core.frames import TEXT
 
 
 def pooled(table, size):
     table = table.sort_values("model", kind="stable")  # So that the first rows' questions differ.
     rows = pd.concat([table] * -(-size // len(table))).head(size).reset_index(drop=True)
-    return rows.assign(id=rows.index.astype(str), source=rows["model"], model="pooled")
+    return rows.assign(id=rows.index.astype(TEXT), source=rows["model"], model="pooled")
 
 
 def measure(rows, embedder, folder):

@@ -26,7 +26,9 @@ def main() -> int:
     failed = False
     for libraries in [*([library] for library in NEIGHBOURS), TOGETHER]:
         alone, beside = resolve(libraries), resolve(libraries, str(PROJECT), "--extra=local")
-        changed = {name: beside[name] for name in alone if beside.get(name) not in (None, alone[name])}
+        changed = {
+            name: beside[name] for name in alone if beside.get(name) not in (None, alone[name])
+        }
         own = [name for name in alone if any(name == n.partition("[")[0] for n in libraries)]
         moves = [f"{name} {alone[name]} to {version}" for name, version in changed.items()]
         print(", ".join(f"{name} {alone[name]}" for name in own), end=": ")

@@ -57,6 +57,12 @@ def test_a_starter_notebook_replaces_nothing(run, tmp_path):
     assert run("new").exit_code == 1
 
 
+def test_each_starter_notebook_has_a_study_of_its_own(run, tmp_path):
+    (tmp_path / "other.study").touch()
+    assert run("new", "other").exit_code == 0
+    assert 'path="other1.study"' in notebooks.read(tmp_path / "other.ipynb").cells[1].source
+
+
 def test_the_demo_probes_a_real_model_and_a_second_run_is_free(run, tmp_path):
     first = run("demo", "--budget", "12", "--no-open")
     assert first.exit_code == 0 and "Made 12 model calls" in first.output

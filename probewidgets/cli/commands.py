@@ -1,10 +1,8 @@
 """The commands, their options and their exit codes."""
 
-import json
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -166,8 +164,7 @@ def new(
     with _explained():
         if path.exists():
             raise pw.ProbeError(f"{path} exists. Name another: probewidgets new other.ipynb")
-        cells = json.loads(files("probewidgets").joinpath("starter.json").read_bytes())["new"]
-        notebooks.write(notebooks.make((c["cell_type"], c["source"]) for c in cells), path)
+        notebooks.write(notebooks.starter(path), path)
     typer.echo(f"Wrote {path}. Open it with: {notebooks.lab_command(path)}")
 
 

@@ -30,7 +30,8 @@ export interface Data {
 /** Each section is an output of its own, and they follow the overview's in order. */
 function goToSection(inside: Element, index: number) {
   const { host } = inside.getRootNode() as ShadowRoot;
-  const outputs = [...document.querySelectorAll<HTMLElement>(".probewidgets")];
+  const sections = ".probewidgets:not(.probewidgets-beneath > *)";
+  const outputs = [...document.querySelectorAll<HTMLElement>(sections)];
   const target = outputs[outputs.findIndex((output) => output.contains(host)) + 1 + index];
   if (!target) return;
   target.tabIndex = -1;

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from probewidgets.core.conditions.measures import MEASURES
+from probewidgets.core.frames import TEXT
 from probewidgets.core.records import Json
 
 Mask: TypeAlias = NDArray[np.bool_]
@@ -40,7 +41,7 @@ class Condition:
         """`allows`, for each row of a table that has the column."""
         column = table[self.column]
         if self.values is not None:
-            return (column.astype(str).isin(self.values) & column.notna()).to_numpy(dtype=bool)
+            return column.astype(TEXT).isin(self.values).to_numpy(dtype=bool)
         low, high = (-np.inf if self.low is None else self.low), self.high
         return column.between(low, np.inf if high is None else high).to_numpy(dtype=bool)
 
