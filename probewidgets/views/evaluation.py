@@ -13,6 +13,7 @@ from probewidgets.core.records import Json
 from probewidgets.core.statistics import Rate
 from probewidgets.core.wording import counted
 from probewidgets.methods.evaluation import Evaluation
+from probewidgets.methods.evaluation.assurance import mostly_unsure
 from probewidgets.methods.evaluation.result import status_counts
 from probewidgets.views import breakdowns, measures, static
 from probewidgets.views.cases import (
@@ -48,7 +49,7 @@ _UNSCORED = {
 def _data(evaluation: Evaluation, options: Options) -> Json:
     sources, arriving = evaluation._sources, evaluation._arriving
     verdicts = evaluation._verdicts()
-    asked = verdicts["id"].nunique()
+    asked, grading = verdicts["id"].nunique(), evaluation._grading()
     figures = {
         "model": sources.model,
         "size": sources.size,
@@ -56,6 +57,12 @@ def _data(evaluation: Evaluation, options: Options) -> Json:
         "rate": rate_json(Rate.of(frames.case_scores(verdicts))),
         "counts": status_counts(verdicts),
         "stopped": evaluation.stopped,
+        "grading": {
+            "doubt": mostly_unsure(verdicts),
+            "how": grading.how,
+            "check": grading.check,
+            "disputed": [{"id": id, "repeat": repeat} for id, repeat in grading.disputed],
+        },
         "helper_is_model": sources.helper_is_model,
         "saved": sources.log.saved,
         # The report lists the spending once, at its end.
@@ -179,6 +186,8 @@ def _findings(data: Json) -> list[str]:
     headline += f"({static.interval(data['rate'])}) on "
     headline += f"{counted(data['rate']['size'], 'case')}{drawn}."
     findings = [headline if data["rate"]["size"] else f"No attempt of {data['model']} has a score."]
+    findings = [data["grading"]["doubt"]] if data["grading"]["doubt"] else findings
+    findings += [data["grading"]["check"]] * bool(data["grading"]["check"])
     findings += breakdowns.findings(data)
     apart, which = _tally(data["counts"], _APART)
     if apart:
@@ -211,6 +220,7 @@ def _summary(data: Json) -> Markup:
     ]
     return static.join(
         static.paragraphs(*_findings(data) or ["No case has been answered yet."], data["stopped"]),
+        static.paragraphs(data["grading"]["how"]),
         static.table(["Status", "Attempts"], [(s, f"{n:,}") for s, n in data["counts"].items()]),
         measures.summary(data["measures"]),
         breakdowns.summary(data),
@@ -231,6 +241,9 @@ VIEW = View(
     queries={"cases": _fetch},
     public=(
         *breakdowns.PUBLIC,
+        "grading.doubt",
+        "grading.how",
+        "grading.check",
         "spending.role",
         "groupings.column",
         "groupings.groups.name",

@@ -9,6 +9,7 @@ import {
   Empty,
   HelperIsModel,
   intervalText,
+  Notice,
   Progress,
   percent,
   RateBar,
@@ -25,6 +26,7 @@ import {
 } from "../kit";
 import { BreakdownTable } from "./breakdowns";
 import { Browser, NO_FILTER } from "./browser";
+import { GradingNotes } from "./grading";
 import { Confusions } from "./matrix";
 import { Measures } from "./measures";
 import css from "./style.css";
@@ -145,6 +147,13 @@ function Overrules({
 
 function Headline({ data }: { data: Data }) {
   const { rate } = data;
+  if (data.grading.doubt) {
+    return (
+      <Stat label={data.model} note={`${count(data.counts.unsure ?? 0, "verdict")} unsure`}>
+        Not known
+      </Stat>
+    );
+  }
   const among = data.asked < data.size ? `, of ${count(data.size)} in the data` : "";
   const note = `95% interval ${intervalText(rate)} · ${count(rate.size, "scored case")}${among}`;
   return (
@@ -157,6 +166,7 @@ function Headline({ data }: { data: Data }) {
 function Notices({ data }: { data: Data }) {
   return (
     <>
+      {data.grading.doubt && <Notice tone="warn">{data.grading.doubt}</Notice>}
       <Stopped reason={data.stopped} />
       {data.helper_is_model && <HelperIsModel />}
       {!data.saved && data.overrules.length > 0 && <Unsaved />}
@@ -204,6 +214,7 @@ export function Evaluation({ data }: { data: Data }) {
         />
       </div>
       <Notices data={data} />
+      <GradingNotes data={data} onChoose={(attempt) => narrow({ ...NO_FILTER, attempt })} />
       <Measures data={data} />
       {data.planned !== null ? (
         <>

@@ -48,6 +48,13 @@ export interface Data {
   rate: Rate;
   counts: Partial<Record<Status, number>>;
   stopped: string | null;
+  /** `doubt` is set when most verdicts are unsure, so that the rate says little. */
+  grading: {
+    doubt: string;
+    how: string;
+    check: string;
+    disputed: { id: string; repeat: number }[];
+  };
   helper_is_model: boolean;
   saved: boolean;
   spending: Spending[];

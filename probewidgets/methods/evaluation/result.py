@@ -14,6 +14,7 @@ from probewidgets.core.results import Progress, Result
 from probewidgets.core.statistics import Rate
 from probewidgets.errors import CapReached, InputError, require_choice
 from probewidgets.methods.evaluation import measures
+from probewidgets.methods.evaluation.assurance import Grading, mostly_unsure
 from probewidgets.methods.evaluation.breakdowns import (
     NEEDS,
     Breakdowns,
@@ -40,6 +41,7 @@ class Sources:
     overrule: Overrule
     lapsed: Callable[[], list[Edit]]
     """The overrules that no longer apply."""
+    grading: Callable[[pd.DataFrame], Grading]
 
 
 class Reviewable(Result):
@@ -174,7 +176,13 @@ class Evaluation(Reviewable):
 
     def __repr__(self) -> str:
         counts = ", ".join(f"{number:,} {status}" for status, number in self.counts.items())
-        lines = [f"Evaluation of {self._sources.model}: {self._rate()}", counts, self.stopped]
+        doubt, grading = mostly_unsure(self._verdicts()), self._grading()
+        lines: list[str | None] = [
+            f"Evaluation of {self._sources.model}: {doubt or self._rate()}",
+            counts,
+        ]
+        named = ", ".join(id for id, _ in grading.disputed)
+        lines += [self.stopped, grading.how, grading.check + f" See {named}." * bool(named)]
         if shares := [f"{kind} {share:.0%}" for kind, share in self.consistency.items()]:
             lines.append(f"Cases that pass: {', '.join(shares)}")
         lines += [f"{name}: {r}" for name, r in measures.metric_rates(self.to_frame()).items()]
@@ -208,6 +216,9 @@ class Evaluation(Reviewable):
             return self.to_frame()
         rows = [(a.case.id, a.verdict.score, a.verdict.status) for a in list(arriving)]
         return pd.DataFrame(rows, columns=["id", "score", "status"]).astype({"score": float})
+
+    def _grading(self) -> Grading:
+        return self._sources.grading(self.to_frame()) if self._arriving is None else Grading()
 
     def _consistency(self) -> "pd.Series[str]":
         return measures.consistency(self._verdicts(), self._sources.pass_mark)

@@ -11,6 +11,7 @@ from probewidgets.core.records import Case, ProbeRequest
 from probewidgets.core.results import Result, watch
 from probewidgets.errors import CapReached, InputError, require_count
 from probewidgets.methods.evaluation import Evaluation, Sources, Trial
+from probewidgets.study.checking import check_rules, grading_of
 from probewidgets.study.verbs.probing import proposer
 from probewidgets.study.workspace import Verbs, Workspace
 
@@ -47,6 +48,8 @@ class Evaluating(Verbs):
             watch("Evaluating", planned, evaluation) as progress,
         ):
             evaluation._collect(attempts, progress)
+            if self._workspace.helper is not None:
+                check_rules(self._workspace, evaluation.to_frame())
         return evaluation
 
 
@@ -91,6 +94,7 @@ def _sources(workspace: Workspace) -> Sources:
         log=workspace.log,
         overrule=workspace.overrule,
         lapsed=workspace.lapsed_overrules,
+        grading=partial(grading_of, workspace),
     )
 
 
