@@ -13,7 +13,7 @@ from pathlib import Path
 
 import probewidgets as pw
 from probewidgets.cli import demo
-from probewidgets.study.example import FILE
+from probewidgets.study.example import FILES
 
 PROBES, SAMPLE = 220, 200
 
@@ -30,10 +30,14 @@ def main(path: Path) -> None:
     study.with_model(endpoint("135M")).evaluate(budget=SAMPLE)
     study.failure_modes()
     study.attribute()
+    pack(path, FILES["tasks"])
+
+
+def pack(path: Path, target: Path) -> None:
     with closing(sqlite3.connect(path)) as connection:
         connection.execute("VACUUM")
-    FILE.write_bytes(gzip.compress(path.read_bytes(), mtime=0))
-    print(f"Wrote {FILE}: {FILE.stat().st_size / 1000:.0f} KB")
+    target.write_bytes(gzip.compress(path.read_bytes(), mtime=0))
+    print(f"Wrote {target}: {target.stat().st_size / 1000:.0f} KB")
 
 
 if __name__ == "__main__":
