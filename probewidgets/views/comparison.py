@@ -16,6 +16,7 @@ from probewidgets.core.wording import counted
 from probewidgets.errors import ModelError
 from probewidgets.methods.comparison import Comparison
 from probewidgets.methods.comparison.movement import FATES, Movement
+from probewidgets.methods.comparison.paired import Node
 from probewidgets.methods.comparison.pairing import Changes
 from probewidgets.methods.comparison.result import Part, Reading
 from probewidgets.views import static
@@ -72,10 +73,8 @@ class _Figures:
             "unlike": pairing.unlike,
             "lacking": {"nodes": no_nodes, "modes": no_modes},
             "metrics": [self._metric(name, *each) for name, each in pairing.metrics.items()],
-            "nodes": [
-                {"id": node.id, "name": node.name} | self._change(changes) | self._flips(changes)
-                for node, changes in moved
-            ],
+            "nodes": [self._part(*each) for each in moved],
+            "slices": [self._part(*each) for each in reading.slices],
             "fates": Counter(mode.fate for mode in modes),
             "modes": [self._mode(mode) for mode in modes[:MAX_MODES]],
         }
@@ -84,7 +83,8 @@ class _Figures:
         """The ids, by their claim to room in a page with no kernel to fetch the rest."""
         data, lists = self.data, self.lists
         leading = [lists[data[name]] for name in ("broken", "unscored", "fixed")]
-        worse = [lists[n["broken"]] for n in data["nodes"] if n["difference"]["value"] < 0]
+        parts = (*data["nodes"], *data["slices"])
+        worse = [lists[n["broken"]] for n in parts if n["difference"]["value"] < 0]
         rising = [lists[m["cases"]] for m in data["modes"] if m["fate"] in ("new", "grown")]
         named = islice(in_turn([*worse, *rising, leading[0]]), _NAMED_CASES)
         others = [ids for at, ids in enumerate(lists) if at != data["all"]]
@@ -110,6 +110,9 @@ class _Figures:
     def _flips(self, changes: Changes) -> dict[str, Json]:
         flips = self._pairing.flips.reindex(changes.table.index)
         return {kind: self._list(flips.index[flips == kind]) for kind in ("broken", "fixed")}
+
+    def _part(self, node: Node, changes: Changes) -> Json:
+        return {"id": node.id, "name": node.name} | self._change(changes) | self._flips(changes)
 
     def _metric(self, name: str, scores: pd.DataFrame, changes: Changes) -> Json:
         seen = changes.table["seen"].sort_values(kind="stable")
@@ -202,6 +205,11 @@ def _findings(data: Json) -> list[str]:
     ]
     if worst := next((node for node in data["nodes"] if node["outcome"] == "worse"), None):
         findings.append(f"It lost most on “{worst['name']}”: {_points(worst['difference'])}.")
+    findings += [
+        f"It is worse where {each['name']}: {_points(each['difference'])}."
+        for each in data["slices"][:2]
+        if each["outcome"] == "worse"
+    ]
     if fates := [f"{data['fates'][fate]} {fate}" for fate in FATES if fate in data["fates"]]:
         findings.append(f"Failure modes: {', '.join(fates)}.")
     return findings
@@ -220,7 +228,11 @@ def _summary(data: Json) -> Markup:
                 [head, "Change", "Outcome"],
                 ([row["name"], _points(row["difference"]), row["outcome"]] for row in rows),
             )
-            for head, rows in (("Metric", data["metrics"]), ("Capability", data["nodes"][:10]))
+            for head, rows in (
+                ("Metric", data["metrics"]),
+                ("Capability", data["nodes"][:10]),
+                ("Slice", data["slices"]),
+            )
         ),
         static.table(
             ["Failure mode", "Change", *names],
@@ -241,6 +253,12 @@ VIEW = View(
     public=(
         *("lacking.nodes", "lacking.modes"),
         *("models.name", "outcome", "advice", "caveat", "cases.change", "modes.fate"),
-        *("nodes.outcome", "metrics.name", "metrics.outcome", "metrics.models.name"),
+        *(
+            "nodes.outcome",
+            "slices.outcome",
+            "metrics.name",
+            "metrics.outcome",
+            "metrics.models.name",
+        ),
     ),
 )

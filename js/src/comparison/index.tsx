@@ -19,7 +19,7 @@ import {
 import { BothWays, Pairs, sizeOf } from "./pairs";
 import css from "./style.css";
 import { Trend } from "./trend";
-import type { Change, Data, Movement } from "./types";
+import type { Change, Data, Movement, Part } from "./types";
 
 function Heads({ name, figures }: { name: string; figures: string }) {
   return (
@@ -50,12 +50,16 @@ function Nodes({ data }: { data: Data }) {
       </Empty>
     );
   }
+  return <Parts data={data} parts={data.nodes} head="Capability" />;
+}
+
+function Parts({ data, parts, head }: { data: Data; parts: Part[]; head: string }) {
   return (
     <div>
-      <Heads name="Capability" figures="Change in points, with its 95% interval" />
-      {data.nodes.map((node) => (
-        <OpenRow key={node.id} name={node.name} figures={<Bar change={node} among={data.nodes} />}>
-          <BothWays data={data} lists={{ broken: node.broken, fixed: node.fixed }} />
+      <Heads name={head} figures="Change in points, with its 95% interval" />
+      {parts.map((part) => (
+        <OpenRow key={part.id} name={part.name} figures={<Bar change={part} among={parts} />}>
+          <BothWays data={data} lists={{ broken: part.broken, fixed: part.fixed }} />
         </OpenRow>
       ))}
     </div>
@@ -191,6 +195,7 @@ export function Comparison({ data }: { data: Data }) {
     ["nodes", data.lacking.nodes ? "Capabilities" : `Capabilities (${data.nodes.length})`],
     ["modes", "Failure modes"],
   ];
+  if (data.slices.length) tabs.push(["slices", `Slices (${data.slices.length})`]);
   if (data.metrics.length) tabs.push(["metrics", `Metrics (${data.metrics.length})`]);
   for (const name of Object.keys(LISTS) as Listed[]) {
     const label = `${LISTS[name]} (${count(sizeOf(data, data[name]))})`;
@@ -216,6 +221,7 @@ export function Comparison({ data }: { data: Data }) {
         <Tabs label="Show" value={tab} onChange={setTab} tabs={tabs} />
       )}
       {tab === "nodes" && <Nodes data={data} />}
+      {tab === "slices" && <Parts data={data} parts={data.slices} head="Where" />}
       {tab === "modes" && <Modes data={data} />}
       {tab === "metrics" && <Metrics data={data} />}
       {tab in LISTS && <Pairs data={data} list={data[tab as Listed]} />}

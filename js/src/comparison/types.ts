@@ -15,6 +15,14 @@ export interface Change {
   outcome: "better" | "worse" | "no clear change" | "untested";
 }
 
+/** A capability node or a slice. */
+export interface Part extends Change {
+  id: string;
+  name: string;
+  broken: List;
+  fixed: List;
+}
+
 export interface Movement {
   name: string;
   fate: Fate;
@@ -38,7 +46,8 @@ export interface Data extends Change {
   unscored: List;
   all: List;
   metrics: (Change & { name: string; models: Models; lower: List; higher: List })[];
-  nodes: (Change & { id: string; name: string; broken: List; fixed: List })[];
+  nodes: Part[];
+  slices: Part[];
   fates: Partial<Record<Fate, number>>;
   modes: Movement[];
   /** `held` has the places in `cases` of those that had room. A kernel gives the rest. */

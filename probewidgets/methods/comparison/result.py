@@ -17,6 +17,7 @@ from probewidgets.methods.comparison.movement import (
 )
 from probewidgets.methods.comparison.paired import Difference, Node, moved_nodes
 from probewidgets.methods.comparison.pairing import Changes, Outcome, Pairing, same_cases, typical
+from probewidgets.methods.comparison.slices import moved_slices
 
 Part: TypeAlias = Literal["nodes", "modes"]
 QUICK_FAILURES = 6_000
@@ -77,6 +78,13 @@ class Reading:
             return []
         moved = moved_nodes(self._groupings.nodes(), changes.table["seen"])
         return [(node, changes.among(node.cases)) for node, _ in moved]
+
+    @cached_property
+    def slices(self) -> list[tuple[Node, Changes]]:
+        changes = self.pairing.changes
+        found = moved_slices(self.pairing.attempts[-1], changes.table["seen"])
+        sliced = ((node, changes.among(node.cases)) for node in found)
+        return sorted(sliced, key=lambda pair: pair[1].difference.value)
 
     @cached_property
     def movements(self) -> list[Movement]:
@@ -160,6 +168,11 @@ class Comparison(Result):
         rows = [(node.id, node.name, *_figures(changes)) for node, changes in self._now().moved]
         self._show("nodes")
         return pd.DataFrame(rows, columns=["node", "name", *_FIGURES])
+
+    def slices(self) -> pd.DataFrame:
+        """Conditions on the input under which the change differs beyond chance, worst first."""
+        rows = [(node.id, node.name, *_figures(changes)) for node, changes in self._now().slices]
+        return pd.DataFrame(rows, columns=["slice", "name", *_FIGURES])
 
     def modes(self) -> pd.DataFrame:
         """Failure modes matched across the models, with each model's number of failures.

@@ -115,3 +115,13 @@ def test_a_slice_starts_a_search():
 def _add(question):
     number = max(int(word) for word in question.replace("?", " ").split() if word.isdigit())
     return str(number + (number < 150))
+
+
+def test_a_comparison_names_where_a_change_hurt_and_not_a_weakness_that_both_share():
+    table = cases(2000)
+    before = log(table, has(table, "bix"))
+    after = log(table, has(table, "bix") | (table.tier == "team"), seed=1).assign(model="new")
+    found = pw.compare(pw.Study(before), pw.Study(after)).slices()
+    assert found.query("outcome == 'worse'").name.tolist() == ["tier is “team”"]
+    unchanged = log(table, has(table, "bix"), seed=1).assign(model="new")
+    assert pw.compare(pw.Study(before), pw.Study(unchanged)).slices().empty
