@@ -17,6 +17,8 @@ from probewidgets.readers.values import each, first_of, spelled, text_of, unpack
 CALLS_MADE = "calls_made"
 """A column of calls with no turns around them, which `load` makes into a trace."""
 _SAMPLE = 200
+_ODD = (LookupError, TypeError, AttributeError)
+"""What reading raises when a field deep inside a cell has an unexpected type."""
 _PASSAGE_KEYS = ("text", "content", "page_content", "document.content", "passage", "context")
 
 
@@ -126,7 +128,7 @@ def _fits(name: str, cell: Any) -> bool:
         )
     try:
         return _READERS[name](cell, ImageReader()) is not None
-    except Misfit:
+    except (Misfit, *_ODD):
         return False
 
 
@@ -147,7 +149,8 @@ def _read_cell(table: Table, name: str, row: Hashable, cell: Any) -> Any:
         )
     try:
         return _READERS[name](value, table.images)
-    except Misfit as misfit:
+    except (Misfit, *_ODD) as error:
+        misfit = error if isinstance(error, Misfit) else "items in a known format"
         raise table.error(
             row,
             f"the {name!r} cell should be a list of {misfit}, but reads {text_of(value)[:60]!r}. "

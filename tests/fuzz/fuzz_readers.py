@@ -32,7 +32,7 @@ import probewidgets.grading  # noqa: F401  Imported first, so that it is not ins
 
 with atheris.instrument_imports(include=["probewidgets.readers"]):
     from probewidgets.errors import InputError
-    from probewidgets.readers import folders, load, roles
+    from probewidgets.readers import documents, folders, load, roles
 
 FIXTURES = Path(__file__).parents[1] / "readers/fixtures"
 SCRATCH = Path(tempfile.mkdtemp(prefix="fuzz-readers-"))
@@ -114,7 +114,7 @@ def seeds():
         return [json.loads(line) for line in fixture(pattern).read_text().splitlines()[:2]]
 
     log = json.loads(fixture("inspect/*.json").read_text())
-    read = ("id", "epoch", "input", "choices", "target", "output", "scores", "metadata")
+    read = ("id", "epoch", "input", "choices", "target", "messages", "output", "scores", "metadata")
     log = {
         "status": log["status"],
         "eval": {name: log["eval"][name] for name in ("model", "task")},
@@ -131,7 +131,24 @@ def seeds():
     row = {"question": "Sum?", "answer": 1, "response": "4", "score": 0, "model": "m", "x": 2.5}
     table = [row | {"id": id, "choices": ["3", "4"]} for id in "ab"]
     writers = (as_json, as_lines, as_csv, lambda rows: as_csv(rows, ";"), as_excel, as_parquet)
+    call = {"id": "c", "function": {"name": "add", "arguments": "{}"}}
+    parts = [{"type": "image_url", "image_url": {"url": "a.png"}}, {"type": "text", "text": "Sum?"}]
+    run = {
+        "messages": [CHAT[0], {"role": "user", "content": parts}],
+        "trace": [{"role": "assistant", "tool_calls": [call]}, {"role": "tool", "content": "4"}],
+        "tools": [{"name": "add", "parameters": {}}],
+        "contexts": ["A passage."],
+        "images": ["https://a.test/b"],
+        "reference_calls": [{"name": "add", "arguments": {"n": 1}}],
+    }
+    table_of_results = pd.read_csv(fixture("applications/promptfoo.csv"), keep_default_na=False)
     return [
+        *([([run], write)] for write in (as_lines, as_csv, as_parquet)),
+        [(lines("applications/deepeval.jsonl"), as_lines)],
+        [(lines("applications/passages.jsonl"), as_lines)],
+        [(json.loads(fixture("applications/opentelemetry.json").read_text()), as_json)],
+        [([*documents.parse(fixture("*/openinference.json").read_text(), "").values()], as_lines)],
+        [(table_of_results.to_dict("records"), as_csv)],
         [(lines("lm_eval/toy__chat/samples*"), as_lines)],
         [(lines("lm_eval/toy__dummy/samples*"), as_lines)],
         [(log, as_json)],
