@@ -53,7 +53,6 @@ def _pixels(file: bytes) -> Vectors:
 
 @cache
 def _load() -> Weights:
-    import PIL.Image
     from safetensors import SafetensorError
     from safetensors.numpy import load_file
 
@@ -65,11 +64,22 @@ def _load() -> Weights:
             f"{SOURCE} does not load ({error}). Delete {file.parents[2]} and run this again."
         ) from None
     # The positions were learned on a larger grid of patches, and are scaled down to ours.
-    first, *rest = weights["embeddings.position_embeddings"][0]
-    planes = np.array(rest).T.reshape(WIDTH, (side := round(len(rest) ** 0.5)), side)
-    scaled = [np.asarray(PIL.Image.fromarray(plane).resize((_GRID, _GRID))) for plane in planes]
-    weights["positions"] = np.vstack([first, np.reshape(scaled, (WIDTH, -1)).T])
+    first, rest = np.split(weights["embeddings.position_embeddings"][0], [1])
+    scale = _bicubic(side := round(len(rest) ** 0.5))
+    scaled = np.einsum("ay,bx,yxc->abc", scale, scale, rest.reshape(side, side, -1), optimize=True)
+    weights["positions"] = np.vstack([first, scaled.reshape(-1, WIDTH)])
     return weights
+
+
+def _bicubic(side: int) -> Vectors:
+    """A matrix that resamples `side` points to the grid's, as PyTorch did in training.
+
+    It is Keys's kernel with a = -0.75. Pillow also smooths, which gives other vectors.
+    """
+    centres = (np.arange(_GRID) + 0.5) * side / _GRID - 0.5
+    d = np.abs(centres[:, None] - np.arange(side))
+    near, far = (1.25 * d - 2.25) * d * d + 1, -0.75 * (((d - 5) * d + 8) * d - 4)
+    return np.select([d <= 1, d < 2], [near, far]).astype(np.float32)
 
 
 def _encode(pixels: Vectors, weights: Weights) -> Vectors:

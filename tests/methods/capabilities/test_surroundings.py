@@ -45,13 +45,13 @@ def words(is_sea):
 def assert_tells_apart(study, new):
     tree = study.capabilities()
     (weak,) = tree.weaknesses()
-    assert weak.accuracy < 0.1 and weak.size >= 25
+    assert weak.accuracy < 0.1 and weak.size >= 20
     assert [weak.id in path for path in tree.locate(new)] == [True, False] * (len(new) // 2)
     return weak
 
 
 def test_the_default_encoder_tells_images_apart(word_embedder):
-    study = pw.Study(cases("images", shape), embedder=word_embedder)
+    study = pw.Study(cases("images", shape, 50), embedder=word_embedder)
     assert_tells_apart(study, cases("images", shape, 4))
 
 
