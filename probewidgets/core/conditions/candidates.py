@@ -10,6 +10,7 @@ from scipy import sparse
 from probewidgets.core.conditions.condition import QUESTION, TOOLS, Condition
 from probewidgets.core.conditions.features import Features
 from probewidgets.core.conditions.measures import MEASURES
+from probewidgets.core.frames import TEXT
 
 LEAST = 5
 """Cases on each side of a condition."""
@@ -57,7 +58,7 @@ def _blocks(features: Features) -> Iterator[_Block]:
 
 
 def _values(name: str, column: "pd.Series[Any]") -> _Block:
-    texts = column.astype(str).where(column.notna())
+    texts = column.astype(TEXT)
     counts = texts.value_counts()
     values = counts.index[counts.between(LEAST, len(column) - LEAST)][:MAX_VALUES]
     conditions = [Condition(name, values=(value,)) for value in values]
