@@ -142,4 +142,4 @@ def test_in_a_report(reports, pages, scripts):
     )
     assert_whole({"page": around}, {"page": "model other_model helper_name mode label"})
     assert FILE in around
-    assert recorded.locator(".chart img").evaluate("image => image.naturalWidth") > 0
+    assert recorded.locator(".chart .wide img").evaluate("image => image.naturalWidth") > 0
