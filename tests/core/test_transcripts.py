@@ -1,12 +1,14 @@
 """The transcript record: its codec, its digests, and its way through a study file."""
 
 import gzip
+import io
 import json
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+import PIL.Image
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -15,6 +17,7 @@ from probewidgets.core import excerpts, frames
 from probewidgets.core.codec import decode_messages, encode_messages
 from probewidgets.core.messages import Attachment, Image, Message, ToolCall
 from probewidgets.core.records import Case, Request, case_id
+from probewidgets.readers.images import ImageReader
 
 TEXT = st.text(max_size=8)
 IMAGE = st.binary(min_size=1, max_size=6).map(lambda data: Image.of_bytes(data, "image/png"))
@@ -42,7 +45,8 @@ CASES = st.builds(
     ),
     TURNS,
 )
-PICTURE = Image.of_bytes(b"pixels" * 500, "image/png")
+PIL.Image.linear_gradient("L").save(FILE := io.BytesIO(), "BMP")
+PICTURE = Image(ImageReader().url(FILE.getvalue()))
 BRIEF = {"role": "system", "content": "Be brief. é"}
 
 
