@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 import pandas as pd
 
 from probewidgets.core import frames, retrieval
-from probewidgets.core.parsing.labels import Labels, labels_of
+from probewidgets.core.parsing.labels import Labels
 from probewidgets.core.parsing.responses import visible
 from probewidgets.core.records import Attempt, Case
 from probewidgets.core.structured.objects import expected_objects
@@ -35,34 +35,30 @@ class Application:
     quotes_passages: bool = True
 
     @classmethod
-    def of(cls, attempts: pd.DataFrame, pass_mark: float) -> "Application":
-        """From one model's attempts. Cases from tasks have rules of their own."""
+    def of(cls, attempts: pd.DataFrame, pass_mark: float, labels: Labels | None) -> "Application":
+        """From one model's attempts, and the labels of all the data. Tasks have their own rules."""
         if "task" in attempts:
             attempts = attempts[attempts["task"].isna()]
-        texts = ["id", "question", "reference", "response", "score", "extracted", "origin"]
-        plain = frames.to_attempts(attempts[texts])
-        labels = labels_of(attempt.case for attempt in plain if attempt.case.origin == "data")
-        failures = [attempt for attempt in plain if attempt.failed(pass_mark)]
-        with_calls = _having(attempts, "reference_calls")
-        has: dict[Kind, bool] = {
-            "labels": labels is not None,
-            "json": any(expected_objects(attempt.case) for attempt in plain),
-            "calls": len(with_calls) > 0 or _calls_tools(attempts),
-            "retrieval": labels is None and len(_having(attempts, "contexts")) > 0,
-        }
-        passing = _having(attempts[attempts["score"] >= pass_mark], "contexts")
+        with_calls, with_passages = (_having(attempts, c) for c in ("reference_calls", "contexts"))
+        passing = with_passages[with_passages["score"] >= pass_mark]
         some = frames.to_cases(passing.iloc[:: len(passing) // _SAMPLE + 1])
         quoted = [bool(retrieval.holders(case)) for case in some if case.reference]
+        quotes_passages = sum(quoted) >= MIN_QUOTED * len(quoted)
+        if attempts.empty or (quoted and quotes_passages):  # Answers to a FAQ recur like labels.
+            labels = None
+        answers = map(frames.references, attempts["reference"].dropna())
+        has: dict[Kind, bool] = {
+            "labels": labels is not None,
+            "json": any(expected_objects(Case("", "", a)) for a in answers if "{" in "".join(a)),
+            "calls": len(with_calls) > 0 or _calls_tools(attempts),
+            "retrieval": labels is None and len(with_passages) > 0,
+        }
         return cls(
             frozenset(kind for kind in has if has[kind]),
             labels,
-            Counter(
-                (expected_labels(each.case, labels), given_labels(each, labels))
-                for each in failures
-                if labels
-            ),
-            Harmless.of(frames.to_attempts(with_calls), pass_mark) if has["calls"] else Harmless(),
-            sum(quoted) >= MIN_QUOTED * len(quoted),
+            _confusions(attempts[attempts["score"] < pass_mark], labels) if labels else Counter(),
+            Harmless.of(frames.to_attempts(with_calls), pass_mark),
+            quotes_passages,
         )
 
     @cached_property
@@ -94,6 +90,13 @@ def given_labels(attempt: Attempt, labels: Labels) -> LabelSet | None:
 
 def answer_of(attempt: Attempt) -> str:
     return attempt.verdict.extracted or visible(attempt.response or "").text
+
+
+def _confusions(
+    failures: pd.DataFrame, labels: Labels
+) -> Counter[tuple[LabelSet, LabelSet | None]]:
+    attempts = frames.to_attempts(failures[["id", "reference", "response", "extracted"]])
+    return Counter((expected_labels(a.case, labels), given_labels(a, labels)) for a in attempts)
 
 
 def _having(attempts: pd.DataFrame, column: str) -> pd.DataFrame:

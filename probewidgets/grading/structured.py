@@ -33,7 +33,7 @@ def by_structure(case: Case, reply: Reply) -> Verdict | None:
             return verdict
     is_exact = case.extra.get("match") == "exact"
     compared = None if is_exact else objects.compare(case, reply.text)
-    return compared and _by_fields(compared, reply)
+    return _by_fields(compared, reply) if compared else None
 
 
 def is_own_note(feedback: str) -> bool:

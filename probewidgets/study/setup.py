@@ -8,6 +8,7 @@ from numbers import Real
 from typing import Any
 
 from probewidgets import grading, models
+from probewidgets.core.parsing.labels import Labels
 from probewidgets.core.ports import Helper, Task
 from probewidgets.core.records import PASS_MARK, Json
 from probewidgets.errors import InputError, ProbeWarning
@@ -125,6 +126,13 @@ class Setup:
     def column(self) -> grading.Column:
         """Read on first use, which comes after the data is stored."""
         return grading.Column(self.store.cases.answer_key)
+
+    @property
+    def labels(self) -> Labels | None:
+        """The data's set of labels, if it has one or the grader insists on one."""
+        if isinstance(spec := self.grader_spec, str) and spec in ("labels", "values"):
+            return self.column.as_labels if spec == "labels" else None
+        return self.column.labels
 
     @cached_property
     def _function_graders(self) -> dict[int, grading.Grader]:

@@ -16,7 +16,7 @@ from probewidgets.methods.attribution.result import Attribution
 from probewidgets.methods.attribution.sheet import Sheet
 from probewidgets.views import static
 from probewidgets.views.cases import FETCH_ROOM, cases_json, in_turn, rate_json
-from probewidgets.views.differences import APPLICATION
+from probewidgets.views.differences import with_application
 from probewidgets.views.view import Options, View, button
 
 MAX_VALUES = 8
@@ -74,7 +74,7 @@ def _some_of_each(sheet: Sheet) -> list[int]:
 
 def _cases(sheet: Sheet, rows: Sequence[int], room: int) -> list[Json]:
     table = sheet.draft.table.assign(feedback=pd.Series([n.full_feedback for n in sheet.notes]))
-    table[APPLICATION] = [sheet.draft.application] * len(table)
+    table = with_application(table, sheet.draft.application)
     items: list[Json] = cases_json(table.iloc[list(rows)], room)["rows"]
     suggestions = sheet.suggested.suggestions if sheet.suggested else {}
     for row, item in zip(rows, items, strict=False):

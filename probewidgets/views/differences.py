@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import pandas as pd
+
 from probewidgets.core.applications import Application
 from probewidgets.core.frames import case_of, reply_of
 from probewidgets.core.records import Attempt, Json, Verdict
@@ -14,13 +16,18 @@ from probewidgets.core.structured.values import written
 from probewidgets.views.transcripts import NOTES, Note
 
 APPLICATION = "_application"
-"""A view may give its frame this column, with the `Application` in each cell. Only that knows
-which of an agent's departures are harmless."""
+"""Only the `Application` knows which of an agent's departures are harmless."""
 
 MAX_CALLS = 20
 MAX_FIELDS = 60
 """Of an object with more, only those that differ are shown."""
 MAX_VALUE = 400
+
+
+def with_application(attempts: pd.DataFrame, application: Application) -> pd.DataFrame:
+    """With the column that lets a run be marked at the first step that departs."""
+    cells = pd.Series([application] * len(attempts), attempts.index, object)
+    return attempts.assign(**{APPLICATION: cells})
 
 
 def with_differences(row: Mapping[str, Any]) -> tuple[Mapping[str, Any], list[Json]]:

@@ -24,7 +24,7 @@ from probewidgets.views.cases import (
     rate_json,
     with_words,
 )
-from probewidgets.views.differences import APPLICATION
+from probewidgets.views.differences import with_application
 from probewidgets.views.view import Options, View, button
 
 MAX_GROUPINGS = 8
@@ -99,7 +99,7 @@ def _with_parts(evaluation: Evaluation) -> pd.DataFrame:
         return attempts
     parts = breakdowns.parts_of_rows(found)
     opened_by = pd.Series([parts.get(row) for row in range(len(attempts))], attempts.index, object)
-    return attempts.assign(**{_PARTS: opened_by, APPLICATION: [found.application] * len(attempts)})
+    return with_application(attempts, found.application).assign(**{_PARTS: opened_by})
 
 
 def _spread_of_cases(attempts: pd.DataFrame, groups: "pd.Series[str] | None", room: int) -> Json:

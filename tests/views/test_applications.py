@@ -106,3 +106,9 @@ def test_scores_with_no_responses_give_no_breakdown():
     assert evaluation.differences().empty
     with pytest.raises(InputError, match="no breakdown"):
         evaluation.breakdown()
+
+
+def test_a_small_sample_is_broken_down_by_the_labels_of_all_the_data():
+    cases = tickets().drop(columns=["model", "response"])
+    evaluation = pw.Study(cases, model=lambda question: "bug").evaluate(budget=3)
+    assert evaluation.confusion()["bug"].sum() == 3

@@ -43,8 +43,8 @@ class Line:
 class Breakdowns:
     """Each is worked out when it is first needed. Rates average a case's repeats."""
 
-    def __init__(self, table: pd.DataFrame, pass_mark: float) -> None:
-        self.application = Application.of(table, pass_mark)
+    def __init__(self, table: pd.DataFrame, pass_mark: float, labels: Labels | None) -> None:
+        self.application = Application.of(table, pass_mark, labels)
         self.pass_mark = pass_mark
         self.attempts = frames.to_attempts(table) if self.application.kinds else []
         # A log may have a score and nothing else, which says nothing of how an attempt failed.
@@ -80,7 +80,7 @@ class Breakdowns:
 
     def differences(self) -> pd.DataFrame:
         """A row for each field or call that differs, in the order in which they came."""
-        rows = []
+        rows: list[tuple[object, ...]] = []
         for _, attempt in self._answered:
             key = attempt.case.id, attempt.repeat
             if attempt.verdict.status == "correct":

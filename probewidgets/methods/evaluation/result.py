@@ -8,6 +8,7 @@ import pandas as pd
 
 from probewidgets.core import edits, frames
 from probewidgets.core.edits import Edit, EditLog
+from probewidgets.core.parsing.labels import Labels
 from probewidgets.core.ports import Overrule
 from probewidgets.core.records import Attempt, Spending, Status
 from probewidgets.core.results import Progress, Result
@@ -42,6 +43,7 @@ class Sources:
     lapsed: Callable[[], list[Edit]]
     """The overrules that no longer apply."""
     grading: Callable[[pd.DataFrame], Grading]
+    labels: Callable[[], Labels | None]
 
 
 class Reviewable(Result):
@@ -228,7 +230,8 @@ class Evaluation(Reviewable):
         table = self.to_frame()
         read = self._read[-1] if self._read and self._arriving is None else table
         if self._broken_down is None or self._broken_down[0] is not read:
-            self._broken_down = read, Breakdowns(table, self._sources.pass_mark)
+            sources = self._sources
+            self._broken_down = read, Breakdowns(table, sources.pass_mark, sources.labels())
         return self._broken_down[1]
 
     def _lines(self, by: By) -> list[Line]:

@@ -71,7 +71,8 @@ def group(
     """Group each task's failures, and those of no task, by their accounts or else their clues."""
     if options.method == "paper":
         return _by_paper(failures, options, embed) if failures else []
-    tasks, proved = defaultdict(list), []
+    tasks: dict[str | None, list[Failure]] = defaultdict(list)
+    proved: list[Failure] = []
     for failure in failures:
         task = failure.attempt.case.task
         is_proved = any(clue.proved for clue in failure.clues[:1]) and not (task or options.topic)

@@ -24,8 +24,8 @@ def by_cause(
     for failure in failures:
         proved = [clue for clue in failure.clues if clue.proved]
         # A person's label comes first and has no wider name. It is not outvoted.
-        own = max(proved, key=lambda c: counts[c.name]) if proved[0].wider else proved[0]
-        waiting.append((failure, (own.name, *own.wider)))
+        chosen = max(proved, key=lambda c: counts[c.name]) if proved[0].wider else proved[0]
+        waiting.append((failure, (chosen.name, *chosen.wider)))
     smallest = max(2, round((2 if len(failures) < _FEW else 3) / fineness))
     room = {True: MOST_NARROW * fineness, False: MOST_WIDER * fineness}
     narrowed: Counter[str] = Counter()

@@ -69,7 +69,8 @@ def attribution_of(
 ) -> Attribution:
     """The attribution under the taxonomy last used. An offline workspace asks no helper."""
     taxonomy = taxonomy or latest_taxonomy(workspace)
-    application = Application.of(workspace.offline().attempts(), workspace.pass_mark)
+    stored_attempts = workspace.offline().attempts()
+    application = Application.of(stored_attempts, workspace.pass_mark, workspace.setup.labels)
     sources = Sources(
         workspace.model,
         lambda: _candidates(workspace.offline()),

@@ -95,6 +95,7 @@ def _sources(workspace: Workspace) -> Sources:
         overrule=workspace.overrule,
         lapsed=workspace.lapsed_overrules,
         grading=partial(grading_of, workspace),
+        labels=lambda: workspace.setup.labels,
     )
 
 

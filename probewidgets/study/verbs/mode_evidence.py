@@ -38,7 +38,7 @@ class EvidenceReader:
         scored = frames.to_attempts(attempts[attempts["score"].notna()])
         failed = [attempt for attempt in scored if attempt.failed(workspace.pass_mark)]
         notes = attributing.notes_on(workspace, failed)
-        application = Application.of(attempts, workspace.pass_mark)
+        application = Application.of(attempts, workspace.pass_mark, workspace.setup.labels)
         passes = [attempt for attempt in scored if not attempt.failed(workspace.pass_mark)]
         diagnoses = self._diagnoses.together(failed, passes, application)
         failures = {}

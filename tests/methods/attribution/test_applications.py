@@ -170,3 +170,10 @@ def test_mending_one_field_moves_only_its_own_card():
     outcomes = recheck.summary().set_index("name")["outcome"]
     assert outcomes["`due_date`: swaps day and month"] == "fixed"
     assert outcomes["Leaves out `tax`"] == "persisting"
+
+
+def test_answers_that_recur_are_not_labels_if_passages_hold_them():
+    rows = [{"reference": name, "response": name} for name in ["Ada Marsh", "Tom Reed"] * 5]
+    rows += [{"reference": "Ada Marsh", "response": "Tom Reed"}] * 2
+    found = cards(log(row | {"contexts": PASSAGES} for row in rows))
+    assert found == {"Took another passage's answer": {"c10", "c11"}}

@@ -72,7 +72,7 @@ def slip(field: Field, all_fields: Sequence[Field]) -> str | None:
         return None
     others = (f for f in all_fields if f.path[:-1] == field.path[:-1] and f.path != field.path)
     source = next((f for f in others if agreement(f.expected, field.given) == "same"), None)
-    return source and f"takes the value of `{source.name}`"
+    return f"takes the value of `{source.name}`" if source else None
 
 
 def _related(expected: Json, given: Json) -> str | None:
