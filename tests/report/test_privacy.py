@@ -21,7 +21,7 @@ def secret_rows(count=60):
 
     def row(n):
         failed, kind = n % 2, ("zebraodd" if n % 2 else "zebraeven")
-        call = {"name": "zebratool", "arguments": json.dumps({"zebrakey": f"zebravalue{failed}"})}
+        call = {"name": "find", "arguments": json.dumps({"key": f"zebravalue{failed}"})}
         return {
             "id": f"c{n}",
             "messages": [
@@ -33,8 +33,8 @@ def secret_rows(count=60):
             "reference": "zebrareference",
             "contexts": [f"zebrapassage {kind} " * 20],
             "images": [picture, "https://zebra.test/a.png"],
-            "tools": [{"type": "function", "function": {"name": "zebratool"}}],
-            "reference_calls": [{"name": "zebratool", "arguments": {"zebrakey": "zebravalue0"}}],
+            "tools": [{"type": "function", "function": {"name": "find", "description": "zebra"}}],
+            "reference_calls": [{"name": "find", "arguments": {"key": "zebravalue0"}}],
             "trace": [
                 {"role": "assistant", "tool_calls": [{"id": "zebraid", "function": call}]},
                 {"role": "tool", "tool_call_id": "zebraid", "content": "Error: zebraresult"},
