@@ -6,6 +6,7 @@ only some of them are right, the finding is unsure.
 """
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 
 from probewidgets.core.parsing.languages import ENGLISH
@@ -13,6 +14,7 @@ from probewidgets.core.parsing.prose import bare, plain, sentences
 from probewidgets.grading.findings import CONFLICT, Finding, Kind, Mention, best, first_match
 from probewidgets.grading.stance import (
     BRIEF,
+    CONTRAST,
     RETRACTION,
     is_claim,
     other_words,
@@ -56,11 +58,11 @@ def final_answer(text: str, kind: Kind) -> Finding | None:
     reference = kind.target.reference
     # Where the reference has an "answer" field of its own, that field is only a part of the answer.
     statements = [] if reference[0] == "{" and stated(reference) else stated(text)
-    if not statements and (plain_answer := kind.whole(text) or kind.whole(bare(text))):
+    if not statements and (plain_answer := _whole(kind, text, bare(text))):
         return plain_answer
     since = statements[-1].start if statements else 1
     is_sealed = statements and statements[-1].rank == 0  # Other fields of JSON are not prose.
-    cues = [] if is_sealed else list(RETRACTION.finditer(text, since))
+    cues = [] if is_sealed else _retractions(text, since)
     if not cues:
         return _answer(text, statements, kind)
     earlier, later = text[: cues[0].start()], text[cues[-1].end() :].lstrip(" ,.;:!")
@@ -78,6 +80,11 @@ def final_answer(text: str, kind: Kind) -> Finding | None:
         outcome = best(f.outcome for f in (before, after) if f)
         return Finding("wrong" if outcome == "wrong" else "unsure", before.answer, CONFLICT)
     return before
+
+
+@lru_cache(maxsize=2)
+def _retractions(text: str, since: int) -> list[re.Match[str]]:
+    return list(RETRACTION.finditer(text, since))
 
 
 def _answer(text: str, statements: list[Statement], kind: Kind) -> Finding | None:
@@ -121,6 +128,12 @@ def _goes_on_to_another(rest: str, finding: Finding, last: Statement, kind: Kind
     )
 
 
+def _whole(kind: Kind, *spellings: str | None) -> Finding | None:
+    """The comparison for the first spelling of a text that is one value and nothing more."""
+    found = (kind.whole(text) for text in dict.fromkeys(spellings) if text is not None)
+    return next(filter(None, found), None)
+
+
 def _without_question(text: str, kind: Kind) -> str:
     request = kind.target.request
     if request.endswith("?") and len(request) > 12:
@@ -130,7 +143,7 @@ def _without_question(text: str, kind: Kind) -> str:
 
 def _read(text: str, kind: Kind, raw: str | None = None) -> Finding | None:
     """The answer in a statement, or in a response that has none."""
-    if finding := (raw is not None and kind.whole(raw)) or (text and kind.whole(text)):
+    if finding := _whole(kind, raw, text or None):
         return finding
     if not text:
         return None
@@ -227,8 +240,14 @@ def _choose(text: str, candidates: list[Mention], kind: Kind) -> Finding | None:
     nearness = max(_closeness(text, m, kind) for m in right)
     rivals = [m for m in candidates if m.outcome == "wrong"]
     if len(text) < BRIEF:
-        is_clear = chosen in claims and not any(m in claims for m in rivals)
-        return _finding(text, chosen) if is_clear else doubt
+        claimed = [m for m in rivals if m in claims]
+        if chosen in claims:
+            turns = CONTRAST.search(text, chosen.end, last.start) and _is_result(text, last)
+            return doubt if claimed or turns else _finding(text, chosen)
+        # "The capital is Sydney, near Canberra" has the reference only in passing.
+        fitting = [m for m in claimed if _closeness(text, m, kind) > nearness]
+        is_aside = len(fitting) == 1 and not _is_result(text, chosen)
+        return _finding(text, fitting[0]) if is_aside else doubt
 
     def competes(rival: Mention) -> bool:
         """In longer prose, a rival must be put forward, and fit the question at least as well."""

@@ -17,7 +17,7 @@ from probewidgets.grading.findings import BEST_FIRST, Finding, Target, first_mat
 from probewidgets.grading.kinds import kind_of, literals, yes_no
 from probewidgets.grading.statements import final_reference, own_part, stated, without_heading
 
-VERSION = "rules-12"
+VERSION = "rules-13"
 """Raise this with any change to the rules, so that stored responses are graded again."""
 
 MAX_READ = 16_000
@@ -49,10 +49,9 @@ def by_rules(
         return _verdict(finding, f"exactly {accepted[0]}", replies.shortfall(reply), labels)
     question = _ends(case.question)
     text = without_heading(_ends(own_part(text, question)), question)
-    language = language_of(question, text)
-    targets = [replace(t, language=language) for t in targets_of(case, labels, text)]
-    found = filter(None, (_find(target, text) for target in targets))
-    chosen = min(found, key=lambda each: BEST_FIRST.index(each.outcome), default=None)
+
+    targets = targets_of(case, labels, text)
+    chosen = _best(targets, text)
     shortfall = _shortfall(reply, text, chosen)
     if chosen is None or (shortfall and chosen.outcome == "correct"):
         return replies.verdict_for(shortfall or "unanswered")
@@ -66,8 +65,10 @@ def targets_of(case: Case, labels: Labels | None, response: str = "") -> list[Ta
     choices = references(options.values() if isinstance(options, dict) else options)
     answers = [_reference(answer.strip(), question) for answer in case.reference if answer.strip()]
     answers = answers if choices else [yes_no.spelled_out(a, question, response) for a in answers]
-    is_solved = case.task is not None
-    return [Target(a, question, choices, is_solved, labels, tuple(answers)) for a in answers]
+    is_solved, language = case.task is not None, language_of(question, response)
+    return [
+        Target(a, question, choices, is_solved, labels, tuple(answers), language) for a in answers
+    ]
 
 
 def status_of(reply: Reply) -> Status:
@@ -99,10 +100,20 @@ def _ends(text: str) -> str:
 
 def _reference(reference: str, question: str) -> str:
     """Quotes stay around a program's output, where they make it a string."""
-    quotes = "'\"" if first_match(literals.ASKS_OUTPUT, question[-MAX_READ:]) else "'"
-    if reference[0] == reference[-1] in quotes:
+    quote = reference[0] if reference[0] == reference[-1] else ""
+    if quote == "'" or (quote == '"' and first_match(literals.ASKS_OUTPUT, question)):
         return reference
     return final_reference(_ends(reference)) or reference
+
+
+def _best(targets: list[Target], text: str) -> Finding | None:
+    """The most favourable finding over the accepted answers."""
+    found = []
+    for finding in filter(None, (_find(target, text) for target in targets)):
+        if finding.outcome == "correct":
+            return finding
+        found.append(finding)
+    return min(found, key=lambda each: BEST_FIRST.index(each.outcome), default=None)
 
 
 def _find(target: Target, text: str) -> Finding | None:

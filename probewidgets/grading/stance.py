@@ -43,9 +43,9 @@ RETRACTION = re.compile(
 )
 """Words that take back what came before. Those outside the group `firm` may only go on from it."""
 
-_CONTRAST = r"\b(?:but|however|although|though|whereas|yet|that said)\b"
+CONTRAST = re.compile(r"\b(?:but|however|although|though|whereas|yet|that said)\b", re.I)
 _BREAK = re.compile(
-    rf"[;!?\n()—，。；！？、]|[,:.](?!\w)(?<!\b[A-Z]\.)| [-–] |{_CONTRAST}|\b(?:which|who"
+    rf"[;!?\n()—，。；！？、]|[,:.](?!\w)(?<!\b[A-Z]\.)| [-–] |{CONTRAST.pattern}|\b(?:which|who"
     rf"|while|because"
     r"|since|so|and|or|near|unlike|despite|before|after)\b|(?= (?:rather than|instead of) )",
     re.I,
@@ -78,7 +78,7 @@ _HEARSAY = re.compile(
     r"|looks? like|seems?)\b",
     re.I,
 )
-_SENTENCE_PART = re.compile(rf"[.;!?](?!\w)|\n|{_CONTRAST}", re.I)
+_SENTENCE_PART = re.compile(rf"[.;!?](?!\w)|\n|{CONTRAST.pattern}", re.I)
 _REACH = 80
 
 
@@ -154,9 +154,10 @@ def stance(text: str, mention: Mention, target: Target) -> Stance:
     lead = _SENTENCE_PART.split(text[max(start - _REACH, 0) : start])[-1]
     rest = _SENTENCE_PART.split(text[end : end + _REACH])[0]
     around = f"{lead} {text[start:end]}{rest}"
-    if _DECLINES.search(around) and not is_claim(text, mention, target):
+    is_one_thought = len(text) < BRIEF and not CONTRAST.search(text)
+    if _DECLINES.search(text if is_one_thought else around) and not is_claim(text, mention, target):
         return "doubted"
-    is_countered = _HEARSAY.search(around) and re.search(_CONTRAST, text[end : end + 200], re.I)
+    is_countered = _HEARSAY.search(around) and CONTRAST.search(text, end, end + 200)
     return "doubted" if is_countered else "asserted"
 
 

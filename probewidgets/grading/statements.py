@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from probewidgets.core.parsing.literals import literals_in
@@ -76,6 +77,7 @@ class Statement(NamedTuple):
         return self.rank < 2
 
 
+@lru_cache(maxsize=4)
 def stated(text: str) -> list[Statement]:
     """The answers that a response states, in order."""
     tags = [Statement(tag[1], *tag.span(), 0) for tag in _few(_TAG.finditer(text))]

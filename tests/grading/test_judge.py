@@ -52,7 +52,7 @@ def test_the_judge_sees_passages_tools_trace_and_images():
             return [shape(reason="Seen.", verdict="correct")]
 
     trace = [
-        calling(("look_up", {"name": "tower"})),
+        *calling(("look_up", {"name": "tower"})),
         {"role": "tool", "content": "It is iron."},
         {"role": "assistant", "content": "Iron."},
     ]

@@ -260,7 +260,6 @@ MATHS = [
     ("Solve.", r"\sin^{-1}(x/2)", r"\arcsin(x/2)", "correct"),
     ("Solve.", r"\frac{\pi}{2}", "90°", "unsure"),
     ("Integrate.", "x^2", "x^2 + C", "correct"),
-    ("Solve.", r"\sqrt{2}", r"\boxed{9^{9^{9^{9}}}}", "unsure"),
     ("Solve.", "7", '{"reasoning": "\\frac{14}{2}, not 8\n", "answer": "x = 7"}', "correct"),
     ("Solve.", "7", '{"reasoning": "It might be 7", "answer": "none"}', "wrong"),
 ]

@@ -169,6 +169,8 @@ _SAMPLE = 300
 def language_of(question: str, response: str) -> Language | None:
     """The language of a response, judged with its question if need be. None if it is unknown."""
     response = response[:_SAMPLE]
+    if response.isascii() and len(_SURELY_ENGLISH.intersection(response.lower().split())) > 2:
+        return ENGLISH
     for text, least in ((response, 2), (f"{question[-_SAMPLE:]} {response}", 1)):
         words = _LETTERS.findall(text)
         if not text.isascii() and len(_NOT_LATIN.findall(text)) > max(len(words), 3):

@@ -33,6 +33,12 @@ _LOOKALIKES = (
     | {ord(usual) + 0xFEE0: usual for usual in ascii_letters + digits}
 )
 
+_WRAPPERS = (
+    *((mark, mark) for mark in ("**", "__", "*", "```", "`", '"', "'", "$$", "$")),
+    *(("“", "”"), ("‘", "’"), ("\\(", "\\)"), ("\\[", "\\]")),
+)
+_OPENERS = {left[0] for left, _ in _WRAPPERS}
+
 FILLER = frozenset(
     """a an the of in on at to for from by with as and or is are was were be been being it its s
     this that these those they their he she his her there has have had do does did will would can
@@ -94,10 +100,7 @@ def sentences(text: str) -> list[tuple[int, int]]:
 def bare(text: str) -> str:
     """An answer without the emphasis, quotes, maths delimiters and full stop around it."""
     text = text.strip().removesuffix(".").strip()
-    for left, right in (
-        *((mark, mark) for mark in ("**", "__", "*", "```", "`", '"', "'", "$$", "$")),
-        *(("“", "”"), ("‘", "’"), ("\\(", "\\)"), ("\\[", "\\]")),
-    ):
+    for left, right in _WRAPPERS if text[:1] in _OPENERS else ():
         inner = text[len(left) : -len(right)]
         if text.startswith(left) and text.endswith(right) and inner.strip() and left not in inner:
             text = inner.strip().removesuffix(".")

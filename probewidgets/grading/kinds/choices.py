@@ -59,6 +59,7 @@ def _named(options: dict[str, str], text: str) -> set[str]:
     """The options that the whole text is. The same spelling outranks the same value."""
     alike = {k: option for k, option in options.items() if len(text) < 2 * len(option) + 40}
     spelled = {letter for letter, option in alike.items() if bare(option) == text}
+    alike = {} if _LEADING.fullmatch(text) else alike  # A letter has no value.
     return spelled or {letter for letter, option in alike.items() if same_value(option, text)}
 
 

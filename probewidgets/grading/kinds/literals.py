@@ -88,7 +88,7 @@ class String(Kind):
 
     def whole(self, text: str) -> Finding | None:
         is_quoted = _STRING.fullmatch(text)
-        if self.wanted in (text, is_quoted and _unquoted(text)):
+        if self.wanted in (text, text.replace("\\n", "\n"), is_quoted and _unquoted(text)):
             return Finding("correct", text)
         return Finding("wrong", text) if is_quoted or " " not in text.strip() else None
 

@@ -9,9 +9,10 @@ from functools import lru_cache
 from probewidgets.core.parsing.amounts import UNITS, Amount, Unit, amounts_in, as_amount
 from probewidgets.core.parsing.arithmetic import calculate
 from probewidgets.core.parsing.languages import ENGLISH
+from probewidgets.core.parsing.literals import literal
 from probewidgets.core.parsing.numerals import ORDINALS, figures_in
 from probewidgets.grading.findings import Finding, Kind, Mention, Outcome, Target, right_if
-from probewidgets.grading.kinds import formulas
+from probewidgets.grading.kinds import formulas, literals
 from probewidgets.grading.stance import IDLE, other_words
 
 _IMPLIED: dict[str, Fraction | int] = {**ORDINALS, "none": 0, "no": 0, "nothing": 0, "only one": 1}
@@ -47,6 +48,8 @@ class Number(Kind):
     def whole(self, text: str) -> Finding | None:
         if len(text) > 2_000:
             return None
+        if literal(text) is not None and self.target.asks(literals.ASKS_OUTPUT):
+            return Finding("wrong", text)
         # "42!" is seldom a factorial, and "- 42" is seldom negative.
         undecorated = as_amount(text.removeprefix("- ").removesuffix("!"))
         if undecorated and undecorated.value == self.wanted.value and not self._restates(text):

@@ -42,6 +42,8 @@ class Text(Kind):
 
     def whole(self, text: str) -> Finding | None:
         reference = self.target.reference
+        if len(text) > 2 * len(reference) + 40:
+            return None
         if text == reference or (not self._is_literal and same_value(text, reference)):
             return Finding("correct", text)
         is_plain = self.target.language is None and len(words(text)) <= len(words(reference))
@@ -185,6 +187,9 @@ class Text(Kind):
             is_predicate = others and others[-1].end < rival.start - (" " in text[: rival.start])
             if not is_predicate or text[rival.end : rival.end + 1] not in (*".,。，",):
                 return False
+        is_last_word = len(text) < BRIEF and rival.end >= len(text) - 1
+        if is_last_word and text[: rival.start].endswith((" to ", " be ", " is ")):
+            return True
         return is_claim(text, rival, self.target)
 
     @cached_property
