@@ -253,16 +253,18 @@ def _choose(text: str, candidates: list[Mention], kind: Kind) -> Finding | None:
         """In longer prose, a rival must be put forward, and fit the question at least as well."""
         opens = text[: rival.start].rstrip("* ")[-1:] in ("", ".", "!", "\n")
         closeness = _closeness(text, rival, kind)
-        if len(text) < 2 * BRIEF and chosen not in claims and closeness > nearness:
+        is_open = chosen not in claims and not _is_result(text, chosen)
+        if len(text) < 2 * BRIEF and is_open and closeness > nearness:
             return True
         if not opens and not _is_result(text, rival):
             return False
         if rival not in claims:
             return rival.start < right[0].start and chosen not in claims and closeness > nearness
 
-        if len(text) < 2 * BRIEF and (rival == last or (rival == first and chosen not in claims)):
+        is_last_word = not text[rival.end :].strip(" .!*")
+        if len(text) < 2 * BRIEF and (is_last_word or (rival == first and is_open)):
             return True
-        if chosen in claims and _is_result(text, chosen):
+        if _is_result(text, chosen) and (chosen in claims or nearness):
             return False
         return closeness > max(nearness, len(text) > 2 * BRIEF) or (
             closeness == nearness > 1 and chosen not in claims
