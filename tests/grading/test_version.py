@@ -10,7 +10,7 @@ from probewidgets.grading import rules
 PACKAGE = Path(probewidgets.__file__).parent
 FOLDERS = ["core/parsing", "core/structured", "grading/kinds"]
 MODULES = "answers failed_calls findings replies rules stance statements structured".split()
-RECORDED = ("VERSION", "DIGEST")
+RECORDED = ("rules-13", "e6b5b3edb01a0238")
 
 
 def code_digest():
