@@ -52,7 +52,7 @@ def calls(path: str) -> None:
 
 def runs(path: str) -> None:
     cards(pw.load(path))
-    unscored = pw.grade(pw.load(path).drop(columns=["score", "status", "graded_by"]))
+    unscored = pw.grade(pw.load(path).drop(columns=["score", "status"]))
     print(pd.crosstab(unscored["status"], pw.load(path)["score"]))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from probewidgets.methods.modes.evidence import Failure
 
-MOST_NARROW, MOST_WIDER = 20, 8
+MOST_NARROW, MOST_WIDER = 25, 8
 """At a fineness of 1, how many cards of one level may have a narrowest name, and a wider one."""
 _FEW = 40
 """Among fewer failures than this, two questions make a card. Otherwise it takes three."""

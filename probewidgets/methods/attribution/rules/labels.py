@@ -13,7 +13,7 @@ from probewidgets.core.parsing.labels import Labels, label_key
 from probewidgets.core.records import Attempt
 from probewidgets.methods.attribution.rules.symptoms import Symptom, cause, quoted
 
-ONE_WAY = 0.75
+ONE_WAY = 0.8
 """Two labels share one card, unless this share of their mix-ups go in the same direction."""
 _LONGEST_INVENTED = 4
 """Words. A longer answer is a sentence, and not an attempt at a label."""
