@@ -5,6 +5,7 @@ So two hooks on its HTTP client read the reply first, and we go by that copy.
 """
 
 import json
+import re
 import time
 import weakref
 from collections.abc import Mapping
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 MAX_BODY_BYTES = 32_000_000
 Route = Literal["chat", "embeddings"]
+_SECRET_HEADER = re.compile("auth|key|token|secret|cookie")
 _NEUTRAL_HEADERS = ("accept", "content-type", "user-agent", "x-stainless-")
 
 
@@ -122,7 +124,7 @@ def _set_headers(request: "httpx2.Request") -> None:
             request.headers.pop(name, None)
         else:
             request.headers[name] = text
-    sent = (request.headers.get(name, "") for name in ("authorization", "api-key", "x-api-key"))
+    sent = (text for name, text in request.headers.items() if _SECRET_HEADER.search(name))
     exchange.credentials += [text.rpartition(" ")[2] for text in sent]
 
 

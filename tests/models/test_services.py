@@ -194,6 +194,12 @@ def test_an_azure_client_signs_in_its_own_way_and_its_token_stays_hidden(runner,
     assert server.calls[0].path.endswith("/mine/chat/completions?api-version=2024-10-21")
 
 
+def test_a_key_in_a_clients_own_header_stays_hidden(runner, serve):
+    server = serve(lambda call: failure(400, f"Bad {call.headers['x-gateway-key']}"))
+    client = openai.OpenAI(base_url=server.url, api_key="x", default_headers={"X-Gateway-Key": KEY})
+    assert ask(runner, pw.Endpoint("m", client=client), ["a"])[0].error == "HTTP 400: Bad [hidden]"
+
+
 def test_a_sign_in_that_fails_stops_the_run(runner, serve):
     client = openai.OpenAI(base_url=serve(None).url, api_key=lambda: {}["token"])
     with pytest.raises(ModelError, match=r"KeyError.*sign-in"):
