@@ -77,6 +77,22 @@ def measure(failures, folder):
     }
 
 
+def with_columns(table, count):
+    """With that many more columns, of numbers and of categories, that tell nothing."""
+    rng = np.random.default_rng(0)
+    cells = (
+        rng.random(len(table)) if n % 2 else rng.choice(GOODS, len(table)) for n in range(count)
+    )
+    return pd.concat([table, pd.DataFrame({f"c{n}": each for n, each in enumerate(cells)})], axis=1)
+
+
+def first_and_second(table):
+    """The time to the first cards, and to the same cards from a second call."""
+    study = pw.Study(table, embedder=embed)
+    study.to_frame()
+    return [timed(lambda: VIEW.model(study.failure_modes(), Options()))[0] for _ in range(2)]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true")
@@ -87,6 +103,10 @@ def main():
     for name in small:
         print(f"{name}: {small[name]:.2f} s at {sizes[0]:,}; {large[name]:.2f} s at {sizes[1]:,}")
     print(f"ratio: {large['failure_modes'] / small['failure_modes']:.1f} (bound: 15)")
+    first, second = first_and_second(attempts(sizes[0]))
+    wide, _ = first_and_second(with_columns(attempts(sizes[0]), 200))
+    print(f"a second call and its view, to the first: {second / first:.2f}")
+    print(f"with 200 more columns, to without: {wide / first:.2f} (bound: 2)")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from math import nan
 from typing import Any
 
@@ -109,6 +110,7 @@ def _is_metric(name: object) -> bool:
     return isinstance(name, str) and name.startswith(METRIC)
 
 
+@lru_cache(maxsize=4096)  # It is asked of every cell.
 def _is_extra(name: object) -> bool:
     return name not in _KNOWN and not _is_metric(name)
 

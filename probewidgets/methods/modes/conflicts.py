@@ -39,7 +39,7 @@ class Ours:
 
     def reconciled(self, effect: dict[str, Json]) -> tuple[dict[str, Json], str | None]:
         """Their edit of a mode as it is to be recorded, and a sentence on any conflict."""
-        mode = effect.get("mode") and self._curation.resolve(effect["mode"])
+        mode = self._curation.resolve(effect.get("mode") or "")
         if (mode, "definition") in self._set and effect.get("defines"):
             said = (
                 f"Your definition of {mode} stands. A colleague wrote: {effect['defines']['text']}"
@@ -49,11 +49,13 @@ class Ours:
             if (mode, name) in self._set:
                 ours = getattr(self._curation.cards[mode].settings, name)
                 if ours != theirs:
-                    kept, said = _setting(mode, name, ours, theirs)
-                    return effect | {"settings": kept}, said
+                    kept, conflict = _setting(mode, name, ours, theirs)
+                    return effect | {"settings": kept}, conflict
         moves = [(id, repeat) for id, repeat in effect.get("moves", ())]
         mode_of = self._curation.mode_of
-        if disputed := [key for key in moves if key in self._moved and mode_of.get(key) != mode]:
+        if disputed := [
+            key for key in moves if key in self._moved and mode_of.get(key, "") != mode
+        ]:
             names = ", ".join(id for id, _ in disputed[:5])
             said = (
                 f"{counted(len(disputed), 'failure')} that you moved stayed in place ({names}). "

@@ -48,7 +48,7 @@ class EvidenceReader:
         return Evidence(
             failures,
             passes,
-            sampled=set(workspace.sample()["id"]),
+            sampled=set(workspace.setup.store.attempts.drawn_scores(workspace.model)["id"]),
             lapsed_overrules={edit.number for edit in workspace.lapsed_overrules()},
             lapsed_case_edits=workspace.case_edits().lapsed,
             unscored=set(attempts.loc[attempts["score"].isna(), "id"]),
@@ -88,5 +88,5 @@ def _informed(failure: Failure, note: Note) -> Failure:
     )
     if note.by != "person":
         return told
-    named = (Clue(label, note.feedback or "", proved=True) for label in note.labels[:1])
+    named = (Clue(label, note.feedback or "") for label in note.labels[:1])
     return replace(told, clues=(*named, *failure.clues), labels=tuple(note.labels))
