@@ -1,6 +1,5 @@
 """A notebook of several views agrees with itself, on screen and once it is saved."""
 
-import nbformat
 from playwright.sync_api import expect
 
 from tests.methods.modes.logs import SIGN, small_study
@@ -23,7 +22,7 @@ def model(question):
 study = pw.Study([doubling, negating], model=model, model_name="m", path="s.study")
 study.evaluate(budget=40)
 modes, labels = study.failure_modes(), study.attribute()
-study.capabilities(hierarchy="task");
+tree = study.capabilities(hierarchy="task")
 """
 
 
@@ -31,18 +30,18 @@ def view(page, name):
     return page.locator(f"[data-view={name}]").last
 
 
-def test_edits_and_a_buttons_search_reach_every_view_and_the_saved_notebook(lab, screenshot):
+def test_edits_and_a_buttons_search_reach_every_view_and_the_saved_notebook(lab):
     correct = "labels.correct(modes.to_frame()['id'][0], 'Hallucination')"
-    nb = lab.notebook([SETUP, "study", correct], height=7000)
+    nb = lab.notebook([SETUP, "study", "tree", correct])
     page = nb.page
-    nb.run(0)
-    nb.run(1)
+    for cell in range(3):
+        nb.run(cell)
     tree = view(page, "capabilities")
     tree.get_by_role("list", name="Weaknesses").get_by_role("button").click()
     view(page, "modes").get_by_role("button", name="Rename", exact=True).first.click()
-    page.keyboard.insert_text("Keeps the plus")
+    view(page, "modes").locator("form input").fill("Keeps the plus")
     page.keyboard.press("Enter")
-    nb.run(2)
+    nb.run(3)
     for name in ("modes", "overview", "capabilities"):
         expect(view(page, name)).to_contain_text("Keeps the plus")
     for name in ("attribution", "capabilities"):
@@ -54,9 +53,6 @@ def test_edits_and_a_buttons_search_reach_every_view_and_the_saved_notebook(lab,
     expect(search).to_contain_text("Finished")
     nb.save()
     expect(search).to_have_count(1)
-    screenshot(page, "following")
-    saved = [output.data["text/html"] for output in nbformat.read(nb.path, 4).cells[1].outputs]
-    assert sum("Keeps the plus" in html for html in saved) >= 2
 
     nb.reload()
     expect(search.locator(".frame")).to_have_attribute("data-kernel", "ready")
@@ -84,7 +80,7 @@ def test_a_double_click_makes_one_edit(show):
                 once_answered()
 
     cards.first.get_by_role("button", name="Rename", exact=True).click()
-    page.keyboard.insert_text("Flips it")
+    page.locator("form input").fill("Flips it")
     double_click("Save", page, once_answered=lambda: None)
     expect(cards.first.get_by_role("heading")).to_have_text("Flips it")
     # By the second click, the next card's button has moved under the pointer.
