@@ -27,7 +27,7 @@ MAX_MENTIONS = 200
 """Of more mentions than this, the first and the last half are weighed."""
 
 _LEADS_IN = re.compile(
-    r"(?:[=≈:]|\\approx|>>|\b(?:is|are|was|were|be|equals?|equal to|gives|get|becomes"
+    r"(?:[=≈:]|\\approx|>>|it['’]s|\b(?:is|are|was|were|be|equals?|equal to|gives|get|becomes"
     r"|makes|(?<=[a-z]{2}e[dn] )by))"
     r"(?: (?:about|approximately|around|exactly|on|at|a|in|therefore|just|only))?"
     r"""[\s*_"'“”‘’`$(\\]{0,6}$|\*\*$""",
@@ -206,8 +206,16 @@ def _candidates(text: str, mentions: list[Mention], kind: Kind) -> list[Mention]
             m for m in mentions if plain(text[m.start : m.end]) not in plain(kind.target.request)
         ]
     meant = [m for m in own if m in fresh or _is_result(text, m)]
-    right = [m for m in own if m.outcome == "correct" and is_claim(text, m, kind.target)]
-    return sorted({*meant, *right}, key=lambda m: m.start) if fresh else meant or own
+    if not meant:
+        return own
+
+    def may_be_meant(right: Mention) -> bool:
+        """The right value is also in the question, which does not make it an echo."""
+        if fresh:
+            return is_claim(text, right, kind.target)
+        return right.start < 3 or right.start > meant[-1].start
+
+    return [m for m in own if m in meant or (m.outcome == "correct" and may_be_meant(m))]
 
 
 def _choose(text: str, candidates: list[Mention], kind: Kind) -> Finding | None:

@@ -9,6 +9,7 @@ from probewidgets.core.parsing.languages import ENGLISH, in_plain_figures, langu
 from probewidgets.core.parsing.literals import literal
 from probewidgets.core.parsing.prose import bare, regular
 from probewidgets.core.parsing.responses import visible
+from probewidgets.core.parsing.values import same_value
 from probewidgets.core.records import Case, Reply, Status, Verdict
 from probewidgets.grading import replies, structured
 from probewidgets.grading.answers import final_answer
@@ -17,7 +18,7 @@ from probewidgets.grading.findings import BEST_FIRST, Finding, Target, first_mat
 from probewidgets.grading.kinds import kind_of, literals, yes_no
 from probewidgets.grading.statements import final_reference, own_part, stated, without_heading
 
-VERSION = "rules-13"
+VERSION = "rules-14"
 """Raise this with any change to the rules, so that stored responses are graded again."""
 
 MAX_READ = 16_000
@@ -163,6 +164,9 @@ def _verdict(
     answer = finding.answer
     if labels and (picked := labels.named(answer) or labels.named(answer.replace(" and ", ","))):
         answer = ", ".join(picked)
+    elif labels and labels.is_yes_no and finding.outcome != "unsure":
+        agrees = finding.outcome == "correct"  # It may have said "true" or "nope".
+        answer = next((n for n in labels.names if same_value(n, expected) == agrees), answer)
     if finding.outcome == "correct":
         return Verdict("correct", 1.0, answer, None, "rule")
     if shortfall:

@@ -73,6 +73,17 @@ def test_other_kinds_that_recur_are_not_labels(references):
     assert labels_of(Case(str(n), f"Q{n}", (r,)) for n, r in enumerate(references * 9)) is None
 
 
+def test_labels_that_the_question_lists_are_still_answers():
+    frame = tickets().assign(question=lambda rows: f"One of {LABELS}. " + rows["question"])
+    frame.loc[0, "response"] = "This could be billing, but since it sells pills, it's spam."
+    assert pw.grade(frame)["status"][0] != "wrong"
+
+
+def test_yes_and_no_are_extracted_as_the_column_spells_them():
+    assert graded("Yes", "true", ["Yes", "No"])["extracted"] == "Yes"
+    assert graded("Yes", "Nope.", ["Yes", "No"])["extracted"] == "No"
+
+
 def test_repeats_of_a_question_do_not_make_its_answer_a_label():
     cases = [Case("", f"Capital of {n}?", (city,)) for n, city in enumerate(["Rome", "Oslo"])]
     assert labels_of(cases * 10) is None

@@ -10,7 +10,7 @@ export function GradingNotes(props: { data: Data; onChoose: (attempt: [string, n
       {how} {check}{" "}
       {disputed.map(({ id, repeat }) => (
         <Button key={`${id} ${repeat}`} kind="quiet" onClick={() => props.onChoose([id, repeat])}>
-          {id}
+          case {id}
         </Button>
       ))}
     </p>

@@ -9,6 +9,7 @@ from functools import cached_property
 from probewidgets.core.parsing.amounts import as_amount
 from probewidgets.core.parsing.dates import FINDERS, whole
 from probewidgets.core.parsing.prose import bare, fold
+from probewidgets.core.parsing.values import TRUTH
 from probewidgets.core.records import Case
 
 MAX_LABELS = 2_000
@@ -50,6 +51,10 @@ class Labels:
     @cached_property
     def by_key(self) -> dict[str, str]:
         return {label_key(name): name for name in self.names}
+
+    @property
+    def is_yes_no(self) -> bool:
+        return self.by_key.keys() <= TRUTH.keys()
 
     def named(self, text: str) -> tuple[str, ...] | None:
         """The labels that a text is, in alphabetical order. None if it is anything more."""

@@ -26,7 +26,7 @@ def literal(text: str) -> Json | None:
 
 def _python(text: str) -> Json:
     # Python warns of unknown escapes and of a number that touches a word; neither is a literal.
-    if re.search(r"""\\[^\\'"nt]|\d(?:and|else|for|i[fns]|not|or)""", text):
+    if re.search(r"""\\[^\\'"nt]|\d\.?j?(?:and|else|for|i[fns]|not|or)""", text):
         raise ValueError(text)
     return ast.literal_eval(text)
 
