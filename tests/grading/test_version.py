@@ -10,7 +10,7 @@ from probewidgets.grading import rules
 PACKAGE = Path(probewidgets.__file__).parent
 FOLDERS = ["core/parsing", "core/structured", "grading/kinds"]
 MODULES = "answers failed_calls findings replies rules stance statements structured".split()
-RECORDED = ("rules-13", "e6b5b3edb01a0238")
+RECORDED = ("rules-14", "054b7bcbd3d6f9c6")
 
 
 def code_digest():
