@@ -52,23 +52,22 @@ def timed(work: Callable[[], Value]) -> tuple[Value, float]:
     return work(), time.process_time() - start
 
 
-def measure(size: int) -> dict[str, float]:
+def measure(size: int) -> None:
     table = logs(size)
-    study, reading = timed(lambda: pw.Study(table, model="old", embedder=embed))
-    comparison, paired = timed(lambda: pw.compare(study))
+    study, baseline = timed(lambda: pw.Study(table, model="old", embedder=embed))
+
+    def step(name: str, work: Callable[[], Value]) -> Value:
+        value, spent = timed(work)
+        ratio = f"{spent / baseline:6.2f} x making the study"
+        print(f"2 x {size:,}  {name:16}{spent:7.2f} CPU s  {ratio}", flush=True)
+        return value
+
+    comparison = step("compare", lambda: pw.compare(study))
     pairing = comparison._now().pairing
-    seconds = {
-        "make the study": reading,
-        "compare": paired,
-        "gate's checks": timed(lambda: checks(pairing, max_drop=None, max_error_rise=0))[1],
-        "to_frame": timed(comparison.to_frame)[1],
-        "first view": timed(lambda: VIEW.model(comparison, Options()))[1],
-        "modes()": timed(comparison.modes)[1],
-        "compare and view again": timed(lambda: VIEW.model(pw.compare(study), Options()))[1],
-    }
-    for step, spent in seconds.items():
-        print(f"2 x {size:,}  {step:24}{spent:7.2f} CPU s  {spent / reading:6.2f} x the study")
-    return seconds
+    step("gate's checks", lambda: checks(pairing, max_drop=None, max_error_rise=0))
+    step("to_frame()", comparison.to_frame)
+    step("first view", lambda: VIEW.model(comparison, Options()))
+    step("modes()", comparison.modes)
 
 
 if __name__ == "__main__":
