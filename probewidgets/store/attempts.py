@@ -63,7 +63,7 @@ class Attempts:
         if "metrics" not in frame:
             return frame
         scores = pd.DataFrame([cell or {} for cell in frame.pop("metrics")], dtype=float)
-        return frame.assign(**scores.add_prefix(METRIC).to_dict("series"))
+        return frame.assign(**{METRIC + name: scores[name] for name in scores.columns})
 
     def drawn_scores(self, model: str) -> pd.DataFrame:
         """The `id`, `repeat` and `score` of a model's attempts that may enter a rate."""

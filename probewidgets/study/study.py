@@ -63,7 +63,7 @@ class Study(
     grader
         A function, a `Judge`, or ``"tests"``. By default rules grade, and the helper judges what
         they are unsure of. ``"labels"``, ``"values"`` or ``"exact"`` tells the rules how to read
-        the references.
+        the references. A dict of graders gives several metrics, of which the first is the score.
     embedder
         An `Endpoint`, its name, or a function from texts to vectors. By default a local model.
     tools
