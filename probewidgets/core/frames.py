@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from math import nan
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -13,10 +13,11 @@ from probewidgets.core.codec import decode_messages, encode_messages
 from probewidgets.core.messages import Image, last_answer, question_index
 from probewidgets.core.records import Attempt, Case, Json, Reply, Verdict
 
-TEXT: pd.StringDtype = (
+TEXT = cast(
+    pd.StringDtype,
     pd.StringDtype("pyarrow_numpy")  # type: ignore[call-overload]
     if pd.__version__.startswith("2.2.")
-    else pd.StringDtype("pyarrow", na_value=np.nan)
+    else pd.StringDtype("pyarrow", na_value=np.nan),
 )
 """The type of every text column: write `astype(TEXT)` or `dtype=TEXT`. Missing values stay missing.
 

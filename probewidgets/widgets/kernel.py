@@ -9,7 +9,7 @@ from probewidgets.widgets.channel import Channel, KernelState
 
 BLOCKED_AFTER = 0.5
 """Seconds without a turn of the kernel's event loop, after which a cell counts as blocking."""
-ANSWERS_DURING_AWAIT = ipykernel.version_info >= (7, 4)
+ANSWERS_DURING_AWAIT = ipykernel.version_info >= (7, 4)  # type: ignore[attr-defined]
 """An older kernel holds a widget's messages back until the running cell has ended."""
 
 

@@ -7,7 +7,7 @@ from nbconvert import HTMLExporter
 from playwright.sync_api import expect
 from traitlets.config import Config
 
-from probewidgets.widgets.notebook import Output
+from probewidgets.widgets.notebook import Notebook
 from tests.browser.hostile import FILE, PAYLOAD, studies_and_results
 
 CASE = "id question context reference response capability column cell"
@@ -84,8 +84,9 @@ def notebook(made, tmp_path, monkeypatch):
     shell.display_pub.publish = lambda bundle, **_: cell.outputs.append(
         nbformat.v4.new_output("display_data", bundle)
     )
-    for result in made[1]:
-        Output(shell, result, growing=False).link.close()
+    shell.user_ns.update(notebook=Notebook(shell), results=made[1])
+    shell.run_cell("for result in results: notebook.show(result)", cell_id="a").raise_error()
+    shell.run_cell("pass", cell_id="a")  # Running a cell again lets go of its results.
     return nbformat.v4.new_notebook(cells=[cell, nbformat.v4.new_markdown_cell("$x$")])
 
 
