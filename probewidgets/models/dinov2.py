@@ -22,7 +22,7 @@ SIDE = 112
 _PATCH, _LAYERS, _HEADS = 14, 12, 6
 _GRID = SIDE // _PATCH
 _BATCH = 8
-_MEAN, _DEVIATION = np.float32([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])
+_MEAN, _DEVIATION = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32)
 
 Weights: TypeAlias = dict[str, Vectors]
 
@@ -79,7 +79,7 @@ def _bicubic(side: int) -> Vectors:
     centres = (np.arange(_GRID) + 0.5) * side / _GRID - 0.5
     d = np.abs(centres[:, None] - np.arange(side))
     near, far = (1.25 * d - 2.25) * d * d + 1, -0.75 * (((d - 5) * d + 8) * d - 4)
-    return np.select([d <= 1, d < 2], [near, far]).astype(np.float32)
+    return np.asarray(np.select([d <= 1, d < 2], [near, far]), np.float32)
 
 
 def _encode(pixels: Vectors, weights: Weights) -> Vectors:

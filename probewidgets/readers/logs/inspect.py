@@ -66,7 +66,7 @@ def _scored(fields: dict[str, Any], scores: dict[str, Any], scorer: str | None) 
         return fields
     if scorer is None:
         return _overflowed(fields) if fields.get("finish_reason") == _OVERFLOW else fields
-    given = scores.get(scorer, {})
+    given: dict[str, Any] = scores.get(scorer, {})
     if (score := score_of(given.get("score"))) is not None and math.isnan(score):
         if fields.get("finish_reason") == _OVERFLOW:
             return _overflowed(fields)

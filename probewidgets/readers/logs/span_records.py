@@ -120,4 +120,4 @@ def _untyped(typed: dict[str, Any]) -> Any:
         return [_untyped(item) for item in dig(value, "values") or []]
     if kind.startswith("kvlist"):
         return _pairs(dig(value, "values"))
-    return int(value) if kind.startswith("int") else value
+    return int(str(value)) if kind.startswith("int") else value
