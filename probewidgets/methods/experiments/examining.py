@@ -24,6 +24,7 @@ MAX_REPEATS = 16
 """Answers on each side of that test."""
 _WAVERING_REPEATS = 8
 _SEARCHES = 3
+_MOST_KNOWN = 4
 
 
 def mark_of(case: Case) -> str:
@@ -78,8 +79,14 @@ class Examination:
 
     def try_known(self, known: Sequence[Change]) -> Experiment[Finding | None]:
         """The first of other failures' causes that is this one's too."""
-        fitting = [c for c in known if c not in self._tries and set(c.parts) <= set(self.parts)]
-        for change in fitting[:3]:
+        # Where several parts had to go, one of them may be enough here.
+        singles = (Change.removing([part]) for change in known for part in change.parts)
+        fitting = [
+            change
+            for change in dict.fromkeys([*singles, *known])
+            if change not in self._tries and set(change.parts) <= set(self.parts)
+        ]
+        for change in fitting[:_MOST_KNOWN]:
             helped = yield from self._of(change).passes()
             if helped and (finding := (yield from self._proved(change, KNOWN_LEVEL, since=0))):
                 return finding

@@ -220,3 +220,12 @@ def test_a_proved_cause_becomes_the_first_card(word_embedder):
     study.explain(study.failure_modes(), budget=999)
     first = next(iter(study.failure_modes()))
     assert (first.basis, first.size) == ("experiment", 6) and "Round every number." in first.name
+
+
+def test_a_known_cause_of_two_parts_is_cut_down_where_one_is_enough():
+    _, result = explained(lambda n, sent: "Be brief" in sent or (n % 2 and "Be polite" in sent), 12)
+    found = result.to_frame()
+    assert set(zip(found.id.astype(int) % 2, found.cause, strict=True)) == {
+        (0, "Be brief."),
+        (1, "Be brief.\nBe polite."),
+    }
