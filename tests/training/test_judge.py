@@ -54,7 +54,7 @@ def tiny(folder):
     size = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 1}
     transformers.set_seed(0)
     config = transformers.BertConfig(
-        len(known), num_attention_heads=2, initializer_range=0.2, **size
+        vocab_size=len(known), num_attention_heads=2, initializer_range=0.2, **size
     )
     transformers.BertModel(config).save_pretrained(folder)
     return str(folder)
