@@ -16,6 +16,7 @@ if _TYPE_CHECKING:
     from probewidgets.study.example import example
     from probewidgets.study.sampler import Sampler
     from probewidgets.study.verbs.comparing import compare
+    from probewidgets.study.verbs.training import train_judge
     from probewidgets.tasks import builtin_tasks, task
     from probewidgets.widgets import view
     from probewidgets.writers import export
@@ -34,6 +35,7 @@ __all__ = [
     "grade",
     "load",
     "task",
+    "train_judge",
     "view",
 ]
 
@@ -52,6 +54,7 @@ _HOMES = {
     "load": "readers",
     "load_ipython_extension": "magics",
     "task": "tasks",
+    "train_judge": "study.verbs.training",
     "view": "widgets",
 }
 

@@ -17,6 +17,7 @@ from probewidgets.methods.estimation.discovery import Discovery
 from probewidgets.methods.estimation.estimate import Estimate
 from probewidgets.methods.evaluation import Evaluation
 from probewidgets.methods.experiments import Explanation
+from probewidgets.methods.judges import TrainedJudge
 from probewidgets.methods.modes import Mode, Modes
 from probewidgets.methods.search.job import SearchJob
 from probewidgets.methods.search.result import SearchTree
@@ -24,7 +25,7 @@ from probewidgets.methods.slices import Slice, Slices
 
 RESULTS = (Attribution, CapabilityTree, Comparison, Discovery, Edit, Estimate, Evaluation)
 RESULTS += (Mode, Modes, Node, Recheck, SearchJob, SearchTree, Slice, Slices)
-RESULTS += (Explanation,)
+RESULTS += (Explanation, TrainedJudge)
 
 
 def call(name, function):

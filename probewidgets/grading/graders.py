@@ -158,11 +158,17 @@ def resolve(
         return Grader(identity, method.before_judging, helper, rubric, grader.claims, lambda _: how)
     if isinstance(grader, str) and grader == "tests":
         return Grader(code.VERSION, code.by_tests)
+    from probewidgets.grading.trained import by_predictor
+    from probewidgets.training import predictor_of
+
+    if predictor := predictor_of(grader):
+        return by_predictor(predictor, helper)
     if callable(grader):
         functions.check(grader)
         return Grader(functions.identity(grader), partial(functions.by_function, grader))
     raise InputError(
         f"grader={grader!r:.80} is not usable. Pass None for the rules, one of {RULES} to "
         "say how they compare, 'tests' for code, "
-        "Judge(rubric), a function of (question, reference, response), or a dict of these."
+        "Judge(rubric), a trained judge or its folder, a function of (question, reference, "
+        "response), or a dict of these."
     )

@@ -15,6 +15,7 @@ from probewidgets.errors import InputError, ProbeWarning
 from probewidgets.store import Store, StoredResults
 from probewidgets.tasks import builtin_tasks
 from probewidgets.tools.resolving import look_ups
+from probewidgets.training import predictor_of
 
 _KEY = "settings"
 
@@ -159,6 +160,10 @@ class Setup:
             return "a judge with a rubric"
         if isinstance(self.grader_spec, Mapping):
             return f"the metrics {', '.join(self.grader_spec)}"
+        if self.grader_spec not in ("tests", *grading.RULES) and (
+            trained := predictor_of(self.grader_spec)
+        ):
+            return f"the fine-tuned judge {trained.name}"
         if isinstance(self.grader_spec, str):
             return self.grader_spec
         return f"the function {getattr(self.grader_spec, '__name__', 'given')}"

@@ -22,6 +22,7 @@ from probewidgets.views.view import Options, View, button
 MAX_VALUES = 8
 """A column with more values is crossed by its commonest, or by quartiles if it holds numbers."""
 MAX_CROSSINGS = 24
+MAX_LEAST_SURE = 100
 
 _FACTS = ("task", "capability", "status", "origin", "verification")
 
@@ -56,6 +57,7 @@ def _data(attribution: Attribution, options: Options) -> Json:
                 key=lambda row: -suggested.suggestions[row][1],
             ),
         },
+        "least_sure": _least_sure(sheet),
         "needed": MIN_CORRECTIONS,
         "lapsed": [{"edit": e.number, "id": e.call["id"], "why": why} for e, why in sheet.lapsed],
         "stopped": attribution.stopped,
@@ -64,12 +66,19 @@ def _data(attribution: Attribution, options: Options) -> Json:
     }
 
 
+def _least_sure(sheet: Sheet) -> list[int]:
+    """The rows that a trained judge has read and nobody has corrected, its least sure first."""
+    notes = sheet.notes
+    rows = [row for row, note in enumerate(notes) if note.confidence and note.by == "model"]
+    return sorted(rows, key=lambda row: notes[row].confidence or 0)[:MAX_LEAST_SURE]
+
+
 def _some_of_each(sheet: Sheet) -> list[int]:
     """The corrected rows, then each set of labels in turn, so that no bar opens on nothing."""
     groups: dict[tuple[str, ...], list[int]] = {}
     for row, note in enumerate(sheet.notes):
         groups.setdefault(tuple(note.labels), []).append(row)
-    return list(dict.fromkeys([*sheet.corrected, *in_turn(groups.values())]))
+    return list(dict.fromkeys([*sheet.corrected, *in_turn([_least_sure(sheet), *groups.values()])]))
 
 
 def _cases(sheet: Sheet, rows: Sequence[int], room: int) -> list[Json]:

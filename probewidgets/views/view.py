@@ -34,6 +34,7 @@ _VIEW_NAMES = {
     "Recheck": "recheck",
     "SearchTree": "search",
     "Slices": "slices",
+    "TrainedJudge": "judge",
     "Trial": "trial",
 }
 

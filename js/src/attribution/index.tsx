@@ -21,7 +21,8 @@ import { failures, type Line, linesOf } from "./lines";
 import css from "./style.css";
 import type { Data, Item } from "./types";
 
-const MAKERS = { rule: "by rule", model: "by the helper", person: "corrected", source: "" };
+const MAKERS = { rule: "by rule", model: "by a model", person: "corrected", source: "" };
+const LEAST_SURE = "Least sure";
 const FETCHED_AT_ONCE = 200;
 
 function Figures({ data, rows }: { data: Data; rows: number[] }) {
@@ -115,7 +116,7 @@ function Cases({ data, rows, title }: { data: Data; rows: number[]; title: strin
 export function Attribution({ data }: { data: Data }) {
   const { kernel } = useHost();
   const [column, setColumn] = useState("");
-  const [choice, setChoice] = useState<Choice>();
+  const [choice, setChoice] = useState<Choice | undefined>(data.least_sure.length ? { key: LEAST_SURE } : undefined);
   const rows = useMemo(() => failures(data), [data]);
   const lines = useMemo(() => linesOf(data, rows), [data, rows]);
   if (!data.grades.length) {
@@ -135,6 +136,7 @@ export function Attribution({ data }: { data: Data }) {
     rows: own,
   });
   const lists = [
+    list(LEAST_SURE, data.least_sure),
     list("Suggestions", data.lesson?.rows ?? []),
     list(
       "Corrected",

@@ -36,6 +36,8 @@ export interface Data {
   cases: Item[];
   /** `rows` have a suggestion that differs from their labels, the surest first. */
   lesson: { accuracy: Rate; baseline: Rate; rows: number[] } | null;
+  /** Rows that a trained judge has read, the least sure first. */
+  least_sure: number[];
   needed: number;
   lapsed: { edit: number; id: string; why: string }[];
   stopped: string | null;

@@ -10,7 +10,8 @@ from probewidgets.core import excerpts
 from probewidgets.core.batches import ask_within_caps, packed
 from probewidgets.core.messages import Content
 from probewidgets.core.ports import Helper, ResultStore
-from probewidgets.core.records import Attempt, Json, Unreadable, digest
+from probewidgets.core.predictions import Predictor
+from probewidgets.core.records import Attempt, Json, Reply, Unreadable, digest
 from probewidgets.methods.attribution import prompts, quotes
 from probewidgets.methods.attribution.notes import RIGHT, Mark, Note, fingerprint
 from probewidgets.methods.attribution.prompts import Item
@@ -66,10 +67,35 @@ class Judgements:
             for item, reply in self._replies(helper, replaying, groups):
                 said[fingerprint(item.attempt)] = _checked(reply.model_dump(), item.attempt)
         finally:
-            if said:
-                document = {"version": _VERSION, "judge": helper.name, "notes": said}
-                self._result_store.put(self._prefix + digest(helper.name, list(said)), document)
-                self._read(document)
+            self._store(helper.name, said)
+
+    def predict(self, judge: Predictor, attempts: Sequence[Attempt], taxonomy: Taxonomy) -> None:
+        """Store a trained judge's notes. Where it is unsure, its note has no label."""
+        pairs = [(a.case, Reply(a.response or "", trace=a.trace)) for a in attempts]
+        said: dict[str, Json] = {}
+        for attempt, prediction in zip(attempts, judge.predict(pairs), strict=True):
+            known = (taxonomy.find(label) for label in prediction.labels)
+            said[fingerprint(attempt)] = {
+                "feedback": prediction.feedback,
+                "labels": [label.name for label in known if label],
+                "grade": RIGHT if prediction.right else prediction.grade,
+                "fault": "model",
+                "confidence": round(
+                    prediction.confidence
+                    if prediction.right or not judge.labels
+                    else prediction.label_confidence,
+                    3,
+                ),
+            }
+        self._store(judge.name, said)
+
+    def _store(self, judge: str, said: dict[str, Json]) -> None:
+        if said:
+            document = {"version": _VERSION, "judge": judge, "notes": said}
+            key = self._prefix + digest(judge, list(said))
+            self._result_store.put(key, document)
+            self._result_store.touch(key)
+            self._read(document)
 
     def _replies(
         self, helper: Helper, replaying: Helper, groups: Sequence[Sequence[Item]]
@@ -109,7 +135,7 @@ class Judgements:
             notes[key] = document["judge"], note
 
 
-_DETAILS = ("quote", "mechanism", "fault", "right_answer")
+_DETAILS = ("quote", "mechanism", "fault", "right_answer", "confidence")
 
 
 def _checked(said: dict[str, Json], attempt: Attempt) -> dict[str, Json]:

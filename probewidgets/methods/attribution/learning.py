@@ -69,18 +69,18 @@ def learn(
         held = [row for row in corrected if fold_of[cases[row]] == fold]
         rest = {row: labels for row, labels in corrected.items() if fold_of[cases[row]] != fold}
         [(commonest, _)] = Counter(name for names in rest.values() for name in names).most_common(1)
-        for row, (label, _) in _predict(rows, rest, held).items():
+        for row, (label, _) in predict(rows, rest, held).items():
             hits.setdefault(cases[row], []).append(
                 (label in corrected[row], commonest in corrected[row])
             )
     means = np.array([np.mean(pairs, axis=0) for pairs in hits.values()])
     others = [row for row in range(len(cases)) if row not in corrected]
     return LabelSuggestions(
-        _predict(rows, corrected, others), Rate.of(means[:, 0]), Rate.of(means[:, 1])
+        predict(rows, corrected, others), Rate.of(means[:, 0]), Rate.of(means[:, 1])
     )
 
 
-def _predict(
+def predict(
     rows: Any, known: Mapping[int, Sequence[str]], wanted: list[int]
 ) -> dict[int, tuple[str, float]]:
     from sklearn.linear_model import LogisticRegression

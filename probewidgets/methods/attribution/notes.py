@@ -43,6 +43,8 @@ class Note:
     fault: Fault = "model"
     right_answer: str | None = None
     """What should replace the reference, when that is at fault."""
+    confidence: float | None = None
+    """A trained judge's, in its likeliest label."""
     doubt: str | None = None
     """Why other models' answers put the reference in doubt."""
 
@@ -95,7 +97,8 @@ def with_judgement(ruled: Note, judged: Note) -> Note:
     if judged.grade == RIGHT:
         return judged
     others = [mark for mark in judged.marks if mark.label not in ruled.labels]
-    return replace(judged, marks=(*ruled.marks, *others), account=ruled.account)
+    feedback = judged.feedback or ruled.feedback
+    return replace(judged, feedback=feedback, marks=(*ruled.marks, *others), account=ruled.account)
 
 
 def with_consensus(note: Note, agreed: Consensus | None) -> Note:

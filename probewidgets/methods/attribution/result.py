@@ -42,6 +42,8 @@ class Sources:
     rubric: str | None = None
     helper_is_model: bool = False
     application: Application = field(default_factory=Application)
+    attempts: Callable[[], pd.DataFrame] = pd.DataFrame
+    """All of the model's, passes included."""
 
 
 class Attribution(Result):

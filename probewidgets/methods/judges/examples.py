@@ -60,9 +60,9 @@ def split(examples: Sequence[Example], seed: int) -> tuple[list[Example], ...]:
     questions = sorted({e.case.question for e in examples}, key=lambda text: digest(seed, text))
     if len(questions) < MIN_QUESTIONS or len(examples) > MAX_EXAMPLES:
         raise InputError(
-            f"There are {len(examples):,} usable examples, of {len(questions):,} questions. A judge "
-            f"needs {MIN_QUESTIONS} questions, and takes up to {MAX_EXAMPLES:,} examples. Each has "
-            "a `question`, a `response`, and a `score` or a `label`."
+            f"There are {len(examples):,} usable examples, of {len(questions):,} questions. "
+            f"A judge needs {MIN_QUESTIONS} questions, and takes up to {MAX_EXAMPLES:,} examples. "
+            "Each has a `question`, a `response`, and a `score` or a `label`."
         )
     if len({(e.right, e.labels) for e in examples}) < 2:
         raise InputError(

@@ -67,8 +67,9 @@ def conclusions(facts: Json) -> list[str]:
             "no better": f"That is no better, beyond chance, than {against}.",
             "too few": f"There are too few examples to tell if that is better than {against}.",
         }[row["outcome"]]
+        questions = counted(own["size"], "held-out question")
         said.append(
-            f"Its {what} agrees on {own['value']:.0%} of {counted(own['size'], 'held-out question')} "
+            f"Its {what} agrees on {own['value']:.0%} of {questions} "
             f"(95% interval {own['low']:.0%} to {own['high']:.0%}). {verdict} "
             f"It is unsure of {row['unsure']:.0%}."
         )

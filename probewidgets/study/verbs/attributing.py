@@ -3,20 +3,21 @@
 from collections import deque
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import get_args
+from typing import Any, get_args
 
 import pandas as pd
 
 from probewidgets.core import frames
 from probewidgets.core.applications import Application, Kind
 from probewidgets.core.edits import RELABEL, in_force
+from probewidgets.core.predictions import Predictor
 from probewidgets.core.records import Attempt, digest
 from probewidgets.core.results import Result, watch
-from probewidgets.errors import CapReached, require_count
+from probewidgets.errors import CapReached, InputError, require_count
 from probewidgets.grading import is_stock_reason
 from probewidgets.methods.attribution.diagnoses import Diagnoses
 from probewidgets.methods.attribution.judging import Judgements, in_prompts
-from probewidgets.methods.attribution.notes import BLANK, Key, Note, key_of, with_consensus
+from probewidgets.methods.attribution.notes import BLANK, RIGHT, Key, Note, key_of, with_consensus
 from probewidgets.methods.attribution.prompts import Item
 from probewidgets.methods.attribution.result import Attribution, Sources
 from probewidgets.methods.attribution.sheet import candidates, corrected, why_lapsed
@@ -24,9 +25,11 @@ from probewidgets.methods.attribution.taxonomy import Taxonomy
 from probewidgets.study.verbs import other_models
 from probewidgets.study.verbs.allowance import Allowance
 from probewidgets.study.workspace import Verbs, Workspace
+from probewidgets.training import predictor_of
 
 _LATEST = "attribution"
 _BATCH = 64
+_TRAINED_BATCH = 512
 
 
 class Attributing(Verbs):
@@ -37,6 +40,7 @@ class Attributing(Verbs):
         taxonomy: Mapping[str, Sequence[str] | Mapping[str, str]] | Sequence[str] | None = None,
         *,
         limit: int | None = None,
+        judge: Any = None,
     ) -> Attribution:
         """Give each failure feedback, error labels and a grade from 0 to 3.
 
@@ -51,21 +55,37 @@ class Attributing(Verbs):
             rules prove of labels, JSON, tool calls and retrieval, where the data has them.
         limit : int, optional
             The helper reads a random sample of this many responses; 0 uses none.
+        judge : optional
+            What `train_judge` returned, or its folder. It reads every response, and the helper
+            only those of which it is unsure.
 
         Returns
         -------
         Attribution
             It has `to_frame`, `correct`, `undo`, `suggestions` and `export`.
         """
+        predictor = predictor_of(judge)
+        if judge is not None and predictor is None:
+            raise InputError(
+                f"judge={judge!r:.80} is not usable. Pass what pw.train_judge returned, "
+                "or its folder."
+            )
         chosen = Taxonomy.of(taxonomy)
+        if predictor and taxonomy is None:
+            standard = chosen.extended(get_args(Kind))
+            if not all(map(standard.find, predictor.labels)):
+                chosen = Taxonomy.of(list(predictor.labels))
         if limit is not None:
             require_count("limit", limit, at_least=0)
         self._workspace.result_store.put(_LATEST, {"version": 1, "taxonomy": chosen.to_json()})
-        return attribution_of(self._workspace, chosen, limit)
+        return attribution_of(self._workspace, chosen, limit, predictor)
 
 
 def attribution_of(
-    workspace: Workspace, taxonomy: Taxonomy | None = None, limit: int | None = None
+    workspace: Workspace,
+    taxonomy: Taxonomy | None = None,
+    limit: int | None = None,
+    trained: Predictor | None = None,
 ) -> Attribution:
     """The attribution under the taxonomy last used. An offline workspace asks no helper."""
     taxonomy = taxonomy or latest_taxonomy(workspace)
@@ -82,13 +102,36 @@ def attribution_of(
         workspace.rubric,
         workspace.helper_is_model,
         application,
+        workspace.offline().attempts,
     )
     judged, stopped = Judgements(workspace.result_store, taxonomy), None
-    if not workspace.is_offline and workspace.helper is not None:
+    shown = taxonomy.extended(application.kinds)
+    if trained or (not workspace.is_offline and workspace.helper is not None):
         attempts = frames.to_attempts(_candidates(workspace))
+        if trained:
+            attempts = _left_unsure(trained, judged, attempts, shown, workspace.setup.helper_name)
         stopped = judge_within_caps(workspace, judged, attempts, limit=limit)
     # The judge keeps the plain taxonomy, so that its stored notes hold whatever data is added.
-    return Attribution(sources, taxonomy.extended(application.kinds), judged, stopped)
+    return Attribution(sources, shown, judged, stopped)
+
+
+def _left_unsure(
+    trained: Predictor,
+    judged: Judgements,
+    attempts: Sequence[Attempt],
+    taxonomy: Taxonomy,
+    helper: str | None,
+) -> list[Attempt]:
+    """Have a trained judge read the responses, but for those that it or the helper has read."""
+    readable = [a for a in attempts if a.response is not None or a.trace]
+    readers = [trained.name, *filter(None, [helper])]
+    waiting = [a for a in readable if not any(judged.has(a, name) for name in readers)]
+    with watch("Judging", len(waiting)) as progress:
+        for start in range(0, len(waiting), _TRAINED_BATCH):
+            judged.predict(trained, batch := waiting[start : start + _TRAINED_BATCH], taxonomy)
+            progress(start + len(batch))
+    notes = ((attempt, judged.of(attempt)) for attempt in readable)
+    return [attempt for attempt, note in notes if note and not note.marks and note.grade != RIGHT]
 
 
 def latest_taxonomy(workspace: Workspace) -> Taxonomy:
