@@ -57,9 +57,9 @@ def inspect(python: str, count: int, url: str, folder: str) -> tuple[float, floa
     return float(seconds), float(cpu)
 
 
-def report(tool: str, url: str, seconds: float, cpu: float) -> None:
+def report(tool: str, url: str, latency: float, seconds: float, cpu: float) -> None:
     calls, sending = traffic(url)
-    ideal = calls * LATENCY / CONCURRENCY
+    ideal = calls * latency / CONCURRENCY
     print(
         f"{tool}: {calls:,} calls in {seconds:.1f} s, {ideal / seconds:.0%} of the ideal rate "
         f"({ideal / sending:.0%} while sending), {1000 * cpu / calls:.1f} ms of CPU a call"
@@ -70,12 +70,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="320 cases in place of 2,000")
     parser.add_argument("--inspect", metavar="PYTHON", help="a Python with inspect-ai and openai")
+    parser.add_argument("--latency", type=float, default=LATENCY, help="seconds for each reply")
     options = parser.parse_args()
-    count = 320 if options.quick else 2000
-    with slow_server(LATENCY) as url, tempfile.TemporaryDirectory() as folder:
-        report("probewidgets", url, *evaluate(sums(count), url, Path(folder, "sums.study")))
+    count, latency = 320 if options.quick else 2000, options.latency
+    with slow_server(latency) as url, tempfile.TemporaryDirectory() as folder:
+        report(
+            "probewidgets", url, latency, *evaluate(sums(count), url, Path(folder, "sums.study"))
+        )
         if options.inspect:
-            report("Inspect", url, *inspect(options.inspect, count, url, folder))
+            report("Inspect", url, latency, *inspect(options.inspect, count, url, folder))
 
 
 if __name__ == "__main__":
