@@ -69,3 +69,15 @@ def test_the_findings_say_how_much_is_explained_and_keep_doubts_apart(word_embed
     [finding] = VIEW.findings(unread)
     assert "0 of 10 failures" in finding and "a helper would" in finding
     assert not unread["callable"]
+
+
+def test_a_card_can_start_experiments_on_a_model_that_can_be_called():
+    frame = log(sign=3, passes=3)
+    replies = dict(zip(frame["question"], frame["response"], strict=True))
+    study = pw.Study(frame[["id", "question", "reference"]], model=lambda q: replies.get(q, "0"))
+    study.evaluate()
+    modes = study.failure_modes()
+    assert VIEW.model(modes, Options())["callable"]
+    explanation = VIEW.queries["explain"](modes, mode="m1", budget=30)
+    assert set(explanation.to_frame()["id"]) <= {"sign0", "sign1", "sign2"}
+    assert explanation.to_frame()["steady"].iloc[0] == 1

@@ -101,6 +101,7 @@ class Curation:
         self.by_hand: dict[Key, str | None] = {}
         """The failures that a person placed, each with the mode that it was then taken from."""
         self._failures = failures
+        self._by_definition: set[Key] = set()
         self._parts: dict[str, list[str]] = defaultdict(list)
         self._survivors: dict[str, str] = {}
         self._placed: dict[Key, str | None] = {}
@@ -140,6 +141,8 @@ class Curation:
         # A split that names no cases is the method's choice of members.
         if not effect.defines and edit.call.get("cases", True) is not None:
             self.by_hand |= {key: self._placed.get(key) for key in moved}
+        self._by_definition.difference_update(moved)
+        self._by_definition.update(moved if effect.defines else ())
         for source in effect.sources if edit.kind == f"{PREFIX}split" else ():
             self._parts[source] += effect.starts
         for mode, pin in effect.starts.items():
@@ -205,7 +208,7 @@ class Curation:
             newcomers = [key for key in present if key not in self._placed]
             if home := self._home(mode, heading, present):
                 self._suggest(home, newcomers)
-            elif newcomers:
+            elif newcomers or self._by_definition.intersection(present):
                 self.cards[mode] = Card(heading, members=newcomers)
 
     def _may_hold(self, heading: Heading, key: Key) -> bool:
@@ -234,5 +237,7 @@ class Curation:
                 return id
         if heading.basis in ("test", "experiment"):
             return None
+        # A definition cuts across clusters, and was checked against the failures that it left.
+        keys = [key for key in keys if key not in self._by_definition]
         homes = Counter(self.resolve(home) for key in keys if (home := self._placed.get(key)))
         return next((home for home, count in homes.most_common(1) if 2 * count > len(keys)), None)

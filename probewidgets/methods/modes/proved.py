@@ -43,9 +43,9 @@ def by_cause(
             if depth == 1 or (sizes[name] >= smallest and left[is_narrowest] >= 1):
                 left[is_narrowest] -= 1
                 narrowed.update({wider for _, names in members for wider in names[1:]})
-                own = [failure for failure, _ in members]
-                shared = _narrowest_shared(own, name)
-                yield shared, own, shared == name and depth == 1 and narrowed[name] > 1
+                taken = [failure for failure, _ in members]
+                shared = _narrowest_shared(taken, name)
+                yield shared, taken, shared == name and depth == 1 and narrowed[name] > 1
             else:
                 waiting += [(failure, names[1:]) for failure, names in members]
 

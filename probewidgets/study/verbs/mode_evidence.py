@@ -88,5 +88,6 @@ def _informed(failure: Failure, note: Note) -> Failure:
     )
     if note.by != "person":
         return told
-    named = (Clue(label, note.feedback or "") for label in note.labels[:1])
+    proved = any(clue.proved for clue in failure.clues)
+    named = (Clue(label, note.feedback or "", proved=proved) for label in note.labels[:1])
     return replace(told, clues=(*named, *failure.clues), labels=tuple(note.labels))

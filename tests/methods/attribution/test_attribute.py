@@ -4,7 +4,10 @@ import pandas as pd
 import pytest
 
 import probewidgets as pw
+from probewidgets.core.messages import Message
+from probewidgets.core.records import Attempt, Case, Verdict
 from probewidgets.errors import InputError
+from probewidgets.methods.attribution import quotes
 from probewidgets.study.verbs import attributing
 
 LOOP = "I will add them up now. " * 12
@@ -206,3 +209,32 @@ def test_the_export_is_the_judges_prompt_and_the_standing_note(tmp_path):
         "labels": ["Incorrect Answers"],
         "grade": 1,
     }
+
+
+def test_the_helper_sees_what_the_model_saw_and_a_way_to_the_answer():
+    worked = "Lima has been the seat of government since 1535, so the capital of Peru is Lima. " * 2
+    ours = failures(model="a").query("id == 'fact'").assign(contexts=[["Peru lies on the coast."]])
+    log = pd.concat([ours, ours.assign(model="b", response=worked, score=1.0)])
+    for frame, shown in ((log, worked), (log.assign(solution="Think of Lima."), "Think of Lima.")):
+        judge = Judge()
+        pw.Study(frame, model="a", helper=judge).attribute()
+        assert any(shown.strip() in p and "Peru lies on the coast." in p for p in judge.prompts)
+
+
+@pytest.mark.parametrize(
+    ("quote", "found"),
+    [
+        ("so \\frac{1}{2}  + 1", "so $\\\\frac{1}{2} + 1"),
+        ("Then x = 2. Thus", "Then **x = 2**.\\nThus"),
+        ("We begin with the ... is done", "We begin with the"),
+        ("We ... is done", None),
+        ('find({"id": 7})', 'find({"id": 7})'),
+        ("x = 3", None),
+        ("  ", None),
+    ],
+)
+def test_a_quote_is_kept_only_if_the_response_or_the_trace_has_it(quote, found):
+    response = "We begin with the sum, so $\\\\frac{1}{2} + 1$. Then **x = 2**.\\nThus it is done."
+    trace = (Message("assistant", 'I will run find({"id": 7}).'),)
+    attempt = Attempt(Case("q", "?"), "m", response, Verdict("wrong", 0.0), trace=trace)
+    assert quotes.found_in(attempt, quote) == found

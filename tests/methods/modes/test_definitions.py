@@ -134,6 +134,12 @@ def test_definitions_carry_over_to_new_failures_and_other_models(study_of, tmp_p
     assert len(helper.prompts["propose"]) == 2
 
 
+def test_a_card_keeps_the_failures_that_a_definition_leaves(study_of):
+    modes = study_of(worked_log(units=6, twice=3)).failure_modes(limit=0)
+    modes.define("It gets units wrong.")
+    assert [(mode.id, mode.size) for mode in modes] == [("m2", 6), ("m1", 3)]
+
+
 def test_with_no_helper_a_definition_gathers_what_resembles_it(word_embedder):
     modes = small_study(embedder=word_embedder).failure_modes()
     modes.define("Gets the sign wrong again", name="Signs")
