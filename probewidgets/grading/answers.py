@@ -196,6 +196,8 @@ def _candidates(text: str, mentions: list[Mention], kind: Kind) -> list[Mention]
         return mentions
     if check := _CHECKS.search(text, mentions[0].end):
         mentions = [mention for mention in mentions if mention.start < check.start()]
+    if kind.name == "text" and len(text) > 2 * BRIEF:
+        return mentions  # Long prose takes up the question's words as its own.
     given = kind.given()
     fresh = [m for m in mentions if m.value not in given]
     if not fresh and (compared := _compared(text, mentions, kind)):
@@ -264,7 +266,11 @@ def _choose(text: str, candidates: list[Mention], kind: Kind) -> Finding | None:
         is_open = chosen not in claims and not _is_result(text, chosen)
         if len(text) < 2 * BRIEF and is_open and closeness > nearness:
             return True
-        if not opens and not _is_result(text, rival):
+        between = text[min(chosen.end, rival.end) : max(chosen.start, rival.start)]
+        is_one_thought = ". " not in between and not CONTRAST.search(between)
+        if (not opens and not _is_result(text, rival)) or (
+            len(text) > 2 * BRIEF and is_one_thought
+        ):
             return False
         if rival not in claims:
             return rival.start < right[0].start and chosen not in claims and closeness > nearness

@@ -21,7 +21,8 @@ IDLE = FILLER | frozenset(
         choose select label classify classified category class option choice call called name
         known should must may might m d ll my our me am really actually instead indeed definitely
         clearly certainly maybe perhaps possibly either probably likely most just only exactly
-        simply now here sure well ok okay yes no oh hmm again therefore thus hence get gives
+        simply now here sure well ok okay yes no oh hmm again
+        however but therefore thus hence get gives
         equals total approximately around roughly nearly almost winner location located situated
         currently today overall st nd rd th sir dr mr mrs jr inc ltd
         """.split(),

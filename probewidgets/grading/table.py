@@ -15,7 +15,7 @@ from probewidgets.grading.functions import SOURCE
 from probewidgets.grading.graders import resolve
 from probewidgets.grading.rules import is_stock_reason
 
-_VERDICT_COLUMNS = {
+_VERDICT_COLUMNS: dict[str, Any] = {
     "score": "float64",
     "status": TEXT,
     "extracted": TEXT,

@@ -63,7 +63,8 @@ def overlap(target: Target, text: str) -> Outcome:
         return "unsure" if share > 0.7 else "wrong"
     if is_name and len(content) == 2 and share == 0.5:
         return "unsure" if keys[-1] in close and target.asks(r"\bwho\b") else "wrong"
-    return "unsure" if share >= 0.5 else "wrong"
+    # A description can be put in other words more freely than a name.
+    return "unsure" if share >= (0.5 if is_name else 1 / 3) else "wrong"
 
 
 def _in_other_words(

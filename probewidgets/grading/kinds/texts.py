@@ -129,7 +129,8 @@ class Text(Kind):
         is_name = text[start].isupper()
         if is_name and self.target.asks(r"\b(?:who|whom|whose)\b"):
             before = []  # A given name or a title.
-        for word in before + after if len(text) < 2 * BRIEF else ():
+        room = BRIEF if " " in self.target.reference else 2 * BRIEF
+        for word in before + after if len(text) < room else ():
             if word.text in _TITLES or word.text in self._accepted or word.start == end:
                 continue
             is_verb = word in before and any(w.end == word.start - 1 for w in around)
