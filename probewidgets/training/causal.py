@@ -115,7 +115,7 @@ def train(
         progress=progress,
         max_steps=steps_for(len(rows)),
         per_device_train_batch_size=BATCH,
-        learning_rate=1e-4 if model.config.hidden_size > 2000 else 5e-4,
+        learning_rate=0.36 / model.config.hidden_size,  # The paper's 1e-4 for its 7B model.
         seed=seed,
     )
     model.save_pretrained(folder)

@@ -65,7 +65,8 @@ def train(
         progress=progress,
         max_steps=steps_for(len(rows)),
         per_device_train_batch_size=BATCH,
-        learning_rate=1e-4 if model.config.hidden_size < 512 else 3e-5,
+        learning_rate=0.04 / model.config.hidden_size,  # Wider models need smaller steps.
+        train_sampling_strategy="group_by_length",
         weight_decay=0.01,
         seed=seed,
     )
