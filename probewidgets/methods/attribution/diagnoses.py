@@ -16,6 +16,7 @@ from probewidgets.errors import StoreError
 from probewidgets.methods.attribution import rules
 from probewidgets.methods.attribution.rules import Diagnosis, Symptom, chance, delivery, diagnose
 from probewidgets.methods.attribution.rules.applications import causes
+from probewidgets.methods.attribution.rules.quantities import LEAVES_OUT
 
 _SAMPLED = 200
 """Failures of each task from which the chance of a coincidence is estimated."""
@@ -45,10 +46,12 @@ class Diagnoses:
         found = self.of(failures, application)
         real = self._real_relations(failures, found)
         states_answers = delivery.mostly_state_answers(passes)
+        idle = None if self._omissions_matter(found, passes) else LEAVES_OUT
         result = []
         for attempt, diagnosis in zip(failures, found, strict=True):
             names = real.get(attempt.case.task, set())
             kept = [s for s in diagnosis.symptoms if not s.may_be_chance or s.name in names]
+            kept = [symptom for symptom in kept if symptom.name != idle]
             if states_answers and kept and kept[0].vague:
                 kept[:0] = delivery.unstated(attempt.response or "")
             result.append(replace(diagnosis, symptoms=tuple(kept)))
@@ -80,6 +83,13 @@ class Diagnoses:
             )
             for task, rows in samples.items()
         }
+
+    def _omissions_matter(self, found: Sequence[Diagnosis], passes: Sequence[Attempt]) -> bool:
+        if not any(s.name == LEAVES_OUT for diagnosis in found for s in diagnosis.symptoms):
+            return False
+        some = sorted(passes, key=lambda attempt: digest(attempt.case.id))[:_SAMPLED]
+        in_passes = self._kept("omissions", some, lambda at: chance.leaves_out_a_number(some[at]))
+        return chance.omissions_matter(found, in_passes)
 
     def _kept(
         self, name: str, attempts: Sequence[Attempt], make: Callable[[int], Json]

@@ -33,6 +33,21 @@ def test_a_numerical_relation_makes_a_card_only_beyond_chance(seed):
     assert name in ("Is out by a factor of two", "Answers double the right value")
 
 
+@pytest.mark.parametrize("passes_do_too", [False, True])
+def test_an_unused_number_is_a_cause_only_if_passes_use_theirs(passes_do_too):
+    def row(n, score):
+        aside = "Room 37 has " if not score or passes_do_too else "We have "
+        return {
+            "question": f"{aside}{n} boxes of 4. How many?",
+            "reference": str(4 * n if score else 7 * n + 1000),
+            "response": f"{n} * 4 = {4 * n}\nA: {4 * n}",
+            "score": score,
+        }
+
+    frame = pd.DataFrame([row(n, float(n % 2)) for n in range(200, 220)])
+    assert ("Leaves out a number that the question gives" in causes(frame)) != passes_do_too
+
+
 def test_options_that_are_all_alike_make_no_card_about_likeness():
     options = "".join(f"\n({c}) The {c}{c} bird is the leftmost one here." for c in "ABCDE")
     frame = pd.DataFrame({"question": [f"Row {n}: which holds?{options}" for n in range(30)]})

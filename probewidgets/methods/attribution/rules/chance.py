@@ -69,3 +69,21 @@ def beyond_chance(
         if is_clear and count >= LEAST_EXCESS * expected:
             found.add(name)
     return found
+
+
+def leaves_out_a_number(passed: Attempt) -> bool | None:
+    """Whether a right response does so too. None if it has no working to judge by."""
+    response = visible(passed.response or "").text
+    if not steps_in(response):
+        return None
+    return bool(quantities.unused_numbers(passed.case.question, response))
+
+
+def omissions_matter(diagnoses: Sequence[Diagnosis], in_passes: Sequence[bool | None]) -> bool:
+    """Whether failures with sound working leave out a number much more often than passes do."""
+    sound = [
+        d for d in diagnoses if d.numbers and any(s.label == "Result Error" for s in d.symptoms)
+    ]
+    count = sum(any(s.name == quantities.LEAVES_OUT for s in d.symptoms) for d in sound)
+    judged = [each for each in in_passes if each is not None]
+    return count * len(judged) >= LEAST_EXCESS * sum(judged) * len(sound)

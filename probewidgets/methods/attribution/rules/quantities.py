@@ -12,6 +12,8 @@ from probewidgets.core.parsing.numerals import figures_in
 from probewidgets.methods.attribution.rules.arithmetic import Step
 from probewidgets.methods.attribution.rules.symptoms import Span, Symptom, quoted, relation, written
 
+LEAVES_OUT = "Leaves out a number that the question gives"
+
 _VERBS = {"+": "Adds", "-": "Subtracts", "*": "Multiplies", "/": "Divides", "^": "Takes powers"}
 _LARGEST = 10**120
 """Keeps any ratio of two answers within the range of a float."""
@@ -113,12 +115,16 @@ def from_working(
                 "Ends one operation away from the reference", feedback, span=steps[-1].span
             )
             break
+    if unused := unused_numbers(question, response):
+        yield Symptom(LEAVES_OUT, f"It never uses the {written(unused[0])} in the question.")
+
+
+def unused_numbers(question: str, response: str) -> list[Fraction]:
+    """The question's numbers above 1 that the response never mentions."""
     mentioned = set(figures_in(response))
     # 20% may be used as 0.2, 0.8, 1.2 or 80%.
     mentioned |= {v for n in mentioned for v in (100 * n, abs(100 - 100 * n), abs(100 - n))}
-    if unused := [number for number in given if number > 1 and number not in mentioned]:
-        feedback = f"It never uses the {written(unused[0])} in the question."
-        yield Symptom("Leaves out a number that the question gives", feedback)
+    return [number for number in figures_in(question) if number > 1 and number not in mentioned]
 
 
 def from_question(question: str, answer: Fraction, right: Fraction) -> Iterator[Symptom]:
