@@ -120,7 +120,11 @@ def blows_up(pattern: re.Pattern[str], use: str) -> str | None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="only the grader's patterns")
-    wanted = "probewidgets.grading" if parser.parse_args().quick else "probewidgets"
+    wanted = (
+        ("probewidgets.grading", "probewidgets.core.parsing")
+        if parser.parse_args().quick
+        else ("probewidgets",)
+    )
     signal.signal(signal.SIGVTALRM, signal.default_int_handler)
     tried = slow = 0
     for found in pkgutil.walk_packages(probewidgets.__path__, "probewidgets."):

@@ -18,7 +18,7 @@ from probewidgets.grading.findings import BEST_FIRST, Finding, Target, first_mat
 from probewidgets.grading.kinds import kind_of, literals, yes_no
 from probewidgets.grading.statements import final_reference, own_part, stated, without_heading
 
-VERSION = "rules-15"
+VERSION = "rules-16"
 """Raise this with any change to the rules, so that stored responses are graded again."""
 
 MAX_READ = 16_000
@@ -101,6 +101,8 @@ def _ends(text: str) -> str:
 
 def _reference(reference: str, question: str) -> str:
     """Quotes stay around a program's output, where they make it a string."""
+    if reference.isalnum():
+        return reference
     quote = reference[0] if reference[0] == reference[-1] else ""
     if quote == "'" or (quote == '"' and first_match(literals.ASKS_OUTPUT, question)):
         return reference

@@ -169,7 +169,8 @@ _SAMPLE = 300
 def language_of(question: str, response: str) -> Language | None:
     """The language of a response, judged with its question if need be. None if it is unknown."""
     response = response[:_SAMPLE]
-    if response.isascii() and len(_SURELY_ENGLISH.intersection(response.lower().split())) > 2:
+    telling = response if " " in response else question[-_SAMPLE:] + " " + response
+    if telling.isascii() and len(_SURELY_ENGLISH.intersection(telling.lower().split())) > 1:
         return ENGLISH
     for text, least in ((response, 2), (f"{question[-_SAMPLE:]} {response}", 1)):
         words = _LETTERS.findall(text)

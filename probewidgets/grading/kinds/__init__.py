@@ -18,4 +18,6 @@ _IN_TURN = (choices, yes_no, labels, literals, dates, numbers, lists, formulas)
 
 def kind_of(target: Target) -> Kind:
     """The first kind that the reference can be read as. Anything can be read as text."""
-    return next(filter(None, (each.read(target) for each in _IN_TURN)), None) or texts.Text(target)
+    is_count = target.reference.isdigit() and len(target.reference) != 4 and not target.labels
+    in_turn = (choices, numbers) if is_count else _IN_TURN  # The commonest reference is quick.
+    return next(filter(None, (each.read(target) for each in in_turn)), None) or texts.Text(target)

@@ -48,6 +48,8 @@ class Number(Kind):
     def whole(self, text: str) -> Finding | None:
         if len(text) > 2_000:
             return None
+        if text.isdigit() and self.target.reference.isdigit() and (count := as_amount(text)):
+            return Finding(right_if(count.value == self.wanted.value), text)
         if literal(text) is not None and self.target.asks(literals.ASKS_OUTPUT):
             return Finding("wrong", text)
         # "42!" is seldom a factorial, and "- 42" is seldom negative.
