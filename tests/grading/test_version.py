@@ -10,7 +10,7 @@ from probewidgets.grading import rules
 PACKAGE = Path(probewidgets.__file__).parent
 FOLDERS = ["core/parsing", "core/structured", "grading/kinds"]
 MODULES = "answers failed_calls findings replies rules stance statements structured".split()
-RECORDED = ("rules-15", "a37ef1972a7a93e9")
+RECORDED = ("rules-16", "f6a1ca6949510188")
 
 
 def code_digest():
