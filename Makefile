@@ -3,10 +3,13 @@ PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 VIEWS := $(shell find js -path js/node_modules -prune -o -path js/fixtures -prune -o -type f -print)
 PYTEST := -m pytest -n 2 --dist loadfile
-# `make check` leaves these out. They start browsers, kernels, other processes or real models.
+# `make check` leaves these out. They start browsers, kernels or real models, or simulate many runs.
 SLOW := tests/browser tests/test_notebooks.py tests/test_docs.py tests/test_cli.py \
 	tests/study/test_kills.py tests/study/test_sharing.py tests/readers/test_limits.py \
-	tests/models/test_embedded.py tests/models/test_served.py tests/models/test_functions.py
+	tests/models/test_embedded.py tests/models/test_served.py tests/models/test_functions.py \
+	tests/widgets/test_kernel.py tests/report/test_report.py \
+	tests/methods/estimation/test_estimate.py tests/methods/estimation/test_discover.py \
+	tests/methods/comparison/test_conclusions.py
 
 .PHONY: demo check test test-oldest lint neighbours
 
