@@ -15,7 +15,7 @@ from probewidgets.core.records import Attempt, Case, Json, Reply, Verdict
 
 TEXT = cast(
     pd.StringDtype,
-    pd.StringDtype("pyarrow_numpy")  # type: ignore[call-overload]
+    pd.StringDtype("pyarrow_numpy")
     if pd.__version__.startswith("2.2.")
     else pd.StringDtype("pyarrow", na_value=np.nan),
 )
