@@ -2,6 +2,7 @@ PYTHON ?= python3
 # The environment also holds Node, so the machine needs none.
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 VIEWS := $(shell find js -path js/node_modules -prune -o -path js/fixtures -prune -o -type f -print)
+TORCH ?= 2.13.0
 PYTEST := -m pytest -n 2 --dist loadfile
 # `make check` leaves these out. They start browsers, kernels or real models, or simulate many runs.
 SLOW := tests/browser tests/test_notebooks.py tests/test_docs.py tests/test_cli.py \
@@ -11,7 +12,7 @@ SLOW := tests/browser tests/test_notebooks.py tests/test_docs.py tests/test_cli.
 	tests/methods/estimation/test_estimate.py tests/methods/estimation/test_discover.py \
 	tests/methods/comparison/test_conclusions.py
 
-.PHONY: demo check test test-oldest lint neighbours
+.PHONY: demo check test test-oldest test-train lint neighbours
 
 demo: .venv/installed
 	.venv/bin/probewidgets demo $(ARGS)
@@ -27,6 +28,11 @@ test: lint
 test-oldest: .tools/oldest/installed
 	PYTHONPATH="$(CURDIR)" PATH="$(CURDIR)/.tools/oldest/bin:$$PATH" \
 		.tools/oldest/bin/python $(PYTEST) --ignore=tests/browser
+
+# Adds the extra `train` to .venv. Without it, the tests that train a judge are skipped.
+test-train: .venv/installed-dev
+	.venv/bin/python -m pip install --quiet "torch==$(TORCH)" -e ".[train]"
+	.venv/bin/python -m pytest tests/training
 
 lint: .venv/installed-dev
 	.venv/bin/ruff check .
