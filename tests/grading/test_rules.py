@@ -255,6 +255,7 @@ MATHS = [
     ("Solve.", "x > 3", "x < 3", "wrong"),
     ("Solve.", r"x \geq 3", "x ≥ 3", "correct"),
     ("Solve.", "x-y", "x+y", "wrong"),
+    ("Simplify.", r"\sqrt{x^2}", r"\boxed{x}", "wrong"),
     ("Solve.", r"1000\pi", r"1,000\pi", "correct"),
     ("Solve.", r"\sin 2x", r"2\sin x\cos x", "correct"),
     ("Solve.", r"\sin^{-1}(x/2)", r"\arcsin(x/2)", "correct"),

@@ -40,10 +40,14 @@ def _is_same(ours: Any, theirs: Any) -> bool:
         return True
     # One point where the two differ is a proof, and much quicker than simplifying.
     symbols = sorted(difference.free_symbols, key=str)
-    point = {symbol: sympy.Rational(7 + 4 * at, 13) for at, symbol in enumerate(symbols)}
-    size = abs(difference.subs(point).evalf(30, chop=True))
-    if size.is_comparable and size > 0:
-        return False
+    for sign in (1, -1):
+        point = {
+            s: sympy.Rational(7 + 4 * at, 13) * sign ** (at + 1) for at, s in enumerate(symbols)
+        }
+        size = abs(difference.subs(point).evalf(30, chop=True))
+        if size.is_comparable and size > 0:
+            return False
+    sympy.core.random.seed(0)  # It tries random points, and a verdict must not depend on luck.
     same = difference.equals(0)
     if same is None:
         raise ValueError("sympy cannot tell")
