@@ -10,6 +10,7 @@ from probewidgets.core.parsing.literals import literal
 from probewidgets.core.parsing.prose import bare, regular
 from probewidgets.core.parsing.responses import visible
 from probewidgets.core.parsing.values import same_value
+from probewidgets.core.predictions import JUDGED_BY
 from probewidgets.core.records import Case, Reply, Status, Verdict
 from probewidgets.grading import replies, structured
 from probewidgets.grading.answers import final_answer
@@ -18,7 +19,7 @@ from probewidgets.grading.findings import BEST_FIRST, Finding, Target, first_mat
 from probewidgets.grading.kinds import kind_of, literals, yes_no
 from probewidgets.grading.statements import final_reference, own_part, stated, without_heading
 
-VERSION = "rules-17"
+VERSION = "rules-18"
 """Raise this with any change to the rules, so that stored responses are graded again."""
 
 MAX_READ = 16_000
@@ -81,7 +82,7 @@ def status_of(reply: Reply) -> Status:
 def is_stock_reason(feedback: str) -> bool:
     """Whether feedback is one of the rules' fixed forms, as opposed to a written account."""
     is_fixed = feedback in (NOTE, *replies.NOTES.values()) or structured.is_own_note(feedback)
-    return is_fixed or _STOCK.fullmatch(feedback) is not None
+    return is_fixed or feedback.startswith(JUDGED_BY) or _STOCK.fullmatch(feedback) is not None
 
 
 def _is_enveloped(case: Case, reply: Reply) -> bool:
