@@ -10,7 +10,7 @@ from probewidgets.grading import rules
 PACKAGE = Path(probewidgets.__file__).parent
 FOLDERS = ["core/parsing", "core/structured", "grading/kinds"]
 MODULES = "answers failed_calls findings replies rules stance statements structured".split()
-RECORDED = ("rules-17", "5bac7324eef9afd1")
+RECORDED = ("rules-18", "49f8c5463d3b5fdb")
 
 
 def code_digest():
