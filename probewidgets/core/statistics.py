@@ -12,8 +12,10 @@ Z = 1.959964
 def wilson(mean: ArrayLike, size: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Wilson's 95% interval, elementwise; (0, 1) where the size is 0.
 
-    Scores between 0 and 1 vary no more than binary ones with the same mean, so the interval
-    holds for them too.
+    Scores between 0 and 1 vary no more than binary ones with the same mean, so the interval holds
+    for them too.
+
+    See Wilson (1927), "Probable Inference, the Law of Succession, and Statistical Inference".
     """
     count = np.asarray(size, dtype=float)
     share = np.where(count > 0, np.asarray(mean, dtype=float), 0.5)
@@ -27,7 +29,9 @@ def bonett_price(
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """The 95% interval of a mean paired difference, from the sums of the changes and their squares.
 
-    One better and one worse case are added, which keeps it honest where few cases differ.
+    One better and one worse case are added, so that it is not too narrow where few cases differ.
+    See Bonett and Price (2012), "Adjusted Wald Confidence Interval for a Difference of Binomial
+    Proportions Based on Paired Data".
     """
     count = np.add(size, 2.0)
     centre = np.divide(total, count)

@@ -37,7 +37,7 @@ _FEEDBACK = "coalesce(feedback, reason)"
 
 @dataclass(frozen=True, slots=True)
 class StoredAttempt:
-    """An attempt without its case, and with the identity of the grader that last looked."""
+    """An attempt without its case, and with the identity of the grader that last graded it."""
 
     id: str
     repeat: int
@@ -83,7 +83,7 @@ class Attempts:
     def ungraded(
         self, model: str, grader: str | None, ids: Sequence[str] | None = None
     ) -> list[StoredAttempt]:
-        """Responses with no imported score, last seen by no grader or by another than `grader`."""
+        """Responses with no imported score that `grader` has not graded yet."""
         return self._answers(
             "model = ? AND response IS NOT NULL AND status != 'error'"
             " AND NOT imported AND (grader IS NULL OR grader != ?)"

@@ -55,7 +55,7 @@ def decode(cells: Iterable[str | None]) -> list[Json]:
 
 
 def _close(connection: sqlite3.Connection) -> None:
-    """Leaving this journal mode deletes the journal, unless another kernel is writing."""
+    """Close the file, and delete its empty journal unless another kernel is writing."""
     with suppress(sqlite3.Error):
         connection.execute("PRAGMA busy_timeout = 0")
         if connection.execute("PRAGMA journal_mode").fetchone() == ("truncate",):
@@ -103,7 +103,8 @@ class Database:
                 yield self._connection
                 return
             with self._connection as connection:
-                # Not on connecting: it would alter a file that turns out not to be a study.
+                # Set here and not on connecting, which would alter a file that turns out to be no
+                # study.
                 connection.execute("PRAGMA journal_mode = TRUNCATE")
                 connection.execute("BEGIN IMMEDIATE")
                 yield connection
@@ -130,7 +131,7 @@ class Database:
         return connection
 
     def _require_whole(self) -> None:
-        """A damaged index can hide rows without any error, and writing would spread the damage."""
+        """Refuse a damaged file. A bad index hides rows silently, and writing would spread it."""
         if self.query("PRAGMA quick_check(1)") != [("ok",)]:
             raise StoreError(f"{self.path} {_ADVICE[sqlite3.SQLITE_CORRUPT]}.")
 

@@ -26,7 +26,7 @@ def _author() -> str:
 
 
 def _documents(cells: Sequence[str]) -> list[Json]:
-    """An edit's call and effect. A browser may have sent half of an emoji."""
+    """An edit's call and effect as JSON, with any half of an emoji from a browser mended."""
     return [
         mended(value) if "\\ud" in cell else value
         for cell, value in zip(cells, decode(cells), strict=True)

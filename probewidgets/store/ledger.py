@@ -83,7 +83,7 @@ class StoredLedger:
         self._write()
 
     def _write(self) -> None:
-        """Replies that a full disk or a lock keeps out wait in memory: they have been paid for."""
+        """Store replies. After a full disk or a lock, they stay in memory to be stored later."""
         if not self._unwritten:
             return
         with self._database.lock:

@@ -151,7 +151,7 @@ _AFTER_SQL: dict[int, Callable[[sqlite3.Connection], None]] = {2: _set_aside_uns
 
 def migrate(connection: sqlite3.Connection, version: int, script: str) -> None:
     """Take a file from the format before this one to this one, inside the open transaction."""
-    # executescript would commit, and so part the migration from its version.
+    # Not executescript: it commits, and a migration must commit together with its version.
     for statement in script.split(";"):
         connection.execute(statement)
     if version in _AFTER_SQL:

@@ -32,7 +32,10 @@ class ModelTable:
         return rows[0][0] if rows else None
 
     def free_name(self, wanted: str, kind: Kind, avoid: Collection[str]) -> str:
-        """The name that a new model would get: a function may succeed one of the same name."""
+        """The name that a new model would get.
+
+        A name in use gets a number, except that a new function takes over an old function's name.
+        """
         kinds = self.kinds()
         names = (wanted if number == 1 else f"{wanted} ({number})" for number in count(1))
         return next(
@@ -49,7 +52,7 @@ class ModelTable:
         description: Mapping[str, Json],
         avoid: Collection[str],
     ) -> str:
-        """File a model that is about to be called, and return its name."""
+        """Register a model that is about to be called, and return the name for its attempts."""
         if name := self.name_of(identity):
             return name
         with self._database.transaction() as connection:
@@ -86,7 +89,10 @@ class ModelTable:
                 )
 
     def _retire(self, name: str) -> None:
-        """Set a function's answers aside. Edits and modes stay with the name, for its successor."""
+        """Move an old function's answers to another name, to free its name for a new function.
+
+        Edits and modes stay under the freed name.
+        """
         kinds = self.kinds()
         earlier = next(new for n in count(1) if (new := f"{name} (earlier {n})") not in kinds)
         with self._database.transaction() as connection:

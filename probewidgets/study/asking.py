@@ -19,7 +19,7 @@ from probewidgets.study.setup import Setup
 
 
 def requests_for(model: Model, cases: Sequence[Case], store: Store) -> list[Request]:
-    """The cases as the model is asked them. A cell that it names, and a case lacks, is None."""
+    """A request for each case. A column that the model reads and a case lacks is passed as None."""
     lacking = [
         n for n in model.columns if n not in ALWAYS_GIVEN and any(n not in c.extra for c in cases)
     ]
@@ -68,8 +68,9 @@ class Asking:
                         yield from self._attempts(batch)
         finally:
             if self.drawn:
-                # Stored answers beyond the first gap were picked by something else, perhaps for
-                # being hard, and a draw that stopped early never reached them.
+                # Only the cases before the first unanswered one are a random sample. A stored
+                # answer after that gap was picked by another verb, perhaps for being hard, so it
+                # must enter no rate.
                 gap = next((ids.index(id) for id, _ in missing), len(ids))
                 store.attempts.mark_drawn(self.name, ids[:gap])
         if halt:
@@ -129,7 +130,7 @@ class Asking:
             )
 
     def _forget_failed_calls(self, model: Model, answers: Sequence[StoredAttempt]) -> None:
-        """A reply such as "Error: 429" was stored like an answer. Only grading can tell."""
+        """Delete stored replies that grading found to be errors, such as "Error: 429"."""
         failed = [
             (a.id, a.repeat)
             for a in answers

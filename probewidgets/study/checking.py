@@ -65,6 +65,6 @@ def _firm(attempts: pd.DataFrame) -> pd.DataFrame:
 
 
 def _seen(attempt: Attempt) -> str:
-    """An opinion stands only while the response, the reference and the verdict are the same."""
+    """A digest of what the helper checked. Its opinion is dropped when any of that changes."""
     case = attempt.case
     return digest(case.id, attempt.repeat, case.reference, attempt.response, attempt.verdict.status)

@@ -1,4 +1,7 @@
-"""Verdicts that a person has replaced. They apply below every method, so all figures follow."""
+"""Verdicts that a person has replaced.
+
+They are applied as attempts are read, before any method sees them, so every figure follows.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -137,7 +137,10 @@ class Setup:
 
     @cached_property
     def _function_graders(self) -> dict[int, grading.Grader]:
-        """Each is made once: its identity covers the function's state, which grading may change."""
+        """The user's grader functions, each wrapped once.
+
+        A grader's identity depends on the function's state, and grading may change that state.
+        """
         return {}
 
     def embedder(self, *, offline: bool) -> models.Embedder:

@@ -12,7 +12,10 @@ from probewidgets.store.attempts import StoredAttempt
 from probewidgets.study.workspace import Workspace
 
 FIRST_SAMPLE = 1_000_000
-"""Above any repeat's number, so that an experiment never gets the reply that it examines."""
+"""Experiments number their samples from here, above any repeat's number.
+
+So a repeat in an experiment is a new answer, never the stored failure that it examines.
+"""
 
 
 def with_system(case: Case, system: str | None) -> Case:

@@ -37,7 +37,7 @@ class Workspace:
     recording: str = ""
     """The name of the stored model, when there is none to call."""
     taken: frozenset[str] = frozenset()
-    """The names of the studies that this one was derived from, which it must not succeed."""
+    """The names of the models that `with_model` started from. This one must not take them over."""
     is_offline: bool = False
 
     @classmethod
@@ -274,7 +274,7 @@ class Workspace:
         return edited.follow(asking.attempts(), overrules)
 
     def _claim(self) -> str:
-        """The model's name, filed for good if it may be called."""
+        """The model's name. If the model may be called, the name is also registered in the file."""
         if self.tested is None or self.is_offline:
             return self.model
         tested = self.tested

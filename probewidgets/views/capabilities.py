@@ -133,7 +133,7 @@ def _nodes(state: State, shown: Rows, index: Rows, options: Options) -> list[Jso
 
 
 def _other(name: str, own: Tally, other: Tally, shown: Rows) -> Json:
-    """Columns rather than records, since there may be dozens of models."""
+    """Another model's figures for each node. Lists are smaller than a record for each node."""
 
     def column(values: Floats) -> list[float]:
         return list(np.round(values[shown], 3).tolist())
@@ -152,7 +152,7 @@ def _other(name: str, own: Tally, other: Tally, shown: Rows) -> Json:
 
 
 def _mixed(table: pd.DataFrame) -> Rows:
-    """Data often comes sorted, and its first rows would give a false picture of a node."""
+    """A fixed shuffle of the rows. Data often comes sorted, so its first rows would mislead."""
     return np.random.default_rng(0).permutation(len(table))
 
 

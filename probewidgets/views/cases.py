@@ -61,7 +61,7 @@ def without_quotations(name: str) -> str:
 
 
 def in_turn(queues: Iterable[Iterable[Item]]) -> Iterator[Item]:
-    """The first of each queue, then the second of each, so that all get a share of scarce room."""
+    """Interleave the queues, so that each gets its share when not all cases fit in the page."""
     return (item for item in chain.from_iterable(zip_longest(*queues)) if item is not None)
 
 

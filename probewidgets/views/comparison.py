@@ -80,7 +80,7 @@ class _Figures:
         }
 
     def in_order_of_need(self) -> Iterator[str]:
-        """The ids, by their claim to room in a page with no kernel to fetch the rest."""
+        """The ids in the order in which they are kept when not all cases fit in the page."""
         data, lists = self.data, self.lists
         leading = [lists[data[name]] for name in ("broken", "unscored", "fixed")]
         parts = (*data["nodes"], *data["slices"])

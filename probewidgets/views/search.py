@@ -85,7 +85,10 @@ def _outcome(tree: SearchTree, node: Node) -> str:
 
 
 def _most_telling(nodes: Sequence[Node], outcomes: str) -> list[Node]:
-    """Probes by their claim to room: a person's, both sides of a flip, failures, then the rest."""
+    """Probes in the order in which they are kept when not all fit in the page.
+
+    First come a person's, then pairs in which a small change flipped the verdict, then failures.
+    """
     outcome = {node.id: letter for node, letter in zip(nodes, outcomes, strict=True)}
     first = [node for node in nodes if node.case and node.case.origin == "user"]
     for node in nodes:

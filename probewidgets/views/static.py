@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import altair as alt
 
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7b61b8", "#7a7f87")
-"""Okabe and Ito's colours for colour-blind readers, in the order of `--c0` to `--c7`."""
+"""Okabe and Ito's (2008) colours for colour-blind readers, in the order of `--c0` to `--c7`."""
 
 _CELL = Markup('<{0} style="text-align:left;vertical-align:top;padding:2px 10px">{1}</{0}>')
 

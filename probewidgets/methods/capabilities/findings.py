@@ -47,8 +47,9 @@ class Tally:
     def ceilings(self) -> Floats:
         """Upper bounds on the nodes' true rates that all hold together with 95% confidence.
 
-        So they can be set against any threshold, even one chosen after looking. The 5% is shared
-        out by size. A node that is not tested gets infinity.
+        So they can be compared with any threshold, even one chosen after looking. The 5% risk is
+        shared among nodes by their scored cases, a weighted Bonferroni correction. A node that is
+        not tested gets infinity.
         """
         shaped = np.array([branch.shaped for branch in self.structure.branches])
         tested = (self.counts >= MIN_SCORED) & ~shaped
@@ -57,14 +58,16 @@ class Tally:
         return np.where(tested, self._upper(ALPHA * weights / max(1, weights.sum())), np.inf)
 
     def _upper(self, alpha: Floats) -> Floats:
-        """Gaffke's bound, through the beta distribution that has its mean and variance.
+        """An upper confidence bound on each node's mean score.
 
-        For right-or-wrong scores that is exactly Clopper and Pearson's. For fractions it narrows
-        with their real spread, while still allowing for perfect scores that were not drawn.
+        It is the bound of Gaffke (2005), approximated by the beta distribution with the same mean
+        and variance. For right-or-wrong scores it is exactly that of Clopper and Pearson (1934).
+        For fractional scores it narrows with their spread, while still allowing for perfect scores
+        that the sample missed.
         """
         from scipy.special import betainccinv
 
-        # The least score under each node, as a minimum over its run of positions.
+        # The lowest score in each node. A node and its descendants have consecutive positions.
         own = np.ones(len(self.counts) + 1)
         np.fmin.at(own, self.structure.home, self.scores)
         spans = np.column_stack([np.arange(len(self.counts)), self.structure.ends]).ravel()
@@ -79,10 +82,10 @@ class Tally:
         return np.asarray(np.minimum(1, least + width * quantile))
 
     def weaknesses(self, threshold: float) -> list[int]:
-        """Disjoint nodes whose rate is under a threshold, with the whole tree's errors controlled.
+        """Disjoint nodes whose rate is under a threshold, with a 5% risk for the whole tree.
 
-        A node that passes gives way to the weaknesses inside it, unless the rest of it is plainly
-        weak as well.
+        If a weak node holds smaller weak nodes, those are reported instead, unless its other cases
+        are clearly weak as well.
         """
         children, counts, sums = self.structure.children, self.counts, self.sums
         found: list[list[int]] = [[] for _ in children]

@@ -54,7 +54,11 @@ def _without_names(text: str) -> str:
 
 
 def _is_name(word: re.Match[str], text: str, *, story: bool) -> bool:
-    """Newton's law names a skill, and stays. A sentence's first word must act like a person."""
+    """Whether a word is a person's name, to be masked.
+
+    The name in "Newton's law" is kept, since it tells the skill. A sentence's first word has a
+    capital anyway, so it counts only where it is used as a person would be.
+    """
     if word[0].lower() in _NOT_NAMES or _EPONYM.match(text, word.end()):
         return False
     opens = _OPENING.search(text[max(0, word.start() - 5) : word.start()])

@@ -54,7 +54,7 @@ def named(
 
 
 def _gist(name: str) -> frozenset[str]:
-    """The same terms in another order are the same name."""
+    """A key under which names with the same terms, in any order, are equal."""
     return frozenset(name.lower().replace(": ", ", ").split(", "))
 
 
@@ -79,7 +79,8 @@ def _keywords(
 ) -> dict[int, list[str]]:
     """Each node's best terms as one text, and then a few second choices.
 
-    Counts alone favour stock wording, such as "year-old" in medicine. Meaning corrects that.
+    Counts alone favour stock wording, such as "year-old" in medicine, so terms whose embedding is
+    near the node's centre are preferred.
     """
     terms = Terms.of(structure, space)
     merits = {at: terms.distinctive(at, min(15 + structure.sizes[at] // 6, 400)) for at in nodes}

@@ -67,7 +67,7 @@ class Placer:
         return self.sources.likeness.of(frames.to_cases(new.assign(id="")))
 
     def _known(self, own: Sequence[str], texts: Iterable[str]) -> Rows:
-        """The home of a case with the very same text, or -1."""
+        """The position of the leaf that holds a case with the very same text, or -1."""
         homes = dict(zip(own, self.shading.structure.home.tolist(), strict=True)) | {"": -1}
         return np.array([homes.get(text, -1) for text in texts], np.intp)
 

@@ -40,7 +40,7 @@ def weakest(structure: Structure, means: Floats, scored: Floats, share: float) -
     leaves = structure.home[usable[structure.home]]
     if not len(leaves):
         return []
-    # Else a strong node could be taken only because its size fits.
+    # Consider only the weaker nodes. Otherwise a strong one could be taken because its size fits.
     usable &= means <= np.quantile(means[leaves], min(1, 2 * share), method="lower") + 1e-9
     step = max(1, share * sizes[0] / _STEPS)
     fitting = np.flatnonzero(usable & (sizes <= 2 * share * sizes[0]))

@@ -14,7 +14,7 @@ KIND = "rename_node"
 MAX_LENGTH = 200
 
 _REMEMBERED = 300
-"""A sample of a node's cases tells it as well as all would, and keeps the log small."""
+"""How many case ids a rename stores to recognise its node. A sample keeps the log small."""
 _SAME = 0.7
 """The overlap, as Dice's coefficient, from which two nodes count as the same one."""
 

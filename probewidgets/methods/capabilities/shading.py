@@ -17,7 +17,10 @@ _SCALE = 1_000
 
 @dataclass(frozen=True, eq=False)
 class ScoredStructure:
-    """With no `expected`, the structure is the unscored tree's own."""
+    """A tree whose leaves may be split into a harder and an easier part by one model's scores.
+
+    This is also called a shading. When `expected` is None, no leaf is split.
+    """
 
     structure: Structure
     expected: Floats | None = None

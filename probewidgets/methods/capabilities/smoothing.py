@@ -22,7 +22,11 @@ _CHUNK = 4_096
 
 @dataclass(frozen=True, eq=False)
 class Smoother:
-    """A Gaussian process over embeddings, through landmarks that keep its cost linear."""
+    """A Gaussian process over embeddings, approximated through a sample of them, the landmarks.
+
+    That keeps its cost linear. It is the "subset of regressors" of Rasmussen and Williams (2006),
+    "Gaussian Processes for Machine Learning", chapter 8.
+    """
 
     landmarks: Vectors
     weights: Floats
@@ -66,15 +70,15 @@ def fit(space: Space, scores: Floats, seed: int) -> tuple[Smoother, Floats]:
 def _kernels(vectors: Vectors, landmarks: Vectors) -> Iterator[tuple[slice, Floats]]:
     for start in range(0, len(vectors), _CHUNK):
         part = slice(start, start + _CHUNK)
-        # From distances, as a vector equal to the mean of all has no length left.
+        # Computed from distances, not cosines: a vector equal to the mean is zero after centring.
         lengths = np.square(vectors[part]).sum(axis=1)[:, None] + np.square(landmarks).sum(axis=1)
         yield part, np.exp(_SHARPNESS * (vectors[part] @ landmarks.T - lengths / 2)).astype(float)
 
 
 def hard_parts(structure: Structure, scores: Floats, expected: Floats) -> tuple[float, list[int]]:
-    """The expected score under which a case is hard, and the leaves that this cuts in two.
+    """The expected score under which a case is hard, and the leaves to split at that score.
 
-    None is cut unless expectations really tell cases of one leaf apart.
+    No leaf is split unless, within leaves, the expected scores predict the real ones beyond chance.
     """
     cut = float(np.quantile(expected, HARD_SHARE))
     known = ~np.isnan(scores)

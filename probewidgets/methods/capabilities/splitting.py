@@ -22,9 +22,12 @@ NOT_GIVEN = "(not given)"
 
 _USUAL_CHILDREN = 7
 _MAX_LISTED = 12
-"""So few labels are shown side by side, rather than grouped."""
+"""A node with at most this many distinct labels gets a child for each, without clustering."""
 _CLEAR_AT_ROOT, _CLEAR_BELOW = 0.25, 0.55
-"""Silhouettes that mean separate clusters. Free text has about 0.1, and more in small nodes."""
+"""Above these silhouettes, clusters count as well separated.
+
+Free text scores about 0.1, and more in small nodes.
+"""
 _SAMPLE = 400
 _DIMENSIONS = 128
 _ANCHORS, _NEAREST, _ROUNDS = 2_000, 5, 4
@@ -45,7 +48,10 @@ def grow(count: int, split: Split) -> Group:
 
 
 def paper_tree(vectors: Vectors, weights: Rows, seed: int) -> Group:
-    """EvalTree: at every node, the K-means of 2 to 10 clusters with the best cosine silhouette."""
+    """EvalTree: at every node, the K-means of 2 to 10 clusters with the best cosine silhouette.
+
+    See Rousseeuw (1987) for the silhouette, which measures how well clusters are separated.
+    """
     from sklearn.metrics import silhouette_score
 
     def split(rows: Rows, _: int) -> Rows | None:
@@ -163,7 +169,9 @@ def _reduced(vectors: Vectors, rng: np.random.Generator) -> Vectors:
 def _drawn_together(points: Vectors, rng: np.random.Generator) -> Vectors:
     """Average each point with its neighbours, so that cuts fall between topics, not through them.
 
-    Points reach each other through a fixed number of anchors, which keeps the cost linear.
+    Neighbours are found through a fixed number of sampled points, the anchors, which keeps the cost
+    linear. See Liu, He and Chang (2010), "Large Graph Construction for Scalable Semi-Supervised
+    Learning".
     """
     from scipy.sparse import csr_array
 

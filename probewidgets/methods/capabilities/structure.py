@@ -29,7 +29,7 @@ class Branch:
     description: str = ""
     named_by: Maker = "rule"
     shaped: bool = False
-    """One model's scores chose its cases, so those scores cannot also test it."""
+    """Whether a model's scores chose its cases. If so, those scores cannot also test it."""
 
 
 @dataclass(slots=True)

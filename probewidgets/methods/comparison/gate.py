@@ -13,7 +13,10 @@ most half as many versions fail that are in truth no worse."""
 
 @dataclass(frozen=True, slots=True)
 class Check:
-    """`untested` does not fail the gate: both versions lack scores, and neither lacks more."""
+    """One check of the gate and its outcome.
+
+    `untested` does not fail the gate: both versions lack scores, and the new one lacks no more.
+    """
 
     name: str
     state: Literal["passed", "failed", "untested"]

@@ -1,4 +1,8 @@
-"""Failure modes matched across models, and what became of each."""
+"""Failure modes matched across models, and what became of each.
+
+A mode's mechanism is what identifies it in any model: the kind of mistake that a rule found (a
+slip), or a written definition.
+"""
 
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence, Set
@@ -119,7 +123,10 @@ def _sorted_into(
 
 @dataclass
 class _Line:
-    """The modes that were matched, from the `first` on. `seen` has the shared cases of them all."""
+    """One mode followed through the models, starting from `first`.
+
+    `cases` has its cases in each model, and `seen` those of all models that every model has scored.
+    """
 
     first: Mode
     cases: list[set[str]]
@@ -149,8 +156,9 @@ def movements(
             line.cases[at] |= mode.cases
         for line in lines:
             line.seen |= line.cases[at] & shared
-    # Two things must not pass for a fix: failures too few to make a mode of their own, and ones
-    # that were merely clustered in another way, with no rule to say that the slip is another.
+    # A case that still fails stays in its mode in two situations, which would otherwise look like a
+    # fix: the model has it in no mode, or clustering put it elsewhere and no rule says that the
+    # mistake is a different one.
     for at, modes in enumerate(series):
         loose = set(failed[at]).difference(*(mode.cases for mode in modes))
         for line in lines:

@@ -29,7 +29,7 @@ class Difference:
     @classmethod
     def of(cls, changes: ArrayLike) -> "Difference":
         """From each case's change in score."""
-        # The test is blind to scale, so it would take the rounding of an average for a change.
+        # Round first: the test ignores the size of a change, so it would count a rounding error.
         change = np.asarray(changes, dtype=float).round(9)
         size, total = len(change), float(change.sum())
         value = total / size if size else math.nan

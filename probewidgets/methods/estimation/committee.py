@@ -16,8 +16,9 @@ _DRY_SPELL = 20
 class Committee:
     """The logistic surrogate, with a better ranking of the hardest cases.
 
-    Among those, the regression's factors are mostly noise. A vote keeps what is sure: a case that
-    more models failed is harder, the more so if they are strong or err as the tested model does.
+    The regression ranks those mostly by noise, so the earlier models vote instead: the more of them
+    failed a case, the harder it is. A model's vote weighs more if it is strong, or if it has failed
+    the same cases as the tested model.
     """
 
     logistic: Logistic
@@ -34,7 +35,8 @@ class Committee:
         """The likeliest failures, by the vote, until the model proves unlike its history."""
         chances = 1 - np.einsum("im,m->i", self.votes, self._weights(answers))
         posterior = self.logistic.posterior(answers)[0]
-        # Not sooner: the hardest cases' votes are so close that a little noise would reorder them.
+        # Mix in the regression only once that is clear. The hardest cases' votes are so close that
+        # a little noise would reorder them.
         if (unlike := self.logistic.unlike_share(posterior)) > UNLIKE_ABOVE:
             chances = (1 - unlike) * chances + unlike * self.logistic.failure_chances(posterior)
         recent = answers.scores[-_DRY_SPELL:]

@@ -120,7 +120,7 @@ class Estimate(Result):
         )
 
     def _within(self, precision: float) -> bool:
-        """The stopping rule: both ends of the interval are near, on more than a lucky start."""
+        """The stopping rule: enough cases are scored, and both ends of the interval are near."""
         answers = self._answers()
         belief = self._belief(answers)
         reach = max(belief.high - belief.accuracy, belief.accuracy - belief.low)

@@ -1,4 +1,7 @@
-"""Plans new cases from hard anchors, in topics that a bandit may choose."""
+"""Plans new cases for `discover`.
+
+Each is written to resemble a few hard cases, its anchors. A bandit rule may choose its topic.
+"""
 
 import math
 from collections import Counter
@@ -117,7 +120,8 @@ class Generation:
                 self._in_vain = 0
                 return cases
             self._in_vain += 1
-            # Each vain try has cost a helper a whole batch of rejected drafts.
+            # Give up early, since each try without a result has paid for a batch of rejected
+            # drafts.
             if self.by_helper and self._in_vain > _PAID_TRIES:
                 raise self._exhausted()
         self._dry.add(topic)
@@ -161,10 +165,10 @@ class Generation:
             yield [self.topic_coverage.cases[ids[row]] for row in best]
 
     def _fresh(self) -> NDArray[np.bool_]:
-        """Which cases may still lead to new ground.
+        """Which cases are still worth using as anchors.
 
-        A known-answer change is the same problem again. Changing it once more, or the same case
-        many times over, would report one failure as many.
+        With no helper and no task, a new case is only a variant of an old one. Varying a variant,
+        or one case many times over, would report one failure as many.
         """
         cases = self.topic_coverage.cases.values()
         changes = Counter(case.parent for case in cases)

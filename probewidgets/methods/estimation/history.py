@@ -21,7 +21,7 @@ _FEWEST_REHEARSAL_CASES = 100
 _FEWEST_REHEARSALS = 6
 _MOST_REHEARSALS = 48
 _DEPARTURES = (0.15, 0.07, 0.03)
-"""The chances that the model follows its history only loosely, not at all, or contrariwise."""
+"""The prior chances that the model follows its history loosely, not at all, or in reverse."""
 _CANDIDATES = 20
 _ALLOWANCE = 1.2
 
@@ -75,7 +75,7 @@ def _difficulty(surprises: Floats, overall: float) -> Floats:
 
 
 def _curve(difficulty: Floats, centre: float, scale: float) -> Floats:
-    """A level, a slope and a bend."""
+    """Three features of each case: a constant, its difficulty, and a curved function of it."""
     centred = difficulty - centre
     bend = 2 * np.sqrt((centred / scale) ** 2 + 0.5) - 2.3
     return np.column_stack([np.ones_like(centred), centred, bend])
@@ -133,10 +133,10 @@ def _rehearse(
 
 
 def _kinds_of_model(rehearsed: Floats, typical: Floats, spread: Floats) -> Mixture:
-    """A part per level of ability, shaped like the earlier models near it.
+    """The prior: a Gaussian for each level of ability, fitted to the earlier models near it.
 
-    The levels are equally likely and reach well past the history, so that a better model is
-    not pulled back to it. Out there, less is assumed about the shape.
+    The levels are equally likely and reach well past the history, so that a better model is not
+    pulled back to it. Far from any earlier model, the Gaussians are wider.
     """
     levels = rehearsed[:, 0] if len(rehearsed) else typical[0] + np.array([-1.0, 1.0])
     abilities, gap = np.linspace(
@@ -151,7 +151,8 @@ def _kinds_of_model(rehearsed: Floats, typical: Floats, spread: Floats) -> Mixtu
             distance = at.clip(levels.min(), levels.max())[:, None] - levels
             return np.asarray(softmax(-((distance / width) ** 2) / 2, axis=1))
 
-        # The typical shape counts as half a model, which matters where only one is near.
+        # Shrink towards the default weights, as if they were half an earlier model. That matters
+        # where only one model is near.
         support = 1 / (near(abilities) ** 2).sum(axis=1, keepdims=True)
         means = (support * near(abilities) @ rehearsed + typical / 2) / (support + 0.5)
         misses = rehearsed - near(levels) @ rehearsed
@@ -164,7 +165,10 @@ def _kinds_of_model(rehearsed: Floats, typical: Floats, spread: Floats) -> Mixtu
 
 
 def _bumps(difficulty: Floats) -> Floats:
-    """Local departures from the curve. They keep the interval honest as the answers pile up."""
+    """Features that let the pass rate stray from the curve within a band of difficulty.
+
+    Without them, many answers would make the interval too narrow around a curve of the wrong shape.
+    """
     span = max(float(np.ptp(difficulty)), 0.1)
     places = (difficulty[:, None] - difficulty.min()) / span * (_BUMPS - 1)
     return np.asarray(np.exp(-2 * (places - np.arange(_BUMPS)) ** 2))

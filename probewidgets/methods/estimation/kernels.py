@@ -17,7 +17,10 @@ _FEATURES = 32
 _AMPLITUDES = (0.15, 0.6, 1.6)
 """How much the text may matter, in logits: hardly, somewhat or a great deal."""
 _LEVELS = (-3.0, 0.0, 3.0)
-"""Abilities, in logits. Laplace's method is poor on one wide prior when nearly all scores agree."""
+"""The prior's guesses at the model's overall accuracy, in logits.
+
+There are several, because Laplace's method fits one wide prior poorly when nearly all scores agree.
+"""
 _CANDIDATES = 4
 _BLOCK = 10_000
 
@@ -50,9 +53,10 @@ class Components:
 
 @dataclass(frozen=True, slots=True)
 class KernelFeatures:
-    """Maps points to features whose dot products approximate the kernel (Nyström's method).
+    """Maps points to features whose dot products approximate the kernel.
 
-    They are exact for the inducing points, and so for any pool that is no larger.
+    They are exact for the inducing points, and so for any pool that is no larger. See Williams and
+    Seeger (2001), "Using the Nyström Method to Speed Up Kernel Machines".
     """
 
     inducing: Floats
@@ -71,7 +75,7 @@ class KernelFeatures:
 
 
 def quadrature_from_points(points: Floats, mean: Floats) -> Quadrature:
-    """The paper's process over embeddings."""
+    """The paper's Gaussian process, with a kernel on the cases' embeddings."""
     return Quadrature(mean, KernelFeatures.of(points)(points))
 
 

@@ -1,4 +1,7 @@
-"""The default surrogate: a process on the logit scale, averaged over kinds of model."""
+"""The default surrogate: Bayesian logistic regression on features of the cases.
+
+The prior is a mixture, with one part for each kind of model that the tested one might be.
+"""
 
 from dataclasses import dataclass
 
@@ -11,11 +14,11 @@ from probewidgets.methods.estimation.quadrature import covariance_given
 from probewidgets.methods.estimation.surrogate import Answers, Belief, Floats, Order, Rows
 
 UNLIKE_ABOVE = 0.8
-"""How sure it must be that the model does not follow its history, to act on that."""
+"""The posterior probability above which the model is taken not to follow its history."""
 _OPTIMISM = 1.0
 """Standard deviations in favour of unexplored cases, when hunting failures."""
 _ANSWER_VARIANCE = 4.0
-"""That of an evenly matched answer, as a measurement of its logit."""
+"""The variance of one answer as a measurement of its logit: 1 / (p(1 - p)) at p = 0.5."""
 _EDGE = 1e-9
 _GRID = np.linspace(-4, 4, 41)
 
@@ -29,11 +32,11 @@ class Logistic:
     candidates: int
     """Each pick is the best of this many random cases. More would trust the features too far."""
     allowance: float
-    """Stretches the interval, for what the features leave out."""
+    """The interval is widened by this factor, to allow for what the features fail to capture."""
     unlike: int = 0
     """How many of the prior's last parts stand for a model that does not follow its history."""
     spot_checks: bool = False
-    """Whether some picks are left to chance. Else a case that looks settled is never asked."""
+    """Whether some picks are random. If not, a case whose score looks certain is never asked."""
 
     def posterior(self, answers: Answers) -> tuple[Mixture, float]:
         """The posterior over the weights, and the dispersion of the scores."""
@@ -45,9 +48,10 @@ class Logistic:
         return posterior, dispersion
 
     def belief(self, answers: Answers) -> Belief:
-        """The scores that are known, plus the posterior of the mean of the rest.
+        """Estimate the accuracy from the known scores and the predicted mean of the other cases.
 
-        The interval joins two doubts: about the rest's expected score, and about its luck.
+        The interval combines two uncertainties about those other cases: that of their expected
+        score, and the chance variation of their real scores around it.
         """
         posterior, dispersion = self.posterior(answers)
         doubt = None
@@ -66,8 +70,8 @@ class Logistic:
         ends = middle + self.allowance * (_quantiles(rates, exact, [0.025, 0.975]) - middle)
         luck = Z * np.sqrt(dispersion * posterior.shares @ noise / len(rest))
         low, high = expit(middle) + np.hypot(expit(ends) - expit(middle), luck) * [-1, 1]
-        # Half a case on each side, as the rest score in whole cases. With no failure seen
-        # there may be none, and likewise for passes.
+        # A continuity correction of half a case. If every score so far is 0, the other cases may
+        # all score 0 too, and likewise for 1.
         low = max(0, low - 0.5 / len(rest)) if answers.scores.any() else 0
         high = min(1, high + 0.5 / len(rest)) if (answers.scores < 1).any() else 1
         totals = answers.scores.sum() + len(rest) * np.array([expit(middle), low, high])
@@ -104,7 +108,7 @@ class Logistic:
         return free[::-1][: order.count]
 
     def failing(self, answers: Answers, order: Order) -> Rows:
-        """The likeliest failures, with the benefit of the doubt for cases unlike those picked."""
+        """The likeliest failures, with a bonus for cases unlike those already picked."""
         posterior = self.posterior(answers)[0].likely()
         merit = np.full(len(self.features), -np.inf)
         merit[order.free] = logit(
@@ -133,7 +137,7 @@ class Logistic:
 
 
 def _is_spot_check(number: int) -> bool:
-    """One pick in ten, and later one in five, as a narrow interval has less room for a bias."""
+    """Whether a pick is random: one in ten, then one in five, as a bias matters more later."""
     return number % (10 if number < 50 else 5) == 4
 
 

@@ -1,4 +1,8 @@
-"""Bayesian logistic regression whose prior, and so its posterior, is a mixture of Gaussians."""
+"""Bayesian logistic regression whose prior, and so its posterior, is a mixture of Gaussians.
+
+Each Gaussian is called a part. Its posterior is approximated by a Gaussian at its peak, which is
+Laplace's method (Bishop, 2006, "Pattern Recognition and Machine Learning", section 4.5).
+"""
 
 from dataclasses import dataclass
 
@@ -42,7 +46,7 @@ class Mixture:
 def fit(
     features: Floats, scores: Floats, trust: float, means: Floats, precisions: Floats
 ) -> tuple[Floats, Floats]:
-    """The most probable weights under each Gaussian prior, and the curvature there."""
+    """Newton's method: the most probable weights under each prior, and the Hessian there."""
     weights = means
     for _ in range(_MOST_STEPS):
         expected = expit(weights @ features.T)

@@ -55,7 +55,7 @@ class StudyScores:
         self._lock = Lock()
 
     def add(self, ids: Iterable[str], attempts: Iterable[Attempt]) -> None:
-        """Take in the attempts at some picks. Their order of arrival leaves no trace."""
+        """Add the attempts at some picks. The result does not depend on their order of arrival."""
         arrived = _by_case(attempts)
         with self._lock:
             self._attempts = self._attempts | {id: arrived[id] for id in ids if id in arrived}

@@ -24,7 +24,8 @@ class Pool:
         require_choice("goal", goal, get_args(Goal))
         self.prior, self.method, self.goal, self.seed = prior, method, goal, seed
         self.row_of = {id: row for row, id in enumerate(prior.ids)}
-        # Cases that joined the data together are a cohort. Earlier picks say nothing about it.
+        # Cases that were added to the data together form a cohort. Picks made before then say
+        # nothing about that cohort.
         self._cohorts = np.zeros(len(self), np.intp)
         for number, ids in enumerate(prior.added, 1):
             self._cohorts[self._rows([id for id in ids if id in self.row_of])] = number
@@ -67,7 +68,8 @@ class Pool:
         behind = self._sizes / len(self) - self._counts(answers.rows) / len(answers.rows)
         if behind.max() * len(answers.rows) < 1:
             return belief
-        # At worst, the share that is missing from the picks scores the opposite of its stand-ins.
+        # Some cohorts have too few picks. Widen the interval by the share of cases that is not
+        # represented, which is the most that they could move the mean.
         missing = float(behind.clip(0).sum())
         return replace(
             belief,

@@ -35,7 +35,7 @@ class Prior:
     kind: Kind
     ids: list[Any]
     values: Floats
-    """A row per case: earlier models' scores, or a hint of its ease and then its point."""
+    """A row per case: earlier models' scores, or a guess at its ease and its reduced embedding."""
     sources: list[str] = field(default_factory=list)
     """The earlier models whose scores these are."""
     added: list[list[Any]] = field(default_factory=list)

@@ -1,4 +1,8 @@
-"""ProEval as published: a Gaussian process on the scores, written in weight space."""
+"""ProEval as published (arXiv 2604.23099): a Gaussian process on the scores.
+
+It is written as Bayesian linear regression on features, so its cost is linear in the number of
+cases. See Rasmussen and Williams (2006), "Gaussian Processes for Machine Learning", chapter 2.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -47,7 +51,7 @@ class Quadrature:
         return Belief(value, low, high, doubt)
 
     def informative(self, answers: Answers, order: Order) -> Rows:
-        """Bayesian quadrature: each pick takes the most from the variance of the mean."""
+        """Bayesian quadrature: each pick is the case that most reduces the mean's variance."""
         centre = self.features.mean(axis=0)
 
         def merit(covariance: Floats, variance: Floats) -> Floats:

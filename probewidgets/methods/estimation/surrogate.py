@@ -1,4 +1,4 @@
-"""What a sampler needs from a model of the tested model, and the simplest such model."""
+"""The interface of a surrogate, which predicts the tested model's scores, and the simplest one."""
 
 from dataclasses import dataclass
 from typing import Protocol, TypeAlias, TypeVar
@@ -77,7 +77,7 @@ def random_interval(mean: float, count: int, size: int, dispersion: float = 1) -
     if count >= size:
         return Belief(mean, mean, mean)
     low, high = wilson(mean, count / dispersion * (size - 1) / (size - count))
-    # Half a case on each side, as the rest score in whole cases, but only as far as they can.
+    # A continuity correction of half a case, within what the cases not yet asked could change.
     least, most = mean * count / size, 1 - (1 - mean) * count / size
     return Belief(mean, max(least, float(low) - 0.5 / size), min(most, float(high) + 0.5 / size))
 

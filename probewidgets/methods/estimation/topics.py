@@ -97,9 +97,11 @@ def _cluster(texts: Sequence[str], vectors: Floats, seed: int) -> list[str]:
 def upper_confidence_arm(
     arms: Collection[str], pulls: Iterable[tuple[str, bool | None]], sated: float = math.inf
 ) -> str:
-    """UCB1 on the failure rate. A pull with no outcome yet counts as a try, and leaves the rate.
+    """Choose the next topic by the bandit rule UCB1, with a failure as the reward.
 
-    An arm's rate counts half once it has given `sated` failures.
+    A case that has no score yet counts as a try, but does not change the topic's failure rate. That
+    rate counts half once the topic has given `sated` failures. See Auer, Cesa-Bianchi and Fischer
+    (2002), "Finite-time Analysis of the Multiarmed Bandit Problem".
     """
     outcomes: dict[str, list[bool | None]] = {}
     for arm, failed in pulls:

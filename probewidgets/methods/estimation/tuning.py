@@ -48,7 +48,10 @@ class Encoder:
 
 
 def tune(vectors: Floats, scores: Floats, rng: np.random.Generator) -> Encoder:
-    """Train by Adam on small batches of cases, with the models that answered a whole batch."""
+    """Train by Adam on small batches of cases, with the models that answered a whole batch.
+
+    See Kingma and Ba (2015), "Adam: A Method for Stochastic Optimization".
+    """
     weights = rng.normal(0, 0.5, (vectors.shape[1] + 1, WIDTH))
     momentum, energy = np.zeros_like(weights), np.zeros_like(weights)
     known = ~np.isnan(scores)

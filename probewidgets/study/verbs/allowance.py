@@ -3,7 +3,7 @@
 from probewidgets.study.workspace import Workspace
 
 _FIRST_CALLS = 2
-"""Under a cap on cost, so many calls are made to learn what one costs."""
+"""Under a cap on cost, this many calls are made first, to learn what one costs."""
 
 
 class Allowance:

@@ -82,7 +82,7 @@ def _models_of(workspace: Workspace, names: Sequence[str] | None) -> list[Worksp
 
 @contextmanager
 def _needing(verb: str, workspace: Workspace) -> Iterator[None]:
-    """An embedder that is an endpoint costs money, and a comparison spends none."""
+    """Wrap offline work, so that a missing reply gives an error that says what to run first."""
     try:
         yield
     except ModelError as error:

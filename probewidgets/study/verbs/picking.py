@@ -99,7 +99,8 @@ class Picking:
         # The seed is among the options, so that a reopened study finds each run's documents.
         options["seed"] = self.workspace.seed
         record = _record(self.workspace, verb, options, self.workspace.steps(verb, **options))
-        # An edited function takes over its forerunner's name and notes, but not its steps.
+        # An edited function keeps the old function's name and stored notes, but starts with no
+        # steps.
         if record.note()["reach"] and not record.read():
             record.amend(reach=0, stopped=None)
         return record
@@ -123,7 +124,7 @@ def records(workspace: Workspace, verb: str) -> list[tuple[dict[str, Json], Reco
 
 
 def asked_of(workspace: Workspace) -> StudyScores:
-    """Looking at a result must never spend, as a judge that is still owed a verdict would."""
+    """The model's attempts, read offline so that showing a result never calls a judge."""
     return StudyScores(workspace.offline().attempts, workspace.log)
 
 
