@@ -1,0 +1,103 @@
+"""Take the manual's picture of each view, in one session of Chromium.
+
+    python -m scripts.make_pictures [NAME ...]
+
+Each shows an example study, a notebook's result or a guide's own example.
+"""
+
+import io
+import re
+import shutil
+import sys
+from collections.abc import Callable
+from contextlib import chdir
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from PIL import Image
+from playwright.sync_api import Page, sync_playwright
+
+import probewidgets as pw
+from probewidgets.cli import notebooks
+from probewidgets.study.verbs import explaining
+from probewidgets.widgets.markup import standalone
+from scripts import make_example
+
+ROOT = Path(__file__).resolve().parent.parent
+WIDTH, MAX_HEIGHT, COLOURS = 900, 640, 128
+
+example = cache(pw.example)
+
+
+def from_guide(name: str) -> dict[str, Any]:
+    """The variables that a guide's first example sets."""
+    names: dict[str, Any] = {}
+    exec(re.findall(r"```python\n(.*?)```", (ROOT / "docs" / name).read_text(), re.S)[0], names)
+    return names
+
+
+@cache
+def from_notebook(name: str) -> dict[str, Any]:
+    """The variables that a notebook sets."""
+    names: dict[str, Any] = {}
+    for cell in notebooks.read(ROOT / "notebooks" / name).cells:
+        if cell.cell_type == "code":
+            exec(cell.source, names)
+    return names
+
+
+PAGES: dict[str, Callable[[], str]] = {
+    "experiments": lambda: standalone(explaining.stored(example("prompt")._workspace)[0]),
+    "evaluating": lambda: standalone(example().evaluate(budget=make_example.SAMPLE)),
+    "capabilities": lambda: standalone(example().capabilities(budget=make_example.SAMPLE)),
+    "searching": lambda: standalone(example().search(budget=make_example.PROBES)),
+    "failure-modes": lambda: standalone(example().failure_modes()),
+    "attribution": lambda: standalone(example().attribute()),
+    "slices": lambda: standalone(from_guide("slices.md")["slices"]),
+    "estimating": lambda: standalone(from_guide("estimating.md")["estimate"]),
+    "applications": lambda: standalone(from_notebook("5-your-application.ipynb")["evaluation"]),
+    "comparing": lambda: standalone(from_notebook("5-your-application.ipynb")["comparison"]),
+    "reports": lambda: example("prompt").report("report.html").read_text(encoding="utf-8"),
+}
+
+BEFORE: dict[str, Callable[[Page], object]] = {
+    "capabilities": lambda page: page.get_by_label("Compare with").select_option(index=0),
+    "comparing": lambda page: page.get_by_role("tab", name="Failure modes").click(),
+    "failure-modes": lambda page: page.locator(".card").first.evaluate(
+        "card => scrollBy(0, card.getBoundingClientRect().top - 8)"
+    ),
+    "slices": lambda page: page.get_by_text("The question has a percentage").click(),
+}
+"""What a reader would do first, where the view does not open on its most telling part."""
+
+
+def take(page: Page, name: str) -> Path:
+    """Save what is in the window, in few colours to keep the file small."""
+    file = Path(f"{name}.html").resolve()
+    file.write_text(PAGES[name](), encoding="utf-8")
+    page.goto(file.as_uri())
+    page.locator(".probewidgets-summary").first.wait_for(state="hidden")
+    if name in BEFORE:
+        BEFORE[name](page)
+        page.mouse.move(0, 0)
+    page.wait_for_timeout(1000)  # Trees and charts move into place.
+    height = min(MAX_HEIGHT, page.evaluate("document.body.scrollHeight") + 16)
+    shot = page.screenshot(clip={"x": 0, "y": 0, "width": WIDTH, "height": height})
+    picture = Image.open(io.BytesIO(shot)).convert("RGB")
+    target = ROOT / "docs" / "pictures" / f"{name}.png"
+    picture.quantize(COLOURS, Image.Quantize.FASTOCTREE).save(target, optimize=True)
+    return target
+
+
+def main(names: list[str]) -> None:
+    with TemporaryDirectory() as folder, chdir(folder), sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": WIDTH, "height": MAX_HEIGHT})
+        for name in names:
+            print(f"{name}: {take(page, name).stat().st_size / 1000:.0f} KB", flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or list(PAGES))
