@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from probewidgets.core.messages import Message
 from probewidgets.core.records import Attempt, Case, Verdict
-from probewidgets.errors import cannot_call
 from probewidgets.store.attempts import StoredAttempt
 from probewidgets.study.workspace import Workspace
 
@@ -31,8 +30,7 @@ class Trials:
     """Takes cases that `with_system` made, so that the system prompt can be changed too."""
 
     def __init__(self, workspace: Workspace) -> None:
-        if workspace.tested is None or not workspace.live:
-            raise cannot_call(workspace.model, "Experiments need new answers")
+        assert workspace.tested is not None
         self._workspace, self._model = workspace, workspace.tested
         self.system = self._model.system
         self._unprompted = copy(self._model)

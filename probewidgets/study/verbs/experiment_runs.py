@@ -28,9 +28,9 @@ def key_of(start: str, fix: str | None, seed: int) -> str:
     return _PREFIX + digest(start, fix, seed)
 
 
-def stored(workspace: Workspace) -> list[StoredRun]:
-    """Oldest first. What was found about a case that has since changed is left out."""
-    runs = []
+def stored(workspace: Workspace) -> dict[str, StoredRun]:
+    """By key, oldest first. What was found about a case that has since changed is left out."""
+    runs = {}
     for key in workspace.result_store.keys(_PREFIX):
         document = workspace.result_store.get(key) or {}
         findings = Findings.from_json(document)
@@ -42,14 +42,14 @@ def stored(workspace: Workspace) -> list[StoredRun]:
             for id, finding in findings.by_id.items()
             if id in cases and finding.mark == mark_of(cases[id])
         }
-        runs.append(StoredRun(findings, cases, document["planned"], document["budget"]))
+        runs[key] = StoredRun(findings, cases, document["planned"], document["budget"])
     return runs
 
 
 def causes(workspace: Workspace, failures: Mapping[Key, Failure]) -> list[Cause]:
     """A card for each group of proved causes, over all runs."""
     merged = Findings()
-    for run in stored(workspace):
+    for run in stored(workspace).values():
         merged.by_id |= {id: found for id, found in run.findings.by_id.items() if found.change}
         merged.reaches |= run.findings.reaches
     cards = []

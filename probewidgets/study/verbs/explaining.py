@@ -11,7 +11,7 @@ import pandas as pd
 from probewidgets.core import frames
 from probewidgets.core.records import Case, Json, digest
 from probewidgets.core.results import Result, watch
-from probewidgets.errors import InputError, StoreError, require_count
+from probewidgets.errors import InputError, StoreError, cannot_call, require_count
 from probewidgets.methods.experiments import Explanation, Sources
 from probewidgets.methods.experiments.changes import Change
 from probewidgets.methods.experiments.findings import Findings
@@ -53,10 +53,12 @@ class Explaining(Verbs):
 def explain(
     workspace: Workspace, start: object, budget: int, fix: str | None = None
 ) -> Explanation:
-    budget, trials = require_count("budget", budget), Trials(workspace)
+    budget = require_count("budget", budget)
     if fix is not None and not (isinstance(fix, str) and 0 < len(fix.strip()) <= MAX_FIX):
         raise InputError(f"The fix must be a text of 1 to {MAX_FIX:,} characters.")
-    unseen, spent = None, 0
+    if not workspace.live:
+        return _reopened(workspace, start, budget, fix)
+    trials, unseen, spent = Trials(workspace), None, 0
     if fix and isinstance(start, Mode) and start.basis == "definition" and fix == start.fix:
         unseen, spent = _unseen(workspace, start, budget)
         if not unseen:
@@ -114,12 +116,21 @@ def explain(
 
 def stored(workspace: Workspace) -> list[Result]:
     """The runs so far, less what they found about cases that have changed since."""
-    return [
-        Explanation(
-            workspace.model, run.findings, run.cases, planned=run.planned, budget=run.budget
-        )
-        for run in experiment_runs.stored(workspace)
-    ]
+    return [_shown(workspace, run) for run in experiment_runs.stored(workspace).values()]
+
+
+def _reopened(workspace: Workspace, start: object, budget: int, fix: str | None) -> Explanation:
+    """With no model to call, the stored run, unless the budget asks for more of it."""
+    key = experiment_runs.key_of(_chosen(workspace, start, ())[0], fix, workspace.seed)
+    run = experiment_runs.stored(workspace).get(key)
+    if run is None or (run.findings.stopped and budget > run.budget):
+        raise cannot_call(workspace.model, "Experiments need new answers")
+    return _shown(workspace, run)
+
+
+def _shown(workspace: Workspace, run: experiment_runs.StoredRun) -> Explanation:
+    findings, cases = run.findings, run.cases
+    return Explanation(workspace.model, findings, cases, planned=run.planned, budget=run.budget)
 
 
 def _keep(workspace: Workspace, key: str, document: Json, before: Json) -> None:

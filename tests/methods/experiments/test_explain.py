@@ -229,3 +229,8 @@ def test_a_known_cause_of_two_parts_is_cut_down_where_one_is_enough():
         (0, "Be brief."),
         (1, "Be brief.\nBe polite."),
     }
+
+
+def test_the_example_shows_the_planted_line_with_no_model():
+    found = pw.example("prompt").explain(budget=150).summary()
+    assert found.cause[0] == "Delivery always takes 14 days." and found.broken[0] == 0
