@@ -9,16 +9,19 @@ import probewidgets as pw
 from probewidgets.core import frames
 from probewidgets.core.records import ProbeRequest
 from probewidgets.methods.probes.changes import CHANGES, change
+from probewidgets.methods.probes.changes.data import StudyData
 
 SYSTEM = "Answer the question directly in one short sentence."
 
 
-def print_reach(cases):
+def print_reach(cases, labels):
     print(f"Cases that each change applies to, of {len(cases)}")
+    data = StudyData(cases, labels)
     for name in CHANGES:
         requests = (ProbeRequest("micro", (case,), 0) for case in cases)
         made = sum(
-            change(request, [name], (), judged=False).case is not None for request in requests
+            change(request, {name: CHANGES[name]}, (), data, judged=False).case is not None
+            for request in requests
         )
         print(f"  {name}: {made}")
 
@@ -41,13 +44,26 @@ def main():
     parser.add_argument("--quick", action="store_true")
     options = parser.parse_args()
     data = pw.load(options.questions).drop_duplicates("id")
-    data = data.filter(["id", "question", "reference", "reference_solution", "choices"])
+    data = data.filter(
+        [
+            "id",
+            "question",
+            "reference",
+            "reference_solution",
+            "choices",
+            "contexts",
+            "tools",
+            "reference_calls",
+        ]
+    )
     if options.model:
         model = pw.Endpoint(options.model, system=SYSTEM, max_tokens=16, batch_size=16)
         study = pw.Study(data, model=model, path=options.study)
         print_probes(study, *((32, 5) if options.quick else (160, 50)))
     else:
-        print_reach(frames.to_cases(data.head(100) if options.quick else data))
+        labels = pw.Study(data)._workspace.setup.labels
+        cases = frames.to_cases(data.head(100) if options.quick else data)
+        print_reach(cases, labels.names if labels else ())
 
 
 if __name__ == "__main__":

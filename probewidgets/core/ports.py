@@ -92,7 +92,7 @@ class Propose(Protocol):
         """Whether it can write unlike questions. If not, any request changes its first anchor."""
 
     def __call__(self, requests: Sequence[ProbeRequest], seen: Collection[str]) -> list[Proposal]:
-        """One proposal per request, in order. None repeats a question in `seen`, or another's."""
+        """One proposal per request, in order. None has a fingerprint in `seen`, or another's."""
 
 
 class WriteProbes(Protocol):

@@ -261,6 +261,18 @@ class Execution:
 
 
 @dataclass(frozen=True, slots=True)
+class ProbeOutcome:
+    """A scored test of a search, for the writer of later probes to learn from."""
+
+    case: Case
+    change: str
+    """How it was made: the `change` of its proposal."""
+    failed: bool
+    parent_failed: bool | None = None
+    """None if it was made from no scored case."""
+
+
+@dataclass(frozen=True, slots=True)
 class ProbeRequest:
     """An order for one new probe."""
 
@@ -272,6 +284,15 @@ class ProbeRequest:
     response: str | None = None
     """The tested model's wrong response to a `micro` anchor."""
     topic: str | None = None
+    outcomes: tuple[ProbeOutcome, ...] = ()
+    """The latest tests of the search, oldest first."""
+    lineage: tuple[str, ...] = ()
+    """The changes that led to the first anchor."""
+    suspicion: str | None = None
+    """What is thought to be behind the failure of a `micro` anchor."""
+    paired: bool = False
+    """Paired requests with one seed are written together. They take turns to have the suspected
+    trigger of the failure, and to be the same question without it."""
 
 
 @dataclass(frozen=True, slots=True)

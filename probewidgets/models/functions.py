@@ -121,6 +121,10 @@ class FunctionModel(Model):
     def columns(self) -> list[str]:
         return [*super().columns, *self._named]
 
+    @property
+    def takes_turns(self) -> bool:
+        return self._adapter.chat or "messages" in self._named
+
     def highest_cost(self, request: Request) -> float | None:
         return self._spec.price
 

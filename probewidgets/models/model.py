@@ -99,6 +99,11 @@ class Model(ABC):
         """The names under which the model may ask for a case's cells."""
         return prompting.placeholders(self.template)
 
+    @property
+    def takes_turns(self) -> bool:
+        """Whether a conversation reaches it as turns, and not written out as one text."""
+        return True
+
     def request(self, case: Case) -> Request:
         """The case as this model is asked it."""
         turns = prompting.conversation(case, self.system, self.template, add_passages=True)

@@ -1,6 +1,6 @@
 """The two implementations of the `Propose` port: without a helper, and with one."""
 
-from collections.abc import Callable, Collection, Container, Sequence
+from collections.abc import Callable, Collection, Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from random import Random
@@ -8,7 +8,8 @@ from random import Random
 from probewidgets.core.messages import Message
 from probewidgets.core.records import Case, ProbeRequest, Proposal, Unreadable, probe_id
 from probewidgets.methods.probes import prompts, rejections
-from probewidgets.methods.probes.changes import change
+from probewidgets.methods.probes.changes import Change, change
+from probewidgets.methods.probes.changes.data import StudyData
 from probewidgets.methods.probes.deriving import Derivation, Deriver
 from probewidgets.methods.probes.lookups import Passage, consult
 from probewidgets.methods.probes.screening import Seen, screen, tidy_answer
@@ -24,15 +25,14 @@ _SELF_CHECKED = (
 class Changer:
     """Proposes changes whose right answer is known."""
 
-    data: frozenset[str]
-    """The questions of the study's own cases, which no probe may repeat."""
+    data: StudyData
     rubric: str | None
-    changes: Sequence[str]
+    changes: Mapping[str, Change]
     writes_new = False
 
     def __call__(self, requests: Sequence[ProbeRequest], seen: Collection[str]) -> list[Proposal]:
         made: set[str] = set()
-        taken = _AnyOf(self.data, seen, made)
+        taken = _AnyOf(self.data.fingerprints, seen, made)
         proposals = []
         for request in requests:
             judged = _is_judged(request, self.rubric)
@@ -41,9 +41,9 @@ class Changer:
             elif request.origin == "user":
                 proposal = _own_question(request, taken, judged=judged)
             else:
-                proposal = change(request, self.changes, taken, judged=judged)
+                proposal = change(request, self.changes, taken, self.data, judged=judged)
             if proposal.case:
-                made.add(proposal.case.question)
+                made.add(proposal.case.fingerprint)
             proposals.append(proposal)
         return proposals
 
@@ -52,12 +52,15 @@ class Changer:
 class Writer:
     """Has the helper draft questions, then screens and verifies them."""
 
-    data: frozenset[str]
-    rubric: str | None
+    changer: Changer
     derive: Deriver
     same_answer: Callable[[str, str], bool]
     helper_is_model: bool
     writes_new = True
+
+    @property
+    def rubric(self) -> str | None:
+        return self.changer.rubric
 
     def __call__(self, requests: Sequence[ProbeRequest], seen: Collection[str]) -> list[Proposal]:
         anchors = (
@@ -66,7 +69,7 @@ class Writer:
             if request.origin != "user"
             for case in request.anchors
         )
-        known = Seen(chain(self.data, seen, anchors))
+        known = Seen(chain(self.changer.data.fingerprints, seen, anchors))
         drafts = self._drafts(requests)
         proposals: list[Proposal] = []
         claims: dict[int, Claim] = {}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from probewidgets.core.ports import Embed, Vectors
-from probewidgets.core.records import Attempt, Case, Json, ProbeRequest, Proposal
+from probewidgets.core.records import Attempt, Case, Json, ProbeOutcome, ProbeRequest, Proposal
 from probewidgets.methods.search.seeds import Seeds
 from probewidgets.methods.search.selection import Choice
 from probewidgets.methods.search.tree import Node, Tree
@@ -17,6 +17,8 @@ CANDIDATES = 4
 """Macro takes the least familiar of this many cases, so only a part of the data is embedded."""
 MEMORY = 256
 """New ground is measured against this many of a branch's latest tests."""
+RECALLED = 512
+"""The writer is told the outcomes of this many of the search's latest tests."""
 USED_UP = "no change applies"
 """The reason with which the writer rejects a case that it can never change."""
 
@@ -38,6 +40,15 @@ class Order:
             question=shown and shown.question,
             evidence=shown and shown.evidence,
         )
+
+
+def outcomes_of(nodes: Sequence[Node]) -> tuple[ProbeOutcome, ...]:
+    """The scored tests among these nodes."""
+    return tuple(
+        ProbeOutcome(node.case, node.label, node.failed, node.parent.failed)
+        for node in nodes
+        if node.case is not None and node.failed is not None and node.parent is not None
+    )
 
 
 class CaseSpace:
@@ -77,6 +88,7 @@ class CaseSpace:
         seeds = (seed for seed in self._seeds.left(tree) if seed.case.id not in taken)
         unlike = self._unlike(tree, explored, taken, rng)
         anchors: tuple[Case, ...] = ()
+        outcomes = outcomes_of(tree.order[-RECALLED:])
         for choice in choices:
             lot = int(rng.integers(2**31))
             if choice.regime == "micro" and choice.node.case is None:
@@ -85,17 +97,17 @@ class CaseSpace:
                 taken.add(seed.case.id)
                 move, choice = Seeds.plant(seed, choice, tree)
                 yield move
-            if self._is_doubted(choice.node.id) and not choice.dig:
+            if not choice.dig and (self._is_doubted(choice.node.id) or self._broke(choice.node)):
                 yield choice.move(spent=True)
                 continue
             if choice.node.case is not None:
-                yield Order(choice, self._micro_brief(choice.node, lot))
+                yield Order(choice, self._micro_request(choice.node, lot, outcomes))
                 continue
             # With a helper, a third of macro still asks the data, whose references are given.
             case = next(unlike, None) if not self._writes_new or lot % 3 == 0 else None
             if case is not None:
                 taken.add(case.id)
-                yield from self._take_up(tree, case, choice, lot)
+                yield from self._take_up(tree, case, choice, lot, outcomes)
             elif self._writes_new:
                 anchors = anchors or self._representatives(explored, rng)
                 yield Order(choice, ProbeRequest("macro", anchors, lot))
@@ -110,17 +122,34 @@ class CaseSpace:
             return False
         return attempt.verdict.graded_by == "person" and not attempt.failed(self._pass_mark)
 
-    def _micro_brief(self, node: Node, lot: int) -> ProbeRequest:
+    def _broke(self, node: Node) -> bool:
+        """Whether a known-answer change made this probe fail. Changing it further would only
+        report that one failure as many."""
+        from_pass = node.parent is not None and node.parent.failed is False
+        return from_pass and bool(node.failed) and not self._writes_new
+
+    def _micro_request(
+        self, node: Node, lot: int, outcomes: tuple[ProbeOutcome, ...]
+    ) -> ProbeRequest:
         assert node.case is not None
         attempt = self._answers.get(node.id) if node.failed else None
-        return ProbeRequest("micro", (node.case,), lot, attempt.response if attempt else None)
+        return ProbeRequest(
+            "micro",
+            (node.case,),
+            lot,
+            attempt.response if attempt else None,
+            outcomes=outcomes,
+            lineage=tuple(above.label for above in node.lineage() if above.case),
+        )
 
-    def _take_up(self, tree: Tree, case: Case, choice: Choice, lot: int) -> Iterator[Json]:
+    def _take_up(
+        self, tree: Tree, case: Case, choice: Choice, lot: int, outcomes: tuple[ProbeOutcome, ...]
+    ) -> Iterator[Json]:
         """Ask a case of the data as it is. If the model has answered it, ask a change of it."""
         if case.id in self._answers:
             move, choice = Seeds.plant(self._answers[case.id], choice, tree)
             yield move
-            yield Order(choice, ProbeRequest("macro", (case,), lot))
+            yield Order(choice, ProbeRequest("macro", (case,), lot, outcomes=outcomes))
         else:
             yield choice.move(case=case.to_json(), change="a case unlike those explored")
 

@@ -75,7 +75,8 @@ class Run:
         if self._planner is None:
             self.record.refresh(everything=True)
             self._planner = self.sources.planner()
-        self._planner.seen.update(n.case.question for n in self.tree.order[self._told :] if n.case)
+        new = self.tree.order[self._told :]
+        self._planner.seen.update(node.case.fingerprint for node in new if node.case)
         self._told = len(self.tree.order)
         return self._planner
 

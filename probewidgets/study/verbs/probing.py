@@ -1,7 +1,7 @@
 """Writing probes: from tasks, by the helper, or by changes with a known answer."""
 
 import warnings
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from random import Random
@@ -12,12 +12,16 @@ from probewidgets import grading, tasks
 from probewidgets.core import frames
 from probewidgets.core.paths import AnyPath, output_path
 from probewidgets.core.ports import Propose, WriteProbes
-from probewidgets.core.records import Case, ProbeRequest, Proposal
+from probewidgets.core.records import Case, Json, ProbeRequest, Proposal
 from probewidgets.errors import InputError, ProbeWarning, require_count
-from probewidgets.methods.probes.changes import CHANGES
+from probewidgets.methods.probes.changes import CHANGES, Change
+from probewidgets.methods.probes.changes.data import StudyData
 from probewidgets.methods.probes.changes.kinds import final_answer
+from probewidgets.methods.probes.changes.own import chosen_changes
 from probewidgets.methods.probes.supplying import supply
 from probewidgets.methods.probes.training import fresh_cases
+from probewidgets.models.revisions import revision_of
+from probewidgets.study.asking import requests_for
 from probewidgets.study.verbs.choosing import chosen_cases, every_case, proved_probes
 from probewidgets.study.workspace import Verbs, Workspace
 from probewidgets.tools.resolving import look_ups
@@ -52,7 +56,7 @@ class Probing(Verbs):
             The cases written, with the evidence for each reference.
         """
         workspace, count = self._workspace, require_count("count", count)
-        write = _Supplier(workspace, changes=("new numbers",))
+        write = _Supplier(workspace, {"new numbers": CHANGES["new numbers"]})
         anchors = chosen_cases(workspace, source)
         file = output_path(path)
         cases, shortfall = fresh_cases(
@@ -74,19 +78,49 @@ class Probing(Verbs):
         return frames.from_cases(cases)
 
 
-def proposer(workspace: Workspace, changes: Sequence[str] = tuple(CHANGES)) -> Propose:
-    """The helper with its tools if there is one, or else these changes with a known answer."""
+def changes_to_make(workspace: Workspace, given: object) -> tuple[dict[str, Change], Json]:
+    """The changes that `search(changes=...)` asks for, and what tells that search from others."""
+    if workspace.tasks:
+        raise InputError(
+            "changes= applies to cases of data, and this study's probes come from its tasks. "
+            "Leave `changes` out."
+        )
+    listed = list(given) if isinstance(given, list | tuple) else [given]
+    changes = chosen_changes(listed)
+    names = [getattr(each, "__name__", each if isinstance(each, str) else "") for each in listed]
+    # A function that was edited must not replay the probes that it made before.
+    return changes, [names, [revision_of(each) for each in listed if callable(each)]]
+
+
+def proposer(
+    workspace: Workspace, changes: Mapping[str, Change] | None = None, *, by_helper: bool = True
+) -> Propose:
+    """The helper with its tools if there is one, or else changes with a known answer."""
     # Here, since a study of tasks never needs them, and their schemas are slow to build.
     from probewidgets.methods.probes.deriving import Deriver
     from probewidgets.methods.probes.proposing import Changer, Writer
 
     tools = look_ups(workspace.tools)
-    data = frozenset(workspace.cases()["question"].dropna())
-    if workspace.helper is None:
-        return _KeepingProofs(Changer(data, workspace.rubric, changes), workspace)
+    changer = Changer(_study_data(workspace), workspace.rubric, changes or CHANGES)
+    if workspace.helper is None or not by_helper:
+        return _KeepingProofs(changer, workspace)
     derive = Deriver(workspace.helper, run_python, tools)
-    writer = Writer(data, workspace.rubric, derive, grading.same_answer, workspace.helper_is_model)
+    writer = Writer(changer, derive, grading.same_answer, workspace.helper_is_model)
     return _KeepingProofs(writer, workspace)
+
+
+def _study_data(workspace: Workspace) -> StudyData:
+    model, labels = workspace.tested, workspace.setup.labels
+
+    def reaches_model(probe: Case, parent: Case) -> bool:
+        """A function that takes no `contexts`, for one, would never see a passage move."""
+        if model is None or probe.question != parent.question:
+            return True
+        new, old = requests_for(model, [probe, parent], workspace.setup.store)
+        return new != old and (probe.earlier == parent.earlier or model.takes_turns)
+
+    cases = frames.to_cases(workspace.cases().dropna(subset="question"))
+    return StudyData(cases, labels.names if labels else (), reaches_model)
 
 
 @dataclass(frozen=True)
@@ -113,13 +147,15 @@ class _KeepingProofs:
 
 def write_probes(workspace: Workspace) -> WriteProbes:
     """Fresh cases by the surest means that the study has for the anchors."""
-    return _Supplier(workspace)
+    # Callers tell fresh cases by their questions.
+    rewording = {name: each for name, each in CHANGES.items() if not each.keeps_question}
+    return _Supplier(workspace, rewording)
 
 
 @dataclass
 class _Supplier:
     workspace: Workspace
-    changes: Sequence[str] = tuple(CHANGES)
+    changes: Mapping[str, Change]
 
     def __call__(
         self,

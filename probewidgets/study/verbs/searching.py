@@ -1,6 +1,6 @@
 """The verbs that search for failures."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial, wraps
 from typing import ParamSpec, TypeVar
 
@@ -8,6 +8,7 @@ from probewidgets.core.ports import Steps
 from probewidgets.core.records import digest
 from probewidgets.core.results import Result
 from probewidgets.errors import InputError, cannot_call, require_choice
+from probewidgets.methods.probes.changes import Change
 from probewidgets.methods.search.job import SearchJob, require_budget
 from probewidgets.methods.search.planning import Planner
 from probewidgets.methods.search.record import Record
@@ -17,7 +18,7 @@ from probewidgets.methods.search.run import Run, Sources
 from probewidgets.methods.search.selection import STRATEGIES
 from probewidgets.methods.search.tree import OWN
 from probewidgets.study.verbs.choosing import chosen_roots, data_roots
-from probewidgets.study.verbs.probing import proposer
+from probewidgets.study.verbs.probing import changes_to_make, proposer
 from probewidgets.study.workspace import Verbs, Workspace
 
 VERB = "search"
@@ -49,7 +50,13 @@ class Searching(Verbs):
 
     @_needs_budget
     def search(
-        self, start: object = None, *, budget: int, reword: bool = True, strategy: str = "balanced"
+        self,
+        start: object = None,
+        *,
+        budget: int,
+        reword: bool = True,
+        strategy: str = "balanced",
+        changes: object = None,
     ) -> SearchTree:
         """Look for failures with new questions, as a tree that grows while you watch.
 
@@ -70,19 +77,29 @@ class Searching(Verbs):
             `"balanced"` rewards new ground and the edge between pass and failure. `"paper"` is
             ProbeLLM's rule, which rewards failure alone. `"macro"` and `"micro"` keep to one
             regime whenever it can make a probe.
+        changes
+            Make probes from cases by changes that keep the answer, and not by the helper. A
+            function from a question to a changed one is added to the built-in changes. Names, such
+            as `"typo"`, keep only those built-in ones. Give one of these, or a list.
 
         Returns
         -------
         SearchTree
             With `.to_frame()`, `.summary()`, `.rejected`, `.selection` and `.stopped`.
         """
-        job = _job(self._workspace, start, budget, reword, strategy)
+        job = _job(self._workspace, start, budget, reword, strategy, changes)
         job._start(blocking=True)
         return job.wait()
 
     @_needs_budget
     def start_search(
-        self, start: object = None, *, budget: int, reword: bool = True, strategy: str = "balanced"
+        self,
+        start: object = None,
+        *,
+        budget: int,
+        reword: bool = True,
+        strategy: str = "balanced",
+        changes: object = None,
     ) -> SearchJob:
         """Run `search` as a job that can be steered, from its view or from Python.
 
@@ -95,7 +112,7 @@ class Searching(Verbs):
             With `.pause()`, `.resume()`, `.stop()`, `.add_budget()`, `.dig()`, `.drop()`, `.ask()`
             and `.wait()`.
         """
-        job = _job(self._workspace, start, budget, reword, strategy)
+        job = _job(self._workspace, start, budget, reword, strategy, changes)
         job._start()
         return job
 
@@ -134,7 +151,12 @@ def _tree(workspace: Workspace, steps: Steps, budget: int | None) -> SearchTree:
 
 
 def _job(
-    workspace: Workspace, start: object, budget: int, reword: bool, strategy: str
+    workspace: Workspace,
+    start: object,
+    budget: int,
+    reword: bool,
+    strategy: str,
+    changes: object = None,
 ) -> SearchJob:
     budget = require_budget("budget", budget)
     require_choice("strategy", strategy, STRATEGIES)
@@ -145,12 +167,17 @@ def _job(
         "reword": bool(reword),
         "strategy": strategy,
     }
+    chosen = None
+    if changes is not None:
+        chosen, options["changes"] = changes_to_make(workspace, changes)
     tree = _tree(workspace, workspace.steps(VERB, **options), budget)
 
     def planner() -> Planner:
-        return _planner(workspace, tree._record, roots, bool(reword), strategy, digest(options))
+        return _planner(
+            workspace, tree._record, roots, bool(reword), strategy, digest(options), chosen
+        )
 
-    helper = workspace.setup.helper_model
+    helper = None if chosen else workspace.setup.helper_model
     sources = Sources(
         planner,
         workspace.evaluate,
@@ -174,16 +201,15 @@ def _planner(
     reword: bool,
     strategy: str,
     options: str,
+    changes: Mapping[str, Change] | None,
 ) -> Planner:
     if not workspace.live:
         raise cannot_call(workspace.model, "A search needs new answers")
-    seen = {attempt.case.question for attempt in record.answers.values()}
-    seen.update(node.case.question for node in record.tree.order if node.case)
+    seen = {attempt.case.fingerprint for attempt in record.answers.values()}
+    seen.update(node.case.fingerprint for node in record.tree.order if node.case)
     if not workspace.tasks:
-        data = workspace.cases()
-        seen.update(data["question"].dropna())
-        roots = roots or data_roots(data)
-    writes_new = workspace.helper is not None
+        roots = roots or data_roots(workspace.cases())
+    writes_new = workspace.helper is not None and changes is None
     space_settings = SpaceSettings(
         workspace.tasks, record.answers, workspace.embed, writes_new, reword, workspace.pass_mark
     )
@@ -198,7 +224,7 @@ def _planner(
             "These cases have no question text to make probes from. Load data with a "
             "`question` column."
         )
-    propose = cache(partial(proposer, workspace))
+    propose = cache(partial(proposer, workspace, changes, by_helper=writes_new))
     return Planner(
         search_spaces, STRATEGIES[strategy], propose, seen, digest(workspace.seed, options)
     )

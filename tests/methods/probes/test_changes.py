@@ -9,11 +9,13 @@ from probewidgets.core.parsing.numerals import values_in
 from probewidgets.core.parsing.options import options_of
 from probewidgets.core.records import Case, ProbeRequest
 from probewidgets.methods.probes.changes import CHANGES, change
+from probewidgets.methods.probes.changes.data import StudyData
 from probewidgets.tasks import builtin_tasks, draw
 
 STORY = "Maria packs 14 boxes with 25 pears each. Tom then takes 31 pears. How many pears are left?"
 WORKING = "She packs 14*25=<<14*25=350>>350 pears.\nThat leaves <<350-31=319>>319.\n#### 319"
 PLANETS = "Which planet is the largest?\n(A) Mars\n(B) Jupiter\n(C) Venus\n(D) Earth"
+REWRITINGS = [name for name, each in CHANGES.items() if not each.adds_noise]
 
 
 def case(question, reference="1", **extra):
@@ -21,8 +23,9 @@ def case(question, reference="1", **extra):
 
 
 def variants(parent, *names, seeds=12):
+    allowed = {name: CHANGES[name] for name in names or REWRITINGS}
     requests = [ProbeRequest("micro", (parent,), seed) for seed in range(seeds)]
-    proposals = [change(request, names or list(CHANGES), (), judged=False) for request in requests]
+    proposals = [change(request, allowed, (), StudyData(), judged=False) for request in requests]
     return [proposal.case for proposal in proposals if proposal.case]
 
 
@@ -196,18 +199,14 @@ def test_an_aside_never_comes_between_a_pronoun_and_its_noun():
     assert probes and all(probe.question.endswith(question) for probe in probes)
 
 
-@pytest.mark.parametrize(
-    "question",
-    ["Given the above, what is the rate?", "This is where goods are made. What is the name?"],
-)
-def test_an_aside_never_gives_a_pointing_word_something_to_point_at(question):
-    assert variants(case(question, "a plant"), "irrelevant sentence") == []
+def test_an_aside_never_gives_a_pointing_word_something_to_point_at():
+    question = "It holds 3 rows of 4 jars. How many jars does it hold?"
+    assert variants(case(question, "12"), "irrelevant sentence") == []
 
 
-def test_an_aside_does_not_make_a_story_of_a_fact():
-    fact = case("Henry had six wives. How many were beheaded?", "2")
-    [probe] = variants(fact, "irrelevant sentence", seeds=1)
-    assert variants(probe, "swapped names") == []
+def test_only_a_word_problem_gets_an_aside():
+    faq = case("How do I reset the router?", "Hold the button")
+    assert variants(faq, "irrelevant sentence") == []
 
 
 def test_a_bullet_never_reads_as_a_minus_sign():
@@ -247,7 +246,7 @@ def test_cases_that_allow_no_change(parent):
 def test_questions_about_their_own_text_are_left_alone():
     names = ("letter_count", "reversal", "word_position", "letter_case", "repetition")
     cases = draw([task for task in builtin_tasks() if task.name in names], 10, seed=0)
-    assert [probe for parent in cases for probe in variants(parent, seeds=1)] == []
+    assert [probe for parent in cases for probe in variants(parent, *CHANGES, seeds=1)] == []
 
 
 PIECES = "Tom |has |the |3|0|,000|.| How |?|\n|(A) |(B) |$|%".split("|")
@@ -257,5 +256,7 @@ PIECES += "<<|>>|=|*|/|(|)|####|ſix|٣|-| twenty".split("|")
 @given(*[st.lists(st.sampled_from(PIECES), max_size=30).map("".join)] * 2, st.integers())
 def test_any_text_gives_a_new_question_or_a_reason(question, working, seed):
     parent = case(question, "3", solution=working)
-    proposal = change(ProbeRequest("micro", (parent,), seed), list(CHANGES), (), judged=False)
+    proposal = change(
+        ProbeRequest("micro", (parent,), seed), CHANGES, (), StudyData(), judged=False
+    )
     assert proposal.rejected or proposal.case.question != question

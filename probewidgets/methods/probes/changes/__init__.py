@@ -58,7 +58,9 @@ def _part(make: Make, subject: str, reason: str) -> Change:
 
 
 CHANGES: dict[str, Change] = {
-    "new numbers": _rewriting(renumber, 12, "A new number", "The parent's worked solution was redone."),
+    "new numbers": _rewriting(
+        renumber, 12, "A new number", "The parent's worked solution was redone."
+    ),
     "reordered options": _rewriting(
         reorder_options, 12, "Reordering the options", f"{_SAME} its option only moved."
     ),
@@ -66,7 +68,10 @@ CHANGES: dict[str, Change] = {
         swap_names, 4, "Swapping the names", f"{_SAME} only the people's names differ."
     ),
     "irrelevant sentence": _rewriting(
-        add_aside, 4, "An irrelevant sentence", f"{_SAME} the added sentence is about something else."
+        add_aside,
+        4,
+        "An irrelevant sentence",
+        f"{_SAME} the added sentence is about something else.",
     ),
     "respelled numbers": _rewriting(
         respell_numbers, 4, "Respelling the numbers", f"{_SAME} each number keeps its value."
@@ -77,7 +82,10 @@ CHANGES: dict[str, Change] = {
     "new layout": _rewriting(change_layout, 1, "A new layout", f"{_SAME} only the layout differs."),
     "typo": _habit(typing_habits.add_typo, 3, "One typo", "one ordinary word has a slip of typing"),
     "letter case": _habit(
-        typing_habits.change_case, 2, "Typing in capitals or in lower case", "only the letter case differs"
+        typing_habits.change_case,
+        2,
+        "Typing in capitals or in lower case",
+        "only the letter case differs",
     ),
     "punctuation": _habit(
         typing_habits.change_punctuation, 2, "Other punctuation", "only the closing mark differs"
@@ -94,7 +102,9 @@ CHANGES: dict[str, Change] = {
         parts.add_passage, "An irrelevant passage", "the added passage is about something else"
     ),
     "shuffled tools": _part(parts.shuffle_tools, "Shuffling the tools", "the tools only moved"),
-    "added tool": _part(parts.add_tool, "An irrelevant tool", "the added tool is for something else"),
+    "added tool": _part(
+        parts.add_tool, "An irrelevant tool", "the added tool is for something else"
+    ),
     "earlier turn": _part(
         parts.add_earlier_turn, "An irrelevant earlier turn", "the added turns are small talk"
     ),
@@ -152,7 +162,9 @@ def _in_order(request: ProbeRequest, allowed: Mapping[str, Change], rng: Random)
         if not each.adds_noise or (name not in stacked and len(stacked) < MAX_STACKED)
     ]
     broken, tries = tries_on_passes(request.outcomes)
-    rates = {name: allowed[name].weight * (broken[name] + 0.5) / (tries[name] + 2) for name in names}
+    rates = {
+        name: allowed[name].weight * (broken[name] + 0.5) / (tries[name] + 2) for name in names
+    }
     return sorted(names, key=lambda name: rng.expovariate(rates[name]))
 
 

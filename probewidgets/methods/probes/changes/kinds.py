@@ -67,6 +67,7 @@ def is_word_problem(case: Case) -> bool:
         and len(values_in(story)) >= 2
         and not _NOTATION.search(case.question)
         and options_of(case.question) is None
-        # Either may repeat a name or a number, and would be left as it was.
+        # These may repeat a name or a number, and would be left as they were.
+        and not (case.passages or case.tools or any(turn.images for turn in case.chat))
         and not {"choices", "rubric"} & case.extra.keys()
     )

@@ -28,7 +28,10 @@ def _words(words: str) -> str:
 
 ENGLISH = Language(
     "LATIN",
-    _words("the what how which who why when where my you is are does did can have and of to it this with for not i"),
+    _words(
+        "the what how which who why when where my you is are does did can have"
+        " and of to it this with for not i"
+    ),
     "Hi,|Hello!|Hey there,|Good morning.|Hi, quick one:|Hello, sorry to bother you.",
     "Thanks!|Thank you.|Thanks in advance.|Cheers|Many thanks and best regards|Sent from my phone",
     "Is anyone there?>Yes. How can I help?|One moment, someone is at the door.>No problem.",
@@ -49,7 +52,10 @@ LANGUAGES = (
     ),
     Language(
         "LATIN",
-        "ß|" + _words("der die ist und ich nicht wie wer wann warum welche[mnrs]? meine? eine? wurde von"),
+        "ß|"
+        + _words(
+            "der die ist und ich nicht wie wer wann warum welche[mnrs]? meine? eine? wurde von"
+        ),
         "Hallo,|Guten Tag!|Hallo, kurze Frage:",
         "Danke!|Vielen Dank im Voraus.|Viele Grüße",
         "Ist jemand da?>Ja. Wie kann ich helfen?|Moment, es klingelt an der Tür.>Kein Problem.",
@@ -57,7 +63,9 @@ LANGUAGES = (
     ),
     Language(
         "LATIN",
-        _words("les est je pas une quel(?:le)?s? pourquoi combien où mon vous du et dans pour avec"),
+        _words(
+            "les est je pas une quel(?:le)?s? pourquoi combien où mon vous du et dans pour avec"
+        ),
         "Bonjour,|Salut !|Bonjour, petite question :",
         "Merci !|Merci d'avance.|Cordialement",
         "Il y a quelqu'un ?>Oui. Comment puis-je aider ?|Un instant, on sonne.>Pas de souci.",
@@ -111,7 +119,9 @@ _SAMPLE = 400
 def script_of(text: str) -> str:
     """The script of most letters. Any other outweighs Latin, in which names are often left."""
     scripts = Counter(
-        unicodedata.name(letter, "").partition(" ")[0] for letter in text[:_SAMPLE] if letter.isalpha()
+        unicodedata.name(letter, "").partition(" ")[0]
+        for letter in text[:_SAMPLE]
+        if letter.isalpha()
     )
     if scripts["HIRAGANA"]:  # Japanese has Chinese characters too.
         return "HIRAGANA"
@@ -130,4 +140,6 @@ def language_of(text: str) -> Language | None:
 
 
 def pairs_in(listed: str) -> list[tuple[str, str]]:
-    return [(first, second) for item in listed.split("|") if item for first, second in [item.split(">")]]
+    return [
+        (first, second) for item in listed.split("|") if item for first, second in [item.split(">")]
+    ]

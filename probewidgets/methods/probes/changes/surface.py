@@ -38,9 +38,9 @@ _LONGEST_ANSWER = 80
 
 
 def add_aside(case: Case, rng: Random) -> Case | None:
-    """Add one sentence that has nothing to do with the question."""
+    """Add one sentence to a word problem that has nothing to do with it."""
     question = case.question
-    if not _stands_alone(case) or without_aside(question) != question:
+    if not is_word_problem(case) or without_aside(question) != question:
         return None
     known = f"{question} {final_answer(case)}"
     asides = [
@@ -50,9 +50,8 @@ def add_aside(case: Case, rng: Random) -> Case | None:
     numbers = [number for number in range(13, 98) if number not in taken]
     opening = SENTENCE_BREAK.split(question.strip().partition("\n")[0])[0]
     places = [] if _OPENS_POINTING.search(opening) else [0]
-    if is_word_problem(case):
-        ends = (gap.end() for gap in SENTENCE_BREAK.finditer(question))
-        places += [end for end in ends if not _POINTS_BACK.search(question, end)]
+    ends = (gap.end() for gap in SENTENCE_BREAK.finditer(question))
+    places += [end for end in ends if not _POINTS_BACK.search(question, end)]
     if not (asides and numbers and places):
         return None
     place, aside = rng.choice(places), rng.choice(asides).format(rng.choice(numbers))

@@ -57,7 +57,9 @@ def add_typo(case: Case, rng: Random, data: StudyData) -> Case | None:
     for word in rng.sample(words, len(words)):
         text, at = word[0], rng.randrange(1, len(word[0]) - 2)
         a, b = text[at : at + 2]
-        typed = text[:at] + (a if a == b else rng.choice([b + a, b + a, a + a + b])) + text[at + 2 :]
+        typed = (
+            text[:at] + (a if a == b else rng.choice([b + a, b + a, a + a + b])) + text[at + 2 :]
+        )
         if typed not in data.vocabulary:
             question = case.question[: word.start()] + typed + case.question[word.end() :]
             return replace(case, question=question, evidence=f"“{text}” became “{typed}”.")
@@ -126,7 +128,9 @@ def chat_style(case: Case, rng: Random, data: StudyData) -> Case | None:
         is_free = phrase.start() in free and phrase.end() - 1 in free
         return forms[phrase[0].lower()] if is_free else phrase[0]
 
-    phrases = "|".join(re.escape(long).replace("i\\ ", "[iI] ").replace("i'", "[iI]'") for long in forms)
+    phrases = "|".join(
+        re.escape(long).replace("i\\ ", "[iI] ").replace("i'", "[iI]'") for long in forms
+    )
     typed = re.sub(rf"(?<![\w'’-])(?:{phrases})(?![\w'’-])", shortened, question)
     return replace(case, question=typed) if typed != question else None
 
@@ -138,7 +142,9 @@ def _recased(case: Case, style: Callable[[str], str]) -> str:
     for word in free_words(case):
         text, styled = word[0], style(word[0])
         opens = _SENTENCE_START.search(case.question, max(0, word.start() - 3), word.start())
-        is_symbol = len(text) == 1 and text.isascii() and text not in "aI" and not (opens and text == "A")
+        is_symbol = (
+            len(text) == 1 and text.isascii() and text not in "aI" and not (opens and text == "A")
+        )
         if text[1:] == text[1:].lower() and not is_symbol and len(styled) == len(text):
             letters[word.start() : word.end()] = styled
     return "".join(letters)
