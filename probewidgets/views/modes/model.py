@@ -91,7 +91,8 @@ def _card(mode: Mode, texts: bool) -> dict[str, Json]:
 
 
 def _quotes(mode: Mode) -> list[Json]:
-    quoted = (failure for failure in mode._members if failure.quote)
+    quoted = [failure for failure in mode._members if failure.quote]
+    quoted.sort(key=lambda failure: " " not in (failure.quote or ""))  # A bare answer shows little.
     return [
         {"id": f.attempt.case.id, "quote": _clipped(f.quote or "")}
         for f in islice(quoted, MAX_QUOTES)

@@ -7,6 +7,7 @@ from probewidgets.core.wording import counted
 from probewidgets.views import static
 
 MAX_ROWS, MAX_EXAMPLES = 25, 8
+_ENOUGH_FOR_SLICES = 20
 _BASES = {
     "yield": "among probes chosen to be hard, so not yet a rate",
     "sample": "in the cases that the rule was fitted to",
@@ -51,10 +52,12 @@ def findings(data: Json) -> list[str]:
         f"{', grouped by resemblance' if card['basis'] == 'resemblance' else ''}).{_where(card)}"
         for card in cards[:3]
     ]
-    doubts = [
-        f"{c['name']} ({c['size']:,} of {total})." for c in _active(data) if c not in of_model
-    ]
-    return [*leading, *doubts, _explained(data)]
+    doubted = sum(card["size"] for card in _active(data) if card["basis"] == "test")
+    doubt = (
+        f"Check the test: in {doubted:,} of {total}, the reference, the question or the grader "
+        "may be at fault."
+    )
+    return [*leading, *[doubt] * bool(doubted), _explained(data)]
 
 
 def _is_borne_out(card: Json) -> bool:
@@ -71,10 +74,11 @@ def _explained(data: Json) -> str:
     if data["spending"]:
         means = ["modes.define(...) can add a mode of your own"]
     elif data["helper"]:
-        means = ["study.failure_modes() would have the helper read them"]
+        means = ["study.failure_modes() would have the helper read the responses"]
     else:
-        means = ["a helper would read them and name their errors: pw.Study(..., helper=...)"]
-    means.append("study.slices() shows where they gather")
+        means = ["a helper would read the responses and name the errors: pw.Study(..., helper=...)"]
+    if total - explained >= _ENOUGH_FOR_SLICES:
+        means.append("study.slices() shows where they gather")
     return (
         f"The cards account for {explained:,} of {counted(total, 'failure')} "
         f"({static.percent(explained / total)}). For the other {total - explained:,}, "
