@@ -1,8 +1,14 @@
+"""The notebooks run, are saved with their views, and show what their text says."""
+
+import ast
+import asyncio
 from pathlib import Path
 
 import pytest
 
+import probewidgets as pw
 from probewidgets.cli import notebooks
+from probewidgets.study.verbs import explaining
 
 PATHS = sorted((Path(__file__).parent.parent / "notebooks").glob("*.ipynb"))
 
@@ -19,3 +25,73 @@ def test_a_notebook_runs_and_is_saved_with_its_views(path, tmp_path, monkeypatch
     saved = views(notebook)
     notebooks.execute(notebook, tmp_path)
     assert views(notebook) == saved >= 3
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """Runs the notebook with this number in this process, and gives its variables."""
+    monkeypatch.chdir(tmp_path)
+
+    def variables(number):
+        names = {"__name__": "notebook"}
+        for cell in notebooks.read(PATHS[number - 1]).cells:
+            if cell.cell_type == "code":
+                code = compile(cell.source, "cell", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+                if awaited := eval(code, names):
+                    asyncio.run(awaited)
+        return names
+
+    return variables
+
+
+def test_the_tour_finds_a_weakness_and_the_planted_line(run):
+    names = run(1)
+    assert names["tree"].weaknesses()
+    assert names["modes"]["m1"].note.startswith("Check whether")
+    (explanation,) = explaining.stored(names["shop"]._workspace)
+    first = explanation.summary().iloc[0]
+    assert (first["part"], first["cause"]) == ("system", "Delivery always takes 14 days.")
+    assert Path("tour.html").exists()
+
+
+def test_a_log_is_graded_grouped_by_its_column_and_exported(run):
+    names = run(2)
+    assert names["log"]["score"].isna().all()
+    assert names["evaluation"].counts["wrong"] > 0
+    assert {node.name for node in names["tree"].root.children} == set(names["log"]["Suite"])
+    labelled = names["attribution"].to_frame()["label"].notna()
+    assert labelled.any()
+    assert not labelled.all()
+    exported = sum(mode.size for mode in list(names["modes"])[:3])
+    assert len(pw.load("regression/cases.jsonl")) == exported
+
+
+def test_each_bug_of_a_task_gets_a_card_and_one_is_fixed(run):
+    names = run(3)
+    outcomes = names["recheck"].summary().set_index("mode")["outcome"]
+    large_orders = {
+        outcomes[mode.id]: {point["count"] > 30 for point in mode.to_frame()["parameters"]}
+        for mode in names["modes"]
+    }
+    assert len(outcomes) == 2
+    assert large_orders == {"persisting": {True}, "fixed": {False}}
+
+
+def test_the_overall_figure_hides_a_new_models_regression(run):
+    names = run(4)
+    newest = names["version"](10, forgets="-")
+    right = [newest(question) == str(answer) for question, answer in names["right"].items()]
+    low, high = names["estimate"].interval
+    assert len(right) == 900
+    assert low <= sum(right) / len(right) <= high
+    assert (names["found"].to_frame()["capability"] == "Multiplying").mean() > 0.5
+
+    comparison = names["comparison"]
+    assert comparison.outcome == "no clear change"
+    assert comparison.nodes().set_index("name")["outcome"].to_dict() == {
+        "Subtracting": "worse",
+        "Adding": "better",
+        "Multiplying": "better",
+    }
+    (new,) = comparison.modes().query("change == 'new'")["name"]
+    assert "sign" in new
