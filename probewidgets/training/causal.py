@@ -80,7 +80,8 @@ def train(
     lora = peft.LoraConfig(r=16, lora_alpha=32, target_modules="all-linear", task_type="CAUSAL_LM")
     model = peft.get_peft_model(_load(base), lora)
     for example in examples:
-        ids, targets = [], []
+        ids: list[int] = []
+        targets: list[int] = []
         for text, is_taught in _pieces(example):
             piece = tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True)
             ids += piece

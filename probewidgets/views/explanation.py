@@ -15,7 +15,7 @@ from probewidgets.methods.experiments import Explanation
 from probewidgets.methods.experiments.findings import Finding
 from probewidgets.methods.experiments.groups import Group, groups_of
 from probewidgets.methods.experiments.parts import Part, tool_name, turn_text
-from probewidgets.methods.experiments.result import rates, sentence
+from probewidgets.methods.experiments.result import outcomes_told, rates, sentence
 from probewidgets.views import static
 from probewidgets.views.cases import MAX_FETCHED, case_json, rate_json, shorten, without_quotations
 from probewidgets.views.shared import Room
@@ -144,7 +144,7 @@ def _findings(data: Json) -> list[str]:
             f"{group['name']}{proved}. {group.get('reach', {}).get('sentence', '')}".strip()
         )
     if data["examined"]:
-        told = ", ".join(f"{each['name']} {each['count']:,}" for each in data["outcomes"])
+        told = outcomes_told({each["name"]: each["count"] for each in data["outcomes"]})
         said.append(
             f"Experiments examined {data['examined']:,} of {counted(data['planned'], 'failure')}: "
             f"{told}."

@@ -84,7 +84,7 @@ export function Slices({ data }: { data: Data }) {
   return (
     <>
       <Stat
-        label={`Where ${data.model} does worse`}
+        label={`Where ${data.model === "model" ? "the model" : data.model} does worse`}
         note={`It gets ${percent(data.rate.value)} of all ${count(data.rate.size, "case")} right, which the upright line marks.`}
       >
         {count(data.slices.length, "weak slice")}

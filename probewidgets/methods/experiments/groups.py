@@ -4,10 +4,17 @@ from dataclasses import dataclass
 
 from probewidgets.methods.experiments.changes import Action, Change
 from probewidgets.methods.experiments.findings import Finding, Findings, Reach
-from probewidgets.methods.experiments.parts import NOUNS
+from probewidgets.methods.experiments.parts import NOUNS, Kind
 
 _QUOTED = 70
 _LEAST_SHARED = 3
+_PLACES: dict[Kind, str] = {
+    "system": "the system prompt's",
+    "turn": "the earlier turn",
+    "context": "the passage",
+    "tool": "the tool",
+    "question": "the sentence",
+}
 _NAMES: dict[Action, str] = {
     "remove": "Passes once one {noun} is removed",
     "first": "Passes once its passages are reordered",
@@ -55,8 +62,11 @@ def account(finding: Finding) -> str:
 def _shared_name(change: Change) -> str:
     if change.action == "add":
         return f"With {_quote(change.text)} in the system prompt"
-    noun = NOUNS[change.parts[0].kind] if len(change.parts) == 1 else "several parts"
-    return f"Misled by {_quote(change.text)} ({noun})"
+    if len(change.parts) > 1:
+        return f"Passes without {' and '.join(_quote(p.text) for p in change.parts[:2])}" + (
+            f", and {len(change.parts) - 2} more" if len(change.parts) > 2 else ""
+        )
+    return f"Misled by {_PLACES[change.parts[0].kind]} {_quote(change.text)}"
 
 
 def _kind_name(change: Change) -> str:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
+from typing import Any
 
 import pandas as pd
 
@@ -20,6 +21,12 @@ _CAUSE_COLUMNS = (
     "part cause change failures fixed fixed_low fixed_high fixed_by_repeat failures_tried "
     "broken broken_low broken_high broken_by_repeat passes_tried"
 ).split()
+_OUTCOMES = {
+    "cause": ("has a proved cause", "have a proved cause"),
+    "bad luck": ("was bad luck", "were bad luck"),
+    "no cause found": ("showed no cause", "showed no cause"),
+    "untested": ("could not be tested", "could not be tested"),
+}
 
 
 class Explanation(Result):
@@ -79,7 +86,7 @@ class Explanation(Result):
     def __repr__(self) -> str:
         findings = self._findings
         outcomes = Counter(finding.outcome for finding in findings.by_id.values())
-        told = ", ".join(f"{name} {count:,}" for name, count in outcomes.most_common())
+        told = outcomes_told(outcomes)
         lines = [f"Examined {counted(outcomes.total(), 'failure')}: {told}."] if outcomes else []
         for change, proved in list(findings.causes().items())[:3]:
             reach = findings.reaches.get(change)
@@ -87,6 +94,15 @@ class Explanation(Result):
             said = said or f"{change.words.capitalize()}, {len(proved):,} passed."
             lines.append(f"{change.text[:100]!r}: {said}")
         return "\n".join([*lines, *filter(None, [self.stopped])]) or "No failure to examine."
+
+
+def outcomes_told(counts: Mapping[Any, int]) -> str:
+    """Such as `9 have a proved cause, 1 was bad luck`."""
+    return ", ".join(
+        f"{counts[name]:,} {words[counts[name] != 1]}"
+        for name, words in _OUTCOMES.items()
+        if counts.get(name)
+    )
 
 
 def rates(reach: Reach) -> tuple[Rate, Rate, Rate, Rate]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from typing import Any
 
 from probewidgets.core.wording import listing
 from probewidgets.errors import InputError, ModelError
@@ -93,7 +94,8 @@ def _needing(verb: str, workspace: Workspace) -> Iterator[None]:
 
 
 def _modes(workspaces: Sequence[Workspace]) -> list[Findings]:
-    states, defined, findings = [], {}, []
+    states, findings = [], []
+    defined: dict[str, Any] = {}
     for workspace in workspaces:
         with _needing("failure_modes", workspace):
             states.append(failure_modes.modes_of(workspace)._now())

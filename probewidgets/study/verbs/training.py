@@ -85,7 +85,8 @@ def _of_attribution(attribution: Attribution, seed: int) -> pd.DataFrame:
     said = {
         notes.key_of(a): note for a, note in zip(sheet.draft.attempts, sheet.notes, strict=True)
     }
-    read, unread = [], []
+    read: list[Json] = []
+    unread: list[Json] = []
     for row in frames.rows_of(attempts):
         by, note = row.get("graded_by", "rule"), said.get((row["id"], row["repeat"]))
         if "score" in row:

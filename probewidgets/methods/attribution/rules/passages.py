@@ -17,7 +17,8 @@ _SOURCE = r"(?:passage|context|document|text|source|excerpt|article|information|
 _ABSTAINS = re.compile(
     rf"\b{_SOURCE}\b[^.?!]{{0,40}}{_NOT} (?:\w{{1,12}} )?"
     r"(?:say|mention|contain|provide|include|specify|state|cover|give|address|answer|tell|have)"
-    rf"|\bI\b[^.?!]{{0,20}}{_NOT} (?:\w{{1,6}} ){{0,2}}(?:find|determine|tell|answer|see|locate|sure)"
+    rf"|\bI\b[^.?!]{{0,20}}{_NOT} (?:\w{{1,6}} ){{0,2}}"
+    r"(?:find|determine|tell|answer|see|locate|sure)"
     r"|\b(?:no|not enough|insufficient) (?:\w{1,12} )?(?:information|mention|answer|context)\b"
     rf"|{_NOT} (?:be )?(?:mentioned|stated|specified|provided|found|given|answered|determined)\b"
     rf"|{_NOT} (?:\w{{1,12}} )?in (?:the|these|my) (?:\w{{1,12}} )?{_SOURCE}\b"
