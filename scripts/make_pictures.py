@@ -21,9 +21,8 @@ from playwright.sync_api import Page, sync_playwright
 
 import probewidgets as pw
 from probewidgets.cli import notebooks
-from probewidgets.study.verbs import explaining
 from probewidgets.widgets.markup import standalone
-from scripts import make_example
+from scripts import make_example, make_prompt_example
 
 ROOT = Path(__file__).resolve().parent.parent
 WIDTH, MAX_HEIGHT, COLOURS = 900, 640, 128
@@ -49,7 +48,7 @@ def from_notebook(name: str) -> dict[str, Any]:
 
 
 PAGES: dict[str, Callable[[], str]] = {
-    "experiments": lambda: standalone(explaining.stored(example("prompt")._workspace)[0]),
+    "experiments": lambda: standalone(example("prompt").explain(budget=make_prompt_example.BUDGET)),
     "evaluating": lambda: standalone(example().evaluate(budget=make_example.SAMPLE)),
     "capabilities": lambda: standalone(example().capabilities(budget=make_example.SAMPLE)),
     "searching": lambda: standalone(example().search(budget=make_example.PROBES)),

@@ -8,7 +8,6 @@ import pytest
 
 import probewidgets as pw
 from probewidgets.cli import notebooks
-from probewidgets.study.verbs import explaining
 
 PATHS = sorted((Path(__file__).parent.parent / "notebooks").glob("*.ipynb"))
 
@@ -48,8 +47,7 @@ def test_the_tour_finds_a_weakness_and_the_planted_line(run):
     names = run(1)
     assert names["tree"].weaknesses()
     assert names["modes"]["m1"].note.startswith("Check whether")
-    (explanation,) = explaining.stored(names["shop"]._workspace)
-    first = explanation.summary().iloc[0]
+    first = names["explanation"].summary().iloc[0]
     assert (first["part"], first["cause"]) == ("system", "Delivery always takes 14 days.")
     assert Path("tour.html").exists()
 
