@@ -45,7 +45,7 @@ def calls(path: str) -> None:
     typed = typed.assign(id=typed["model"] + " " + typed["id"], model="all").set_index("id")
     counts = pd.crosstab(cards(typed.drop(columns="error_type").reset_index()), typed["error_type"])
     carried = counts.max(axis=1).sum() / len(typed)
-    print(f"  have the commonest error type of their card: {carried:.3f}")
+    print(f"  have their card's commonest error type: {carried:.3f}")
     print(f"  have the commonest error type of all: {counts.sum().max() / len(typed):.3f}")
 
 
