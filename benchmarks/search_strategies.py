@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from search_model import SYSTEM, short_tasks
 
 import probewidgets as pw
 from probewidgets.core import frames
@@ -95,31 +96,8 @@ def on_planted_bugs(budget, runs):
             yield row | {f"bugs of {len(BUGS)}": found.sum()}
 
 
-def short_tasks():
-    """Short questions that a small model mostly gets right, so that the search has work to do."""
-
-    @pw.task(a=range(1, 400), b=range(1, 400))
-    def addition(a, b):
-        return f"What is {a} + {b}?", a + b
-
-    @pw.task(a=range(1, 200), b=range(1, 100))
-    def subtraction(a, b):
-        return f"What is {a + b} - {b}?", a
-
-    @pw.task(a=range(2, 60), b=range(2, 13))
-    def multiplication(a, b):
-        return f"What is {a} * {b}?", a * b
-
-    @pw.task(a=range(2, 40), b=range(2, 13))
-    def division(a, b):
-        return f"What is {a * b} / {b}?", a
-
-    return [addition, subtraction, multiplication, division]
-
-
 def on_a_model(name, budget, folder):
-    system = "Answer the question directly in one short sentence."
-    model = pw.Endpoint(name, system=system, max_tokens=24)
+    model = pw.Endpoint(name, system=SYSTEM, max_tokens=24)
     for strategy in STRATEGIES:
         path = folder and folder / f"{strategy}.study"
         yield measure(pw.Study(short_tasks(), model=model, path=path), strategy, budget)[1]

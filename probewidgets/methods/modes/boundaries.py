@@ -13,7 +13,6 @@ from probewidgets.core.conditions import Features, Finder, Mask
 from probewidgets.core.records import Attempt
 from probewidgets.core.statistics import Rate
 from probewidgets.methods.modes.evidence import Evidence, Failure, key_of
-from probewidgets.methods.modes.regions import parameters_of
 from probewidgets.methods.modes.rules import Rule, fit
 
 _LEAST = 5
@@ -58,9 +57,8 @@ class _Rows:
 
     def boundary(self, rule: Rule) -> Boundary:
         """A task's rule, with how often any failure occurs on each side of it."""
-        cases = (attempt.case for attempt in self.attempts)
-        inside = [case.task == rule.task and rule.covers(case.parameters) for case in cases]
-        return Boundary(rule, *self.rates(self.failed, np.array(inside)), self.probed)
+        inside = rule.covers([attempt.case for attempt in self.attempts])
+        return Boundary(rule, *self.rates(self.failed, inside), self.probed)
 
 
 class Boundaries:
@@ -80,8 +78,8 @@ class Boundaries:
 
     def _in_task(self, task: str, members: Sequence[Failure]) -> Boundary:
         rows = _Rows(self._evidence.by_task[task], self._evidence)
-        table = parameters_of(rows.attempts)
-        rule = Rule(task, fit(table, rows.among(members), ~rows.failed, penalty=5, cover=0.7))
+        cases = [attempt.case for attempt in rows.attempts]
+        rule = Rule(task, fit(cases, rows.among(members), ~rows.failed, cover=0.7))
         # Other modes' failures played no part in the fit, and may be as dense outside.
         if rule.conditions and (found := rows.boundary(rule)).inside.value > found.outside.value:
             return found

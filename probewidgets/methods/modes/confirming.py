@@ -2,12 +2,11 @@
 
 import math
 import warnings
-from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import chain, zip_longest
+from itertools import chain, compress, zip_longest
 from random import Random
 from typing import Literal, TypeAlias
 
@@ -17,15 +16,15 @@ from probewidgets.core.results import watch
 from probewidgets.core.statistics import Rate
 from probewidgets.errors import CapReached, ProbeWarning, cannot_call
 from probewidgets.methods.modes.clustering import VERSION, require_version
+from probewidgets.methods.modes.drawing import draw
 from probewidgets.methods.modes.evidence import Failure
 from probewidgets.methods.modes.mode import Mode
-from probewidgets.methods.modes.rules import Condition, Rule
+from probewidgets.methods.modes.rules import Rule
 from probewidgets.methods.modes.state import Sources, State
 
 Outcome: TypeAlias = Literal["holds", "does not hold", "undecided", "untested"]
 PER_SIDE = 10
 """Probes on each side of a boundary, in each round."""
-_TRIES = 100
 _WORTHWHILE = 0.3
 """A boundary that surely parts the two rates by less than this does not hold."""
 _BASIS = 100
@@ -107,18 +106,19 @@ def confirm(budget: int, state: State, sources: Sources) -> str | None:
 
 def confirmations(steps: Sequence[Json], state: State) -> dict[str, list[Confirmation]]:
     """What the answered steps show, by mode. Scores are read afresh, so overrules count."""
-    sides: dict[tuple[str, str], tuple[list[float], list[float]]] = defaultdict(lambda: ([], []))
-    rules, evidence = {}, state.evidence
+    sides: dict[tuple[str, Rule | None], tuple[list[float], list[float]]] = defaultdict(
+        lambda: ([], [])
+    )
+    evidence = state.evidence
     for step, mode in zip(steps, _owners(steps, state), strict=True):
         case = step["case"]["id"]
         if mode and (case in evidence.failed or case in evidence.unscored):
-            key = (mode, digest(step["rule"]))
-            rules[key] = step["rule"] and Rule.from_json(step["rule"])
+            key = (mode, step["rule"] and Rule.from_json(step["rule"]))
             sides[key][not step["inside"]].append(evidence.failed.get(case, math.nan))
     found = defaultdict(list)
     for key, (inside, outside) in sides.items():
         unscored = sum(map(math.isnan, inside)), sum(map(math.isnan, outside))
-        found[key[0]].append(Confirmation(rules[key], Rate.of(inside), Rate.of(outside), unscored))
+        found[key[0]].append(Confirmation(key[1], Rate.of(inside), Rate.of(outside), unscored))
     return dict(found)
 
 
@@ -152,8 +152,8 @@ def _owner_by_rule(step: Json, state: State) -> str | None:
 
 
 def _covered(mode: Mode, rule: Rule) -> list[Failure]:
-    cases = ((failure, failure.attempt.case) for failure in mode._members)
-    return [f for f, case in cases if case.task == rule.task and rule.covers(case.parameters)]
+    inside = rule.covers([failure.attempt.case for failure in mode._members])
+    return list(compress(mode._members, inside))
 
 
 def _rounds(
@@ -204,33 +204,10 @@ def _from_tasks(
     """Uniform draws. The outside of a whole task is the other tasks."""
     own = next(task for task in tasks if task.name == rule.task)
     others = [own] if rule.conditions else [task for task in tasks if task is not own]
-
-    def draw(among: Sequence[Task], conditions: Sequence[Condition], *, inside: bool) -> list[Case]:
-        spaces = [dict(task.space) for task in among]
-        for each in conditions:
-            spaces[0][each.column] = _allowed(spaces[0].get(each.column, ()), each)
-        found: dict[str, Case] = {}
-        for _ in range(_TRIES * PER_SIDE if among and all(spaces[0].values()) else 0):
-            task, space = rng.choice(list(zip(among, spaces, strict=True)))
-            point = {name: rng.choice(values) for name, values in space.items()}
-            if inside or task is not own or not rule.covers(point):
-                case = task.case(point, wording=rng.randrange(task.wordings), origin="generated")
-                if case and case.question not in asked:
-                    found[case.question] = case
-            if len(found) == PER_SIDE:
-                break
-        asked.update(found)
-        return list(found.values())
-
-    return draw([own], rule.conditions, inside=True), draw(others, (), inside=False)
-
-
-def _allowed(values: Sequence[Json], condition: Condition) -> Sequence[Json]:
-    if not isinstance(values, range) or condition.values is not None:
-        return [value for value in values if condition.allows(value)]
-    rising = values if values.step > 0 else values[::-1]
-    first = 0 if condition.low is None else bisect_left(rising, condition.low)
-    return rising[first : None if condition.high is None else bisect_right(rising, condition.high)]
+    return (
+        draw([own], rule, PER_SIDE, asked, rng, inside=True),
+        draw(others, rule, PER_SIDE, asked, rng, inside=False),
+    )
 
 
 def _from_anchors(

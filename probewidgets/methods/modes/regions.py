@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from probewidgets.core.conditions.inputs import INSTANCE, Inputs
 from probewidgets.core.frames import TEXT
 from probewidgets.core.records import Attempt, Json
 from probewidgets.methods.modes import density
 from probewidgets.methods.modes.density import NOISE, Labels, Points
 from probewidgets.methods.modes.evidence import Evidence, key_of
+from probewidgets.methods.modes.rules import fit
 
-INSTANCE = "seed"
-"""A parameter of this name only picks an instance, and says nothing of where a task fails."""
 _LEAST = 5
 
 
@@ -60,9 +60,19 @@ def separate_regions(members: Sequence[Attempt], evidence: Evidence) -> list[Lab
     failed = np.array([key_of(attempt) in evidence.failures for attempt in others])
     if between.sum() < _LEAST or failed[between].mean() > 0.2:
         return whole
+    if _share_a_condition(members, [a for a, lost in zip(others, failed, strict=True) if not lost]):
+        return whole
     distances = [np.linalg.norm(points - core.mean(axis=0), axis=1) for core in cores]
     nearest = np.argmin(distances, axis=0)
     return [np.flatnonzero(nearest == number) for number in np.unique(nearest)]
+
+
+def _share_a_condition(members: Sequence[Attempt], passes: Sequence[Attempt]) -> bool:
+    """Whether one rule holds for the failures and few passes, as for the multiples of a number."""
+    cases = [attempt.case for attempt in (*members, *passes)]
+    ours = np.arange(len(cases)) < len(members)
+    conditions = fit(cases, ours, ~ours, cover=0.95)
+    return bool(conditions) and bool(ours[Inputs.of(cases).mask(*conditions)].mean() >= 0.95)
 
 
 def _in_box(points: Points, corners: Points) -> np.ndarray:

@@ -1,6 +1,7 @@
-"""Probes from a task: macro goes far from what was asked, micro goes a short way from a failure."""
+"""Probes from a task: macro goes far from what was asked, and micro changes a failure."""
 
 import itertools
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -12,6 +13,7 @@ from probewidgets.core.records import Attempt, Case, Json, Origin
 from probewidgets.methods.search.axes import Axes, Axis, Point
 from probewidgets.methods.search.seeds import Seeds
 from probewidgets.methods.search.selection import Choice
+from probewidgets.methods.search.suspecting import Experimenter, Suspicion, suspicion_of, suspicions
 from probewidgets.methods.search.tree import Node, Tree
 
 CANDIDATES = 24
@@ -26,6 +28,9 @@ STEP = 0.04
 REWORDING = 0.15
 BISECTING = 0.25
 """The least share of changes that head for a pass. It rises where most probes fail."""
+EAGER, GROWTH = 32, 1.3
+"""Hypotheses are fitted anew for each wave of a branch's first 32 tests after a failure, and then
+whenever those have grown by this factor. So fitting takes ever less time per probe."""
 
 Candidate = tuple[Point, int, str]
 """A point, a wording, and how it was reached."""
@@ -56,6 +61,9 @@ class TaskSpace:
         self._seeds = Seeds(a for a in scored if a.failed(pass_mark) and a.case.id in starts)
         self._positions: dict[str, list[float] | None] = {}
         self._low, self._high = self._region(within)
+        corners = self.space.at(self._low), self.space.at(self._high)
+        self._experimenter = Experimenter(task, self.space, self.wordings, *corners)
+        self._fitted: tuple[list[tuple[str, bool]], list[Suspicion]] = ([], [])
 
     def has_seeds(self, tree: Tree) -> bool:
         return self._seeds.any_left(tree)
@@ -68,6 +76,7 @@ class TaskSpace:
         passes = self._rows(case for case, failed in tests if failed is False)
         failing = sum(bool(failed) for _, failed in tests) / max(1, len(tests))
         seeds = self._seeds.left(tree)
+        suspected = self._suspicions(tree) if any(c.regime == "micro" for c in choices) else []
         for choice in choices:
             if choice.regime == "micro" and choice.node.case is None:
                 if (seed := next(seeds, None)) is None:
@@ -77,13 +86,13 @@ class TaskSpace:
             if choice.node.case is None:
                 candidates = self._far(explored, rng)
             else:
-                candidates = self._near(choice.node, passes, failing, rng)
+                candidates = self._near(choice.node, suspected, passes, failing, rng)
             found = self._first_new(candidates, choice.regime, seen)
             if found is None:
                 yield choice.move(spent=True)
                 continue
             case, change = found
-            seen.add(case.question)
+            seen.add(case.fingerprint)
             explored = np.vstack([explored, self._rows([case])])
             parent = choice.node.id if choice.node.case else None
             yield choice.move(case=replace(case, parent=parent).to_json(), change=change)
@@ -93,7 +102,7 @@ class TaskSpace:
     ) -> tuple[Case, str] | None:
         for point, wording, change in candidates:
             case = self.task.case(self.space.parameters(point), wording=wording, origin=origin)
-            if case is not None and case.question not in seen:
+            if case is not None and case.fingerprint not in seen:
                 return case, change
         return None
 
@@ -112,13 +121,23 @@ class TaskSpace:
                 yield from ((point, wording, "new ground") for wording in range(self.wordings))
 
     def _near(
-        self, node: Node, passes: NDArray[np.float64], failing: float, rng: np.random.Generator
+        self,
+        node: Node,
+        suspected: Sequence[Suspicion],
+        passes: NDArray[np.float64],
+        failing: float,
+        rng: np.random.Generator,
     ) -> Iterator[Candidate]:
         assert node.case is not None
         point = self.space.point(node.case.parameters)
         if point is None:
             return
         wording = self._wording_of(node.case, point)
+        # Where nearly everything fails, a pass tells more than one more failure would.
+        suspicion = suspicion_of(node.case, suspected)
+        if suspicion and rng.random() > failing**4:
+            for moved, worded, purpose in self._experimenter.probes(point, wording, suspicion, rng):
+                yield moved, worded, f"{self._difference(point, moved)} ({purpose})"
         # Children that passed show that the failing region is small, so the next stays closer.
         step = STEP / 2 ** min(4, sum(child.failed is False for child in node.children))
         for attempt in range(TRIES):
@@ -182,6 +201,23 @@ class TaskSpace:
         earlier = (pair for pair in self._earlier if pair[0].id not in tree.nodes)
         return [*itertools.islice(earlier, MEMORY - len(tests)), *tests]
 
+    def _suspicions(self, tree: Tree) -> list[Suspicion]:
+        """They depend on the tree alone, so a search that was interrupted goes on the same way."""
+        earlier = (pair for pair in self._earlier if not _is_probe(tree.nodes.get(pair[0].id)))
+        tests = list(itertools.islice(earlier, MEMORY // 2))
+        grown = tree.branch_tests[self.id]
+        first = next((at for at, node in enumerate(grown) if node.failed), len(grown))
+        if (since := len(grown) - first) > EAGER:
+            since = int(EAGER * GROWTH ** int(math.log(since / EAGER, GROWTH)))
+        tests += [
+            (node.case, node.failed)
+            for node in grown[max(0, first + since - MEMORY) : first + since]
+            if node.case and node.number is not None and node.failed is not None
+        ]
+        if (key := [(case.id, failed) for case, failed in tests]) != self._fitted[0]:
+            self._fitted = key, suspicions(tests)
+        return self._fitted[1]
+
     def _rows(self, cases: Iterable[Case]) -> NDArray[np.float64]:
         rows = []
         for case in cases:
@@ -202,6 +238,10 @@ class TaskSpace:
                 low[which] = max(0.0, rows[:, which].min() - margin)
                 high[which] = min(1.0, rows[:, which].max() + margin)
         return low, high
+
+
+def _is_probe(node: Node | None) -> bool:
+    return node is not None and node.number is not None
 
 
 def _between(axis: Axis, start: float, goal: float, share: float, rng: np.random.Generator) -> int:

@@ -76,13 +76,41 @@ def test_two_regions_with_passes_between_are_two_modes():
 def test_a_region_is_no_boundary_where_failures_are_as_common_outside():
     def answer(question):
         a, b = map(int, re.findall(r"\d+", question))
-        return str(a + b + 7 * (a > 800) if a > 500 and b % 2 else a + b if a > 500 else -a - b)
+        slips = a > 850 and random.Random(question).random() < 0.45
+        return str(a + b + 7 * slips if a > 600 else -a - b)
 
     study = pw.Study([total], model=answer)
-    study.search(budget=150, reword=False)
+    points = itertools.product(range(5, 1000, 20), range(100, 1000, 200))
+    list(study._workspace.evaluate([total.case({"a": a, "b": b, "seed": 0}) for a, b in points]))
     rates = [b for mode in study.failure_modes() for b in mode._facts.boundaries]
     assert {bool(each.rule.conditions) for each in rates} == {True, False}
     assert all(each.inside.value > each.outside.value for each in rates if each.rule.conditions)
+
+
+@pytest.mark.parametrize(
+    ("buggy", "condition"),
+    [
+        (lambda a, b: a % 10 + b % 10 >= 16, "the sum of the ones digits of a and b ≥ 16"),
+        (lambda a, b: b % 13 == 0, "b mod 13 = 0"),
+    ],
+)
+def test_search_learns_a_condition_that_is_no_region_and_it_holds(buggy, condition):
+    study = pw.Study([total], model=Model(lambda a, b, adding: buggy(a, b)).answer)
+    assert study.search(budget=200).summary()["yield"] > 0.35
+    (row,) = study.failure_modes().confirm(budget=20).summary().itertuples()
+    assert (row.boundary, row.inside, row.outside) == (f"total, where {condition}", 1, 0)
+
+
+def test_search_learns_a_condition_on_the_text():
+    @pw.task(seed=range(10**6))
+    def copy(seed):
+        return f"Copy {seed}{' please' * (random.Random(seed).random() < 0.12)}.", seed
+
+    study = pw.Study([copy], model=lambda q: re.sub(r"\D", "", q) + "1" * ("please" in q))
+    assert study.search(budget=120).summary()["yield"] > 0.3
+    rows = study.failure_modes().confirm(budget=20).summary()
+    assert (rows["inside"][0], rows["outside"][0]) == (1, 0)
+    assert "the question has" in rows["boundary"][0]
 
 
 def test_a_boundarys_rates_follow_not_a_failure_and_its_undoing():
