@@ -27,7 +27,8 @@ _ROUNDS = 4
 _CUTS, _FINE_CUTS = 8, 48
 _MAX_CATEGORIES = 60
 _MAX_WORDS = 40
-_BOUND_COST, _PARAMETER_COST, _TEXT_COST = 1.5, 0.5, 4.0
+_BOUND_COST, _PARAMETER_COST, _TERM_COST, _TEXT_COST = 2.25, 0.75, 2.0, 4.5
+"""Minus the logs of prior probabilities, set so that luck seldom gets a likely hypothesis."""
 
 
 @dataclass(frozen=True)
@@ -237,7 +238,7 @@ def _quantities(inputs: Inputs) -> Iterator[tuple[str, float, int]]:
         usable = combined.issuperset(term.parameters) and inputs.can_compute(term)
         if usable and 2 * term.divisor <= max(largest[name] for name in term.parameters):
             choices = math.comb(len(combined), len(term.parameters))
-            yield term.name, term.cost + math.log(choices) / 2, term.divisor
+            yield term.name, _TERM_COST + term.cost + math.log(choices) / 2, term.divisor
     yield from ((name, _TEXT_COST, 0) for name in MEASURES if name.endswith(QUESTION))
 
 

@@ -81,7 +81,8 @@ def test_a_region_is_no_boundary_where_failures_are_as_common_outside():
 
     study = pw.Study([total], model=answer)
     points = itertools.product(range(5, 1000, 20), range(100, 1000, 200))
-    list(study._workspace.evaluate([total.case({"a": a, "b": b, "seed": 0}) for a, b in points]))
+    cases = [total.case({"a": a, "b": b, "seed": 0}, origin="macro") for a, b in points]
+    list(study._workspace.evaluate(cases))
     rates = [b for mode in study.failure_modes() for b in mode._facts.boundaries]
     assert {bool(each.rule.conditions) for each in rates} == {True, False}
     assert all(each.inside.value > each.outside.value for each in rates if each.rule.conditions)
