@@ -45,6 +45,7 @@ def test_what_cannot_be_written_whole_is_refused(tmp_path):
 
 
 def test_a_regression_set_loads_back(study, tmp_path):
+    study.evaluate().overrule("c5", 0)  # The rules cannot tell its language.
     loaded = pw.load(study.regression_set(study.failure_modes(), tmp_path))
     columns = ["id", "question", "reference", "context"]
     pd.testing.assert_frame_equal(loaded[columns], study.to_frame()[columns])
