@@ -1,13 +1,13 @@
-"""One derivation of each question's answer, made from the question alone."""
+"""One derivation of each question's answer, made from only what the model will be given."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from probewidgets.core.ports import Helper, RunPython
-from probewidgets.core.records import Unreadable
+from probewidgets.core.records import Case, Unreadable
 from probewidgets.methods.probes import prompts, rejections
 from probewidgets.methods.probes.lookups import LookUp, Passage, consult
-from probewidgets.methods.probes.programs import computes, output_of, unfenced
+from probewidgets.methods.probes.programs import computes, output_of, same_method, unfenced
 from probewidgets.methods.probes.screening import MAX_ANSWER, mentions, tidy_answer, wrong_answers
 
 MAX_REPAIRS = 3
@@ -23,6 +23,7 @@ class Derivation:
     answer: str
     evidence: str
     rejected: str | None = None
+    program: str = ""
 
     def __str__(self) -> str:
         outcome = self.rejected.capitalize() if self.rejected else f"Answer: {self.answer}"
@@ -36,79 +37,89 @@ class Deriver:
     helper: Helper
     run: RunPython
     look_ups: Sequence[LookUp]
+    labels: Sequence[str] = ()
 
-    def __call__(self, questions: Sequence[str], turn: int) -> dict[str, Derivation]:
-        """A derivation for each question. Those of different turns share no reply."""
-        asks = [prompts.plan(question, self.look_ups, turn) for question in questions]
+    def __call__(
+        self, cases: Sequence[Case], turn: int, earlier: Sequence[str]
+    ) -> list[Derivation]:
+        """A derivation for each case. Those of different turns share no reply.
+
+        `earlier` has, for each case, a program whose method may not be used again, or nothing.
+        """
+        asks = [prompts.plan(case, self.look_ups, self.labels, turn) for case in cases]
         tools = {tool.name.casefold(): tool for tool in self.look_ups}
-        done: dict[str, Derivation] = {}
-        programs: dict[str, str] = {}
-        sources: dict[str, list[Passage]] = {}
-        for question, plan in zip(
-            questions, self.helper.ask(asks, prompts.Plan, sample=turn), strict=True
-        ):
+        done: dict[int, Derivation] = {}
+        programs: dict[int, str] = {}
+        sources: dict[int, list[Passage]] = {}
+        for at, plan in enumerate(self.helper.ask(asks, prompts.Plan, sample=turn)):
+            question = cases[at].question
             if isinstance(plan, Unreadable):
-                done[question] = _failed(rejections.UNREADABLE, plan.reason)
+                done[at] = _failed(rejections.UNREADABLE, plan.reason)
             elif (name := plan.tool.strip().casefold()) == "python":
-                programs[question] = plan.input
+                programs[at] = plan.input
             elif name in tools:
                 passages, error = consult(tools[name], plan.input or question)
                 if passages:
-                    sources[question] = passages
+                    sources[at] = passages
                 else:
-                    done[question] = _failed(rejections.NO_SOURCE, error or f"{name}: {plan.input}")
+                    done[at] = _failed(rejections.NO_SOURCE, error or f"{name}: {plan.input}")
             elif name == "reasoning" and plan.input.strip():
-                done[question] = _found(question, plan.answer, f"By reasoning: {plan.input}")
+                done[at] = _found(question, plan.answer, f"By reasoning: {plan.input}")
             elif name == "none":
-                done[question] = _failed(rejections.UNCHECKABLE, plan.input)
+                done[at] = _failed(rejections.UNCHECKABLE, plan.input)
             else:
-                done[question] = _failed(
-                    rejections.UNREADABLE, f"No usable plan for {plan.tool!r}."
-                )
-        return done | self._compute(programs, turn) | self._read(sources, turn)
+                done[at] = _failed(rejections.UNREADABLE, f"No usable plan for {plan.tool!r}.")
+        done |= self._compute(cases, programs, turn, earlier) | self._read(cases, sources, turn)
+        return [done[at] for at in range(len(cases))]
 
-    def _compute(self, programs: dict[str, str], turn: int) -> dict[str, Derivation]:
-        done: dict[str, Derivation] = {}
+    def _compute(
+        self, cases: Sequence[Case], programs: dict[int, str], turn: int, earlier: Sequence[str]
+    ) -> dict[int, Derivation]:
+        done: dict[int, Derivation] = {}
         for repairs in range(MAX_REPAIRS + 1):
             problems = {}
-            for question, code in programs.items():
-                done[question], problem = self._execute(question, unfenced(code))
+            for at, code in programs.items():
+                done[at], problem = self._execute(cases[at], unfenced(code), earlier[at])
                 if problem:
-                    problems[question] = prompts.repair(question, code, problem, repairs + 1)
+                    problems[at] = prompts.repair(cases[at], code, problem, repairs + 1)
             if not problems or repairs == MAX_REPAIRS:
                 break
             replies = self.helper.ask(list(problems.values()), prompts.Repair, sample=turn)
             programs = {
-                question: reply.code
-                for question, reply in zip(problems, replies, strict=True)
+                at: reply.code
+                for at, reply in zip(problems, replies, strict=True)
                 # The same program would only fail again, perhaps after using up its time.
-                if not isinstance(reply, Unreadable) and reply.code != programs[question]
+                if not isinstance(reply, Unreadable) and reply.code != programs[at]
             }
         return done
 
-    def _execute(self, question: str, code: str) -> tuple[Derivation, str | None]:
+    def _execute(self, case: Case, code: str, earlier: str) -> tuple[Derivation, str | None]:
         """What a program derives, and the problem to mend if it has one."""
         execution = self.run(code)
         output = output_of(execution)
+        given = "\n".join([*(turn.text for turn in case.chat), *case.passages])
         if execution.error or not output:
             reason, problem = rejections.BROKEN_CODE, execution.error or "It printed nothing."
-        elif not computes(code, output, question, self.run):
-            reason, problem = (
-                rejections.STATED_ANSWER,
-                "Its output does not depend on the question's values.",
-            )
+        elif not computes(code, output, given, self.run):
+            reason = rejections.STATED_ANSWER
+            problem = "Its output does not depend on the question's values."
+        elif earlier and same_method(code, earlier):
+            reason = rejections.SAME_METHOD
+            problem = "This method has been used already. Reach the answer by other operations."
         else:
-            return _found(
-                question, _without_float_noise(output), f"By Python:\n{code.strip()}"
-            ), None
+            evidence = f"By Python:\n{code.strip()}"
+            found = _found(case.question, _without_float_noise(output), evidence)
+            return replace(found, program=code), None
         return _failed(reason, f"{problem}\n{code.strip()}"), problem
 
-    def _read(self, sources: dict[str, list[Passage]], turn: int) -> dict[str, Derivation]:
-        asks = [prompts.read(question, passages) for question, passages in sources.items()]
+    def _read(
+        self, cases: Sequence[Case], sources: dict[int, list[Passage]], turn: int
+    ) -> dict[int, Derivation]:
+        asks = [prompts.read(cases[at], passages) for at, passages in sources.items()]
         readings = self.helper.ask(asks, prompts.Reading, sample=turn) if asks else []
         return {
-            question: _grounded(question, reading, passages)
-            for (question, passages), reading in zip(sources.items(), readings, strict=True)
+            at: _grounded(cases[at].question, reading, passages)
+            for (at, passages), reading in zip(sources.items(), readings, strict=True)
         }
 
 

@@ -3,16 +3,15 @@
 from collections.abc import Callable, Collection, Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
-from random import Random
 
-from probewidgets.core.messages import Message
-from probewidgets.core.records import Case, ProbeRequest, Proposal, Unreadable, probe_id
-from probewidgets.methods.probes import prompts, rejections
+from probewidgets.core.records import ProbeRequest, Proposal, probe_id
+from probewidgets.methods.probes import rejections
 from probewidgets.methods.probes.changes import Change, change
 from probewidgets.methods.probes.changes.data import StudyData
 from probewidgets.methods.probes.deriving import Derivation, Deriver
-from probewidgets.methods.probes.lookups import Passage, consult
-from probewidgets.methods.probes.screening import Seen, screen, tidy_answer
+from probewidgets.methods.probes.drafting import Drafter, rubric_for
+from probewidgets.methods.probes.screening import Seen, screen
+from probewidgets.methods.probes.triggers import WITHOUT
 from probewidgets.methods.probes.verifying import Claim, verify
 
 _OWN = "your own question"
@@ -35,7 +34,7 @@ class Changer:
         taken = _AnyOf(self.data.fingerprints, seen, made)
         proposals = []
         for request in requests:
-            judged = _is_judged(request, self.rubric)
+            judged = bool(rubric_for(request, self.rubric))
             if not request.anchors:
                 proposal = Proposal(None, rejected=rejections.NO_CHANGE)
             elif request.origin == "user":
@@ -58,75 +57,36 @@ class Writer:
     helper_is_model: bool
     writes_new = True
 
-    @property
-    def rubric(self) -> str | None:
-        return self.changer.rubric
-
     def __call__(self, requests: Sequence[ProbeRequest], seen: Collection[str]) -> list[Proposal]:
-        anchors = (
-            case.question
-            for request in requests
-            if request.origin != "user"
-            for case in request.anchors
-        )
-        known = Seen(chain(self.changer.data.fingerprints, seen, anchors))
-        drafts = self._drafts(requests)
+        data, rubric = self.changer.data, self.changer.rubric
+        ordered = {at: r for at, r in enumerate(requests) if r.origin != "user"}
+        # No derivation can verify expected tool calls, so such cases are changed and not rewritten.
+        changed = {at: r for at, r in ordered.items() if _expects_calls(r)}
+        changes = dict(zip(changed, self.changer(list(changed.values()), seen), strict=True))
+        drafter = Drafter(self.derive.helper, self.derive.look_ups, rubric, data.labels)
+        drafts = drafter({at: r for at, r in ordered.items() if at not in changed})
+        anchors = (case.fingerprint for request in ordered.values() for case in request.anchors)
+        known = Seen(chain(data.fingerprints, seen, anchors))
         proposals: list[Proposal] = []
         claims: dict[int, Claim] = {}
         for index, request in enumerate(requests):
-            judged = _is_judged(request, self.rubric)
             if request.origin == "user":
-                earlier = (proposal.case.question for proposal in proposals if proposal.case)
+                earlier = (proposal.case.fingerprint for proposal in proposals if proposal.case)
+                judged = bool(rubric_for(request, rubric))
                 proposal = _own_question(request, {*seen, *earlier}, judged=judged)
-                known.admit(request.anchors[0].question)
+                known.admit(request.anchors[0].fingerprint)
             else:
-                proposal = _screened(request, drafts[index], known)
+                proposal = changes.get(index) or _screened(request, drafts[index], known, proposals)
             case = proposal.case
             if case and not proposal.rejected and case.verification == "unverified":
                 first = [Derivation(answer, case.evidence or "") for answer in case.reference]
-                claims[index] = Claim(case.question, first)
+                claims[index] = Claim(replace(case, reference=()), first)
             proposals.append(proposal)
         verify(claims.values(), self.derive, self.same_answer)
         return [
             self._concluded(proposal, claims[index]) if index in claims else proposal
             for index, proposal in enumerate(proposals)
         ]
-
-    def _drafts(
-        self, requests: Sequence[ProbeRequest]
-    ) -> dict[int, prompts.OpenDraft | Unreadable]:
-        drafts: dict[int, prompts.OpenDraft | Unreadable] = {}
-        for judged, shape in ((False, prompts.Draft), (True, prompts.OpenDraft)):
-            asks = {
-                index: prompts.draft(
-                    request,
-                    self._background(request),
-                    judged=judged,
-                    rubric=_rubric(request, self.rubric),
-                )
-                for index, request in enumerate(requests)
-                if request.origin != "user" and _is_judged(request, self.rubric) == judged
-            }
-            if asks:
-                drafts.update(
-                    zip(asks, self.derive.helper.ask(list(asks.values()), shape), strict=True)
-                )
-        return drafts
-
-    def _background(self, request: ProbeRequest) -> list[Passage]:
-        """Passages to write from, as a helper cannot know what the user's documents say."""
-        tools = [tool for tool in self.derive.look_ups if tool.inspires]
-        if not tools or not (request.topic or request.anchors):
-            return []
-        rng = Random(request.seed)
-        passages, _ = consult(
-            rng.choice(tools), request.topic or rng.choice(request.anchors).question
-        )
-        return (
-            passages[:2]
-            if request.origin == "micro"
-            else rng.sample(passages, min(2, len(passages)))
-        )
 
     def _concluded(self, proposal: Proposal, claim: Claim) -> Proposal:
         assert proposal.case
@@ -152,18 +112,14 @@ class _AnyOf:
         return any(question in part for part in self._parts)
 
 
-def _rubric(request: ProbeRequest, rubric: str | None) -> str | None:
-    return (request.anchors[0].extra.get("rubric") if request.anchors else None) or rubric
-
-
-def _is_judged(request: ProbeRequest, rubric: str | None) -> bool:
-    return bool(_rubric(request, rubric)) and not any(case.reference for case in request.anchors)
+def _expects_calls(request: ProbeRequest) -> bool:
+    return bool(request.anchors) and request.anchors[0].reference_calls is not None
 
 
 def _own_question(request: ProbeRequest, taken: Container[str], *, judged: bool) -> Proposal:
     given = request.anchors[0]
-    case = replace(given, id=probe_id(given.question), origin="user")
-    if case.reference:
+    case = replace(given, id=probe_id(given.fingerprint), origin="user")
+    if case.reference or case.reference_calls is not None:
         case = replace(
             case, verification="verified", evidence="The reference came with the question."
         )
@@ -173,38 +129,17 @@ def _own_question(request: ProbeRequest, taken: Container[str], *, judged: bool)
         case = replace(
             case, verification="unverified", evidence="Give a reference to have it scored."
         )
-    return Proposal(case, _OWN, rejections.COPY if case.question in taken else None)
+    return Proposal(case, _OWN, rejections.COPY if case.fingerprint in taken else None)
 
 
 def _screened(
-    request: ProbeRequest, draft: prompts.OpenDraft | Unreadable, known: Seen
+    request: ProbeRequest, draft: Proposal, known: Seen, earlier: Sequence[Proposal]
 ) -> Proposal:
-    """The draft as a probe that is not verified yet, or rejected at no further cost."""
-    if isinstance(draft, Unreadable):
-        return Proposal(None, rejected=rejections.UNREADABLE)
-    question = draft.question.strip()
-    parent = request.anchors[0] if request.origin == "micro" else None
-    case = Case(
-        id=probe_id(question),
-        question=question,
-        origin=request.origin,
-        parent=parent.id if parent else None,
-        capability=parent.capability if parent else None,
-    )
-    if isinstance(draft, prompts.Draft):
-        answer = tidy_answer(question, draft.answer)
-        evidence = f"By the question's writer: {draft.working[:2000]}"
-        case = replace(case, reference=(answer,), verification="unverified", evidence=evidence)
-    else:
-        answer, model = None, request.anchors[0] if request.anchors else case
-        system = [turn for turn in model.earlier if turn.role == "system"]
-        case = replace(
-            case,
-            verification="judged",
-            evidence="Graded by the rubric.",
-            # A rubric often asks whether the system prompt was obeyed.
-            messages=(*system, Message("user", question)) if system else (),
-            extra={name: model.extra[name] for name in ("rubric",) if name in model.extra},
-        )
-    made = prompts.variation_for(request, judged=answer is None) if parent else "new question"
-    return Proposal(case, made, known.admit(question) or screen(question, answer, request))
+    """The draft, rejected if that can be done at no further cost."""
+    if (case := draft.case) is None:
+        return draft
+    # The two of a pair may differ in no more than the spelling of a number.
+    has_twin = draft.change.startswith(WITHOUT) and not earlier[-1].rejected
+    repeated = known.admit(case.fingerprint, may_be_near=has_twin)
+    answer = case.reference[0] if case.reference else None
+    return replace(draft, rejected=repeated or screen(case.question, answer, request))

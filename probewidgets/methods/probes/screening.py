@@ -29,11 +29,13 @@ class Seen:
         self._questions = set(questions)
         self._gists = set(map(_gist, self._questions))
 
-    def admit(self, question: str) -> str | None:
+    def admit(self, question: str, *, may_be_near: bool = False) -> str | None:
         """Add a question. If it is no news, return the reason to reject it."""
         gist = _gist(question)
-        if gist in self._gists:
-            return rejections.COPY if question in self._questions else rejections.NEAR_COPY
+        if question in self._questions:
+            return rejections.COPY
+        if gist in self._gists and not may_be_near:
+            return rejections.NEAR_COPY
         self._questions.add(question)
         self._gists.add(gist)
         return None

@@ -46,9 +46,9 @@ def supply(
             break  # What is paid for is returned; the next call meets the cap again.
         for proposal in proposals:
             idle += 1
-            if proposal.case and not proposal.rejected:
+            if proposal.case and not proposal.rejected and proposal.case.question not in avoid:
                 cases.append(proposal.case)
-                seen.add(proposal.case.question)
+                seen.add(proposal.case.fingerprint)
                 idle = 0
             elif proposal.case and proposal.case.question in unmet:
                 # An earlier call with this seed made it. New ones lie beyond its stored replies.

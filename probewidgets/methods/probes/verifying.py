@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
-from probewidgets.core.records import Verification
+from probewidgets.core.records import Case, Verification
 from probewidgets.methods.probes import rejections
 from probewidgets.methods.probes.deriving import Derivation, Deriver
 from probewidgets.methods.probes.screening import wrong_answers
@@ -23,7 +23,8 @@ _ERRATIC = 0.25
 class Claim:
     """The derivations of one question's answer so far. The first gives the reference."""
 
-    question: str
+    case: Case
+    """Without its reference."""
     derivations: list[Derivation] = field(default_factory=list)
     rejected: str | None = None
 
@@ -33,7 +34,7 @@ class Claim:
 
     def is_open(self, spare: int = 0) -> bool:
         """Whether it needs another derivation, if `spare` more than usual are wanted."""
-        needed = derivations_needed(wrong_answers(self.question, self.answer)) + spare
+        needed = derivations_needed(wrong_answers(self.case.question, self.answer)) + spare
         return self.rejected is None and len(self.derivations) < needed
 
     @property
@@ -64,9 +65,10 @@ def verify(claims: Collection[Claim], derive: Deriver, same: Callable[[str, str]
         pending = [claim for claim in claims if claim.is_open(spare)]
         if not pending:
             return
-        derived = derive([claim.question for claim in pending], turn)
-        for claim in pending:
-            derivation = derived[claim.question]
+        # Two methods are enough: a closed question's further derivations may reuse them.
+        earlier = [claim.derivations[-1].program if turn == 1 else "" for claim in pending]
+        derived = derive([claim.case for claim in pending], turn, earlier)
+        for claim, derivation in zip(pending, derived, strict=True):
             claim.derivations.append(derivation)
             if derivation.rejected:
                 claim.rejected = derivation.rejected

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,6 +19,10 @@ MEMORY = 256
 """New ground is measured against this many of a branch's latest tests."""
 RECALLED = 512
 """The writer is told the outcomes of this many of the search's latest tests."""
+_SHOWN = 12
+"""The helper also hears of this many failures, and passes, from before the search."""
+PAIRS = 4
+"""At most so many pairs test one suspected trigger in a wave."""
 USED_UP = "no change applies"
 """The reason with which the writer rejects a case that it can never change."""
 
@@ -75,6 +79,8 @@ class CaseSpace:
         failures = [attempt for attempt in scored if attempt.failed(pass_mark)]
         passes = [attempt for attempt in scored if not attempt.failed(pass_mark)]
         turns = itertools.zip_longest(failures, [] if writes_new else passes)
+        shown = (*failures[:_SHOWN], *passes[:_SHOWN]) if writes_new else ()
+        self._answered = [ProbeOutcome(a.case, "", a.failed(pass_mark)) for a in shown]
         self._seeds = Seeds(attempt for turn in turns for attempt in turn if attempt)
 
     def has_seeds(self, tree: Tree) -> bool:
@@ -88,9 +94,14 @@ class CaseSpace:
         seeds = (seed for seed in self._seeds.left(tree) if seed.case.id not in taken)
         unlike = self._unlike(tree, explored, taken, rng)
         anchors: tuple[Case, ...] = ()
-        outcomes = outcomes_of(tree.order[-RECALLED:])
-        for choice in choices:
+        outcomes = (*self._answered, *outcomes_of(tree.order[-RECALLED:]))
+        # With a helper, the first failure of a wave takes the turns of later ones, for its pairs.
+        micro = [at for at, c in enumerate(choices) if c.regime == "micro" and not c.dig]
+        paired = micro[: 2 * min(PAIRS, len(micro) // 2)] if self._writes_new else []
+        for at, choice in enumerate(choices):
             lot = int(rng.integers(2**31))
+            if at in paired[1:]:
+                continue
             if choice.regime == "micro" and choice.node.case is None:
                 if (seed := next(seeds, None)) is None:
                     continue
@@ -101,7 +112,10 @@ class CaseSpace:
                 yield choice.move(spent=True)
                 continue
             if choice.node.case is not None:
-                yield Order(choice, self._micro_request(choice.node, lot, outcomes))
+                request = replace(
+                    self._micro_request(choice.node, lot, outcomes), paired=at in paired
+                )
+                yield from [Order(choice, request)] * (len(paired) if request.paired else 1)
                 continue
             # With a helper, a third of macro still asks the data, whose references are given.
             case = next(unlike, None) if not self._writes_new or lot % 3 == 0 else None
@@ -139,8 +153,13 @@ class CaseSpace:
             lot,
             attempt.response if attempt else None,
             outcomes=outcomes,
+            suspicion=self._suspicion(attempt) if attempt else None,
             lineage=tuple(above.label for above in node.lineage() if above.case),
         )
+
+    def _suspicion(self, attempt: Attempt) -> str:
+        """The name of the search's start, such as a mode's cause, and the grader's reason."""
+        return f"One of the cases called “{self.name}”. {attempt.verdict.feedback or ''}".strip()
 
     def _take_up(
         self, tree: Tree, case: Case, choice: Choice, lot: int, outcomes: tuple[ProbeOutcome, ...]

@@ -12,7 +12,7 @@ from probewidgets.methods.attribution.notes import RIGHT, Note
 from probewidgets.methods.attribution.rules import Diagnosis
 from probewidgets.methods.modes.evidence import Cause, Clue, Evidence, Failure, Key, key_of
 from probewidgets.methods.modes.suspects import faults_of_the_test
-from probewidgets.study.verbs import attributing, experiment_runs
+from probewidgets.study.verbs import attributing, experiment_runs, probe_causes
 from probewidgets.study.workspace import Workspace
 
 CauseSource = Callable[[Workspace, Mapping[Key, Failure]], Sequence[Cause]]
@@ -21,6 +21,7 @@ CauseSource = Callable[[Workspace, Mapping[Key, Failure]], Sequence[Cause]]
 CAUSE_SOURCES: tuple[CauseSource, ...] = (
     experiment_runs.causes,
     lambda _, failures: faults_of_the_test(failures),
+    probe_causes.causes,
 )
 """Their causes become cards ahead of any clustering. A failure goes to the first that names it."""
 

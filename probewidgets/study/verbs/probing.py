@@ -104,7 +104,7 @@ def proposer(
     changer = Changer(_study_data(workspace), workspace.rubric, changes or CHANGES)
     if workspace.helper is None or not by_helper:
         return _KeepingProofs(changer, workspace)
-    derive = Deriver(workspace.helper, run_python, tools)
+    derive = Deriver(workspace.helper, run_python, tools, changer.data.labels)
     writer = Writer(changer, derive, grading.same_answer, workspace.helper_is_model)
     return _KeepingProofs(writer, workspace)
 

@@ -25,7 +25,9 @@ class Scripted:
         return a * b
 
     def __call__(self, prompt):
-        shape = re.search(r'"title": "(Draft|OpenDraft|Plan|Repair|Reading)"', prompt)[1]
+        shape = re.search(r'(?s).*"title": "(Pairs|Draft|OpenDraft|Plan|Repair|Reading)"', prompt)[
+            1
+        ]
         material, _ = json.JSONDecoder().raw_decode(prompt, prompt.index("\n\n{") + 2)
         self.prompts.append((shape, material))
         return self.replies.get(shape, getattr(self, shape.lower(), None))(material)
@@ -42,6 +44,13 @@ class Scripted:
         things, goods = self.rng.choice(THINGS), self.rng.choice(GOODS)
         question = f"There are {a} {things} with {b} {goods} each. How many {goods} is that?"
         return {"question": question, "working": f"{a} * {b}", "answer": a * b + self.slip()}
+
+    def pairs(self, material):
+        draft = self.replies.get("Draft", self.draft)
+        pairs = [
+            {"with_trigger": draft(material), "without_trigger": draft(material)} for _ in range(4)
+        ]
+        return {"trigger": "it is a product", "pairs": pairs}
 
     def plan(self, material):
         answer = self.solve(material["question"]) + self.slip()

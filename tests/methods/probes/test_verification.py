@@ -78,12 +78,21 @@ def test_a_useless_helper_ends_the_search_with_a_reason(
 
 
 def test_derivations_see_the_question_alone_and_become_the_evidence(study_with, scripted):
-    helper = scripted(**python("print({a} * {b} / 1)"))
+    repair = python("print(sum([{a}] * {b}))")["Repair"]
+    helper = scripted(**python("print({a} * {b} / 1)") | {"Repair": repair})
     (proposal,) = propose(study_with(helper))
     case = proposal.case
     assert (proposal.rejected, case.verification, case.parent) == (None, "verified", "a")
     assert helper.asked("Plan") == [{"question": case.question}] * 2
     assert case.evidence.count(f"Answer: {scripted.solve(case.question)}. By Python:\nprint(") == 2
+    assert "used already" in helper.asked("Repair")[0]["problem"] and "sum(" in case.evidence
+
+
+def test_one_program_twice_is_one_derivation(study_with, scripted):
+    helper = scripted(
+        **python("print({a} * {b})") | {"Repair": python("x = {b}\nprint(x * {a})")["Repair"]}
+    )
+    assert propose(study_with(helper))[0].rejected == rejections.SAME_METHOD
 
 
 def test_code_is_repaired_up_to_three_times(study_with, scripted):
@@ -91,9 +100,8 @@ def test_code_is_repaired_up_to_three_times(study_with, scripted):
     assert propose(study_with(helper))[0].rejected == rejections.BROKEN_CODE
     assert [m["problem"].split(":")[0] for m in helper.asked("Repair")] == ["SyntaxError"] * 3
 
-    mended = python("print({a} *") | {
-        "Repair": python("```python\nprint({a} * {b})\n```")["Repair"]
-    }
+    repairs = iter(["```python\nprint({a} * {b})\n```", "print(sum([{a}] * {b}))"])
+    mended = python("print({a} *") | {"Repair": lambda m: python(next(repairs))["Repair"](m)}
     assert propose(study_with(scripted(**mended)))[0].case.verification == "verified"
 
 
@@ -117,6 +125,34 @@ def test_code_is_repaired_up_to_three_times(study_with, scripted):
 def test_code_must_compute_its_answer(code, honest):
     question = "Take 17, nine and a banana."
     assert computes(code, output_of(run_python(code)), question, run_python) == honest
+
+
+@pytest.mark.parametrize(
+    ("question", "code"),
+    [
+        ("Is 91 prime?", "n = 91\nprint('yes' if all(n % d for d in range(2, n)) else 'no')"),
+        ("Is 97 prime?", "n = 97\nprint(all(n % d for d in range(2, n)))"),
+        ("Is 150 a perfect square?", "import math\nn = 150\nprint(math.isqrt(n) ** 2 == n)"),
+        ("Is 1234 divisible by 7?", "print(1234 % 7 == 0)"),
+        ("Is 2022 a leap year?", "y = 2022\nprint(y % 4 == 0 and (y % 100 != 0 or y % 400 == 0))"),
+        (
+            "How many days had February 1900?",
+            "from datetime import date\ny = 1900\nprint((date(y, 3, 1) - date(y, 2, 1)).days)",
+        ),
+        (
+            "Which weekday, counted from Monday, was 4 July 1976?",
+            "from datetime import date\nprint(date.fromisoformat('1976-07-04').isoweekday())",
+        ),
+        ("Is 'garden' a palindrome?", "w = 'garden'\nprint(w == w[::-1])"),
+        ("What is the sum of the numbers up to 100?", "print(sum(range(101)))"),
+        ("How many seconds are in one week?", "print(7 * 24 * 60 * 60)"),
+    ],
+)
+def test_correct_programs_are_accepted_and_their_bare_answers_are_not(question, code):
+    output = output_of(run_python(code))
+    assert output and computes(code, output, question, run_python)
+    literal = output if output.isdecimal() else repr(output)
+    assert not computes(f"print({literal})", output, question, run_python)
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def test_a_helper_that_slips_gives_no_false_failure_and_the_counts_add_up(study_
 def test_macro_shows_representatives_and_micro_shows_the_wrong_response(study_with):
     helper = Scripted()
     study_with(helper).search(budget=40)
-    drafts = helper.asked("Draft")
+    drafts = helper.asked("Draft") + helper.asked("Pairs")
     micro = [draft for draft in drafts if len(draft["examples"]) == 1]
     assert any(len(draft["examples"]) >= 4 for draft in drafts)
     assert micro
