@@ -160,10 +160,10 @@ def _rounds(
     steps: list[Json], modes: Sequence[Mode], state: State, sources: Sources
 ) -> Iterator[list[Json]]:
     """The steps that follow `steps`, in rounds, each for the mode with the fewest so far."""
-    asked = {attempt.case.question for attempt in state.evidence.attempts}
+    asked = {attempt.case.fingerprint for attempt in state.evidence.attempts}
     open_modes = list(modes)
     while open_modes:
-        asked |= {step["case"]["question"] for step in steps}
+        asked |= {Case.from_json(step["case"]).fingerprint for step in steps}
         owners = _owners(steps, state)
         mode = min(open_modes, key=lambda mode: owners.count(mode.id))
         own = [step for step, owner in zip(steps, owners, strict=True) if owner == mode.id]
@@ -224,5 +224,5 @@ def _from_anchors(
         sides.append(
             write(anchors, PER_SIDE, seed=rng.randrange(2**31), avoid=asked) if pairs else []
         )
-        asked.update(case.question for case in sides[-1])
+        asked.update(case.fingerprint for case in sides[-1])
     return sides[0], sides[1]

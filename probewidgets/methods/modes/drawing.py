@@ -19,15 +19,15 @@ _BATCH, _BATCHES = 500, 200
 def draw(
     tasks: Sequence[Task], rule: Rule, count: int, asked: set[str], rng: Random, *, inside: bool
 ) -> list[Case]:
-    """Up to `count` cases whose questions are not in `asked`, to which they are added."""
+    """Up to `count` cases whose fingerprints are not in `asked`, to which they are added."""
     streams = [(task, _points(task, rule, rng, inside=inside)) for task in tasks]
     found: list[Case] = []
     for _ in range(_POSED * count if tasks else 0):
         task, points = rng.choice(streams)
         for point in islice(points, 1):
             case = task.case(point, wording=rng.randrange(task.wordings), origin="generated")
-            if case and case.question not in asked and rule.covers([case])[0] == inside:
-                asked.add(case.question)
+            if case and case.fingerprint not in asked and rule.covers([case])[0] == inside:
+                asked.add(case.fingerprint)
                 found.append(case)
         if len(found) == count:
             break

@@ -38,6 +38,7 @@ class SearchJob:
         self._run, self._tree = run, tree
         tree._job = self
         self._logged = Counter(steering["call"] for steering in run.tree.steering)
+        self._added = 0
         self._lock = threading.RLock()
         self._ended: Future[None] = Future()
         self._ended.set_result(None)
@@ -65,22 +66,31 @@ class SearchJob:
         return "running"
 
     def pause(self) -> None:
-        """Choose no new probes. Those already chosen are still answered."""
-        self._run.paused, self._held = self._working, True
-        self._tree._changed()
+        """Choose no new probes until `resume`, in a rerun too. Those chosen are still answered."""
+        record = self._run.record
+
+        def store_pause() -> None:
+            if len(record.tree.probes) < record.budget and not record.paused:
+                self._log("pause", "", asked=record.asked)
+
+        with self._lock:
+            self._run.paused, self._held = self._working, True
+            if self._working:
+                self._command(store_pause)
 
     def resume(self) -> None:
         """Carry on after a pause, an interrupt, an error or a stop."""
         record = self._run.record
 
-        def undo_stop() -> None:
-            last = record.tree.budgets.get(record.asked or 0)
-            if last and last["action"] == "stop":
-                self._log("resume", "", budget=last["before"])
+        def carry_on() -> None:
+            if record.paused:
+                self._log("resume", "")
+            # Ending a pause undoes no stop, or a rerun of pause, resume and stop would spend more.
+            elif record.before_stop and not held:
+                self._log("resume", "", budget=record.before_stop)
 
-        # The end of a pause undoes no stop, or a rerun of pause, resume and stop would spend more.
         held, self._held, self._run.paused = self._held, False, False
-        self._command((lambda: None) if held else undo_stop)
+        self._command(carry_on)
 
     def stop(self) -> None:
         """End with the probes chosen so far. A rerun with the same budget ends there too."""
@@ -88,7 +98,8 @@ class SearchJob:
 
         def cut_budget() -> None:
             if len(record.tree.probes) < record.budget:
-                self._log("stop", "", budget=len(record.tree.probes), before=record.budget)
+                before = record.before_stop or record.budget
+                self._log("stop", "", budget=len(record.tree.probes), before=before)
 
         with self._lock:
             self._held = False
@@ -101,11 +112,17 @@ class SearchJob:
         record = self._run.record
         more = require_count("answers", answers)
         require_budget("budget", record.budget + more)
-        self._steer(
-            ["add", record.asked, more],
-            again,
-            lambda call: self._log("add", call, budget=record.budget + more),
-        )
+        self._added += more
+        planned = (record.asked or 0) + self._added
+        # The same line of a cell whose budget has since been raised adds to that budget, once.
+        smaller = [asked for asked in record.tree.budgets if asked < (record.asked or 0)]
+        repeated = not again and any(self._logged[digest(["add", a, more])] for a in smaller)
+
+        def add(call: str) -> None:
+            budget = max(record.budget, planned) if repeated else record.budget + more
+            self._log("add", call, budget=budget)
+
+        self._steer(["add", record.asked, more], again, add)
 
     def dig(self, id: str, *, again: bool = False) -> None:
         """Spend the next 12 answers below a probe or a branch, adding budget if too little is left.
@@ -180,7 +197,7 @@ class SearchJob:
     def _start(self, *, blocking: bool = False, shown: bool = True) -> None:
         """Begin work. The display opens here, so that it lands in the calling cell."""
         self._ended, self._blocking, self._interrupted = Future(), blocking, False
-        self._working = True
+        self._working, self._run.halt = True, threading.Event()
         stack = ExitStack()
         watch = results.watch("Search", self._run.record.budget, self._tree)
         report = stack.enter_context(watch) if shown else lambda done: self._tree._changed()
@@ -216,7 +233,8 @@ class SearchJob:
 
     def _interrupt(self) -> None:
         if not self._ended.done():
-            self._interrupted = self._run.halted = True
+            self._interrupted = True
+            self._run.halt.set()
             self._run.wake.set()
             wait([self._ended], 5)
 
@@ -241,8 +259,13 @@ class SearchJob:
             self._command(lambda: action(key))
 
     def _log(self, action: str, call: str, **fields: Json) -> None:
-        asked = {"asked": self._run.record.asked} if "budget" in fields else {}
-        self._run.record.insist(steering={"action": action, "call": call, **asked, **fields})
+        record = self._run.record
+        if "budget" in fields:
+            fields["asked"] = record.asked
+            # A stopped search that makes room for a few answers can still be resumed.
+            if (record.before_stop or 0) > fields["budget"]:
+                fields["before"] = record.before_stop
+        record.insist(steering={"action": action, "call": call, **fields})
 
     def _room(self, answers: int) -> dict[str, int]:
         needed = len(self._run.tree.probes) + answers

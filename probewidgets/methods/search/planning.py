@@ -23,9 +23,12 @@ class Planner:
     """The questions that the study already has."""
     seed: str
 
-    def plan(self, tree: Tree, count: int) -> list[Json]:
-        """The moves of the next wave. None at all when nothing in the tree can be expanded."""
-        choices = Selector(tree, self.search_spaces, self.strategy).select_many(count)
+    def select(self, tree: Tree, count: int) -> list[Choice]:
+        """Up to `count` nodes to expand. None at all when nothing in the tree can be."""
+        return Selector(tree, self.search_spaces, self.strategy).select_many(count)
+
+    def expand(self, tree: Tree, choices: Sequence[Choice]) -> list[Json]:
+        """The moves that add a probe below each chosen node, or say why none could be made."""
         by_branch: dict[str, list[Choice]] = {}
         for choice in choices:
             by_branch.setdefault(choice.node.branch.id, []).append(choice)

@@ -41,7 +41,31 @@ class Record:
         """What was asked for, unless steering changed it."""
         if self.asked is None:
             return len(self.tree.probes)
-        return int(self.tree.budgets.get(self.asked, {"budget": self.asked})["budget"])
+        return int(self._steered().get("budget", self.asked))
+
+    @property
+    def before_stop(self) -> int | None:
+        """The budget that resuming would bring back. None unless a person stopped the search."""
+        before: int | None = self._steered().get("before")
+        return before
+
+    @property
+    def paused(self) -> bool:
+        """Whether a stored pause holds. A budget beyond the paused one carries on."""
+        pause = self.tree.pause
+        if pause is None or self.asked is None or len(self.tree.probes) >= self.budget:
+            return False
+        return bool(self.asked <= max(pause["asked"], pause["after"]))
+
+    def _steered(self) -> Json:
+        """The steering that sets the budget. What a smaller budget was raised to counts too, so
+        that asking for more never gives less."""
+        standing: Json = {}
+        for asked, steering in self.tree.budgets.items():
+            raised = asked < (self.asked or 0) <= steering["budget"]
+            if asked == self.asked or (raised and steering["budget"] >= standing.get("budget", 0)):
+                standing = steering
+        return standing
 
     @property
     def answered(self) -> int:

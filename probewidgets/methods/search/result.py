@@ -99,9 +99,14 @@ class SearchTree(Result):
             )
         if job.state != "done":
             return None
-        if record.tree.budgets.get(record.asked, {}).get("action") == "stop":
+        if record.paused:
             return (
-                f"You stopped this search after {record.budget:,} answers. "
+                f"You paused this search, at {len(record.tree.probes):,} answers. Resume it, as "
+                f"with `study.start_search(..., budget={record.asked}).resume()`."
+            )
+        if record.before_stop:
+            return (
+                f"You stopped this search, at {record.budget:,} answers of {record.before_stop:,}. "
                 f"A budget above {max(record.asked, record.budget):,} carries on."
             )
         return job._reason()

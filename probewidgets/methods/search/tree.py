@@ -106,7 +106,9 @@ class Tree:
         self.rejected: list[Json] = []
         self.digs: Counter[str] = Counter()
         self.budgets: dict[int, Json] = {}
-        """For a budget that was asked for, the last steering that changed it."""
+        """For a budget that was asked for, the last steering that changed it. Oldest first."""
+        self.pause: Json = None
+        """The last pause, unless the search has been resumed or stopped since."""
         self.steering: list[Json] = []
         self.spending: Counter[str] = Counter()
         self.writer = ""
@@ -132,7 +134,7 @@ class Tree:
         elif "writer" in step:
             self._forgive(step["writer"])
         for id, status, score in step.get("answers", ()):
-            self._backpropagate(self.nodes[id], status, score)
+            self._back_up(self.nodes[id], status, score)
         if "steering" in step:
             self._steer(step["steering"])
         self.spending.update(step.get("spending", {}))
@@ -179,7 +181,7 @@ class Tree:
             parent.parent.leads[parent] = None
         if "answer" in move:
             parent.seeds += 1
-            self._backpropagate(node, *move["answer"])
+            self._back_up(node, *move["answer"])
             return
         node.number = len(self.probes)
         node.visit(node.regime)
@@ -189,7 +191,7 @@ class Tree:
         if case.origin != "data":
             self.barren = 0
 
-    def _backpropagate(self, node: Node, status: str, score: float | None) -> None:
+    def _back_up(self, node: Node, status: str, score: float | None) -> None:
         """Add an outcome to every ancestor, in place of any that the node had before."""
         failures, worth = bool(node.failed), node.worth
         outcomes = node.branch.outcomes
@@ -208,7 +210,11 @@ class Tree:
     def _steer(self, steering: Json) -> None:
         self.steering.append(steering | {"after": len(self.probes)})
         if "budget" in steering:
-            self.budgets[steering["asked"]] = steering
+            # A new dict, because other threads read it.
+            others = {asked: s for asked, s in self.budgets.items() if asked != steering["asked"]}
+            self.budgets = others | {steering["asked"]: steering}
+        if steering["action"] in ("pause", "resume", "stop"):
+            self.pause = self.steering[-1] if steering["action"] == "pause" else None
         if steering["action"] == "drop":
             self.nodes[steering["node"]].dropped = True
         if steering["action"] == "dig":

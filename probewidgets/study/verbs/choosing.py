@@ -1,6 +1,7 @@
 """The cases that a user points at: with a mode, a node, any other result, a frame or ids."""
 
 import warnings
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -124,12 +125,18 @@ def _cases(table: pd.DataFrame, known: pd.DataFrame) -> list[Case]:
     if brought is None or brought["question"].isna().any():
         row = strangers.iloc[0].get("id", "without a question")
         raise InputError(f"The study has no case {row!r:.60}. {_ADVICE}")
-    alike = frames.to_cases(known[known["question"].isin(brought["question"])])[::-1]
-    # A bare question names the study's case, whatever else that case gives the model.
-    held = {case.question: case for case in alike} | {case.fingerprint: case for case in alike}
+    alike = frames.to_cases(known[known["question"].isin(brought["question"])])
+    exact = {case.fingerprint: [case] for case in reversed(alike)}
+    # A bare question names each of the study's cases that ends in it, unless one is just as bare.
+    held: defaultdict[str, list[Case]] = defaultdict(list)
+    for [case] in reversed(exact.values()):
+        held[case.question].append(case)
+    held.update(exact)
     # As probes, new ones stay out of the rates of the study's own data.
     cases = (
-        held.get(case.fingerprint) or replace(case, id=probe_id(case.fingerprint), origin="user")
+        named
         for case in frames.to_cases(brought)
+        for named in held.get(case.fingerprint)
+        or [replace(case, id=probe_id(case.fingerprint), origin="user")]
     )
     return list({case.id: case for case in cases}.values())

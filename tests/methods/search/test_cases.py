@@ -166,3 +166,24 @@ def test_another_models_mode_is_not_taken_for_ones_own_of_the_same_id(make_study
     for study, task in ((old, "product"), (new, "addition")):
         found = new.search(study.failure_modes()["m1"], budget=8).to_frame()
         assert set(found["task"]) == {task}
+
+
+@pytest.mark.parametrize("start", ["the data", "the chats", "their last question"])
+def test_chats_that_end_in_the_same_question_count_apart(make_study, start):
+    question = "And how many is that in all?"
+    data = pd.DataFrame(
+        {
+            "messages": [
+                {"role": "user", "content": f"I have {count} boxes of ten."},
+                {"role": "assistant", "content": "Noted."},
+                {"role": "user", "content": question},
+            ],
+            "reference": 10 * count,
+        }
+        for count in (2, 3, 4)
+    )
+    study = make_study(data, model=lambda question, messages: "20")
+    starts = {"the chats": data, "their last question": pd.DataFrame({"question": [question]})}
+    frame = study.search(starts.get(start), budget=24).to_frame()
+    assert (frame["origin"] == "data").sum() == 3
+    assert frame["id"].nunique() == 24
