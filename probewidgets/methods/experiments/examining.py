@@ -39,6 +39,8 @@ class Known:
     """Causes that several cases share, the commonest first."""
     kind: Kind | None = None
     """The commonest kind of part among the other causes."""
+    has_partners: bool = False
+    """Whether some cause has misled only together with another part."""
 
 
 class Examination:
@@ -52,10 +54,12 @@ class Examination:
         self._plain = Tries(case)
         self._tries: dict[Change, Tries] = {}
         self._partner: Parts = ()
+        self._expects_partner = False
 
     def run(self, known: Known) -> Experiment[Finding]:
         """`known` may grow while this runs."""
         yield from self._plain.ask(2)
+        self._expects_partner = known.has_partners
         if not (yield from self._fails_mostly()):
             return self._finding()
         if finding := (yield from self.try_known(known.shared)):
@@ -88,6 +92,8 @@ class Examination:
         ]
         for change in fitting[:_MOST_KNOWN]:
             helped = yield from self._of(change).passes()
+            if helped and self._expects_partner:
+                yield from self._look_for_partner(change.parts)
             if helped and (finding := (yield from self._proved(change, KNOWN_LEVEL, since=0))):
                 return finding
         return None
@@ -104,15 +110,20 @@ class Examination:
                 return change
         if removed := (yield from isolating.any_cure(spare, needed, likely, self._cures)):
             guilty = yield from isolating.smallest_cure(removed, self._cures)
-            others = tuple(part for part in spare if part not in guilty)
-            # If the guilty part does no harm without the others, it misleads only with one of them.
-            if others and (yield from self._cures(others)) and (yield from self._cures(others)):
-                self._partner = yield from isolating.smallest_cure(others, self._cures)
+            yield from self._look_for_partner(guilty)
             return Change.removing(guilty)
         for change in (move for move in moves if move.action != "give"):
             if (yield from self._helps(change)):
                 return change
         return (yield from self._missing_step())
+
+    def _look_for_partner(self, guilty: Parts) -> Experiment[None]:
+        """If the guilty parts do no harm without the others, they mislead only with one of them."""
+        others = tuple(p for p in self.parts if p not in guilty and not is_needed(p, self.case))
+        for _ in range(2 if self._expects_partner else 1):
+            if others and (yield from self._cures(others)) and (yield from self._cures(others)):
+                self._partner = yield from isolating.smallest_cure(others, self._cures)
+                return
 
     def _missing_step(self) -> Experiment[Change | None]:
         """The first step of the worked solution after which the model gets there."""

@@ -67,6 +67,7 @@ class Run:
 
     def _note(self, finding: Finding) -> None:
         self._findings.by_id[finding.id] = finding
+        self._known.has_partners |= bool(finding.partner)
         if (change := finding.change) is None or change.action != "remove":
             return
         if change not in self._findings.reaches and self._is_shared(change, finding.id):
