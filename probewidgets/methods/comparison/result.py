@@ -170,7 +170,7 @@ class Comparison(Result):
         return pd.DataFrame(rows, columns=["node", "name", *_FIGURES])
 
     def slices(self) -> pd.DataFrame:
-        """Conditions on the input under which the change differs beyond chance, worst first."""
+        """Conditions on the input under which broken or fixed cases gather, worst first."""
         rows = [(node.id, node.name, *_figures(changes)) for node, changes in self._now().slices]
         return pd.DataFrame(rows, columns=["slice", "name", *_FIGURES])
 

@@ -1,34 +1,33 @@
-"""Conditions on the input under which a change of model went better or worse than elsewhere."""
+"""Conditions on the input under which a change of model broke or fixed cases."""
 
 import pandas as pd
 
 from probewidgets.core.conditions import Features, Finder, described
-from probewidgets.core.conditions.finding import ALPHA
-from probewidgets.methods.comparison.paired import Node
+from probewidgets.methods.comparison.paired import Difference, Node
 
 _MOST = 6
+_LEVEL = 1e-4
+"""For a slice's own change. It is strict, since the slice was picked for its changed cases."""
 
 
 def moved_slices(cases: pd.DataFrame, change: "pd.Series[float]") -> list[Node]:
-    """Where cases that changed mostly got worse, and then where they mostly got better.
+    """Where broken cases gather, and then where fixed ones do.
 
-    Only the direction of each change is used. One model's own weak slices would not do: chosen for
-    its bad luck too, they would seem to improve under any other model.
+    Cases also flip often where both models are merely shaky, so a slice stays only if its flips go
+    mainly one way.
     """
     cases = cases.drop_duplicates("id")
-    moved = cases["id"].map(change).round(9)
-    differs = moved.notna() & (moved != 0)
-    finder = Finder(Features(cases[differs]))
-    found = [
-        each
-        for went in (moved[differs] < 0, moved[differs] > 0)
-        for each in finder.find(went, most=_MOST, alpha=ALPHA / 2)
-    ]
-    every = Features(cases)
-    nodes = (
-        Node(
-            f"s{n}", described(f.conditions), None, cases["id"][every.mask(*f.conditions)].tolist()
-        )
-        for n, f in enumerate(found, 1)
-    )
-    return list(nodes)
+    moved = cases["id"].map(change).round(9).to_numpy(float)
+    known = ~pd.isna(moved)
+    cases, moved = cases[known], moved[known]
+    if Difference.of(abs(moved)).p > _LEVEL:  # Too few changed for any slice to pass.
+        return []
+    finder, nodes = Finder(Features(cases)), list[Node]()
+    for sign in (-1, 1):
+        for found in finder.find(sign * moved > 0, most=_MOST):
+            inside = finder.features.mask(*found.conditions)
+            own = Difference.of(moved[inside])
+            if sign * own.value > 0 and own.p <= _LEVEL:
+                name, ids = described(found.conditions), cases["id"][inside].tolist()
+                nodes.append(Node(f"s{len(nodes) + 1}", name, None, ids))
+    return nodes

@@ -61,7 +61,7 @@ def account(finding: Finding) -> str:
 
 def _shared_name(change: Change) -> str:
     if change.action == "add":
-        return f"With {_quote(change.text)} in the system prompt"
+        return f"Tried the fix {_quote(change.text)}"
     if len(change.parts) > 1:
         return f"Passes without {' and '.join(_quote(p.text) for p in change.parts[:2])}" + (
             f", and {len(change.parts) - 2} more" if len(change.parts) > 2 else ""

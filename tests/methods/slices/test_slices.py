@@ -125,3 +125,10 @@ def test_a_comparison_names_where_a_change_hurt_and_not_a_weakness_that_both_sha
     assert found.query("outcome == 'worse'").name.tolist() == ["tier is “team”"]
     unchanged = log(table, has(table, "bix"), seed=1).assign(model="new")
     assert pw.compare(pw.Study(before), pw.Study(unchanged)).slices().empty
+
+
+def test_a_change_that_only_helps_has_its_slice():
+    table = cases(200)
+    before = table.assign(model="old", score=1.0 - has(table, "bix"))
+    found = pw.compare(pw.Study(before), pw.Study(table.assign(model="new", score=1.0))).slices()
+    assert found[["name", "outcome"]].values.tolist() == [["the question has “bix”", "better"]]
