@@ -95,6 +95,7 @@ class CaseSpace:
         unlike = self._unlike(tree, explored, taken, rng)
         anchors: tuple[Case, ...] = ()
         outcomes = (*self._answered, *outcomes_of(tree.order[-RECALLED:]))
+        has_passes = any(not o.failed and o.parent_failed is None for o in outcomes)
         # With a helper, the first failure of a wave takes the turns of later ones, for its pairs.
         micro = [at for at, c in enumerate(choices) if c.regime == "micro" and not c.dig]
         paired = micro[: 2 * min(PAIRS, len(micro) // 2)] if self._writes_new else []
@@ -108,7 +109,8 @@ class CaseSpace:
                 taken.add(seed.case.id)
                 move, choice = Seeds.plant(seed, choice, tree)
                 yield move
-            if not choice.dig and (self._is_doubted(choice.node.id) or self._broke(choice.node)):
+            worn_out = self._is_worn_out(choice.node, has_passes=has_passes)
+            if not choice.dig and (worn_out or self._is_doubted(choice.node.id)):
                 yield choice.move(spent=True)
                 continue
             if choice.node.case is not None:
@@ -136,11 +138,20 @@ class CaseSpace:
             return False
         return attempt.verdict.graded_by == "person" and not attempt.failed(self._pass_mark)
 
-    def _broke(self, node: Node) -> bool:
-        """Whether a known-answer change made this probe fail. Changing it further would only
-        report that one failure as many."""
-        from_pass = node.parent is not None and node.parent.failed is False
-        return from_pass and bool(node.failed) and not self._writes_new
+    def _is_worn_out(self, node: Node, *, has_passes: bool) -> bool:
+        """Whether more known-answer changes of a failure would only report it as many.
+
+        That is so if a change caused it. A case that failed by itself gets one turn of changes
+        that keep its answer, as long as there are passes, on which they can find something new.
+        """
+        parent = node.parent
+        if self._writes_new or not node.failed or node.case is None or parent is None:
+            return False
+        if parent.failed is False:
+            return True
+        answer = node.case.reference
+        relatives = (other.case for other in (parent, *node.children) if other.case)
+        return has_passes and any(case.reference == answer for case in relatives)
 
     def _micro_request(
         self, node: Node, lot: int, outcomes: tuple[ProbeOutcome, ...]
