@@ -11,6 +11,7 @@ from probewidgets.grading import replies
 MAX_EXTRACTED = 1_000
 
 _CALLS, _OBJECT = "The calls differ. ", "The JSON differs. "
+_FAILED = "An expected call got an error. "
 _REWORDED = " The rules cannot tell whether they mean the same."
 _PROBLEMS = {
     "absent": "The response holds no JSON object.",
@@ -18,7 +19,7 @@ _PROBLEMS = {
     "too long": f"The response is over the limit of {objects.MAX_JSON:,} characters for JSON.",
     "several": "The response holds several JSON objects, and only some are right.",
 }
-_OWN = re.compile("|".join(map(re.escape, (_CALLS, _OBJECT, *_PROBLEMS.values()))))
+_OWN = re.compile("|".join(map(re.escape, (_CALLS, _OBJECT, _FAILED, *_PROBLEMS.values()))))
 
 
 def by_structure(case: Case, reply: Reply) -> Verdict | None:
@@ -65,6 +66,16 @@ def _by_calls(case: Case, reply: Reply) -> Verdict:
         return Verdict("unsure", None, made, note, "rule")
     if doubted := next((each for each in pairings if each.is_unsure), None):
         return Verdict("unsure", None, made, f"{_CALLS}{doubted}{_REWORDED}", "rule")
+    if failed := next((each.step for each in pairings if each.failed), None):
+        note = f"{_FAILED}Call {failed.number}, to `{failed.call.name}`, never succeeds"
+        if calls.is_passed_over(failed, reply.trace) and calls.claims_success(
+            visible(reply.text).text
+        ):
+            return Verdict("wrong", 0.0, made, f"{note}, and the reply says that it did.", "rule")
+        # The error may be the tool's own fault. Only a reference shows what should follow it.
+        if not (case.reference and reply.text):
+            note += ". The rules cannot tell whether the run dealt with that well."
+            return Verdict("unsure", None, made, note, "rule")
     if not made and not visible(reply.text).text:
         return replies.verdict_for(replies.shortfall(reply) or "unanswered")
     return Verdict("correct", 1.0, made, None, "rule")

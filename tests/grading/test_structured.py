@@ -41,6 +41,21 @@ def verdict(reference, response, question="Extract the fields as JSON."):
         ("12 apples", "12 pears", "wrong"),
         ("-5 m", "5 m", "wrong"),
         ("a.b@x.org", "a-b@x.org", "wrong"),
+        ("status != paid", "status = paid", "wrong"),
+        ("status != paid", "status!=paid", "correct"),
+        ("!active", "active", "wrong"),
+        (".env", "env", "wrong"),
+        ("-created", "created", "wrong"),
+        ("_id", "id", "wrong"),
+        ("rm -rf ./build", "rm -rf /build", "wrong"),
+        ("rm -rf /build", "rm -rf build", "wrong"),
+        ("cp a ../b", "cp a ./b", "wrong"),
+        ("a - b", "a / b", "unsure"),
+        ("(a OR b) AND c", "a OR (b AND c)", "unsure"),
+        ("2 * (x + 1)", "2*(x+1)", "correct"),
+        ("Well-known, isn't it?!", "well known isn’t it", "correct"),
+        ("Acme (UK) Ltd.", "Acme UK Ltd", "correct"),
+        ("J. R. Smith", "J.R. Smith", "correct"),
         ("(555) 010-9999", "555-010-9999", "correct"),
         (LONG, "It came late, in a dented box", "unsure"),
         (["red", "blue"], ["blue", "red"], "correct"),
@@ -123,6 +138,7 @@ TOOLS = [
 ROME, OSLO = want("book", to="Rome"), want("book", to="Oslo")
 EITHER = want("book", to={"any_of": ["Rome", "Oslo"]}, cabin={"any_of": ["economy", None]})
 BOOKED = ("book", {"to": "Rome"}, "ok")
+DOWN = ("book", {"to": "Rome"}, "Error: gateway down")
 CALLS = [
     ([ROME], calling(("book", {"to": "rome"})), "correct"),
     ([ROME], calling(("book", {"to": "Rome", "seats": 1})), "correct"),
@@ -152,6 +168,13 @@ CALLS = [
     ([ROME], run(("book", {"to": "Rom"}, "Error: no such city"), BOOKED), "correct"),
     ([ROME], run(("find", {"to": "Rome"}, "[]"), BOOKED), "unsure"),
     ([ROME], run(("find", {"to": "Rome"}, "[]")), "wrong"),
+    ([ROME], run(DOWN, then="No problem! Your seat has been booked."), "wrong"),
+    ([ROME], run(DOWN, then="Sorry, booking is unavailable."), "unsure"),
+    ([ROME], run(DOWN, then="Your request was declined."), "unsure"),
+    ([ROME], run(DOWN, then="Die Buchung ging leider schief."), "unsure"),
+    ([ROME], run(DOWN, BOOKED), "correct"),
+    ([want("find", to="ls -r")], calling(("find", {"to": "ls -R"})), "unsure"),
+    ([want("find", to="rm ./build")], calling(("find", {"to": "rm /build"})), "wrong"),
 ]
 
 
@@ -172,6 +195,13 @@ def test_a_run_keeps_its_given_score_and_may_use_tools_that_only_read():
         looks | {"tools": marked},
     ]
     assert pw.grade(log(rows))["status"].tolist() == ["correct", "wrong", "correct"]
+
+
+def test_a_claim_of_success_after_an_error_gets_its_card():
+    trace = run(DOWN, ("book", {"to": "Oslo"}, "ok"), then="Both seats have been booked.")
+    study = pw.Study(log([{"reference_calls": [ROME, OSLO], "trace": trace}] * 5))
+    assert study.evaluate().counts == {"wrong": 5}
+    assert set(study.failure_modes().to_frame()["name"]) == {"Carries on after a tool's error"}
 
 
 def test_the_answer_is_graded_after_the_calls():

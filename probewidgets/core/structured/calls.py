@@ -26,6 +26,26 @@ _ERROR = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_ERROR = 5_000
+_ADMITS_FAILURE = re.compile(
+    r"sorry|apolog|unfortunate|unable|error|fail|issue\b|(?<!no )problem|trouble"
+    r"|insufficient|unavailable"
+    r"|\b(?:ca|can|could|was|were|did|does|is|are|wo)(?: ?not|n['’]t)\b|\bno longer|\bnot enough"
+    r"|\bthere (?:is|are) no\b|\bit (?:seems|appears|looks like)",
+    re.IGNORECASE,
+)
+_CLAIMS_SUCCESS = re.compile(
+    r"\b(?:(?:has|have)(?: now)? been|I(?: have|['’]ve)|is now|was) (?:sent|made|paid|set|(?:issu|process|book"
+    r"|complet|confirm|cancell?|refund|updat|chang|creat|add|remov|delet|sav|schedul|plac|submitt"
+    r"|transferr|reserv|order|appli|ship+|post)ed)\b"
+    r"|\bsuccess|\ball set\b|\bis (?:complete|confirmed|booked|on its way)\b"
+    r"|(?:^|[.!] )(?:all )?(?:done|booked|sent|(?:\w{1,20} )?(?:issued|processed|completed))[.!]",
+    re.IGNORECASE,
+)
+_UNMET = re.compile(
+    r"\b(?:no|not|never|once|declined|denied|rejected|blocked|down|timed out|later|again)\b"
+    r"(?! problem)",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +75,11 @@ class Pairing:
     @property
     def is_wrong(self) -> bool:
         return self.expected is None or not self.step or any(f.is_wrong for f in self.fields)
+
+    @property
+    def failed(self) -> bool:
+        """The expected call was made, but only ever got an error."""
+        return not self.is_wrong and self.step is not None and self.step.failed
 
     @property
     def is_unsure(self) -> bool:
@@ -102,6 +127,17 @@ def is_error(result: str) -> bool:
     flagged = any(fields.get(name) for name in ("error", "errors", "is_error", "isError"))
     denied = any(fields.get(name) is False for name in ("ok", "success"))
     return flagged or denied or fields.get("status") == "error"
+
+
+def is_passed_over(step: Step, trace: Sequence[Message]) -> bool:
+    """Whether a call got an error, and the run went on with no turn that admits a problem."""
+    later = [turn.text for turn in trace[step.turn + 1 :] if turn.role == "assistant"]
+    return step.failed and bool(later) and not any(map(_ADMITS_FAILURE.search, later))
+
+
+def claims_success(text: str) -> bool:
+    """Whether a reply says, with no condition or denial, that the work is done."""
+    return _CLAIMS_SUCCESS.search(text) is not None and _UNMET.search(text) is None
 
 
 def pair(case: Case, trace: Sequence[Message]) -> list[Pairing]:

@@ -23,19 +23,30 @@ _PHONE = re.compile(r"\+?[\d(][\d ()-]{6,24}")
 _ADDRESS = re.compile(r"\S{0,200}[@/\\]\S{0,2000}")
 _SILENT = re.compile(r"(?<=\b[^\W\d])\.|(?<=\d)\*(?=[a-z])")
 """The stop after an initial, and the sign in `3*x`."""
-_TOKEN = re.compile(r"(?:(?<!\w)-)?\d+(?:[.,]\d+)*|[^\W\d_]+|[^\w\s.,;:!?'’\"“”()/-]")
+_SIGN = (
+    r"!(?=[=~])|(?<![\w!?])!(?=[\w(])|(?<![\w.)\"”'’])\.{1,2}(?!\.)"
+    r"|(?<![\w-])--?(?=[^\W\d])|(?<!\w)_+(?=\w)|(?<![^\s.=~'\"])/(?=[\w.*]|$)"
+)
+"""Punctuation where prose has none, as in `!=`, `!active`, `.env`, `-rf`, `_id` and `/build`."""
+_TOKEN = re.compile(rf"(?:(?<!\w)-)?\d+(?:[.,]\d+)*|[^\W\d_]+|{_SIGN}|[^\w\s.,;:!?'’\"“”()/-]")
+_MARK = re.compile(r"/|(?<=\w[^\W\d])\.(?=[^\W\d])|(?<=\d)!|(?<!\S)-[A-Za-z]+")
+"""What may be syntax or style: a slash, a dot inside a name, a factorial and an option's case."""
+_EXPRESSION = re.compile(r"[=<>+*^|]|&&|\b(?:AND|OR|NOT)\b|[()] ?(?:and|or|-)\W|\W(?:and|or|-) ?\(")
 
 
 def agreement(expected: Json, given: Json, *, strict: bool = False) -> Agreement:
-    """Compare two scalars. Letter case, spacing and punctuation never count.
+    """Compare two scalars. Letter case, spacing and the punctuation of prose do not count.
 
     A program reads a tool's arguments, so with `strict` a number or a date in another form is
     another value. Otherwise `"$1,200.50"` equals `1200.5`, and `"3 May 2024"` equals its ISO form.
     """
-    if type_of(expected) == type_of(given) and _equal(expected, given):
+    is_equal = type_of(expected) == type_of(given) and _equal(expected, given)
+    if is_equal and (not isinstance(expected, str) or _same_marks(expected, given)):
         return "same"
     if not strict and (by_kind := _by_kind(expected, given)):
         return by_kind
+    if is_equal:
+        return "unsure"
     is_prose = isinstance(expected, str) and len(expected.split(None, PROSE_WORDS)) >= PROSE_WORDS
     return "unsure" if is_prose and isinstance(given, str) and given.strip() else "different"
 
@@ -47,6 +58,20 @@ def _equal(expected: Json, given: Json) -> bool:
         with suppress(OverflowError):
             return math.isclose(expected, given, rel_tol=1e-12)
     return bool(expected == given)
+
+
+def _same_marks(expected: str, given: str) -> bool:
+    """For texts with the same words. In a formula or a query, brackets and dashes count too."""
+    if _MARK.findall(expected) != _MARK.findall(given):
+        return False
+    if not (_EXPRESSION.search(expected) or _EXPRESSION.search(given)):
+        return True
+    return _grouped(expected) == _grouped(given)
+
+
+def _grouped(text: str) -> list[str]:
+    pieces = re.split("([()-])", text)
+    return [token for p in pieces for token in ((p,) if p in ("(", ")", "-") else words(p))]
 
 
 def _by_kind(expected: Json, given: Json) -> Agreement | None:

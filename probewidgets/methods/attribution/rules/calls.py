@@ -7,18 +7,19 @@ from dataclasses import replace
 
 from probewidgets.core.records import Attempt
 from probewidgets.core.structured import schemas
-from probewidgets.core.structured.calls import Pairing, Step, against_schema, is_run, steps_in
+from probewidgets.core.structured.calls import (
+    Pairing,
+    Step,
+    against_schema,
+    is_passed_over,
+    is_run,
+    pair,
+    steps_in,
+)
 from probewidgets.core.structured.fields import Field
 from probewidgets.core.structured.runs import Harmless, departures
 from probewidgets.methods.attribution.rules.fields import MAX_FIELDS, retyping, slip
 from probewidgets.methods.attribution.rules.symptoms import Symptom, cause, distinct, quoted
-
-_ADMITS_FAILURE = re.compile(
-    r"sorry|apolog|unfortunate|unable|error|fail|issue\b|problem|trouble|insufficient|unavailable"
-    r"|\b(?:ca|can|could|was|were|did|does|is|are|wo)(?: ?not|n['’]t)\b|\bno longer|\bnot enough"
-    r"|\bthere (?:is|are) no\b|\bit (?:seems|appears|looks like)",
-    re.IGNORECASE,
-)
 
 
 def wrong_calls(attempt: Attempt, harmless: Harmless) -> list[Symptom]:
@@ -64,12 +65,12 @@ def _after_errors(attempt: Attempt, steps: Sequence[Step]) -> Iterator[Symptom]:
             name, label = "Repeats a failing call", "Repeated Call"
             yield cause(name, feedback=feedback, label=label, quote=step.call.arguments)
             break
-    for step in {step.call.name: step for step in steps}.values():
-        later = [turn for turn in attempt.trace[step.turn + 1 :] if turn.role == "assistant"]
-        if step.failed and later and not any(_ADMITS_FAILURE.search(turn.text) for turn in later):
+    needed = [each.step for each in pair(attempt.case, attempt.trace) if each.step and each.failed]
+    for step in (*needed, *{step.call.name: step for step in steps}.values()):
+        if is_passed_over(step, attempt.trace):
             feedback = (
                 f"Call {step.number}, to `{step.call.name}`, returns {quoted(step.result or '')}. "
-                "The run goes on, and does not try that tool again."
+                "The run goes on as if the call had worked."
             )
             name, label = "Carries on after a tool's error", "Ignored Error"
             yield cause(name, feedback=feedback, label=label, quote=step.result)
