@@ -68,9 +68,8 @@ def _by_calls(case: Case, reply: Reply) -> Verdict:
         return Verdict("unsure", None, made, f"{_CALLS}{doubted}{_REWORDED}", "rule")
     if failed := next((each.step for each in pairings if each.failed), None):
         note = f"{_FAILED}Call {failed.number}, to `{failed.call.name}`, never succeeds"
-        if calls.is_passed_over(failed, reply.trace) and calls.claims_success(
-            visible(reply.text).text
-        ):
+        said = visible(reply.text).text
+        if calls.is_passed_over(failed, reply.trace) and calls.claims_success(said):
             return Verdict("wrong", 0.0, made, f"{note}, and the reply says that it did.", "rule")
         # The error may be the tool's own fault. Only a reference shows what should follow it.
         if not (case.reference and reply.text):

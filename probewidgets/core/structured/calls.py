@@ -34,9 +34,10 @@ _ADMITS_FAILURE = re.compile(
     re.IGNORECASE,
 )
 _CLAIMS_SUCCESS = re.compile(
-    r"\b(?:(?:has|have)(?: now)? been|I(?: have|['’]ve)|is now|was) (?:sent|made|paid|set|(?:issu|process|book"
+    r"\b(?:(?:has|have)(?: now)? been|I(?: have|['’]ve)|is now|was) "
+    r"(?:sent|made|paid|set|(?:issu|process|book"
     r"|complet|confirm|cancell?|refund|updat|chang|creat|add|remov|delet|sav|schedul|plac|submitt"
-    r"|transferr|reserv|order|appli|ship+|post)ed)\b"
+    r"|transferr|reserv|order|appli|shipp|post)ed)\b"
     r"|\bsuccess|\ball set\b|\bis (?:complete|confirmed|booked|on its way)\b"
     r"|(?:^|[.!] )(?:all )?(?:done|booked|sent|(?:\w{1,20} )?(?:issued|processed|completed))[.!]",
     re.IGNORECASE,

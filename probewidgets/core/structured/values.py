@@ -23,6 +23,7 @@ _PHONE = re.compile(r"\+?[\d(][\d ()-]{6,24}")
 _ADDRESS = re.compile(r"\S{0,200}[@/\\]\S{0,2000}")
 _SILENT = re.compile(r"(?<=\b[^\W\d])\.|(?<=\d)\*(?=[a-z])")
 """The stop after an initial, and the sign in `3*x`."""
+_INITIAL = re.compile(r"(?<=\b[A-Z])\.(?=[A-Z])")
 _SIGN = (
     r"!(?=[=~])|(?<![\w!?])!(?=[\w(])|(?<![\w.)\"”'’])\.{1,2}(?!\.)"
     r"|(?<![\w-])--?(?=[^\W\d])|(?<!\w)_+(?=\w)|(?<![^\s.=~'\"])/(?=[\w.*]|$)"
@@ -53,7 +54,9 @@ def agreement(expected: Json, given: Json, *, strict: bool = False) -> Agreement
 
 def _equal(expected: Json, given: Json) -> bool:
     if isinstance(expected, str):
-        return expected == given or words(expected) == words(given) != ()
+        if expected == given or words(expected) == words(given) != ():
+            return True
+        return words(_INITIAL.sub(" ", expected)) == words(_INITIAL.sub(" ", given)) != ()
     if isinstance(expected, float) or isinstance(given, float):
         with suppress(OverflowError):
             return math.isclose(expected, given, rel_tol=1e-12)
