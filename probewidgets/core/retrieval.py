@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from probewidgets.core.frames import references
-from probewidgets.core.parsing.amounts import amounts_in, as_amount
+from probewidgets.core.parsing.amounts import Amount, amounts_in, as_amount
 from probewidgets.core.parsing.prose import plain
 from probewidgets.core.records import Case
 
@@ -45,16 +45,31 @@ def holders(case: Case) -> tuple[int, ...] | None:
 
 
 def holds(passage: str, answer: str) -> bool:
-    """Whether a text has an answer's words in a row, or its value if it is a number."""
+    """Whether a text has an answer's words in a row, or its value and unit if it is an amount."""
     wanted, text = plain(answer), _plain(passage)
     if _UNSPACED.search(answer):
         return wanted.replace(" ", "") in text.replace(" ", "")
+    amount, read = as_amount(answer), passage[:MAX_READ]
+    if amount and amount.unit:
+        return any(_is_amount(each, read, amount, answer) for each in amounts_in(read))
     if re.sub(r"^ (?:the|an?) (?=.)", " ", wanted) in text:
         return True
-    amount = as_amount(answer)
-    if amount is None or (amount.end < len(answer) and not amount.unit):
+    if amount is None or amount.end < len(answer):
         return False
-    return any(each.value == amount.value for each in amounts_in(passage[:MAX_READ]))
+    return any(each.value == amount.value for each in amounts_in(read))
+
+
+def _is_amount(found: Amount, passage: str, wanted: Amount, answer: str) -> bool:
+    """A number with no unit counts if the unit is named near it, as in "a 6-year warranty"."""
+    if found.unit and wanted.unit:
+        is_equal = found.value * found.unit.size == wanted.value * wanted.unit.size
+        return is_equal and found.unit.measures == wanted.unit.measures
+    if found.value != wanted.value:
+        return False
+    if unit := plain(answer[wanted.end :]).strip().removesuffix("s"):
+        return f" {unit}" in plain(passage[max(found.start - 30, 0) : found.end + 15])
+    # The unit is a sign, such as $, which a table may leave out. "40 seats" is something else.
+    return not re.match(r"[ -][^\W\d]", passage[found.end : found.end + 2])
 
 
 def _is_near(answer: str, passages: Sequence[str]) -> bool:

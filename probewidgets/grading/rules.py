@@ -19,7 +19,7 @@ from probewidgets.grading.findings import BEST_FIRST, Finding, Target, first_mat
 from probewidgets.grading.kinds import kind_of, literals, yes_no
 from probewidgets.grading.statements import final_reference, own_part, stated, without_heading
 
-VERSION = "rules-18"
+VERSION = "rules-19"
 """Raise this with any change to the rules, so that stored responses are graded again."""
 
 MAX_READ = 16_000

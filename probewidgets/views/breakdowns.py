@@ -120,7 +120,7 @@ def findings(data: Json) -> Iterator[str]:
         names = matrix["labels"]
         told = f"The mean F1 over {len(names) - 1:,} classes is {matrix['macro_f1']:.2f}."
         for wanted, given, count in _confusions(matrix)[:1]:
-            told += f" The commonest confusion takes `{wanted}` for `{given}`"
+            told += f" The commonest confusion answers `{given}` instead of `{wanted}`"
             told += f" ({counted(count, 'attempt')})."
         yield told
     for table in data["breakdowns"]:

@@ -34,7 +34,7 @@ def test_a_classifier_has_a_matrix_and_scikit_learns_rates():
 def test_cells_open_their_cases_also_those_left_out_for_size(view_fixture):
     evaluation = pw.Study(tickets()).evaluate()
     data = view_fixture("evaluation-labels", evaluation)
-    assert "takes `feature_request` for `bug` (5 attempts)" in VIEW.findings(data)[1]
+    assert "answers `bug` instead of `feature_request` (5 attempts)" in VIEW.findings(data)[1]
     assert "Confusion matrix" in VIEW.summary(data)
     for wanted, given, count in data["matrix"]["cells"]:
         part = f"cell {wanted} {given}"

@@ -5,6 +5,7 @@ import json
 import pytest
 
 import probewidgets as pw
+from probewidgets.core.retrieval import holds
 from tests.applications import calling, invoices, log, run, saying, tickets, tool, want
 
 
@@ -22,7 +23,7 @@ def card_of_each(rows, times=2):
 def test_a_classifiers_cards_name_its_confusions():
     sizes = {name: len(ids) for name, ids in cards(tickets()).items()}
     assert sizes == {
-        "Takes `feature_request` for `bug`": 5,
+        "Answers `bug` instead of `feature_request`": 5,
         "Confuses `billing` and `refund`": 4,
         "Invents a label": 2,
     }
@@ -130,6 +131,38 @@ def test_failures_are_split_between_retriever_and_reader():
         for passages, response in faults.values()
     ]
     assert card_of_each(rows) == list(faults)
+
+
+@pytest.mark.parametrize(
+    ("reference", "passage", "is_held"),
+    [
+        ("6 years", "Delivery takes 6 days.", False),
+        ("6 years", "A box has 6 cups.", False),
+        ("6 years", "It lasts 2.6 years.", False),
+        ("$6", "Delivery takes 6 days.", False),
+        ("6%", "It costs $6.", False),
+        ("6 years", "It lasts six years.", True),
+        ("6 years", "It has a 6-year warranty.", True),
+        ("6 years", "Warranty (years): 6", True),
+        ("$1,200", "Price | 1200 |", True),
+        ("2 km", "It is 2,000 metres away.", True),
+    ],
+)
+def test_a_passage_holds_an_amount_only_in_its_unit(reference, passage, is_held):
+    assert holds(passage, reference) == is_held
+
+
+def test_a_passage_is_quoted_only_for_words_that_it_has():
+    case = {"reference": "6 years", "response": "9 years"}
+    rows = [case | {"contexts": ["Y lasts 9 years.", p]} for p in ("In 6 days.", "For six years.")]
+    missed, misread = pw.Study(log(rows)).attribute().to_frame().sort_values("id")["feedback"]
+    assert "No passage has “6 years”" in missed
+    assert "Passage 2 has what is needed" in misread
+
+
+def test_not_knowing_is_no_refusal():
+    rows = [{"reference": "7", "response": r} for r in ("I don't know.", "I cannot help with it.")]
+    assert card_of_each(rows, 3) == ["Says that it does not know", "Refuses to answer"]
 
 
 @pytest.mark.parametrize(("reference", "passing"), [("yes", 0), ("1900", 6)])

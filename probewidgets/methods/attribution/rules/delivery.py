@@ -40,7 +40,10 @@ def undelivered(attempt: Attempt, response: str) -> Symptom | None:
         return Symptom("Replies with nothing", "The response is empty.", "Missing Answers")
     stated = _STATED.search(response)
     opening = response[:_TAIL] if not stated and len(response) < 1200 else ""
-    refusal = REFUSAL.search(opening) or DOES_NOT_KNOW.search(opening)
+    refusal = REFUSAL.search(opening)
+    if status != "refused" and not refusal and (unknown := DOES_NOT_KNOW.search(opening)):
+        feedback = f"It says {quoted(unknown[0])}, and gives no answer."
+        return Symptom("Says that it does not know", feedback, "Refusal to Answer", unknown.span())
     if refusal or status == "refused":
         span = refusal.span() if refusal else (0, min(len(response), 80))
         return Symptom("Refuses to answer", "It declines to answer.", "Refusal to Answer", span)

@@ -60,10 +60,12 @@ def _confused(
     wanted: str, given: str, feedback: str, *, is_mutual: bool, is_sink: bool
 ) -> list[Symptom]:
     """Both names are given, so that a card can be followed to a model that has the other."""
-    one_way = f"Takes `{wanted}` for `{given}`"
+    one_way = f"Answers `{given}` instead of `{wanted}`"
     two_way = "Confuses `{}` and `{}`".format(*sorted((wanted, given)))
     first, second = (two_way, one_way) if is_mutual else (one_way, two_way)
-    wider = [f"Takes other labels for `{given}`"] * is_sink + ["Takes one label for another"]
+    wider = [f"Answers `{given}` instead of other labels"] * is_sink + [
+        "Takes one label for another"
+    ]
     return [
         cause(first, *wider, feedback=feedback, label="Wrong Label"),
         Symptom(second, feedback, vague=not is_mutual),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from probewidgets.core.parsing.prose import plain
 from probewidgets.core.parsing.responses import DOES_NOT_KNOW, REFUSAL
-from probewidgets.core.records import Attempt
+from probewidgets.core.records import Attempt, Case
 from probewidgets.core.retrieval import holds
 from probewidgets.methods.attribution.rules.symptoms import Symptom, cause, quoted
 
@@ -46,7 +46,7 @@ def wrong_reading(attempt: Attempt, response: str, holders: Sequence[int]) -> li
             cause("The answer was not retrieved", feedback=feedback, label="Not Retrieved"),
             Symptom(then, f"It says {quoted(abstention or response)}."),
         ]
-    had = f"Passage {holders[0] + 1} has {wanted}"
+    had = _what_it_had(attempt.case, holders[0])
     if abstention:
         name, feedback = "Had the answer, and said it didn't", f"{had}. It says {quoted(response)}."
         return [cause(name, feedback=feedback, label="Needless Abstention", quote=abstention)]
@@ -62,6 +62,15 @@ def wrong_reading(attempt: Attempt, response: str, holders: Sequence[int]) -> li
         feedback += f", which is in passage {sources[0] + 1}."
     wider = "Had the answer, and gave another"
     return [cause(*names, wider, feedback=feedback, label="Misread Passages")]
+
+
+def _what_it_had(case: Case, at: int) -> str:
+    """The passage is quoted only for words that it has. It may give the answer in other words."""
+    text = case.passages[at].casefold()
+    if own := [answer for answer in case.reference if answer.casefold() in text]:
+        return f"Passage {at + 1} has {quoted(own[0])}"
+    expected = f", and the reference is {quoted(case.reference[0])}" if case.reference else ""
+    return f"Passage {at + 1} has what is needed{expected}"
 
 
 def _abstention(response: str) -> str | None:
