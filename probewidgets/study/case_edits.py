@@ -4,7 +4,7 @@ Stored cases and verdicts stay as they were, and the edits are laid over them, s
 """
 
 from collections.abc import Generator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import cached_property
 
@@ -13,7 +13,10 @@ import pandas as pd
 from probewidgets.core import frames
 from probewidgets.core.edits import CASE_EDITS, CORRECT, LEAVE_OUT, Edit, EditLog, in_force
 from probewidgets.core.records import Attempt, Case, Json, Verdict, digest
+from probewidgets.core.structured import schemas
 from probewidgets.errors import InputError
+from probewidgets.readers import calls
+from probewidgets.readers.values import spelled
 from probewidgets.store import StoredEdits
 from probewidgets.store.attempts import StoredAttempt
 from probewidgets.study.marking import StudyGrader
@@ -37,16 +40,23 @@ class CaseEdits:
             raise InputError(f"There is no case {call['id']!r}. Take its id from study.to_frame().")
         effect: dict[str, Json] = {"case": _version(case)}
         if kind == CORRECT:
-            models = self._store.model_table.kinds()
-            answers = [a for m in models for a in self._store.attempts.answers(m, [case.id])]
-            answers = [answer for answer in answers if answer.reply]
-            corrected = {case.id: replace(case, reference=tuple(reference))}
-            marked, halt = self._marker.mark(answers, corrected)
-            if halt:
-                raise halt
-            verdicts = {response_key(a): _fields(a.verdict) for a in marked}
-            effect |= {"reference": list(reference), "verdicts": verdicts}
+            effect["reference"] = list(reference)
+            if (expected := _as_calls(case, reference)) is not None:
+                effect["calls"] = expected
+            effect |= self._grades(_corrected(self.corrected(case), effect))
         return log.record(kind, call, effect, again=True)
+
+    def _grades(self, case: Case) -> dict[str, Json]:
+        """The verdicts on every stored response, kept for a study reopened without its grader."""
+        models = self._store.model_table.kinds()
+        answers = [a for m in models for a in self._store.attempts.answers(m, [case.id]) if a.reply]
+        if answers:
+            self._marker.setup.require_grader()
+        marked, halt = self._marker.mark(answers, {case.id: case})
+        if halt:
+            raise halt
+        verdicts = {response_key(answer): _fields(answer.verdict) for answer in marked}
+        return {"verdicts": verdicts, "graded": _version(case), "by": self._marker.grader.identity}
 
     @cached_property
     def lapsed(self) -> set[int]:
@@ -58,20 +68,27 @@ class CaseEdits:
         """A frame of stored cases, with the corrected references."""
         if not (edits := self._latest(CORRECT)):
             return cases
-        cells = [
-            frames.reference_cell(edits[id].effect["reference"]) if id in edits else cell
-            for id, cell in zip(cases["id"], cases["reference"], strict=True)
-        ]
-        return cases.assign(reference=pd.Series(cells, cases.index, dtype=object))
+        rows = {id: frames.case_row(self.corrected(self._cases[id])) for id in edits}
+        columns = {}
+        for name in {"reference", "reference_calls"}.intersection(cases.columns):
+            stored = zip(cases["id"], cases[name], strict=True)
+            cells = [rows[id][name] if id in rows else cell for id, cell in stored]
+            columns[name] = pd.Series(cells, cases.index, dtype=object)
+        return cases.assign(**columns)
 
     def corrected(self, case: Case) -> Case:
-        edit = self._latest(CORRECT).get(case.id)
-        return replace(case, reference=tuple(edit.effect["reference"])) if edit else case
+        """Its answer and its expected calls may each have been corrected."""
+        for edit in self.logged:
+            if edit.kind == CORRECT and edit.call["id"] == case.id and edit.number not in self.lapsed:
+                case = _corrected(case, edit.effect)
+        return case
 
     def as_stored(self, case: Case) -> Case:
         """A case with the reference that stored verdicts are made by."""
-        is_edited = case.id in self._cases and case.id in self._latest(CORRECT)
-        return replace(case, reference=self._cases[case.id].reference) if is_edited else case
+        if case.id not in self._cases or case.id not in self._latest(CORRECT):
+            return case
+        stored = self._cases[case.id]
+        return replace(case, reference=stored.reference, reference_calls=stored.reference_calls)
 
     def follow(
         self, attempts: Generator[Attempt, None, None], overrules: Overrules
@@ -92,22 +109,34 @@ class CaseEdits:
         """A model's verdicts under the corrected references, by id and repeat."""
         if not (edits := self._latest(CORRECT)):
             return {}
+        kept = {id: edit.effect["verdicts"] for id, edit in edits.items() if self._stands(edit)}
+        answers = self._store.attempts.answers(model, list(edits))
         verdicts, later = {}, []
-        for answer in self._store.attempts.answers(model, list(edits)):
-            if known := edits[answer.id].effect["verdicts"].get(response_key(answer)):
+        for answer in answers:
+            if known := kept.get(answer.id, {}).get(response_key(answer)):
                 verdicts[answer.id, answer.repeat] = _verdict(known)
-            elif answer.reply:
+            elif answer.reply and not self._marker.setup.lacks_grader:
                 later.append(answer)
             elif answer.verdict.score is not None:
-                why = "Its score was for another reference, and there is no response to grade."
+                absent = "the study's grader is not at hand" if answer.reply else "there is no response to grade"
+                why = f"Its score was for another reference, and {absent}."
                 verdicts[answer.id, answer.repeat] = Verdict("unscored", feedback=why)
-        return verdicts | self._graded(later)
+        verdicts |= self._graded(later)
+        before = {(answer.id, answer.repeat): answer.verdict for answer in answers}
+        return {key: _with_metrics(verdict, before[key]) for key, verdict in verdicts.items()}
+
+    def _stands(self, edit: Edit) -> bool:
+        """Whether the verdicts kept with an edit are by today's grader and today's reference."""
+        version = _version(self.corrected(self._cases[edit.call["id"]]))
+        identity = self._marker.grader.identity
+        by_same = self._marker.setup.keeps_verdicts or edit.effect.get("by") == identity
+        return by_same and edit.effect.get("graded", version) == version
 
     def left_out(self, model: str) -> dict[tuple[str, int], Verdict]:
         """No score for any of a model's attempts at the cases that are left out."""
         ids = list(self._latest(LEAVE_OUT))
         answers = self._store.attempts.answers(model, ids) if ids else []
-        return {(answer.id, answer.repeat): _LEFT_OUT for answer in answers}
+        return {(answer.id, answer.repeat): _with_metrics(_LEFT_OUT, answer.verdict) for answer in answers}
 
     def _graded(self, answers: Sequence[StoredAttempt]) -> dict[tuple[str, int], Verdict]:
         cases = {a.id: self.corrected(self._cases[a.id]) for a in answers}
@@ -128,7 +157,42 @@ class CaseEdits:
 
 
 def _version(case: Case) -> str:
-    return digest(case.fingerprint, case.reference)
+    expected = () if case.reference_calls is None else (case.reference_calls,)
+    return digest(case.fingerprint, case.reference, *expected)
+
+
+def _as_calls(case: Case, reference: Sequence[str]) -> list[Json] | None:
+    """The expected calls that a correction spells. None if it corrects the answer."""
+    if case.reference_calls is None:
+        return None
+    given = [spelled(text) for text in reference]
+    items = given[0] if len(given) == 1 and isinstance(given[0], list) else given
+    tools = {*schemas.of_tools(case.tools), *(call["name"] for call in case.reference_calls)}
+    with suppress(calls.Misfit):
+        expected = [calls.expected(item) for item in items]
+        # A bare word, or an object with a `name`, may be an answer and no call.
+        is_tool = (call["name"] in tools or "arguments" in call for call in expected)
+        are_objects = all(isinstance(item, dict) for item in items)
+        if (are_objects and not case.reference) or all(is_tool):
+            return expected
+    if case.reference:
+        return None
+    raise InputError(
+        f"Case {case.id!r} expects tool calls, and {reference[0]!r:.80} is not a list of them. "
+        'Pass [{"name": ..., "arguments": {...}}], or [] for no call.'
+    )
+
+
+def _corrected(case: Case, effect: Mapping[str, Json]) -> Case:
+    if "calls" in effect:
+        return replace(case, reference_calls=tuple(effect["calls"]))
+    return replace(case, reference=tuple(effect["reference"]))
+
+
+def _with_metrics(verdict: Verdict, before: Verdict) -> Verdict:
+    """No metric keeps a score from before the edit. The first is the one behind the score."""
+    stale = {name: None if at else verdict.score for at, (name, _) in enumerate(before.metrics)}
+    return replace(verdict, metrics=tuple((stale | dict(verdict.metrics)).items()))
 
 
 def _fields(verdict: Verdict) -> list[Json]:

@@ -6,6 +6,7 @@ from typing import get_args
 
 from probewidgets.core import edits
 from probewidgets.core.edits import CORRECT, LEAVE_OUT, UNDO, Edit
+from probewidgets.core.frames import references
 from probewidgets.core.records import Json
 from probewidgets.core.results import Result
 from probewidgets.errors import InputError, require_choice
@@ -149,16 +150,15 @@ class Editing(Result):
         id, repeat = case if isinstance(case, tuple | list) else failed_key(self._now(), str(case))
         return self._announced(self._sources.overrule(id, 1.0, repeat=repeat, again=again))
 
-    def correct_reference(
-        self, case: str, answer: str | Sequence[str] | None = None, *, again: bool = False
-    ) -> Edit:
+    def correct_reference(self, case: str, answer: Json = None, *, again: bool = False) -> Edit:
         """Replace a case's reference. Every model's responses to it are graded again.
 
-        `answer` is the right answer, or a list of accepted ones. By default it is the one that a
-        "Check the test" card suggests.
+        `answer` is the right answer, a list of accepted ones, a JSON object, or the list of
+        expected tool calls. By default it is the one that a "Check the test" card suggests.
         """
-        given = [answer] if isinstance(answer, str | int | float) else list(answer or ())
-        answers = [checked_text("answer", str(each), LONGEST_NOTE) for each in given]
+        # An empty list is an answer: no items, or no calls.
+        given = () if answer is None else references(answer) or ("[]",)
+        answers = [checked_text("answer", each, LONGEST_NOTE) for each in given]
         call = {"id": str(case), "answer": answers or None}
         if not again and (known := self._sources.log.find(CORRECT, call)):
             return known
