@@ -160,11 +160,7 @@ class Asking:
     def _callable(self, cases: Sequence[Case]) -> Model:
         if self.model is None:
             raise cannot_call(self.name, f"This needs {counted(len(cases), 'new answer')}")
-        if self.setup.lacks_grader:
-            raise InputError(
-                f"This study was graded by {self.setup.reopened['grader']}, which its file does "
-                "not hold. Pass it again: pw.Study.open(path, grader=...)."
-            )
+        self.setup.require_grader()
         if blank := [case.id for case in cases if not case.fingerprint]:
             raise InputError(
                 f"Case {blank[0]!r} has no question text, so no model can be asked it. Load the "

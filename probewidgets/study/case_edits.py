@@ -79,7 +79,11 @@ class CaseEdits:
     def corrected(self, case: Case) -> Case:
         """Its answer and its expected calls may each have been corrected."""
         for edit in self.logged:
-            if edit.kind == CORRECT and edit.call["id"] == case.id and edit.number not in self.lapsed:
+            if (
+                edit.kind == CORRECT
+                and edit.call["id"] == case.id
+                and edit.number not in self.lapsed
+            ):
                 case = _corrected(case, edit.effect)
         return case
 
@@ -118,7 +122,11 @@ class CaseEdits:
             elif answer.reply and not self._marker.setup.lacks_grader:
                 later.append(answer)
             elif answer.verdict.score is not None:
-                absent = "the study's grader is not at hand" if answer.reply else "there is no response to grade"
+                absent = (
+                    "the study's grader is not at hand"
+                    if answer.reply
+                    else "there is no response to grade"
+                )
                 why = f"Its score was for another reference, and {absent}."
                 verdicts[answer.id, answer.repeat] = Verdict("unscored", feedback=why)
         verdicts |= self._graded(later)
@@ -136,7 +144,10 @@ class CaseEdits:
         """No score for any of a model's attempts at the cases that are left out."""
         ids = list(self._latest(LEAVE_OUT))
         answers = self._store.attempts.answers(model, ids) if ids else []
-        return {(answer.id, answer.repeat): _with_metrics(_LEFT_OUT, answer.verdict) for answer in answers}
+        return {
+            (answer.id, answer.repeat): _with_metrics(_LEFT_OUT, answer.verdict)
+            for answer in answers
+        }
 
     def _graded(self, answers: Sequence[StoredAttempt]) -> dict[tuple[str, int], Verdict]:
         cases = {a.id: self.corrected(self._cases[a.id]) for a in answers}

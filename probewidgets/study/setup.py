@@ -156,6 +156,14 @@ class Setup:
         """Whether new answers would be graded by other means than the stored ones were."""
         return self.keeps_verdicts and self.reopened.get("grader", "rules") != "rules"
 
+    def require_grader(self) -> None:
+        """Refuse to make verdicts by other means than the stored ones were made."""
+        if self.lacks_grader:
+            raise InputError(
+                f"This study was graded by {self.reopened['grader']}, which its file does "
+                "not hold. Pass it again: pw.Study.open(path, grader=...)."
+            )
+
     def _grader_name(self) -> str:
         if self.grader_spec is None:
             return str(self.reopened.get("grader", "rules"))

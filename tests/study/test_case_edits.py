@@ -22,7 +22,9 @@ def test_an_object_stays_one_answer(right):
 
 
 def test_expected_calls_are_corrected():
-    study = pw.Study(log([{"reference_calls": [want("f", x=1)], "trace": calling(("f", {"x": 2}))}]))
+    study = pw.Study(
+        log([{"reference_calls": [want("f", x=1)], "trace": calling(("f", {"x": 2}))}])
+    )
     modes, right = study.failure_modes(), [want("f", x=2)]
     for given in (right, right[0], json.dumps(right)):
         edit = modes.correct_reference("c0", given, again=True)
