@@ -110,6 +110,8 @@ def _helper(model: object) -> Helper:
 
 
 def _pair(row: dict[str, Any]) -> tuple[Case, Reply]:
+    if "context" in row:  # No case is made from this column, but a grader function may name it.
+        row = {SOURCE + "context": row["context"], **row}
     case = case_of({**row, "id": str(row.get("id", "")), "question": str(row.get("question", ""))})
     return case, reply_of(row)
 

@@ -16,8 +16,9 @@ MAX_LINES = 300
 MAX_CLASSES = 150
 """With more classes, the matrix has the rows and columns of those with the most failures."""
 MIN_CASES_TO_NAME = 3
-"""Without texts, a class or a field is named only if this many cases have it. A name that is
-rarer is more a case's own text than a part of the application."""
+"""Without texts, a field or a tool is named only if this many cases have it. A name that is
+rarer is more a case's own text than a part of the application. Classes are references, so they
+are never named."""
 STATIC_LINES = 12
 STATIC_MATRIX = 10
 
@@ -71,7 +72,9 @@ def _ranked(lines: Sequence[Line]) -> list[tuple[int, Line]]:
 
 
 def _name(line: Line, by: str, at: int, *, texts: bool) -> str:
-    is_shared = max(rate.size for rate in line.rates.values()) >= MIN_CASES_TO_NAME
+    is_shared = (
+        by != "class" and max(rate.size for rate in line.rates.values()) >= MIN_CASES_TO_NAME
+    )
     return line.name if texts or is_shared or by == "stage" else f"{by} {at + 1}"
 
 
@@ -120,7 +123,7 @@ def findings(data: Json) -> Iterator[str]:
         names = matrix["labels"]
         told = f"The mean F1 over {len(names) - 1:,} classes is {matrix['macro_f1']:.2f}."
         for wanted, given, count in _confusions(matrix)[:1]:
-            told += f" The commonest confusion answers `{given}` instead of `{wanted}`"
+            told += f" The commonest confusion answers “{given}” instead of “{wanted}”"
             told += f" ({counted(count, 'attempt')})."
         yield told
     for table in data["breakdowns"]:

@@ -149,3 +149,9 @@ def test_a_result_that_is_mostly_unsure_leads_with_that():
     data = pd.DataFrame({"id": range(10), "question": "Which city?", "response": responses})
     first = repr(pw.Study(data.assign(reference="Paris")).evaluate()).splitlines()[0]
     assert "unsure of 8 of 10" in first and "from 0% to 80%" in first and "helper=" in first
+
+
+def test_a_context_column_reaches_a_grader_function():
+    rows = pd.DataFrame({"response": ["Oslo", "Rome"], "context": ["It is in Oslo."] * 2})
+    graded = pw.grade(rows, lambda response, context: response in context)
+    assert graded["score"].tolist() == [1, 0]

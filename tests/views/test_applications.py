@@ -7,7 +7,7 @@ from sklearn.metrics import precision_recall_fscore_support
 import probewidgets as pw
 from probewidgets.errors import InputError
 from probewidgets.views.evaluation import VIEW
-from probewidgets.views.view import encode
+from probewidgets.views.view import Options, encode, view_of
 from tests.applications import calling, invoices, log, run, tickets, want
 
 
@@ -34,7 +34,7 @@ def test_a_classifier_has_a_matrix_and_scikit_learns_rates():
 def test_cells_open_their_cases_also_those_left_out_for_size(view_fixture):
     evaluation = pw.Study(tickets()).evaluate()
     data = view_fixture("evaluation-labels", evaluation)
-    assert "answers `bug` instead of `feature_request` (5 attempts)" in VIEW.findings(data)[1]
+    assert "answers “bug” instead of “feature_request” (5 attempts)" in VIEW.findings(data)[1]
     assert "Confusion matrix" in VIEW.summary(data)
     for wanted, given, count in data["matrix"]["cells"]:
         part = f"cell {wanted} {given}"
@@ -66,6 +66,16 @@ def test_without_texts_fields_keep_their_names_and_lose_their_values(view_fixtur
     everything = encode(data).decode() + VIEW.summary(data)
     assert "`due_date`" in everything
     assert "Secret" not in everything and "2024" not in everything
+
+
+def test_without_texts_a_report_names_no_class(tmp_path):
+    study = pw.Study(tickets())
+    study.evaluate(), study.failure_modes(), study.attribute()
+    for texts in (True, False):
+        study.report(tmp_path / f"{texts}.html", texts=texts)
+        assert ("feature_request" in (tmp_path / f"{texts}.html").read_text("utf-8")) == texts
+    for result in (study.evaluate(), study.failure_modes(), study.attribute()):
+        assert b"feature_request" not in encode(view_of(result).model(result, Options(texts=False)))
 
 
 def test_a_run_is_marked_at_the_first_step_that_departs(view_fixture):

@@ -81,3 +81,24 @@ def test_a_card_can_start_experiments_on_a_model_that_can_be_called():
     explanation = VIEW.queries["explain"](modes, mode="m1", budget=30)
     assert set(explanation.to_frame()["id"]) <= {"sign0", "sign1", "sign2"}
     assert explanation.to_frame()["steady"].iloc[0] == 1
+
+
+def test_the_findings_tell_of_failures_that_await_acceptance(tmp_path):
+    path = tmp_path / "a.study"
+    modes = pw.Study(log(sign=5, passes=3), path=path).failure_modes()
+    modes.rename(next(iter(modes)), "Signs")
+    more = pw.Study(log(sign=7, passes=3), path=path).failure_modes()
+    last = VIEW.findings(VIEW.model(more, Options()))[-1]
+    assert "5 of 7" in last and last.endswith("take in 2 more with modes.accept(...).")
+
+
+def test_the_findings_say_how_many_failures_are_probes():
+    rows = [{"question": f"What is {n} + {n + 9}?", "reference": 2 * n + 9} for n in range(10, 16)]
+    study = pw.Study(rows, model=lambda question: "I cannot help with that.")
+    study.evaluate()
+    assert "probe" not in " ".join(VIEW.findings(VIEW.model(study.failure_modes(), Options())))
+    study.search(budget=10)
+    modes = study.failure_modes()
+    probes = (modes.to_frame()["origin"] != "data").sum()
+    assert probes
+    assert f"includes {probes} probe" in " ".join(VIEW.findings(VIEW.model(modes, Options())))

@@ -8,6 +8,7 @@ import {
   points,
   referenceSpans,
   scale,
+  WithCode,
 } from "./index";
 import { fixture, show } from "./testing";
 
@@ -93,4 +94,11 @@ test("a reference is marked as a whole word, also in a script without spaces", (
   expect(marked("15 or 5", "5")).toEqual([6]);
   expect(marked("首都是北京市", "北京")).toEqual([3]);
   expect(marked("in C++ (new)", "c++ (")).toEqual([3]);
+});
+
+test("backticks in a name mark code, which stays text", () => {
+  const Name = ({ data }: { data: string }) => <WithCode text={data} />;
+  const { root } = show(Name, "Leaves out `<b>tax</b>` and a ` sign");
+  expect(root.querySelector("code")?.textContent).toBe("<b>tax</b>");
+  expect(root.textContent).toBe("Leaves out <b>tax</b> and a ` sign");
 });

@@ -2,6 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { Button } from "./controls";
 import { count } from "./format";
+import { WithCode } from "./marked";
 
 /** The buttons that turn the pages of a list of `length` items. */
 export function Pager(props: {
@@ -67,10 +68,14 @@ export function OpenRow(props: {
       <div class="spread">
         {props.children ? (
           <Button kind="quiet" class="name" aria-expanded={open} onClick={() => setOpen(!open)}>
-            {props.name}
+            <span>
+              <WithCode text={props.name} />
+            </span>
           </Button>
         ) : (
-          <span class="name">{props.name}</span>
+          <span class="name">
+            <WithCode text={props.name} />
+          </span>
         )}
         <div class="figures">{props.figures}</div>
       </div>

@@ -64,3 +64,10 @@ export function Marked({ text, spans }: { text: string; spans: Span[] }) {
       );
     });
 }
+
+/** A name or a sentence, with what stands between backticks shown as code. */
+export function WithCode({ text }: { text: string }) {
+  return text
+    .split(/`([^`\n]+)`/)
+    .map((piece, at) => (at % 2 ? <code key={at}>{piece}</code> : piece));
+}

@@ -1,6 +1,17 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { Badge, Button, CaseDetail, count, keyOf, MadeBy, Notice, percent, Tabs } from "../kit";
+import {
+  Badge,
+  Button,
+  CaseDetail,
+  count,
+  keyOf,
+  MadeBy,
+  Notice,
+  percent,
+  Tabs,
+  WithCode,
+} from "../kit";
 import { colourOf, useBoard } from "./board";
 import { Suspects } from "./checks";
 import { Editor } from "./editor";
@@ -124,7 +135,10 @@ export function Card(props: {
           {mode.id}
         </label>
         <div>
-          <h3>{mode.name}</h3> <MadeBy maker={mode.named_by} />
+          <h3>
+            <WithCode text={mode.name} />
+          </h3>{" "}
+          <MadeBy maker={mode.named_by} />
         </div>
         <Button kind="quiet" class="num" onClick={() => setTab("all")}>
           {count(mode.size, "failure")} · {percent(mode.size / failures.length)}

@@ -9,6 +9,7 @@ import {
   type Spending,
   SpendingTable,
   Stat,
+  WithCode,
 } from "../kit";
 import css from "./style.css";
 
@@ -94,7 +95,9 @@ export function Overview({ data }: { data: Data }) {
               </Button>
               <div>
                 {findings.map((sentence) => (
-                  <p key={sentence}>{sentence}</p>
+                  <p key={sentence}>
+                    <WithCode text={sentence} />
+                  </p>
                 ))}
               </div>
             </li>

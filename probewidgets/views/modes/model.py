@@ -54,6 +54,7 @@ def data(modes: Modes, options: Options) -> Json:
         "callable": modes._sources.evaluate is not None,
         "helper": modes._sources.has_helper,
         "spending": modes._sources.spending(state.evidence),
+        "probes": sum(state.evidence.failures[key].attempt.case.origin != "data" for key in keys),
         "passes": len(state.evidence.passes),
         "unseen": state.unseen,
         "modes": cards,

@@ -57,7 +57,11 @@ def findings(data: Json) -> list[str]:
         f"Check the test: in {doubted:,} of {total}, the reference, the question or the grader "
         "may be at fault."
     )
-    return [*leading, *[doubt] * bool(doubted), _explained(data)]
+    probes = (
+        f"The count of {total} includes {counted(data['probes'], 'probe')}. "
+        "Probes are not in your data, and enter no accuracy."
+    )
+    return [*leading, *[doubt] * bool(doubted), *[probes] * bool(data["probes"]), _explained(data)]
 
 
 def _is_borne_out(card: Json) -> bool:
@@ -71,19 +75,23 @@ def _explained(data: Json) -> str:
     explained, total = sum(card["size"] for card in cards), len(data["failures"])
     if explained == total:
         return "The cards account for every failure."
+    told = (
+        f"The cards account for {explained:,} of {counted(total, 'failure')} "
+        f"({static.percent(explained / total)})."
+    )
+    if waiting := sum(len(card["suggested"]) for card in cards):
+        told += f" Edited cards would take in {waiting:,} more with modes.accept(...)."
+    if not (rest := total - explained - waiting):
+        return told
     if data["spending"]:
         means = ["modes.define(...) can add a mode of your own"]
     elif data["helper"]:
         means = ["study.failure_modes() would have the helper read the responses"]
     else:
         means = ["a helper would read the responses and name the errors: pw.Study(..., helper=...)"]
-    if total - explained >= _ENOUGH_FOR_SLICES:
+    if rest >= _ENOUGH_FOR_SLICES:
         means.append("study.slices() shows where they gather")
-    return (
-        f"The cards account for {explained:,} of {counted(total, 'failure')} "
-        f"({static.percent(explained / total)}). For the other {total - explained:,}, "
-        f"{', and '.join(means)}."
-    )
+    return f"{told} For the other {rest:,}, {', and '.join(means)}."
 
 
 def _where(card: Json) -> str:

@@ -23,8 +23,8 @@ def card_of_each(rows, times=2):
 def test_a_classifiers_cards_name_its_confusions():
     sizes = {name: len(ids) for name, ids in cards(tickets()).items()}
     assert sizes == {
-        "Answers `bug` instead of `feature_request`": 5,
-        "Confuses `billing` and `refund`": 4,
+        "Answers “bug” instead of “feature_request”": 5,
+        "Confuses “billing” and “refund”": 4,
         "Invents a label": 2,
     }
 
@@ -34,7 +34,7 @@ def test_sets_of_labels_have_cards_for_what_is_left_out_and_added():
     rows = [{"reference": each, "response": each, "score": 1} for each in sets]
     for row, response in zip(rows[::4], ["a1", "a1", "a1, b1, c1", "a1, b1, c1"], strict=False):
         row.update(response=response, score=0)
-    assert cards(log(rows)) == {"Leaves out `b1`": {"c0", "c4"}, "Adds `c1`": {"c8", "c12"}}
+    assert cards(log(rows)) == {"Leaves out “b1”": {"c0", "c4"}, "Adds “c1”": {"c8", "c12"}}
 
 
 def test_json_cards_name_the_field_and_the_slip():

@@ -38,15 +38,23 @@ def wrong_labels(attempt: Attempt, labels: Labels, application: Application) -> 
     return [
         *(
             cause(
-                f"Leaves out `{n}`", "Leaves out a label", feedback=feedback, label="Missing Label"
+                f"Leaves out {_named(n)}",
+                "Leaves out a label",
+                feedback=feedback,
+                label="Missing Label",
             )
             for n in missing
         ),
         *(
-            cause(f"Adds `{n}`", "Adds a label", feedback=feedback, label="Extra Label")
+            cause(f"Adds {_named(n)}", "Adds a label", feedback=feedback, label="Extra Label")
             for n in extra
         ),
     ]
+
+
+def _named(label: str) -> str:
+    """Labels are references. A report without texts leaves out what stands in these quotes."""
+    return "“" + label.replace("“", '"').replace("”", '"') + "”"
 
 
 def _is_mutual(wanted: LabelSet, given: LabelSet, application: Application) -> bool:
@@ -60,10 +68,10 @@ def _confused(
     wanted: str, given: str, feedback: str, *, is_mutual: bool, is_sink: bool
 ) -> list[Symptom]:
     """Both names are given, so that a card can be followed to a model that has the other."""
-    one_way = f"Answers `{given}` instead of `{wanted}`"
-    two_way = "Confuses `{}` and `{}`".format(*sorted((wanted, given)))
+    one_way = f"Answers {_named(given)} instead of {_named(wanted)}"
+    two_way = "Confuses {} and {}".format(*map(_named, sorted((wanted, given))))
     first, second = (two_way, one_way) if is_mutual else (one_way, two_way)
-    wider = [f"Answers `{given}` instead of other labels"] * is_sink + [
+    wider = [f"Answers {_named(given)} instead of other labels"] * is_sink + [
         "Takes one label for another"
     ]
     return [
