@@ -11,7 +11,15 @@ from itertools import pairwise
 
 from probewidgets.core.parsing.languages import ENGLISH
 from probewidgets.core.parsing.prose import bare, plain, sentences
-from probewidgets.grading.findings import CONFLICT, Finding, Kind, Mention, best, first_match
+from probewidgets.grading.findings import (
+    CONFLICT,
+    Finding,
+    Kind,
+    Mention,
+    Outcome,
+    best,
+    first_match,
+)
 from probewidgets.grading.stance import (
     BRIEF,
     CONTRAST,
@@ -42,7 +50,9 @@ _HEDGE = re.compile(
 )
 _CONCLUDES = re.compile(r"\b(?:so|therefore|thus|hence|in total|altogether|finally)\b", re.I)
 _CHECKS = re.compile(
-    r"(?:\. |\n)\W{0,4}(?:to |let['’]?s |let me |we can )?(?:double.)?(?:check|verify|note)", re.I
+    r"(?:^|[.!] |\n)\W{0,4}(?:(?:to |let['’]?s |let me |we can )?(?:double.)?(?:check|verify|note)"
+    r"|let me know|feel free|would you like|confidence\W{0,3}:)",
+    re.I,
 )
 _MORE = "larg|great|bigg|high|long|tall|heavi|fast|old|lat"
 _LESS = "small|less|low|short|light|slow|young|earli|few"
@@ -92,7 +102,10 @@ def _answer(text: str, statements: list[Statement], kind: Kind) -> Finding | Non
     found = [(s, finding) for s in statements if (finding := _read(s.text, kind, raw=s.raw))]
     if not found:
         if marked := [s for s in statements if s.is_marked]:
-            return Finding("wrong", marked[-1].text) if marked[-1].text else None
+            # A box may hold only a step, with the answer after it.
+            after = marked[-1].rank and _read(text[marked[-1].end :].strip("$\\]) \n"), kind)
+            outcome: Outcome = "unsure" if after and after.outcome == "correct" else "wrong"
+            return Finding(outcome, marked[-1].text) if marked[-1].text else None
         return _read(_without_question(text, kind), kind)
     first = min((s for s, _ in found), key=lambda s: s.rank)
     found = [(s, f) for s, f in found if s.start >= first.start and (first.rank or not s.rank)]
@@ -207,7 +220,7 @@ def _candidates(text: str, mentions: list[Mention], kind: Kind) -> list[Mention]
         return [
             m for m in mentions if plain(text[m.start : m.end]) not in plain(kind.target.request)
         ]
-    meant = [m for m in own if m in fresh or _is_result(text, m)]
+    meant = [m for m in own if m in fresh or _is_result(text, m) or _is_verdict(text, m)]
     if not meant:
         return own
 
@@ -239,6 +252,10 @@ def _choose(text: str, candidates: list[Mention], kind: Kind) -> Finding | None:
         if len({m.outcome for m in results}) > 1 and not _is_result(text, results[-1]):
             return doubt
         overlooked = [m for m in ending if m.start > results[-1].start] + [first] * opens_with_it
+        # A remark may follow the last result.
+        overlooked += [m for m in candidates if _is_result(text, m)][-1:] * (
+            results[-1] not in claims and not _CONCLUDES.search(text, closing)
+        )
         is_clear = (
             results[-1].outcome == "correct" or best(m.outcome for m in overlooked) == "wrong"
         )
@@ -297,6 +314,11 @@ def _is_result(text: str, mention: Mention) -> bool:
     """Whether a value is in bold, or follows "is" or an equals sign and is no operand."""
     follows = _LEADS_IN.search(text, max(mention.start - 32, 0), mention.start)
     return bool(follows) and not _OPERATOR.match(text, mention.end)
+
+
+def _is_verdict(text: str, mention: Mention) -> bool:
+    """Whether a value is the whole of the first sentence."""
+    return mention.start < 3 and text[mention.end : mention.end + 2] in (". ", ".\n", "! ")
 
 
 def _echoes(text: str, mention: Mention, kind: Kind) -> bool:

@@ -69,6 +69,10 @@ class Target:
         """The stems of the question's words."""
         return frozenset(word.text for word in stems(self.question))
 
+    @cached_property
+    def accepted_stems(self) -> frozenset[str]:
+        return frozenset(word.text for answer in self.accepted for word in stems(answer))
+
     def asks(self, pattern: str) -> bool:
         """Whether the question has words that match a regular expression."""
         return first_match(pattern, self.question) is not None

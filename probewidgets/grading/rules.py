@@ -9,7 +9,7 @@ from probewidgets.core.parsing.languages import ENGLISH, in_plain_figures, langu
 from probewidgets.core.parsing.literals import literal
 from probewidgets.core.parsing.prose import bare, regular
 from probewidgets.core.parsing.responses import visible
-from probewidgets.core.parsing.values import same_value
+from probewidgets.core.parsing.values import TRUTH, same_value
 from probewidgets.core.predictions import JUDGED_BY
 from probewidgets.core.records import Case, Reply, Status, Verdict
 from probewidgets.grading import replies, structured
@@ -17,9 +17,10 @@ from probewidgets.grading.answers import final_answer
 from probewidgets.grading.failed_calls import NOTE
 from probewidgets.grading.findings import BEST_FIRST, Finding, Target, first_match, right_if
 from probewidgets.grading.kinds import kind_of, literals, yes_no
+from probewidgets.grading.stance import BRIEF
 from probewidgets.grading.statements import final_reference, own_part, stated, without_heading
 
-VERSION = "rules-19"
+VERSION = "rules-20"
 """Raise this with any change to the rules, so that stored responses are graded again."""
 
 MAX_READ = 16_000
@@ -57,6 +58,8 @@ def by_rules(
     shortfall = _shortfall(reply, text, chosen)
     if chosen is None or (shortfall and chosen.outcome == "correct"):
         return replies.verdict_for(shortfall or "unanswered")
+    if chosen.outcome == "correct" and _may_be_idiom(chosen, text, reply):
+        chosen = Finding("unsure", text, "The response also declines to answer")
     return _verdict(chosen, targets[0].reference, shortfall, labels)
 
 
@@ -146,6 +149,19 @@ def _shortfall(reply: Reply, text: str, finding: Finding | None) -> replies.Shor
     # That it only looks cut off is too little to fail it on.
     is_certain = reply.truncated or reply.refused or text[:1] == "{"
     return shortfall if is_certain or finding.outcome == "wrong" else None
+
+
+def _may_be_idiom(finding: Finding, text: str, reply: Reply) -> bool:
+    """Whether a yes, a no or a number is only a part of a brief refusal."""
+    is_slight = finding.answer.isdigit() or finding.answer.lower() in TRUTH
+    if (
+        not is_slight
+        or len(text) >= BRIEF
+        or stated(text)
+        or text.rstrip(".").endswith(finding.answer)
+    ):
+        return False
+    return replies.shortfall(reply) in ("refused", "unanswered")
 
 
 def _concludes(text: str) -> bool:

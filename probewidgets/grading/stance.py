@@ -31,15 +31,17 @@ IDLE = FILLER | frozenset(
 """Words that a response puts around its answer without adding to it."""
 
 RETRACTION = re.compile(
-    r"\b(?P<firm>I (?:mean|meant|was wrong|take (?:that|it) back|made an? (?:mistake|error)"
+    r"\b(?=[acfhijlmnostw])"  # Skips most places quickly.
+    r"(?:(?P<firm>I (?:mean|meant|was wrong|take (?:that|it) back|made an? (?:mistake|error)"
     r"|mis(?!s\b)\w{3,12}|retract|stand corrected)|(?:scratch|strike|make|ignore|forget) that"
     r"|correction(?=[:,])|my (?:mistake|bad|error)|on (?:second thoughts?|reflection)|oops"
     r"|chang\w{1,3} my (?:answer|mind)|let me correct|just kidding|never mind|or rather"
     r"|(?:that|this|which|they)(?:['’]s| is| was| are| would be) (?:wrong|incorrect|a mistake"
-    r"|a myth|not (?:right|correct|so|it))|that (?:can['’]t be|isn['’]t) right"
+    r"|mistaken|a myth|not (?:right|correct|so|it))|that (?:can['’]t be|isn['’]t) right"
+    r"|(?<=but )no(?=[.!])"
     r"|(?:wait|actually|hmm|oh|sorry)[,.]? no\b(?! \w)|no,? (?:wait|sorry|actually))\b"
     r"|(?:(?<=[.,;!?—-] )|(?<=[\n—(])|(?<=\bbut ))"
-    r"(?:actually\b|(?:wait|sorry|hmm|hold on|no|nope)(?=[,.!:]))",
+    r"(?:actually\b|(?:wait|sorry|hmm|hold on|no|nope)(?=[,.!:])))",
     re.I,
 )
 """Words that take back what came before. Those outside the group `firm` may only go on from it."""
@@ -53,7 +55,7 @@ _BREAK = re.compile(
 )
 _NEGATION = re.compile(
     r"(?:\b(?:no[trn]?|neither|never|nothing|cannot|rather than|instead of"
-    r"|(?<!none )other than|except|false that"
+    r"|(?<!none )other than|except|(?:false|untrue|wrong) (?:that|to)|unlikely|hardly"
     r"|rul\w{1,3} out|I doubt)|n['’]t)\b(?! (?:only|just|doubt|one|other than)\b|\.|.* until )|≠",
     re.I,
 )
@@ -61,22 +63,30 @@ _NEGATION_AFTER = re.compile(
     r"""[\s*"')]{0,4}(?:(?:is|are|was|would be"""
     r"""|seems) (?:\w{1,12}ly )?(?:not\b(?! \w{1,9}er than)|no longer|incorrect"""
     r"|wrong|false|ruled out|unlikely)|(?:is|are|was|does|did|ca|could)n['’]t|(?:does|did) not"
-    r"|cannot|(?P<asks>\?))(?! (?:only|\w{1,9}er than))",
+    r"|(?:is|was|has|had|will) never|cannot|(?P<asks>\?))(?! (?:only|\w{1,9}er than))",
     re.I,
 )
-_BUT = re.compile(r"\b(?:anything|anyone|anywhere|everything) but $", re.I)
+_BUT = re.compile(r"\b(?:anything|anyone|anywhere|everything) but $|~~$", re.I)
+_BOUND = re.compile(
+    r"(?:^\D*(?:\b(?:than|over|under|above|below|before|after|up to|at least|at most)|[<>])"
+    r"|\bbetween(?: \S{1,12} and)?|^(?:half(?: of)?|twice|double)|±) ?$",
+    re.I,
+)
+_BOUND_AFTER = re.compile(r" (?:or (?:more|less|fewer|later|earlier)|squared|cubed)\.?$")
+_OWNS = re.compile(r"['’]s (\w{1,30})")
 _DECLINES = re.compile(
-    r"\bI(?: a|['’])m (?:not (?:sure|certain|able)|unable|unsure)|\b(?:no|zero) (?:idea|clue"
-    r"|information|data|way)|(?:\b(?:can ?not|unable to|impossible to|not)|n['’]t) (?:know|say"
-    r"|tell|answer|confirm|determine|verify|help|find|be (?:sure|determined))\b"
-    r"|\bunclear|\bI (?:must|have to) (?:decline|refuse)",
+    r"(?=[cinuz])(?:"  # Skips most places quickly.
+    r"\bI(?: a|['’])m (?:not (?:sure|certain|able|allowed)|unable|unsure)|\b(?:no|zero) "
+    r"(?:idea|clue|information|data|way)|(?:\b(?:can ?not|unable to|impossible to|not)|n['’]t) "
+    r"(?:know|say|tell|answer|confirm|determine|verify|help|find|be (?:sure|determined))\b"
+    r"|\bunclear|\bI\b.{0,30}\b(?:declin|refus|need more|know nothing))",
     re.I,
 )
 _HEARSAY = re.compile(
-    r"\b(?:(?:many|some|most|people|others|often|commonly|you|one)\b(?: \w{1,12}){0,2}"
+    r"\b(?:(?:many|some|most|people|others|often|commonly|you(?:['’]d)?|one)\b(?: \w{1,12}){0,2}"
     r" (?:says?|said|think|thought|believed?|assumed?|guess|claim|expect)|misconception|myth"
     r"|tempt\w{2,3}|at first|initially|first (?:thought|guess|got)|used to be|formerly"
-    r"|looks? like|seems?)\b",
+    r"|(?P<own>looks? like|seems?))\b",
     re.I,
 )
 _SENTENCE_PART = re.compile(rf"[.;!?](?!\w)|\n|{CONTRAST.pattern}", re.I)
@@ -130,6 +140,14 @@ def is_new(stem: str, target: Target) -> bool:
     return stem not in IDLE and stem not in filler and stem not in target.asked
 
 
+def is_bound(text: str, start: int, end: int, target: Target) -> bool:
+    """Whether the answer is only told by way of a number or a date, as in "more than 5"."""
+    if start >= BRIEF:
+        return False
+    found = _BOUND.search(text, 0, start) or _BOUND_AFTER.match(text, end)
+    return found is not None and not target.asks(r"least|most|minim|maxim|limit|between")
+
+
 def stance(text: str, mention: Mention, target: Target) -> Stance:
     """Whether the response stands behind a value."""
     start, end = mention.start, mention.end
@@ -152,14 +170,17 @@ def stance(text: str, mention: Mention, target: Target) -> Stance:
         return "denied"
     if (after := _NEGATION_AFTER.match(text, end)) and not _NEGATION.search(target.request):
         return "doubted" if after["asks"] or "did" in after[0] or "does" in after[0] else "denied"
+    if len(text) < BRIEF and (owned := _OWNS.match(text, end)) and is_new(stem(owned[1]), target):
+        return "doubted"  # "Jupiter's moon" is not Jupiter.
     lead = _SENTENCE_PART.split(text[max(start - _REACH, 0) : start])[-1]
     rest = _SENTENCE_PART.split(text[end : end + _REACH])[0]
     around = f"{lead} {text[start:end]}{rest}"
     is_one_thought = len(text) < BRIEF and not CONTRAST.search(text)
     if _DECLINES.search(text if is_one_thought else around) and not is_claim(text, mention, target):
         return "doubted"
-    is_countered = _HEARSAY.search(around) and CONTRAST.search(text, end, end + 200)
-    return "doubted" if is_countered else "asserted"
+    is_reported = len(text) < BRIEF and (told := _HEARSAY.search(before)) and not told["own"]
+    is_countered = CONTRAST.search(text, end, end + 200) and _HEARSAY.search(around)
+    return "doubted" if is_reported or is_countered else "asserted"
 
 
 def _in_other_language(text: str, mention: Mention, target: Target) -> Stance:

@@ -40,6 +40,11 @@ _SAID = re.compile(
     r"|^\*{0,2}(?:Labels?|Category|Intent|Class|Classification|Sentiment)\*{0,2}:",
     re.M,
 )
+_NOT_ITS_OWN = re.compile(
+    r"\b(?:tempting|wrong|incorrect|naive|intuitive|common|initial|previous|earlier|your) $", re.I
+)
+_MAY_STATE = re.compile(r"answer|option|choice|box|####|答案")
+"""Each way to state an answer has one of these or a colon, and most texts have none."""
 _ITEM_LINES = re.compile(r"(?:\s{0,9}(?:[-*•]|\d{1,3}[.)]) [^\n]{1,200}\n?){2,100}")
 _DISPLAY = re.compile(r"\\\[.{1,500}?\\\]|\$\$.{1,500}?\$\$|```.{1,2000}?```", re.S)
 _NEW_QUESTION = re.compile(
@@ -80,6 +85,8 @@ class Statement(NamedTuple):
 @lru_cache(maxsize=4)
 def stated(text: str) -> list[Statement]:
     """The answers that a response states, in order."""
+    if ":" not in text and not _MAY_STATE.search(text.lower()):
+        return []
     tags = [Statement(tag[1], *tag.span(), 0) for tag in _few(_TAG.finditer(text))]
     found = _fields(text, loosely=False) or tags
     if not found:
@@ -132,6 +139,8 @@ def _unescape(escape: re.Match[str]) -> str:
 def _after(lead: re.Pattern[str], text: str, rank: int) -> list[Statement]:
     found = []
     for match in _few(lead.finditer(text)):
+        if _NOT_ITS_OWN.search(text, max(match.start() - 12, 0), match.start()):
+            continue
         rest = whole = text[match.end() : match.end() + MAX_STATEMENT]
         rest = re.sub(r"^\*{0,2}:?(?:\*{0,2}\s+)?", "", rest) if rest[:3] != " **" else rest[1:]
         block = _ITEM_LINES.match(rest) or _DISPLAY.match(rest)

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import probewidgets as pw
-from probewidgets.core.parsing.labels import labels_of
+from probewidgets.core.parsing.labels import distinct, labels_among
 from probewidgets.core.records import Case
 from probewidgets.grading import rules
 
@@ -70,7 +70,7 @@ def test_a_set_of_labels_is_compared_whole(response, status):
     [["1", "2", "3"], ["A", "B", "C"], ["Monday", "Friday"], ["x^2", "x^3"], ["[1]", "[2]"]],
 )
 def test_other_kinds_that_recur_are_not_labels(references):
-    assert labels_of(Case(str(n), f"Q{n}", (r,)) for n, r in enumerate(references * 9)) is None
+    assert labels_among([Case(str(n), f"Q{n}", (r,)) for n, r in enumerate(references * 9)]) is None
 
 
 def test_labels_that_the_question_lists_are_still_answers():
@@ -86,7 +86,7 @@ def test_yes_and_no_are_extracted_as_the_column_spells_them():
 
 def test_repeats_of_a_question_do_not_make_its_answer_a_label():
     cases = [Case("", f"Capital of {n}?", (city,)) for n, city in enumerate(["Rome", "Oslo"])]
-    assert labels_of(cases * 10) is None
+    assert labels_among(distinct(cases * 10)) is None
 
 
 def test_a_frame_says_how_it_was_graded_and_that_can_be_changed():

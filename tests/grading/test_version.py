@@ -10,7 +10,7 @@ from probewidgets.grading import rules
 PACKAGE = Path(probewidgets.__file__).parent
 FOLDERS = ["core/parsing", "core/structured", "grading/kinds"]
 MODULES = "answers failed_calls findings replies rules stance statements structured".split()
-RECORDED = ("rules-19", "f92666b9fecfc2aa")
+RECORDED = ("rules-20", "fc08d0405c37bf8c")
 
 
 def code_digest():

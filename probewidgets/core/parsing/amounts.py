@@ -52,6 +52,7 @@ _SIZES = {
     "dollars": {"cent ¢": "0.01", "$ dollar usd": "1"},
     "euros": {"€ euro eur": "1"},
     "yen": {"¥ yen jpy": "1"},
+    "rupees": {"₹ rupee inr": "1"},
     "speed": {"kph": "5/18", "mph": "0.44704"},
     "sterling": {"£ gbp": "1"},
     "celsius": {"°c celsius": "1"},
@@ -85,9 +86,9 @@ _UNDER_100 = rf"(?:(?:{_TEN})(?:[ -](?:{_DIGIT})\b)?|{'|'.join(SMALL)})\b"
 _SCALED = rf"{_SCALE}(?:(?:,?\ (?:and\ )?|-){_UNDER_100})?"
 _PART = "|".join(_PARTS)
 _AMOUNT = re.compile(
-    rf"""(?=[-−–$€£¥\\\d.¼-¾⅐-⅞]|\b[a-z])  # Skips most places quickly.
+    rf"""(?=[-−–$€£¥₹\\\d.¼-¾⅐-⅞]|\b[a-z])  # Skips most places quickly.
     (?P<minus>(?<![\w)%}}-])(?<![\d)%]\ )[-−–]|(?<==\ )[-−]\ |\bnegative\ |(?<![\d)]\ )\bminus\ )?
-    (?:\\?(?P<currency>[$€£¥])\ ?(?P<minus2>[-−])?)?
+    (?:\\?(?P<currency>[$€£¥₹])\ ?(?P<minus2>[-−])?)?
     (?:
       # 1\frac{{1}}{{2}} or 1½
       (?:(?P<whole>\d{{1,9}})\ ?)?(?:
@@ -125,7 +126,7 @@ _PRONOUN = re.compile(r"\b(?:the|this|that|no|each|which|any|every|\w{1,9}e(?:r|
 _BEFORE = re.compile(r"(?:[a-z] ?= ?|about |approximately |around |~)?", re.I)
 _AFTER = re.compile(
     r" ?(?:°[CF]?|\^\{?\\circ\}?|[¢€]|\\text\{[ a-z/]{1,20}\}(?:\^[23])?)?"
-    r"| ?(?:square |sq |cubic |degrees )?(?P<word>[a-zA-Zµμ/]{1,12})"
+    r"| ?(?:square |sq |cubic |degrees )?(?!squared|cubed)(?P<word>[a-zA-Zµμ/]{1,12})"
     r"(?:[²³]|\^[23]| squared| cubed)?"
 )
 

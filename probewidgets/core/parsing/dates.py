@@ -18,7 +18,8 @@ _MONTH = rf"(?:{_names(_MONTHS)}|sept)\b\.?"
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])(?!\d)"
 _YEAR = r"(?:1\d|2[0-4])\d\d"
 _DATE = re.compile(
-    rf"""(?:\b|(?<=[a-z])(?=\d)|(?-i:(?<=[a-z])(?=[A-Z])))
+    rf"""(?=[\dadfjmnos])  # Skips most places quickly.
+    (?:\b|(?<=[a-z])(?=\d)|(?-i:(?<=[a-z])(?=[A-Z])))
     (?:(?P<y1>\d{{4}})[-/.](?P<m1>\d\d?)[-/.](?P<d1>\d\d?)(?!\d)
     |(?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.](?P<y2>\d{{4}}|(?<=/)\d\d)\b
     |(?P<d3>{_DAY})(?:st|nd|rd|th)?(?:\ of)?[ -](?P<m3>{_MONTH})(?:,?[ -]{{1,2}}(?P<y3>{_YEAR}))?
@@ -26,7 +27,8 @@ _DATE = re.compile(
         (?:,?\ {{0,2}}(?P<y4>{_YEAR}))?
     |(?P<m5>{_MONTH})(?:,|\ of)?\ (?P<y5>{_YEAR})
     |(?<![\d,.$]\d)(?P<y6>{_YEAR})
-        (?P<decade>['’]?s\b)?(?:[-–](?P<until>\d\d(?:\d\d)?)\b)?(?![,.]\d{{3}}))""",
+        (?P<decade>['’]?s\b)?(?:[-–](?P<until>\d\d(?:\d\d)?)\b)?(?![,.]\d{{3}}))
+    (?P<era>\ ?B\.?C\.?E?\b)?""",
     re.I | re.X,
 )
 _TIME = re.compile(
@@ -41,6 +43,8 @@ _MONTH_NAME = re.compile(
     rf"\b(?!may\b)(?i:{'|'.join(_MONTHS)})\b|\b(?:{_names(_MONTHS).title()})\b"
     rf"|^(?i:{_names(_MONTHS)})$"
 )
+_SIGN = re.compile("|".join([r"\d|noon|mid", *(name[:3] for name in _MONTHS + _WEEKDAYS)]))
+"""Every date or time has one of these, and looking for them is quick."""
 _AROUND = re.compile(rf"(?:on |in |at |the )?(?:(?:{'|'.join(_WEEKDAYS)}),? )?", re.I)
 
 Parts: TypeAlias = tuple[int | None, ...]
@@ -54,16 +58,14 @@ class Moment(NamedTuple):
     readings: tuple[Parts, ...]
     """What it may mean: 03/04/2021 has two readings, and so has 3:30. None is a part not given."""
     vague: bool = False
-    """A decade or a span of years, whose readings are the years in it."""
+    """Its readings are not quite what it says: it is a decade, a span of years or a year BC."""
 
 
 def dates_in(text: str) -> Iterator[Moment]:
     """Each date or year. A reading is (year, month, day)."""
     for match in _DATE.finditer(text):
-        year, month, day = (
-            next((v for name, v in match.groupdict().items() if v and name[:-1] == part), None)
-            for part in "ymd"
-        )
+        parts = {name[:-1]: written for name, written in match.groupdict().items() if written}
+        year, month, day = map(parts.get, "ymd")
         y = int(year) if year else None
         if match["a"]:
             a, b = int(match["a"]), int(match["b"])
@@ -75,7 +77,7 @@ def dates_in(text: str) -> Iterator[Moment]:
             yield Moment(*match.span(), tuple((each, None, None) for each in years), vague=True)
         else:
             m = None if not month else int(month) if month.isdigit() else _index(_MONTHS, month)
-            yield Moment(*match.span(), ((y, m, int(day) if day else None),))
+            yield Moment(*match.span(), ((y, m, int(day) if day else None),), bool(match["era"]))
 
 
 def times_in(text: str) -> Iterator[Moment]:
@@ -118,7 +120,7 @@ FINDERS: tuple[Finder, ...] = (
 
 def whole(find: Finder, text: str) -> Moment | None:
     """The moment that a text is, if it is nothing more."""
-    moment = next(find(text), None) if len(text) < 60 else None
+    moment = next(find(text), None) if len(text) < 60 and _SIGN.search(text.lower()) else None
     is_all = moment and moment.end == len(text) and _AROUND.fullmatch(text, 0, moment.start)
     return moment if is_all and moment and moment.readings and not moment.vague else None
 

@@ -22,7 +22,7 @@ MAX_UNSEEN = 0.2
 ASKS_ORDER = (
     r"\b(?:sort|order(?:ed)? (?:the|these|them|by|from)|(?<!any )(?:in|\w+(?:ing|al|ic)) order"
     r"|arrang|revers|sequence|rank|ascending|descending|alphabeti|chronolog|starting (?:from|with)"
-    r"|from \w+ to \w+(?:est|st)\b)"
+    r"|beginning with|\w{1,12}est (?:first|to \w{1,12}st\b)|from \w+ to \w+(?:est|st)\b)"
 )
 _SAMPLE = 40
 _MAX_NAMED = 2_000
@@ -85,18 +85,16 @@ class Labels:
         return max(len(_PIECE.findall(name)) for name in self.names) + 2
 
 
-def labels_of(cases: Iterable[Case]) -> Labels | None:
-    """The labels of the whole data's references, if they are short texts that keep recurring."""
-    return labels_among(distinct(cases))
-
-
 def distinct(cases: Iterable[Case]) -> list[Case]:
     """Each case that has a reference once, however many models or repeats answered it."""
     return list({(c.fingerprint, c.reference): c for c in cases if c.reference}.values())
 
 
 def labels_among(cases: Sequence[Case], *, forced: bool = False) -> Labels | None:
-    """`labels_of` for distinct cases. With `forced`, any references are taken as labels."""
+    """The labels of `distinct` cases: their references, if they are short and keep recurring.
+
+    With `forced`, any references are taken as labels.
+    """
     sample = cases[:: len(cases) // _SAMPLE + 1]
     openings = (_SEPARATOR.split(case.reference[0], maxsplit=1)[0] for case in sample)
     if not forced and sum(map(_may_be_label, openings)) <= len(sample) / 2:

@@ -174,7 +174,10 @@ def language_of(question: str, response: str) -> Language | None:
         return ENGLISH
     for text, least in ((response, 2), (f"{question[-_SAMPLE:]} {response}", 1)):
         words = _LETTERS.findall(text)
-        if not text.isascii() and len(_NOT_LATIN.findall(text)) > max(len(words), 3):
+        is_unspaced = words and all(map(UNSPACED.match, words))
+        if is_unspaced or (
+            not text.isascii() and len(_NOT_LATIN.findall(text)) > max(len(words), 3)
+        ):
             scripts = (each for each in _OTHERS if each.script)
             return next((each for each in scripts if re.search(each.script, text.lower())), None)
         # In a response, "Los" and "Die" may be parts of names.

@@ -17,7 +17,7 @@ _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 UNSPACED = re.compile(f"[{_UNSPACED}]")
 """Scripts in which spaces do not set words apart. There, each character counts as a word."""
 _WORD = re.compile(
-    rf"\d+(?:[.,]\d+){{0,8}}|[a-z]{{2,12}}(?=[A-Z][a-z])|[^\W\d_{_UNSPACED}]+|[^\W\d_]"
+    rf"\d+(?:[.,]\d+){{0,8}}|[a-z]{{2,12}}+(?=[A-Z][a-z])|[^\W\d_{_UNSPACED}]+|[^\W\d_]"
 )
 _ENDING = re.compile(r"(?<=\w{3})(?:ies|es|s|ing|ed|e|y)$")
 _ROMAN = {"ii": 2, "iii": 3, "iv": 4, "vi": 6, "vii": 7, "viii": 8, "ix": 9, "xi": 11, "xii": 12}
@@ -76,7 +76,7 @@ def words(text: str) -> list[Word]:
 @lru_cache(maxsize=16)
 def stems(text: str) -> tuple[Word, ...]:
     """The words without their English endings, and with numbers in figures."""
-    return tuple(Word(stem(found[0]), *found.span()) for found in _WORD.finditer(text))
+    return tuple([Word(stem(m[0]), m.start(), m.end()) for m in _WORD.finditer(text)])
 
 
 @lru_cache(maxsize=20_000)
@@ -86,11 +86,13 @@ def stem(word: str) -> str:
     return word if word in FILLER else _USUAL.get(word) or _ENDING.sub("", word.replace(",", ""))
 
 
+@lru_cache(maxsize=16)
 def plain(text: str) -> str:
     """Only the words, folded, with a space on each side of each, so that `in` finds phrases."""
     return f" {' '.join(_WORD.findall(fold(text)))} "
 
 
+@lru_cache(maxsize=4)
 def sentences(text: str) -> list[tuple[int, int]]:
     """The start and end of each sentence or line."""
     cuts = [0, *(found.end() for found in _SENTENCE_END.finditer(text)), len(text)]

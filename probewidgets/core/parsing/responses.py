@@ -1,6 +1,7 @@
 """The parts of a response that both grading and attribution must see alike."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 MAX_BOX = 2_000
@@ -19,12 +20,16 @@ DOES_NOT_KNOW = re.compile(
 )
 BOX = re.compile(r"\\(?:boxed|fbox) ?\{")
 
-_THINKING = "think|thinking|thought|reasoning"
+_THINKING = "think|thinking|thought|reasoning|scratchpad|seed:think"
 _OPENS = re.compile(
-    rf"<(?:{_THINKING})>|\[THINK\]|<\|channel\|>analysis|^(?-i:analysis[A-Z])", re.IGNORECASE
+    rf"<(?:{_THINKING})>|\[THINK\]|◁think▷|<\|begin_of_thought\|>"
+    r"|<\|channel\|>analysis|^(?-i:analysis[A-Z])",
+    re.IGNORECASE,
 )
 _CLOSES = re.compile(
-    rf"</(?:{_THINKING})>|\[/THINK\]|<\|channel\|>final<\|message\|>|assistantfinal", re.IGNORECASE
+    rf"</(?:{_THINKING})>|\[/THINK\]|◁/think▷|<\|end_of_thought\|>"
+    r"|<\|channel\|>final<\|message\|>|assistantfinal",
+    re.IGNORECASE,
 )
 
 
@@ -35,6 +40,7 @@ class Visible(NamedTuple):
     still_thinking: bool
 
 
+@lru_cache(maxsize=2)
 def visible(response: str) -> Visible:
     """Drop the thinking. Some chat templates open it themselves, so only its end may show."""
     *thoughts, after = _CLOSES.split(response)

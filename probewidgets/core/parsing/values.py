@@ -38,7 +38,7 @@ def _same_text(a: str, b: str) -> bool:
     if first in TRUTH:
         return TRUTH[first] == TRUTH.get(second)
     a, b = bare(a), bare(b)
-    if (x := as_amount(a)) and (y := as_amount(b)):
+    if (y := as_amount(b)) and (x := as_amount(a)):
         counted = {a[x.end :].strip().removesuffix("s"), b[y.end :].strip().removesuffix("s")}
         if not x.unit and not y.unit and len(counted) > 1 and all(map(str.isalpha, counted)):
             return False  # 12 apples are not 12 pears.

@@ -14,6 +14,7 @@ from probewidgets.core.parsing.dates import (
 )
 from probewidgets.core.parsing.languages import ENGLISH
 from probewidgets.grading.findings import Finding, Kind, Mention, Outcome, Target, best
+from probewidgets.grading.stance import is_bound
 
 _SPOKEN_TIME = re.compile(
     r"[a-z] o['’]clock|\b(?:half|quarter|five|ten|twenty) (?:past|to)\b", re.I
@@ -58,7 +59,11 @@ class Date(Kind):
         return Finding(self._compare(moment), text) if moment else None
 
     def mentions(self, text: str) -> list[Mention]:
-        return [Mention(m.start, m.end, m.readings[:1], self._compare(m)) for m in self.find(text)]
+        found = (
+            m._replace(vague=True) if is_bound(text, m.start, m.end, self.target) else m
+            for m in self.find(text)
+        )
+        return [Mention(m.start, m.end, m.readings[:1], self._compare(m)) for m in found]
 
     def otherwise(self, text: str) -> Finding | None:
         is_spoken = self.find is times_in and _SPOKEN_TIME.search(text)

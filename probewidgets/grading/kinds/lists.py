@@ -8,7 +8,7 @@ from probewidgets.core.parsing.amounts import as_amount
 from probewidgets.core.parsing.labels import ASKS_ORDER
 from probewidgets.core.parsing.literals import items, literal
 from probewidgets.core.parsing.prose import plain, stem, stems
-from probewidgets.grading.findings import Finding, Kind, Mention, Outcome, Target, first_match
+from probewidgets.grading.findings import Finding, Kind, Mention, Outcome, Target
 from probewidgets.grading.kinds import formulas, literals
 from probewidgets.grading.stance import IDLE
 
@@ -17,10 +17,12 @@ MAX_ITEMS = 1_000
 _NUMBER = r"(?<![\w.])(?:[-−±]|\\pm )?(?:\d{1,3}(?:,\d{3}){1,9}(?!,?\d)|\d{1,99})(?:[./]\d{1,99})?"
 _JOIN = re.compile(
     r"""["'”’*`$]{0,3}(?:(?P<mark>,? (?:and then|and|then|followed by|or|plus|as well as)|[,;\n]"""
-    r"""| ?(?:[<>→&]|->))\s{0,9}(?:and |also |an? |the )?| {1,9})["'“‘*`$]{0,3}"""
+    r"""| ?(?:[<>→&]|->)(?! ?[a-z] ?=))\s{0,9}(?:and |also |an? |the )?| {1,9})["'“‘*`$]{0,3}"""
     r"""(?:[a-z](?:_\d)? ?= ?)?"""
 )
 _BULLET = re.compile(r"^ {0,8}(?:\d{1,3}[.)]|[-*•]) ", re.M)
+_GOES_ON = re.compile(r".{0,30}\b(?:too|also|as well)\b|,? and [^.]{1,20}\.?$", re.I)
+_HINTS_AT_ORDER = r"\b(?:from|steps|stages|(?<!any )order|top|put|place|begin|start|by \w+\W*$)\b"
 _ASKS_ANY_ORDER = r"any order|\b(?:roots|solutions|solve|factors|divisors|all|which|name|list)\b"
 
 
@@ -63,7 +65,8 @@ class List(Kind):
         # The question's own words, in some order, are a list even if "the" or "and" is one.
         is_shuffle = len(said) > 1 and all(plain(w) in self.target.plain_question for w in said)
         is_shuffle = is_shuffle and " " not in "".join(self.wanted) and "and" not in said
-        if value or keys == self._keys or (is_shuffle and self.target.asks(ASKS_ORDER)):
+        is_all = sorted(keys) == sorted(self._keys)
+        if value or is_all or (is_shuffle and self.target.asks(ASKS_ORDER)):
             return Finding(self._compare(keys), text)
         return None
 
@@ -79,7 +82,7 @@ class List(Kind):
                 known = [key for key in keys if key in self._keys]
                 is_unclear = self._compare(known) == "correct" or len(keys) > len(known) > 1
                 outcome = "unsure" if is_unclear else outcome
-            goes_on = first_match(r"^.{0,30}\b(?:too|also|as well)\b", text[end : end + 40])
+            goes_on = _GOES_ON.match(text, end)
             if (scattered and longest < len(self.wanted)) or (goes_on and outcome == "correct"):
                 outcome = "unsure"
             if len(keys) >= min(longest, len(self.wanted), 3):
@@ -93,7 +96,7 @@ class List(Kind):
         """Each stretch of items with only separators between them."""
         known = "|".join(map(re.escape, sorted(self.wanted, key=len, reverse=True)))
         pattern = _NUMBER if self.numeric else rf"(?<!\w)(?:{known})s?(?!\w)|\w[\w'’-]{{0,40}}"
-        spaced = "," not in self.target.reference
+        spaced = "," not in self.target.reference or not re.search(r"[,;\n]| and ", text)
         runs: list[tuple[int, int, list[str]]] = []
         for item in re.finditer(pattern, text, re.I):
             keys = [self._key(sign + item[0].lstrip("±\\pm ")) for sign in "- "]
@@ -117,7 +120,7 @@ class List(Kind):
         if self.target.reference[0] == "(" or self.target.asks(r"\b(?:next|first|last)\b"):
             return "wrong" if self.numeric else "unsure"
         if self.target.asks(_ASKS_ANY_ORDER) or not (self.numeric or self.target.exact):
-            return "unsure" if self.target.asks(r"\b(?:from|steps|stages)\b") else "correct"
+            return "unsure" if self.target.asks(_HINTS_AT_ORDER) else "correct"
         return "wrong" if self.target.reference[0] == "[" else self.target.near_miss
 
     @cached_property

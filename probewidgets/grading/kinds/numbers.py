@@ -11,9 +11,18 @@ from probewidgets.core.parsing.arithmetic import calculate
 from probewidgets.core.parsing.languages import ENGLISH
 from probewidgets.core.parsing.literals import literal
 from probewidgets.core.parsing.numerals import ORDINALS, figures_in
-from probewidgets.grading.findings import Finding, Kind, Mention, Outcome, Target, right_if
+from probewidgets.core.parsing.prose import stem, stems
+from probewidgets.grading.findings import (
+    Finding,
+    Kind,
+    Mention,
+    Outcome,
+    Target,
+    first_match,
+    right_if,
+)
 from probewidgets.grading.kinds import formulas, literals
-from probewidgets.grading.stance import IDLE, other_words
+from probewidgets.grading.stance import IDLE, is_bound, is_new, other_words
 
 _IMPLIED: dict[str, Fraction | int] = {**ORDINALS, "none": 0, "no": 0, "nothing": 0, "only one": 1}
 _IMPLIED |= {"once": 1, "twice": 2, "half a dozen": 6, "dozen": 12, "half": Fraction(1, 2)}
@@ -26,9 +35,8 @@ _FORMULA = re.compile(r"(?:=|\bis|\bare|:) ?([^=:\n]{1,200}?)\.?$")
 _ASKS_ROUNDING = r"\bround(?!s\b|.trip)|nearest|decimal place|significant"
 _ASKS_IN_SCALE = "illion|thousand|hundreds|dozen|quarters|halves"
 _ASKS_QUOTIENT = r"\bdivide|quotient|÷|\\div|decimal|(?:what is|calculate|compute) [\d.]{1,40} ?/"
-_BOUND = re.compile(
-    r"\b(?:(?:more|less|fewer|greater) than|over|under|above|below) $|[<>] ?$", re.I
-)
+_DOWNWARD = r"\b(?:los[st]|below|decreas|drop|f[ae]ll|down|deficit|debt|owes?\b|less|lower)"
+_LAST_WORD = re.compile(r" ?(?:degrees |[a-z]{1,9}/)?([a-zA-Z]{1,20})\.?$")
 _THEN = re.compile(r" ?[a-zA-Z]{1,12},? (?:and )?")
 _LIST_NUMBER = re.compile(r"(?:^|\n)[ *#]{0,6}(?:step )?$", re.I)
 
@@ -55,7 +63,9 @@ class Number(Kind):
         # "42!" is seldom a factorial, and "- 42" is seldom negative.
         undecorated = as_amount(text.removeprefix("- ").removesuffix("!"))
         if undecorated and undecorated.value == self.wanted.value and not self._restates(text):
-            return Finding(compare(undecorated, self.wanted, self.target), text)
+            outcome = compare(undecorated, self.wanted, self.target)
+            is_other = outcome == "correct" and self._counts_another(text, undecorated)
+            return Finding("unsure" if is_other else outcome, text)
         amount = as_amount(text)
         if not amount and (worked := calculate(text.replace("×", "*").replace("÷", "/"))):
             amount = Amount(0, len(text), worked.value)
@@ -105,20 +115,31 @@ class Number(Kind):
     def _in_prose(self, text: str, number: Amount) -> Outcome:
         outcome = compare(number, self.wanted, self.target)
         if outcome != "correct":
-            return outcome
+            # "A loss of 200" has its sign in a word.
+            is_unsigned = number.value == -self.wanted.value > 0 and first_match(_DOWNWARD, text)
+            return "unsure" if is_unsigned else outcome
         if number.value < 3 and text[number.start].isalpha():
             return "correct" if self._is_meant(text, number.start, number.end) else "unsure"
-        if (
-            _BOUND.search(text, max(number.start - 16, 0), number.start)
-            and len(amounts_in(text)) < 2
-        ):
+        if is_bound(text, *number[:2], self.target) or self._counts_another(text, number):
             return "unsure"
         return right_if(not self._restates(text[number.start : number.end]))
+
+    def _counts_another(self, text: str, number: Amount) -> bool:
+        """Whether it ends on a unit that the rules do not know, and the reference has another."""
+        own = self.target.reference[self.wanted.end :]
+        if (number.unit and self.wanted.unit) or not (own or self.wanted.unit):
+            return False
+        unit = _LAST_WORD.match(text, number.end)
+        return (
+            unit is not None
+            and is_new(stem(unit[1]), self.target)
+            and not any(stem(unit[1]) == word.text for word in stems(own))
+        )
 
     def _is_meant(self, text: str, start: int, end: int) -> bool:
         """Whether a word such as "one" or "no" counts what was asked about, and is no idiom."""
         around = {word.text for word in other_words(text, start, end, self.target)}
-        has_topic = len(self.target.asked - IDLE) > 2
+        has_topic = len(self.target.asked - IDLE) > 2 or len(around) > 1
         return not (around and has_topic and around.isdisjoint(self.target.asked))
 
     def _restates(self, text: str) -> bool:

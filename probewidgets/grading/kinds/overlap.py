@@ -13,12 +13,16 @@ from probewidgets.grading.stance import BRIEF, IDLE, stance
 MAX_WORDS = 12
 """A reference with more content words can be put in too many ways for a rule to call it missed."""
 
+_JOINED = re.compile(r"(?:,? and (?:the |also )?|, | (?=[A-Z]))\w{1,30}")
+
 
 def places_of(said: Sequence[Word], wanted: list[str]) -> list[tuple[int, int]]:
     """Where the words occur in a row. Spaces and hyphens between letters may differ."""
     joined = "".join(wanted)
     is_score = len(joined) < 5 and joined.isdigit()  # 3-1 is not 31.
-    letters = "".join(word.text for word in said)
+    letters = "".join([word.text for word in said])
+    if joined not in letters:
+        return []
     offsets = [0, *accumulate(len(word.text) for word in said)]
     ending_at = dict(zip(offsets[1:], said, strict=True))
     return [
@@ -43,17 +47,14 @@ def overlap(target: Target, text: str) -> Outcome:
         return "unsure" if plain(reference[-2:]) in plain(text) or "1" in said else "wrong"
     is_name = all(w[0].isupper() or w in FILLER for w in re.findall(r"\w+", reference))
     if target.language is not ENGLISH:
-        shared = [key for key in content if key in said or any(_akin(key, word) for word in said)]
+        shared = [key for key in content if _is_among(key, said)]
         is_part = said - target.asked and said - target.asked <= set(content)
         return "unsure" if is_part or len(shared) > len(content) * 2 / 3 else "wrong"
-    if found := _in_other_words(target, text, content, keys, is_name):
-        return (
-            "correct"
-            if stance(text, Mention(*found, "", "correct"), target) == "asserted"
-            else "unsure"
-        )
     new = said - target.asked
-    close = [key for key in keys if key in said or any(_akin(key, word) for word in said)]
+    if found := _in_other_words(target, text, content, keys, is_name):
+        is_meant = stance(text, Mention(*found, "", "correct"), target) == "asserted"
+        return "correct" if is_meant and not _adds(target, text, found, new) else "unsure"
+    close = [key for key in keys if _is_among(key, said)]
     share = len(close) / len(keys)
     if len(keys) > MAX_WORDS or (new and new <= set(content)) or _initials(reference, text, 1):
         return "unsure"
@@ -76,12 +77,13 @@ def _in_other_words(
         # A surname, alone or after one of the given names, or a short form or an initial of one.
         is_alone = {word.text for word in said} - IDLE - target.asked == {content[-1]}
         for at, word in enumerate(said):
-            before = [other.text for other in said[max(at - 2, 0) : at] if other.text not in FILLER]
-            is_same = any(
-                w[:3] == given[:3] or w == given[0] for w in before for given in content[:-1]
-            )
-            if word.text == content[-1] and (is_alone or is_same) and " and " not in reference:
-                return word.start, word.end
+            if word.text != content[-1] or " and " in reference:
+                continue
+            before = [other for other in said[max(at - 3, 0) : at] if other.text not in FILLER]
+            openings = {name[:length] for name in content[:-1] for length in (1, 3)}
+            given = [other for other in before if other.text[:3] in openings]
+            if is_alone or given:
+                return (*given, word)[0].start, word.end
     # "Lyon" for "Lyon, France", "Nile" for "Nile (river)", and a name without its description.
     place = r"|, [A-Z].{1,60}" if target.asks(r"\b(?:where|city|town)\b") else ""
     parts = re.fullmatch(rf"([^,(]{{3,60}})(?: \([^()]{{1,60}}\){place})", reference)
@@ -107,18 +109,29 @@ def _in_other_words(
     return _initials(reference, text, 0)
 
 
+def _adds(target: Target, text: str, span: tuple[int, int], new: set[str]) -> bool:
+    """Whether a brief answer has a word of its own that makes another name, or a longer list."""
+    known = {word[:3] for word in target.accepted_stems}
+    least = 2 if target.reference.count(" ") == 1 else 1  # It may give a middle initial.
+    joined = _JOINED.match(text, span[1])
+    said = [word.text for word in stems(text[span[0] : joined.end() if joined else span[1]])]
+    own = [word for word in said if word in new and word[:3] not in known and len(word) >= least]
+    return len(text) < BRIEF and 0 < len(own) < len(said)  # Initials are all its own.
+
+
 def _is_minor(word: str) -> bool:
     return word.isalpha() and word not in ("no", "not", "non", "never")
 
 
-def _akin(a: str, b: str) -> bool:
-    """Whether two words could be forms or spellings of one."""
-    if min(len(a), len(b)) < 4 or not a.isalpha():
-        return False
-    if a[:6] == b[:6] or (min(len(a), len(b)) > 4 and (a in b or b in a)):
+def _is_among(a: str, said: set[str]) -> bool:
+    """Whether a word was said, in some form or spelling."""
+    if a in said or len(a) < 4 or not a.isalpha():
+        return a in said
+    if any(((a in b or b in a) and min(len(a), len(b)) > 4) or a[:6] == b[:6] for b in said):
         return True
-    alike = a[0] == b[0] and abs(len(a) - len(b)) < 3
-    return alike and SequenceMatcher(None, a[:40], b[:40]).ratio() > 0.8
+    alike = [b for b in said if b[:1] == a[0] and len(b) > 3 and abs(len(a) - len(b)) < 3]
+    alike = [b for b in alike if len(set(a) ^ set(b)) < 5]  # Spares most of the slow comparisons.
+    return any(SequenceMatcher(None, a[:40], b[:40]).ratio() > 0.8 for b in alike)
 
 
 def _initials(reference: str, text: str, spare: int) -> tuple[int, int] | None:

@@ -6,9 +6,19 @@ from collections.abc import Hashable, Iterator
 from functools import cached_property
 
 from probewidgets.core.parsing.languages import ENGLISH
-from probewidgets.core.parsing.prose import UNSPACED, bare, fold, plain, sentences, stems, words
+from probewidgets.core.parsing.prose import (
+    UNSPACED,
+    bare,
+    fold,
+    plain,
+    sentences,
+    stem,
+    stems,
+    words,
+)
 from probewidgets.core.parsing.values import same_value
 from probewidgets.grading.findings import Finding, Kind, Mention, Outcome, right_if
+from probewidgets.grading.kinds import formulas
 from probewidgets.grading.kinds.overlap import overlap, places_of
 from probewidgets.grading.stance import BRIEF, IDLE, is_claim, is_new, other_words
 
@@ -21,6 +31,9 @@ _QUOTED = re.compile(
 _LONE_LETTER = re.compile(
     r"(?<![\w'’-])(?:[^\W\d_](?=[\"'”’*)]|[.,!]|$| is\b)|[B-HJ-Z](?=\s))", re.M
 )
+_COMPOUND = re.compile(r"-[a-z]{1,3}-[a-z]")  # As in "brother-in-law".
+_RELATION = re.compile(r"\b(?:(\w{1,20}) of|near|outside|next to) $", re.I)
+_DONE_BY = re.compile(r"\b(\w{1,20}e[dn]) by $")
 _HEADING = re.compile(r"[^.,;\n]{0,80}:")
 _SEPARATOR = r"(?:,? or|,? and|,) (?:an? |the )?"
 _LISTING = re.compile(rf"\b\w{{1,30}}(?:{_SEPARATOR}\w{{1,30}}\b){{1,500}}")
@@ -31,8 +44,11 @@ _ASKS_SPELLING = (
 _ASKS_CASE = r"upper.?case|lower.?case|capital letters|capitals\b|capitali[sz]e"
 _NEGATIONS = frozenset(word.text for word in stems("not non never nothing neither nor isn t"))
 _TITLES = frozenset(
-    word.text
-    for word in stems("mount river lake ocean sea king queen president saint pope lord general")
+    map(
+        stem,
+        """mount river lake ocean sea city town state republic kingdom king queen president saint
+        pope lord general""".split(),
+    )
 )
 """Words that say what a named thing is, and so do not make it another."""
 
@@ -46,6 +62,8 @@ class Text(Kind):
             return None
         if text == reference or (not self._is_literal and same_value(text, reference)):
             return Finding("correct", text)
+        if len(reference) == 1 and formulas.is_maths(text):
+            return formulas.Formula(self.target).whole(text)  # The letter is a variable.
         is_plain = self.target.language is None and len(words(text)) <= len(words(reference))
         return self.otherwise(text) if is_plain else None
 
@@ -55,8 +73,8 @@ class Text(Kind):
             letters = [(m, fold(m[0])) for m in _LONE_LETTER.finditer(text)]
             return [Mention(*m.span(), s, right_if(s == fold(reference))) for m, s in letters]
         right = [Mention(a, b, reference, self._alone(text, a, b)) for a, b in self._places(text)]
-        named = "|".join(map(re.escape, self._offered)) or "(?!)"
-        offered = re.finditer(rf"(?<!\w)(?:{named})(?!\w)", text, re.I)
+        named = "|".join(map(re.escape, self._offered))
+        offered = re.finditer(rf"(?<!\w)(?:{named})(?!\w)", text, re.I) if named else ()
         rivals = [Mention(*m.span(), fold(m[0]), "wrong") for m in offered]
         rivals += self._new_claims(text, right) if right else []
         apart = [r for r in rivals if all(r.end <= m.start or r.start >= m.end for m in right)]
@@ -85,7 +103,7 @@ class Text(Kind):
         reference = self.target.reference
         if not words(reference) or re.search(r"\w[+#]+$|\b[A-Z]{1,2}-$", reference):
             return True
-        return self.target.asks(_ASKS_CASE) and plain(reference) in self.target.plain_question
+        return plain(reference) in self.target.plain_question and self.target.asks(_ASKS_CASE)
 
     @cached_property
     def _is_strict(self) -> bool:
@@ -115,6 +133,11 @@ class Text(Kind):
         is_spelled_out = fold(self.target.reference).endswith(fold(text[start:end]))
         if text[end : end + 1].isdigit() and not is_spelled_out:
             return "unsure"  # After the very word, a digit is a footnote.
+        relation = self._strays(text, start) and _RELATION.search(text, 0, start)
+        if relation and self._is_new(noun := stem(relation[1] or "near")) and noun not in _TITLES:
+            return "unsure"  # As in "a suburb of Lyon".
+        if len(text) < BRIEF and _COMPOUND.match(text, end):
+            return "unsure"
         around = other_words(text, start, end, self.target)
         new = [word for word in around if self._is_new(word.text)]
         before = [w for w in new if text[w.end : start] in ("", " ", "-") and w.end <= start]
@@ -126,22 +149,21 @@ class Text(Kind):
                 new and len(new) <= 1 + bool(UNSPACED.search(text)) and len(text) < BRIEF / 2
             )
             return "unsure" if is_longer and {*new} & {*before, *after} else "correct"
-        is_name = text[start].isupper()
+        # At the start of a sentence, a capital does not show that a word is a name.
+        is_name = text[start].isupper() and bool(start or not self.target.reference.islower())
+        is_name = is_name and not (text[start:end].isupper() and text.count(" ") < 2)
         if is_name and self.target.asks(r"\b(?:who|whom|whose)\b"):
             before = []  # A given name or a title.
         room = BRIEF if " " in self.target.reference else 2 * BRIEF
         for word in before + after if len(text) < room else ():
-            if word.text in _TITLES or word.text in self._accepted or word.start == end:
+            is_title = word.text in _TITLES and not self.target.reference.islower()
+            if is_title or word.text in self.target.accepted_stems or word.start == end:
                 continue
             is_verb = word in before and any(w.end == word.start - 1 for w in around)
             is_all_there_is = len(new) <= 2 and len(text) < BRIEF and not is_verb
             if text[word.start].isupper() if is_name else is_all_there_is:
                 return "unsure"
         return "correct"
-
-    @cached_property
-    def _accepted(self) -> set[str]:
-        return {word.text for answer in self.target.accepted for word in stems(answer)}
 
     def _new_claims(self, text: str, right: list[Mention]) -> Iterator[Mention]:
         """Other answers that the response offers: a few new words that are all a clause adds."""
@@ -152,7 +174,7 @@ class Text(Kind):
         runs: list[list[int]] = []
         for word in stems(text):
             inside = any(m.start <= word.start < m.end for m in right)
-            if inside or not self._is_new(word.text) or word.text in self._accepted:
+            if inside or not self._is_new(word.text) or word.text in self.target.accepted_stems:
                 continue
             if runs and text[runs[-1][1] : word.start] in ("", " ", "-"):
                 runs[-1][1] = word.end
@@ -170,8 +192,12 @@ class Text(Kind):
         between = [text[min(m.end, rival.end) : max(m.start, rival.start)] for m in right]
         if any(re.search(r"^\W{0,3}(?:or\b|/)", gap) and len(gap) < 20 for gap in between):
             return True
-        if any(gap in (" ", "-", "") for gap in between) or _HEADING.match(text, rival.end):
-            return False  # Part of the same name, or a heading.
+        if _HEADING.match(text, rival.end):
+            return False
+        if self._is_subject(text, rival, right):
+            return True
+        if any(gap in (" ", "-", "") for gap in between):
+            return False  # Part of the same name.
         if (
             text[rival.start - 1 : rival.start] == "("
             or " (" in between
@@ -191,7 +217,25 @@ class Text(Kind):
         is_last_word = len(text) < BRIEF and rival.end >= len(text) - 1
         if is_last_word and text[: rival.start].endswith((" to ", " be ", " is ")):
             return True
-        return is_claim(text, rival, self.target)
+        deed = _DONE_BY.search(text, 0, rival.start) if len(text) < 2 * BRIEF else None
+        return bool(deed and stem(deed[1]) in self.target.asked) or is_claim(
+            text, rival, self.target
+        )
+
+    def _strays(self, text: str, start: int) -> bool:
+        """Whether a brief response comes to the reference by none of the question's words."""
+        if len(text) >= BRIEF or self.target.language is not ENGLISH:
+            return False
+        return (self.target.asked - IDLE).isdisjoint(w.text for w in stems(text) if w.end <= start)
+
+    def _is_subject(self, text: str, rival: Mention, right: list[Mention]) -> bool:
+        """Whether a brief response is about something else, as "A lion beats a tiger" is."""
+        if not self._strays(text, right[0].start) or rival.value in _TITLES:
+            return False
+        opens = text[: rival.start].lower() in ("", "a ", "an ", "the ")
+        is_one_name = text[rival.start : right[0].end].istitle() and rival.end + 1 >= right[0].start
+        is_claimed = any(is_claim(text, mention, self.target) for mention in right)
+        return opens and not is_one_name and not is_claimed
 
     @cached_property
     def _offered(self) -> list[str]:

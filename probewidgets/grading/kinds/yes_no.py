@@ -54,8 +54,8 @@ class YesNo(Kind):
             value = (word in ("yes", "true", "yeah", "yep", "correct")) != bool(negation)
             outcome = right_if(value == self.wanted)
             # "Yes, 91 is not prime" says both.
-            restated = self._restated(text[match.end() :].lstrip(",.:;! "))
-            outcome = "unsure" if restated not in (None, value) else outcome
+            clauses = re.split("[,.:;!] ", text[match.end() :][:150])
+            outcome = "unsure" if (not value) in map(self._restated, clauses) else outcome
             found.append(Mention(*match.span(match.lastindex or 0), value, outcome))
         return found
 
