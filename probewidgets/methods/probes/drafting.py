@@ -63,7 +63,7 @@ class Drafter:
             for r, places in firsts
         ]
         replies = self.helper.ask(asks, prompts.Pairs) if asks else []
-        drafts = {}
+        drafts: dict[int, Proposal] = {}
         for (request, places), reply in zip(firsts, replies, strict=True):
             if isinstance(reply, Unreadable) or not reply.trigger.strip():
                 continue

@@ -22,7 +22,10 @@ def supply(
     topic: str | None,
     avoid: Collection[str],
 ) -> list[Case]:
-    """Up to `count` probes like the anchors that can be scored."""
+    """Up to `count` probes like the anchors that can be scored.
+
+    `avoid` holds fingerprints, or bare questions, which rule a question out in any setting.
+    """
     rng = Random(seed)
     ring = rng.sample(list(anchors), len(anchors))
     # A change costs nothing, so every anchor gets its turn before giving up.
@@ -46,12 +49,15 @@ def supply(
             break  # What is paid for is returned; the next call meets the cap again.
         for proposal in proposals:
             idle += 1
-            if proposal.case and not proposal.rejected and proposal.case.question not in avoid:
-                cases.append(proposal.case)
-                seen.add(proposal.case.fingerprint)
+            if (case := proposal.case) is None:
+                continue
+            known_as = {case.fingerprint, case.question}
+            if not proposal.rejected and not any(name in avoid for name in known_as):
+                cases.append(case)
+                seen.add(case.fingerprint)
                 idle = 0
-            elif proposal.case and proposal.case.question in unmet:
+            elif known_as & unmet:
                 # An earlier call with this seed made it. New ones lie beyond its stored replies.
-                unmet.remove(proposal.case.question)
+                unmet -= known_as
                 idle = 0
     return cases

@@ -86,7 +86,7 @@ def is_copied_out(case: Case) -> bool:
 
 def terms(text: str) -> set[str]:
     """The stems of longer words, and pairs of characters in scripts that have no spaces."""
-    found = set()
+    found: set[str] = set()
     for word in WORD.findall(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).casefold()):
         if _UNSPACED.search(word):
             found.update(word[at : at + 2] for at in range(len(word) - 1))

@@ -52,13 +52,13 @@ def _change_by(function: Callable[[str], object], name: str) -> Change:
                 f"The change {name!r} raised {error!r} on {case.question[:80]!r}. It takes a "
                 "question, and should return None where it does not apply."
             ) from error
-        texts = [] if made is None else made if isinstance(made, list | tuple) else [made]
-        if not all(isinstance(text, str) for text in texts):
+        given = [] if made is None else made if isinstance(made, list | tuple) else [made]
+        if not all(isinstance(text, str) for text in given):
             raise InputError(
                 f"The change {name!r} returned {made!r:.80}. It should return the changed "
                 "question, a list of them to choose from, or None."
             )
-        texts = [text for text in texts if text.strip()]
+        texts = [text for text in map(str, given) if text.strip()]
         return replace(case, question=rng.choice(texts)) if texts else None
 
     reason = f"The answer is the parent's, as your function `{name}` is taken to keep it."

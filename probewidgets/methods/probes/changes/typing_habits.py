@@ -56,7 +56,7 @@ def add_typo(case: Case, rng: Random, data: StudyData) -> Case | None:
     ]
     for word in rng.sample(words, len(words)):
         text, at = word[0], rng.randrange(1, len(word[0]) - 2)
-        a, b = text[at : at + 2]
+        a, b = text[at], text[at + 1]
         typed = (
             text[:at] + (a if a == b else rng.choice([b + a, b + a, a + a + b])) + text[at + 2 :]
         )
