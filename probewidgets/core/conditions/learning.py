@@ -21,6 +21,8 @@ from probewidgets.core.conditions.measures import MEASURES
 MAX_CONDITIONS = 3
 MAX_COMBINED = 4
 """Terms are tried of this many numeric parameters: those with the most different values."""
+MAX_LEVELS = 7
+"""A parameter with no more values than this is taken for a level, whose digits mean nothing."""
 _RIVALS = 12
 _BEAM = 5
 _ROUNDS = 4
@@ -236,6 +238,8 @@ def _quantities(inputs: Inputs) -> Iterator[tuple[str, float, int]]:
     largest = {name: abs(numeric[name]).max() for name in combined}
     for term in inputs.terms.values():
         usable = combined.issuperset(term.parameters) and inputs.can_compute(term)
+        if usable and term.needs_integers:
+            usable = max(variety[name] for name in term.parameters) > MAX_LEVELS
         if usable and 2 * term.divisor <= max(largest[name] for name in term.parameters):
             choices = math.comb(len(combined), len(term.parameters))
             yield term.name, _TERM_COST + term.cost + math.log(choices) / 2, term.divisor

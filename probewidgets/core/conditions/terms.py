@@ -41,7 +41,7 @@ def terms_of(parameters: frozenset[str]) -> dict[str, Term]:
 def _of_one(a: str) -> Iterator[Term]:
     term = partial(Term, parameters=(a,))
     for place, word in enumerate(_PLACES):
-        cost = 4 if place else 3
+        cost = 4.0 if place else 3.0
         yield term(f"the {word} digit of {a}", compute=partial(_digit, place=place), cost=cost)
     yield term(f"the first digit of {a}", compute=_first_digit, cost=4.5)
     yield term(f"the last two digits of {a}", compute=lambda x: abs(x) % 100, cost=4.5)
@@ -84,7 +84,7 @@ def _of_two(a: str, b: str) -> Iterator[Term]:
 
 
 def _remainder(x: np.ndarray, m: int) -> np.ndarray:
-    return x % m
+    return np.asarray(x % m)
 
 
 def _remainder_of_pair(x: np.ndarray, y: np.ndarray, combine: np.ufunc, m: int) -> np.ndarray:

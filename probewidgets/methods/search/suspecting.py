@@ -46,7 +46,7 @@ def suspicions(tests: Sequence[tuple[Case, bool]]) -> list[Suspicion]:
     while len(found) < MAX_BUGS and (rivals := learner.rivals(failed, left)):
         likely = rivals[0].score > 0
         inside = inputs.mask(*rivals[0].conditions) if likely else left
-        ids = frozenset(tests[at][0].id for at in np.flatnonzero(inside & left & failed))
+        ids = frozenset(tests[at][0].id for at in np.flatnonzero(inside & left & failed).tolist())
         found.append(Suspicion(rivals, ids))
         left = left & ~inside
     return found

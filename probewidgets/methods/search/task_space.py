@@ -28,9 +28,9 @@ STEP = 0.04
 REWORDING = 0.15
 BISECTING = 0.25
 """The least share of changes that head for a pass. It rises where most probes fail."""
-EAGER, GROWTH = 32, 1.3
-"""Hypotheses are fitted anew for each wave of a branch's first 32 tests after a failure, and then
-whenever those have grown by this factor. So fitting takes ever less time per probe."""
+GROWTH = 1.6
+"""Hypotheses are fitted anew whenever a branch's tests since its first failure have grown by this
+factor. So fitting takes ever less time per probe."""
 
 Candidate = tuple[Point, int, str]
 """A point, a wording, and how it was reached."""
@@ -207,8 +207,10 @@ class TaskSpace:
         tests = list(itertools.islice(earlier, MEMORY // 2))
         grown = tree.branch_tests[self.id]
         first = next((at for at, node in enumerate(grown) if node.failed), len(grown))
-        if (since := len(grown) - first) > EAGER:
-            since = int(EAGER * GROWTH ** int(math.log(since / EAGER, GROWTH)))
+        if any(failed for _, failed in tests):
+            first = 0
+        since = max(1, len(grown) - first)
+        since = int(4 * GROWTH ** int(math.log(since / 4, GROWTH))) if since >= 4 else 1
         tests += [
             (node.case, node.failed)
             for node in grown[max(0, first + since - MEMORY) : first + since]
