@@ -60,7 +60,8 @@ class Searching(Verbs):
     ) -> SearchTree:
         """Look for failures with new questions, as a tree that grows while you watch.
 
-        Macro probes go where nothing has been asked. Micro probes change a failure a little.
+        Macro probes go where nothing has been asked. Micro probes change a failure, and test
+        what it has in common with the others.
         Running it again replays the search for free, carries on after an interrupt, and extends
         it if the budget is larger.
 
