@@ -81,4 +81,5 @@ def _render(overview: Overview, options: Options) -> str:
         version=__version__,
         count=counted,
         dollars=static.dollars,
+        with_code=static.with_code,
     )

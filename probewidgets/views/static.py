@@ -1,6 +1,7 @@
 """Pieces of a static summary. They escape their arguments, and pass Jupyter's sanitiser."""
 
 import base64
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import ROUND_HALF_UP, Decimal
 from typing import TYPE_CHECKING
@@ -56,6 +57,12 @@ def join(*parts: object) -> Markup:
 def paragraphs(*texts: object) -> Markup:
     """A paragraph for each text that is neither empty nor None."""
     return join(*(Markup("<p>{}</p>").format(text) for text in texts if text))
+
+
+def with_code(text: str) -> Markup:
+    """A sentence, with what stands between backticks shown as code."""
+    pieces = enumerate(re.split(r"`([^`\n]+)`", text))
+    return join(*(Markup("<code>{}</code>").format(p) if at % 2 else p for at, p in pieces))
 
 
 def heading(text: object) -> Markup:

@@ -143,3 +143,11 @@ def test_a_full_disk_leaves_the_earlier_report_whole(tmp_path, monkeypatch):
         study.report(report)
     assert report.read_bytes() == earlier
     assert list(tmp_path.iterdir()) == [report]
+
+
+def test_a_fields_name_is_shown_as_code_and_stays_text(tmp_path):
+    rows = [
+        {"question": f"q{n}", "reference": {"<b>": 1}, "response": '{"<b>": 2}'} for n in range(4)
+    ]
+    pw.Study(rows).report(tmp_path / "a.html")
+    assert "most often is <code>&lt;b&gt;</code>" in (tmp_path / "a.html").read_text("utf-8")

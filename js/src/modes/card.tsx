@@ -150,7 +150,7 @@ export function Card(props: {
         <div class="stack">
           {mode.description && (
             <p>
-              {mode.description} <MadeBy maker={mode.described_by} />
+              <WithCode text={mode.description} /> <MadeBy maker={mode.described_by} />
             </p>
           )}
           {mode.fix && (
