@@ -68,8 +68,8 @@ class Inputs:
             if each.word is not None:
                 inside &= self.text.mask(each)
             elif each.values is not None:
-                column = self.parameters.get(each.column)
-                inside &= column is not None and np.isin(column.astype(str), list(each.values))
+                column = self.parameters.get(each.column, np.zeros(0)).tolist()
+                inside &= np.array([each.allows(value) for value in column] or False)
             else:
                 numbers = self.numbers(each.column)
                 inside &= numbers >= (-np.inf if each.low is None else float(each.low))

@@ -127,3 +127,23 @@ def test_a_budget_given_without_its_name_is_explained(make_study, verb):
         getattr(make_study(), verb)(150)
     with pytest.raises(InputError, match=r"\(start, budget=30\)"):
         getattr(make_study(), verb)(["q1"], 30)
+
+
+@pytest.mark.parametrize(
+    "space",
+    [
+        {"x": ["m", "km", None, 3, True], "y": [0.5, 1, 2.5, -4, 1e200]},
+        {"x": range(-(2**61), 2**61), "y": range(50, -50, -3)},
+        {"x": range(10**30, 10**30 + 500), "y": [0]},
+    ],
+)
+def test_conditions_are_sought_among_values_of_any_kind(make_study, space):
+    @pw.task(**space)
+    def odd(x, y):
+        return [f"Say 1, given {x} and {y}.", f"Given {x} and {y}, kindly say 1."], 1
+
+    study = make_study([odd], model=lambda question: str(1 + question.startswith("Given")))
+    frame = study.search(budget=40).to_frame()
+    assert frame["change"].str.contains("testing").any()
+    assert len(frame) == frame["question"].nunique() == 40
+    assert study.failure_modes()["m1"].size == (frame["score"] == 0).sum()
