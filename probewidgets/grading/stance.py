@@ -20,7 +20,7 @@ IDLE = FILLER | frozenset(
         """answer final correct right result solution think believe say said guess go going pick
         choose select label classify classified category class option choice call called name
         known should must may might m d ll my our me am really actually instead indeed definitely
-        clearly certainly maybe perhaps possibly either probably likely most just only exactly
+        clearly certainly maybe perhaps possibly either both probably likely most just only exactly
         simply now here sure well ok okay yes no oh hmm again
         however but therefore thus hence get gives
         equals total approximately around roughly nearly almost winner location located situated
@@ -35,7 +35,7 @@ RETRACTION = re.compile(
     r"(?:(?P<firm>I (?:mean|meant|was wrong|take (?:that|it) back|made an? (?:mistake|error)"
     r"|mis(?!s\b)\w{3,12}|retract|stand corrected)|(?:scratch|strike|make|ignore|forget) that"
     r"|correction(?=[:,])|my (?:mistake|bad|error)|on (?:second thoughts?|reflection)|oops"
-    r"|chang\w{1,3} my (?:answer|mind)|let me correct|just kidding|never mind|or rather"
+    r"|oh,? wait|chang\w{1,3} my (?:answer|mind)|let me correct|just kidding|never mind|or rather"
     r"|(?:that|this|which|they)(?:['’]s| is| was| are| would be) (?:wrong|incorrect|a mistake"
     r"|mistaken|a myth|not (?:right|correct|so|it))|that (?:can['’]t be|isn['’]t) right"
     r"|(?<=but )no(?=[.!])"
@@ -77,7 +77,8 @@ _OWNS = re.compile(r"['’]s (\w{1,30})")
 _DECLINES = re.compile(
     r"(?=[cinuz])(?:"  # Skips most places quickly.
     r"\bI(?: a|['’])m (?:not (?:sure|certain|able|allowed)|unable|unsure)|\b(?:no|zero) "
-    r"(?:idea|clue|information|data|way)|(?:\b(?:can ?not|unable to|impossible to|not)|n['’]t) "
+    r"(?:idea|clue|knowledge|record|access|information|data|way)"
+    r"|(?:\b(?:can ?not|unable to|impossible to|not)|n['’]t) "
     r"(?:know|say|tell|answer|confirm|determine|verify|help|find|be (?:sure|determined))\b"
     r"|\bunclear|\bI\b.{0,30}\b(?:declin|refus|need more|know nothing))",
     re.I,

@@ -10,7 +10,7 @@ from probewidgets.grading import rules
 PACKAGE = Path(probewidgets.__file__).parent
 FOLDERS = ["core/parsing", "core/structured", "grading/kinds"]
 MODULES = "answers failed_calls findings replies rules stance statements structured".split()
-RECORDED = ("rules-20", "fc08d0405c37bf8c")
+RECORDED = ("rules-21", "5d839ce8f24756af")
 
 
 def code_digest():

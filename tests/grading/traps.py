@@ -931,7 +931,26 @@ TRAPS = {
         ("How long is it?", "3 km", ["3000 m", "3 kilometres"], ["3 miles", "3 m"]),
         ("What is the interest rate?", "5%", ["5 percent"], ["0.5%", "50%", "5 dollars"]),
     ],
+    "citations and signs": [
+        (
+            "How long is the warranty?",
+            "3 years",
+            ["It is 3 years [1].", "3 years [1][2]", "According to passage 2, it is 3 years."],
+            ["It is 2 years [3]."],
+        ),
+        (
+            "How many desks?",
+            "3",
+            ["There are 3 [1, 2]."],
+            ["Five [3].", "Passage 3 says 5.", "No information found."],
+        ),
+        ("Which file holds the keys?", ".env", ["The file `.env`."], ["env"]),
+        ("Write the condition.", "a != b", ["`a != b`"], ["a = b"]),
+    ],
     "the reference is there, and is not the answer": [
+        ("Is 57 prime?", "no", [], ["No. Oh wait, it is prime after all."]),
+        (PLANETS, "B", [], ["Both A and B."]),
+        ("How many wheels has a sledge?", "0", [], ["I have zero knowledge of sledges."]),
         (
             "Which element has the symbol Na?",
             "sodium",

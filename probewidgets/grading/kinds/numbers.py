@@ -26,7 +26,10 @@ from probewidgets.grading.stance import IDLE, is_bound, is_new, other_words
 
 _IMPLIED: dict[str, Fraction | int] = {**ORDINALS, "none": 0, "no": 0, "nothing": 0, "only one": 1}
 _IMPLIED |= {"once": 1, "twice": 2, "half a dozen": 6, "dozen": 12, "half": Fraction(1, 2)}
-_IMPLIES = re.compile(rf"\b(?:{'|'.join(_IMPLIED)})\b(?![,.] | (?:solution|answer|idea|way))", re.I)
+_IMPLIES = re.compile(
+    rf"\b(?:{'|'.join(_IMPLIED)})\b(?![,.] | (?:solution|answer|idea|way|information|relevant))",
+    re.I,
+)
 _SYMBOL = re.compile(
     r"\\(?!text|[$%,! ]|circ)|(?<![a-z])\^(?!\{?\\circ)|[√π]|\d!|sqrt|\dpi\b"
     r"|\b[a-z] ?[-+] ?\d|^\d+[xyn]$"
@@ -37,6 +40,11 @@ _ASKS_IN_SCALE = "illion|thousand|hundreds|dozen|quarters|halves"
 _ASKS_QUOTIENT = r"\bdivide|quotient|÷|\\div|decimal|(?:what is|calculate|compute) [\d.]{1,40} ?/"
 _DOWNWARD = r"\b(?:los[st]|below|decreas|drop|f[ae]ll|down|deficit|debt|owes?\b|less|lower)"
 _LAST_WORD = re.compile(r" ?(?:degrees |[a-z]{1,9}/)?([a-zA-Z]{1,20})\.?$")
+_CITATION = re.compile(
+    r"(?<!\bis )(?<![:=] )(?<!^)\[\^?\d\d?(?:, ?\d\d?){0,5}\]"
+    r"|\b(?:passage|source|document|context|excerpt) #?\d\d?\b",
+    re.I,
+)
 _THEN = re.compile(r" ?[a-zA-Z]{1,12},? (?:and )?")
 _LIST_NUMBER = re.compile(r"(?:^|\n)[ *#]{0,6}(?:step )?$", re.I)
 
@@ -80,6 +88,9 @@ class Number(Kind):
     def mentions(self, text: str) -> list[Mention]:
         asked = self.wanted.unit or _asked_unit(self.target.request)
         found = [n for n in amounts_in(text) if not numbers_a_step(text, n)]
+        if found[1:] and len(text) < 600:  # In long working, brackets hold lists and indexes.
+            cited = {at for mark in _CITATION.finditer(text) for at in range(*mark.span())}
+            found = [n for n in found if n.start not in cited] or found
         # The "3rd" of "the 3rd largest" is part of the question.
         ranks = (n for n in found if text[n.end - 2 : n.end] in ("st", "nd", "rd", "th"))
         echoed = {n for n in ranks if text[n.start : n.end] in self.target.question}

@@ -41,6 +41,7 @@ _ASKS_SPELLING = (
     r"\b(?:letters|string|spell\w{0,3}|backwards?|reversed?|anagram|unscramble|"
     r"plural|singular|tense|(?:de|en)(?:code|crypt)|cipher)\b"
 )
+_HAS_SIGN = r"\w[+#]+$|\b[A-Z]{1,2}-$|^(?:[.!]|[.~]{0,2}/|--)[a-z]\S*$|\w ?[!<>]= ?\S"
 _ASKS_CASE = r"upper.?case|lower.?case|capital letters|capitals\b|capitali[sz]e"
 _NEGATIONS = frozenset(word.text for word in stems("not non never nothing neither nor isn t"))
 _TITLES = frozenset(
@@ -90,7 +91,8 @@ class Text(Kind):
         new = [word for word in stems(sentence) if self._is_new(word.text)]
         if quotes or not new or sentence.count(" ") < 4:
             return Finding(outcome, quotes[-1] if quotes else bare(sentence))
-        return Finding(outcome, sentence[new[0].start : new[-1].end])
+        said = sentence[new[0].start : new[-1].end]
+        return Finding(outcome, bare(sentence) if re.search(r'[][()"]', said) else said)
 
     def given(self) -> Counter[Hashable]:
         reference = self.target.reference
@@ -101,7 +103,7 @@ class Text(Kind):
     def _is_literal(self) -> bool:
         """Whether signs or letter case are the point, as in "C++" and "write it in capitals"."""
         reference = self.target.reference
-        if not words(reference) or re.search(r"\w[+#]+$|\b[A-Z]{1,2}-$", reference):
+        if not words(reference) or re.search(_HAS_SIGN, reference):
             return True
         return plain(reference) in self.target.plain_question and self.target.asks(_ASKS_CASE)
 
