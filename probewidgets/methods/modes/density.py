@@ -1,4 +1,8 @@
-"""HDBSCAN on principal components, for any number of points."""
+"""HDBSCAN on principal components, for any number of points.
+
+See Campello, Moulavi and Sander (2013), "Density-Based Clustering Based on Hierarchical Density
+Estimates".
+"""
 
 from typing import TypeAlias
 
