@@ -18,7 +18,7 @@ TOO_LONG = re.compile(
     re.IGNORECASE,
 )
 OUT_OF_TOKENS = re.compile(
-    r"could not finish the (message|tool call)|(max_\w*tokens|output limit) was reached",
+    r"could not finish the (message|tool call)|(max_\w{0,30}tokens|output limit) was reached",
     re.IGNORECASE,
 )
 """An error that stands for a reply which was cut off at the token limit, and is paid for."""

@@ -9,7 +9,7 @@ LONGEST = 600
 _SHORTEST_OPENING = 12
 """Of a quote with an ellipsis, the part before it will do if it is so long."""
 # What a model changes when it copies text out of JSON, LaTeX or Markdown.
-_KEPT = re.compile(r"\\+n|[\s\\\"'“”‘’`$]|\*\*|(.)", re.DOTALL)
+_KEPT = re.compile(r"\\{1,8}n|[\s\\\"'“”‘’`$]|\*\*|(.)", re.DOTALL)
 _ELLIPSIS = re.compile(r"\.\.\.|…")
 
 

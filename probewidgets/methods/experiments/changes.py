@@ -99,7 +99,7 @@ def steps_of(case: Case) -> list[str]:
     for solution in given:
         if isinstance(solution, str | list):
             lines = solution.splitlines() if isinstance(solution, str) else map(str, solution)
-            steps = [re.sub("<<.*?>>", "", line).strip() for line in lines]
+            steps = [re.sub("<<[^<>]{0,200}>>", "", line).strip() for line in lines]
             return list(dict.fromkeys(s for s in steps if s and not s.startswith("####")))
     return []
 

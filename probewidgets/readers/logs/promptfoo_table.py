@@ -11,7 +11,7 @@ from probewidgets.readers.logs.promptfoo import VARIABLE, with_passages
 from probewidgets.readers.table import Table
 from probewidgets.readers.values import text_of
 
-HEADING = re.compile(r"(?s)\[(?P<provider>[^\n]+?)\] (?P<prompt>.*)")
+HEADING = re.compile(r"(?s)\[(?P<provider>[^\n]{1,300}?)\] (?P<prompt>.*)")
 _MARKED = re.compile(
     r"(?s)\[(?P<status>PASS|FAIL|ERROR)\]\s*(?:\(\d\.\d\d(?:, [^\n]*?)?\)(?:\s+|\Z))?(?P<text>.*)"
 )

@@ -28,7 +28,7 @@ _ONE_SLIP_APART = frozenset(
     cannot""".split()
 )
 """English words that a slip turns into another, and those that turn a sentence round."""
-_SENTENCE_START = re.compile(r"(?:^|[.?!:¿¡\n])\s*$")
+_SENTENCE_START = re.compile(r"(?:^|[.?!:¿¡\n])\s{0,8}$")
 _CLOSING = re.compile(r"(?<=[^\W\d_]) ?([.?!。？！؟]?)$")
 _OTHER_CLOSINGS = {
     "?": ("", "??", "???", "?!", " ?"),
