@@ -116,7 +116,9 @@ function Cases({ data, rows, title }: { data: Data; rows: number[]; title: strin
 export function Attribution({ data }: { data: Data }) {
   const { kernel } = useHost();
   const [column, setColumn] = useState("");
-  const [choice, setChoice] = useState<Choice | undefined>(data.least_sure.length ? { key: LEAST_SURE } : undefined);
+  const [choice, setChoice] = useState<Choice | undefined>(
+    data.least_sure.length ? { key: LEAST_SURE } : undefined,
+  );
   const rows = useMemo(() => failures(data), [data]);
   const lines = useMemo(() => linesOf(data, rows), [data, rows]);
   if (!data.grades.length) {
