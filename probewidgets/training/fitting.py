@@ -2,8 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -38,7 +37,7 @@ def fit(
         return done
     network.require_libraries()
     labels = sorted({label for example in training for label in example.labels or ()})
-    with _quiet_library():
+    with network.quiet_library():
         kind = _kind_of(base)
         _claim(folder, mark)
         import transformers
@@ -111,19 +110,3 @@ def _calibration(judge: FolderJudge, examples: Sequence[Example]) -> Json:
         "right": calibration.fit(output.right[scored], rights),
         "labels": calibration.fit(output.labels[labelled].ravel(), np.array(had, bool).ravel()),
     }
-
-
-@contextmanager
-def _quiet_library() -> Iterator[None]:
-    """It would warn that the new head is untrained, and draw bars of its own."""
-    from transformers.utils import logging
-
-    level, has_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(level)
-        if has_bars:
-            logging.enable_progress_bar()

@@ -41,7 +41,8 @@ class FolderJudge:
     def network(self) -> Callable[[Sequence[tuple[Case, Reply]]], network.Output]:
         network.require_libraries()
         kind = causal.Causal if self.facts["kind"] == "causal" else encoder.Encoder
-        return kind(self.folder, self.labels)
+        with network.quiet_library():
+            return kind(self.folder, self.labels)
 
     def predict(self, pairs: Sequence[tuple[Case, Reply]]) -> list[Prediction]:
         if not pairs:

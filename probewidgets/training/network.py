@@ -1,6 +1,7 @@
 """What the two kinds of judge share: their raw output, and the library's trainer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -34,6 +35,22 @@ def require_libraries() -> None:
             "A fine-tuned judge needs torch, transformers and peft. Install them with "
             "pip install 'probewidgets[train]', and restart the kernel."
         )
+
+
+@contextmanager
+def quiet_library() -> Iterator[None]:
+    """It would warn that the new head is untrained, and draw bars of its own."""
+    from transformers.utils import logging
+
+    level, has_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(level)
+        if has_bars:
+            logging.enable_progress_bar()
 
 
 def device() -> str:

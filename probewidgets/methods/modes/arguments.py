@@ -32,7 +32,7 @@ def id_of(mode: object) -> str:
 def checked_text(what: str, value: object, longest: int) -> str:
     if not isinstance(value, str) or not 0 < len(value.strip()) <= longest:
         raise InputError(f"The {what} {_fault_of(value, longest)}")
-    return value.strip().encode(errors="replace").decode()  # Half an emoji cannot be stored.
+    return value.strip()
 
 
 def _fault_of(value: object, longest: int) -> str:
