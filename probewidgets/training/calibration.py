@@ -11,9 +11,8 @@ import numpy as np
 Scale: TypeAlias = Sequence[float]
 """A slope and an intercept."""
 
-SURE_VERDICT = 0.7
-SURE_LABEL = 0.5
-"""With less confidence, a judge says that it is unsure."""
+SURE_PASS, SURE_FAILURE, SURE_LABEL = 0.7, 0.85, 0.5
+"""With less confidence, a judge says that it is unsure. A false failure misleads most."""
 
 
 def fit(odds: np.ndarray, truth: np.ndarray) -> Scale:

@@ -53,7 +53,8 @@ class FolderJudge:
         for at, (right, odds) in enumerate(zip(rights, output.labels, strict=True)):
             chances, order = calibration.chances(odds, scales["labels"]), (-odds).argsort()
             confidence = float(max(right, 1 - right))
-            is_sure = self.gives_verdicts and confidence >= calibration.SURE_VERDICT
+            needed = calibration.SURE_PASS if right >= 0.5 else calibration.SURE_FAILURE
+            is_sure = self.gives_verdicts and confidence >= needed
             predictions.append(
                 Prediction(
                     bool(right >= 0.5) if is_sure else None,

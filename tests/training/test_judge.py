@@ -108,7 +108,8 @@ def test_it_labels_a_studys_failures_which_reopen_without_it(judge, tmp_path):
 
 @needs_extra
 def test_where_it_is_unsure_the_helper_decides(judge, tmp_path, monkeypatch):
-    monkeypatch.setattr("probewidgets.training.calibration.SURE_VERDICT", 1.1)
+    for name in ("SURE_PASS", "SURE_FAILURE"):
+        monkeypatch.setattr(f"probewidgets.training.calibration.{name}", 1.1)
     new = examples(3, first=500).drop(columns=["score", "label"])
     assert set(pw.grade(new, grader=judge).status) == {"unsure"}
 
