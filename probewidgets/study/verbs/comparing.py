@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
 
 from probewidgets.core.wording import listing
 from probewidgets.errors import InputError, ModelError
 from probewidgets.methods.comparison import Comparison, Findings, Groupings, Node, Side
+from probewidgets.methods.modes.definitions import Definition
 from probewidgets.study.verbs import compared_modes, failure_modes, trees
 from probewidgets.study.workspace import Verbs, Workspace
 
@@ -95,7 +95,7 @@ def _needing(verb: str, workspace: Workspace) -> Iterator[None]:
 
 def _modes(workspaces: Sequence[Workspace]) -> list[Findings]:
     states, findings = [], []
-    defined: dict[str, Any] = {}
+    defined: dict[Definition, str] = {}
     for workspace in workspaces:
         with _needing("failure_modes", workspace):
             states.append(failure_modes.modes_of(workspace)._now())
