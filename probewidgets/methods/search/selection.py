@@ -12,6 +12,8 @@ from probewidgets.methods.search.tree import REGIMES, Node, Regime, Tally, Tree
 
 BETA = 1.0
 WIDTH = 3
+WIDTH_OF_A_PASS = 2
+"""A pass that has survived one change is nearer to failing, so further changes go on from there."""
 RIVALS = 96
 """A node's latest children compete for a visit, so a choice takes no longer in a huge tree."""
 
@@ -144,7 +146,7 @@ class Selector:
         if not self._expandable(node, regime):
             return False
         if node.case is not None:
-            return node.width < WIDTH
+            return node.width < (WIDTH if node.failed else WIDTH_OF_A_PASS)
         if regime == "macro":
             return True
         promised = node.width - len(node.children)

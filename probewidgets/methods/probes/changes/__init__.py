@@ -39,8 +39,9 @@ class Change:
     reason: str
     """Why the probe's answer is known."""
     adds_noise: bool = False
-    """If so, it is made only once on the way from a case of the data to a probe."""
+    """If so, it is made `most` times at most on the way from a case of the data to a probe."""
     keeps_question: bool = False
+    most: int = 1
 
 
 def _rewriting(
@@ -80,7 +81,10 @@ CHANGES: dict[str, Change] = {
         relabel_options, 2, "Relabelling the options", f"{_SAME} each option keeps its letter."
     ),
     "new layout": _rewriting(change_layout, 1, "A new layout", f"{_SAME} only the layout differs."),
-    "typo": _habit(typing_habits.add_typo, 3, "One typo", "one ordinary word has a slip of typing"),
+    "typo": replace(
+        _habit(typing_habits.add_typo, 8, "One typo", "one ordinary word has a slip of typing"),
+        most=MAX_STACKED,
+    ),
     "letter case": _habit(
         typing_habits.change_case,
         2,
@@ -153,17 +157,18 @@ def tries_on_passes(outcomes: Sequence[ProbeOutcome]) -> tuple[Counter[str], Cou
 
 
 def _in_order(request: ProbeRequest, allowed: Mapping[str, Change], rng: Random) -> list[str]:
-    """The changes to try. Each comes first in proportion to its weight and to how often it has
-    broken a pass, so that those that pay get most tries, and none is given up."""
+    """The changes to try. Each comes first in proportion to its weight and to the square of how
+    often it has broken a pass, so that those that pay get most tries, and none is given up."""
     stacked = [name for name in request.lineage if name in allowed and allowed[name].adds_noise]
     names = [
         name
         for name, each in allowed.items()
-        if not each.adds_noise or (name not in stacked and len(stacked) < MAX_STACKED)
+        if not each.adds_noise or (stacked.count(name) < each.most and len(stacked) < MAX_STACKED)
     ]
     broken, tries = tries_on_passes(request.outcomes)
     rates = {
-        name: allowed[name].weight * (broken[name] + 0.5) / (tries[name] + 2) for name in names
+        name: allowed[name].weight * ((broken[name] + 0.5) / (tries[name] + 2)) ** 2
+        for name in names
     }
     return sorted(names, key=lambda name: rng.expovariate(rates[name]))
 

@@ -1,11 +1,15 @@
 """What a change may need to know beyond the one case that it changes."""
 
+import math
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from probewidgets.core.records import Case, Json
+
+_STEM = 5
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,26 @@ class StudyData:
         texts = (*(case.question for case in self.cases), *self.passages)
         return frozenset(word for text in texts for word in re.findall(r"\w+", text.lower()))
 
+    def telling(self, word: str, case: Case) -> float:
+        """A guess at how much a model leans on a word: more if it is rare, or marks the class."""
+        everywhere, by_class = self._stems
+        stem = word[:_STEM]
+        rarity = math.log((len(self.cases) + 2) / (everywhere[stem] + 1))
+        if not self.labels or not case.reference:
+            return rarity**2
+        in_name = stem in _stems_of(case.reference[0])
+        return rarity**2 * (1 + 8 * (in_name or by_class[case.reference[0], stem] > 1))
+
+    @cached_property
+    def _stems(self) -> tuple[Counter[str], Counter[tuple[str, str]]]:
+        """In how many questions each word's start occurs, in all and for each reference."""
+        pairs = [
+            (case.reference[0] if case.reference else "", stem)
+            for case in self.cases
+            for stem in _stems_of(case.question)
+        ]
+        return Counter(stem for _, stem in pairs), Counter(pairs)
+
     @cached_property
     def passages(self) -> list[str]:
         return list(dict.fromkeys(passage for case in self.cases for passage in case.passages))
@@ -34,6 +58,10 @@ class StudyData:
     @cached_property
     def tools(self) -> list[Mapping[str, Json]]:
         return list({tool_name(t): t for case in self.cases for t in case.tools}.values())
+
+
+def _stems_of(text: str) -> set[str]:
+    return {word[:_STEM] for word in re.findall(r"[^\W\d_]+", text.lower())}
 
 
 def tool_name(tool: Mapping[str, Json]) -> str:

@@ -18,14 +18,14 @@ from probewidgets.methods.probes.changes.guards import (
 from probewidgets.methods.probes.changes.languages import language_of, pairs_in, script_of
 
 _ALPHABETS = ("LATIN", "CYRILLIC", "GREEK", "ARABIC", "HEBREW")
-_SHORTEST = 5
-"""A slip in a shorter word too often makes another word."""
+_SHORTEST = 4
+"""Any other slip in so short a word could make another word, so its first letter is doubled."""
 _ONE_SLIP_APART = frozenset(
     """trial trail casual causal quiet quite angel angle dairy diary desert dessert later latter
     diner dinner super supper loose choose chose three there united untied sacred scared lair liar
     hoping hopping filed field filled fried fired tried tired being begin board broad complaint
     compliant conversation conservation marital martial reverse reserve never except without
-    cannot""".split()
+    cannot none""".split()
 )
 """English words that a slip turns into another, and those that turn a sentence round."""
 _SENTENCE_START = re.compile(r"(?:^|[.?!:¿¡\n])\s{0,8}$")
@@ -54,12 +54,14 @@ def add_typo(case: Case, rng: Random, data: StudyData) -> Case | None:
         and word[0] not in _ONE_SLIP_APART
         and not values_in(word[0])
     ]
-    for word in rng.sample(words, len(words)):
+    for word in sorted(words, key=lambda w: rng.expovariate(data.telling(w[0], case))):
         text, at = word[0], rng.randrange(1, len(word[0]) - 2)
         a, b = text[at], text[at + 1]
         typed = (
             text[:at] + (a if a == b else rng.choice([b + a, b + a, a + a + b])) + text[at + 2 :]
         )
+        if len(text) == _SHORTEST:
+            typed = text[0] + text
         if typed not in data.vocabulary:
             question = case.question[: word.start()] + typed + case.question[word.end() :]
             return replace(case, question=question, evidence=f"“{text}” became “{typed}”.")
