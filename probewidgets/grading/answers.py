@@ -6,6 +6,7 @@ only some of them are right, the finding is unsure.
 """
 
 import re
+from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
 
@@ -313,6 +314,8 @@ def _closeness(text: str, mention: Mention, kind: Kind) -> int:
 def _is_result(text: str, mention: Mention) -> bool:
     """Whether a value is in bold, or follows "is" or an equals sign and is no operand."""
     follows = _LEADS_IN.search(text, max(mention.start - 32, 0), mention.start)
+    if follows and follows[0].lower().startswith("by") and isinstance(mention.value, Fraction):
+        return False  # "Written by Ann" names an answer, but "divided by 3" an operand.
     return bool(follows) and not _OPERATOR.match(text, mention.end)
 
 

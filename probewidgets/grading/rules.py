@@ -20,7 +20,7 @@ from probewidgets.grading.kinds import kind_of, literals, yes_no
 from probewidgets.grading.stance import BRIEF
 from probewidgets.grading.statements import final_reference, own_part, stated, without_heading
 
-VERSION = "rules-21"
+VERSION = "rules-22"
 """Raise this with any change to the rules, so that stored responses are graded again."""
 
 MAX_READ = 16_000

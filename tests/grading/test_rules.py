@@ -22,6 +22,10 @@ def verdict(question, reference, response, *, task=None, extra=None, **flags):
 
 
 NUMBERS = [
+    ("What is 108 / 3?", "36", "108 divided by 3 equals 36.", "correct"),
+    ("What is 60 / 5?", "12", "60 divided by 5 is 12.", "correct"),
+    ("What is 12 * 3?", "36", "12 multiplied by 3 equals 36.", "correct"),
+    ("What is 9 / 3?", "3", "9 divided by 3 is 4.", "wrong"),
     ("How much?", "18", "$18.00", "correct"),
     ("How much?", "1234567.5", "It costs €1.234.567,50.", "correct"),
     ("How much?", "1,250,000", "About 1.25 million", "correct"),

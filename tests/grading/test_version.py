@@ -10,7 +10,7 @@ from probewidgets.grading import rules
 PACKAGE = Path(probewidgets.__file__).parent
 FOLDERS = ["core/parsing", "core/structured", "grading/kinds"]
 MODULES = "answers failed_calls findings replies rules stance statements structured".split()
-RECORDED = ("rules-21", "5d839ce8f24756af")
+RECORDED = ("rules-22", "5a379df712c6b07e")
 
 
 def code_digest():
