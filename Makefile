@@ -24,14 +24,17 @@ test: lint
 	.venv/bin/python $(PYTEST)
 	cd js && npm test
 
-# The package is imported from the checkout, whose views .venv's install has built.
+# The package is imported from the checkout, whose views .venv's install has built. The two
+# longest tests are left out: others cover the same libraries.
 test-oldest: .tools/oldest/installed
 	PYTHONPATH="$(CURDIR)" PATH="$(CURDIR)/.tools/oldest/bin:$$PATH" \
-		.tools/oldest/bin/python $(PYTEST) --ignore=tests/browser
+		.tools/oldest/bin/python $(PYTEST) --ignore=tests/browser \
+		--ignore=tests/study/test_kills.py -k "not test_the_demo_probes_a_real_model"
 
 # Adds the extra `train` to .venv. Without it, the tests that train a judge are skipped.
 test-train: .venv/installed-dev
-	.venv/bin/python -m pip install --quiet "torch==$(TORCH)" -e ".[train]"
+	.venv/bin/python -m pip install --quiet "torch==$(TORCH)"
+	.venv/bin/uv pip install --quiet --python .venv/bin/python -r pyproject.toml --extra train
 	.venv/bin/python -m pytest tests/training
 
 lint: .venv/installed-dev
