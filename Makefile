@@ -5,7 +5,8 @@ VIEWS := $(shell find js -path js/node_modules -prune -o -path js/fixtures -prun
 TORCH ?= 2.13.0
 PYTEST := -m pytest -n 2 --dist loadfile
 # `make check` leaves these out. They start browsers, kernels or real models, or simulate many runs.
-SLOW := tests/browser tests/training tests/test_notebooks.py tests/test_docs.py tests/test_cli.py \
+SLOW := tests/browser tests/training tests/report tests/methods/probes/test_verification.py \
+	tests/test_notebooks.py tests/test_docs.py tests/test_cli.py \
 	tests/study/test_kills.py tests/study/test_sharing.py tests/readers/test_limits.py \
 	tests/models/test_embedded.py tests/models/test_served.py tests/models/test_functions.py \
 	tests/widgets/test_kernel.py tests/report/test_report.py \
