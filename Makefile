@@ -7,7 +7,7 @@ PYTEST := -m pytest -n 2 --dist loadfile
 # `make check` leaves these out. They start browsers, kernels or real models, or simulate many runs.
 SLOW := tests/browser tests/training tests/report tests/methods/probes/test_verification.py \
 	tests/test_notebooks.py tests/test_docs.py tests/test_cli.py \
-	tests/study/test_kills.py tests/study/test_sharing.py tests/readers/test_limits.py \
+	tests/study tests/views tests/readers/test_limits.py \
 	tests/models/test_embedded.py tests/models/test_served.py tests/models/test_functions.py \
 	tests/widgets/test_kernel.py tests/report/test_report.py \
 	tests/methods/estimation/test_estimate.py tests/methods/estimation/test_discover.py \
