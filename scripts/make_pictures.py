@@ -21,8 +21,10 @@ from playwright.sync_api import Page, sync_playwright
 
 import probewidgets as pw
 from probewidgets.cli import notebooks
+from probewidgets.study.verbs.overview import overview_of
 from probewidgets.widgets.markup import standalone
 from scripts import make_example, make_prompt_example
+from tests.browser.gallery import trained_judge
 
 ROOT = Path(__file__).resolve().parent.parent
 WIDTH, MAX_HEIGHT, COLOURS = 900, 640, 128
@@ -43,7 +45,8 @@ def from_notebook(name: str) -> dict[str, Any]:
     names: dict[str, Any] = {}
     for cell in notebooks.read(ROOT / "notebooks" / name).cells:
         if cell.cell_type == "code":
-            exec(cell.source, names)
+            # A script cannot `await`, and the blocking search gives the same tree.
+            exec(cell.source.replace("await study.start_search", "study.search"), names)
     return names
 
 
@@ -58,8 +61,20 @@ PAGES: dict[str, Callable[[], str]] = {
     "estimating": lambda: standalone(from_guide("estimating.md")["estimate"]),
     "applications": lambda: standalone(from_notebook("5-your-application.ipynb")["evaluation"]),
     "comparing": lambda: standalone(from_notebook("5-your-application.ipynb")["comparison"]),
+    "grading": lambda: standalone(example().evaluate(budget=make_example.SAMPLE)),
+    "probes": lambda: standalone(example().search(budget=make_example.PROBES)),
+    "discovery": lambda: standalone(from_notebook("4-new-model.ipynb")["found"]),
+    "recheck": lambda: standalone(from_notebook("3-your-task.ipynb")["recheck"]),
+    "judges": lambda: standalone(trained_judge()),
+    "overview": lambda: standalone(overview_of(example("prompt")._workspace)),
     "reports": lambda: example("prompt").report("report.html").read_text(encoding="utf-8"),
 }
+
+
+def open_a_probe(page: Page) -> None:
+    page.locator(".line.branch").first.click()
+    page.locator(".line.legend").first.click()
+
 
 BEFORE: dict[str, Callable[[Page], object]] = {
     "capabilities": lambda page: page.get_by_label("Compare with").select_option(index=0),
@@ -67,6 +82,8 @@ BEFORE: dict[str, Callable[[Page], object]] = {
     "failure-modes": lambda page: page.locator(".card").first.evaluate(
         "card => scrollBy(0, card.getBoundingClientRect().top - 8)"
     ),
+    "grading": lambda page: page.locator(".cases > li > button").first.click(),
+    "probes": open_a_probe,
     "slices": lambda page: page.get_by_text("The question has a percentage").click(),
 }
 """What a reader would do first, where the view does not open on its most telling part."""
