@@ -14,7 +14,7 @@ from probewidgets.core.records import Json
 
 Point: TypeAlias = tuple[int, ...]
 
-VAST = 10_000
+HUGE_RANGE = 10_000
 """In a longer range, the number of digits matters as much as the value."""
 
 
@@ -23,8 +23,8 @@ class Axis:
 
     def __init__(self, name: str, values: Sequence[Json]) -> None:
         self.name, self.values = name, values
-        self.is_noise = name == "seed"
-        """It picks an instance, and near values are no more alike than far ones."""
+        self.is_seed = name == "seed"
+        """A random seed only picks an instance, so near values are no more alike than far ones."""
         self.size = len(values)
         self.is_ordered = isinstance(values, range) or all(isinstance(v, Real) for v in values)
         if not isinstance(values, range):
@@ -36,21 +36,25 @@ class Axis:
         return self.values.index(value) if type(value) is int and value in self.values else None
 
     def position(self, index: int) -> float:
-        """Where an index lies. Half of a vast axis is given to its orders of magnitude."""
+        """Where an index lies, from 0 to 1.
+
+        In a huge range it is the mean of a linear and a logarithmic scale, so that small values
+        are tried too.
+        """
         even = (index + 0.5) / self.size
-        if self.size <= VAST or self.is_noise:
+        if self.size <= HUGE_RANGE or self.is_seed:
             return even
         return (even + math.log(index + 1) / math.log(self.size + 1)) / 2
 
     def at(self, position: float) -> int:
         """The index nearest a position, which may lie beyond either end."""
-        if self.size <= VAST or self.is_noise:
+        if self.size <= HUGE_RANGE or self.is_seed:
             return min(self.size - 1, max(0, int(position * self.size)))
         return bisect_left(range(self.size - 1), position, key=self.position)
 
 
 def _key(value: Json) -> str:
-    """Equal for a value and for what a stored step makes of it."""
+    """A key that is the same before and after a value is stored as JSON."""
     return json.dumps(value, sort_keys=True, default=str)
 
 
@@ -60,7 +64,7 @@ class Axes:
     def __init__(self, space: Mapping[str, Sequence[Json]]) -> None:
         self.axes = [Axis(name, values) for name, values in space.items()]
         self.size = math.prod(axis.size for axis in self.axes)
-        self._weights = np.array([not axis.is_noise for axis in self.axes], dtype=float)
+        self._weights = np.array([not axis.is_seed for axis in self.axes], dtype=float)
         self._ordered = np.array([axis.is_ordered for axis in self.axes], dtype=bool)
 
     def point(self, parameters: Mapping[str, Json]) -> Point | None:
@@ -80,7 +84,11 @@ class Axes:
     def distances(
         self, these: NDArray[np.float64], those: NDArray[np.float64], *, wrap: bool = False
     ) -> NDArray[np.float64]:
-        """Squared, between rows of positions. Unless they `wrap`, far points lie on the rim."""
+        """The squared distance from each row of positions in `these` to each in `those`.
+
+        `wrap` joins the two ends of each axis. Without that, the points farthest from all others
+        would always be at the ends.
+        """
         gaps = np.abs(these[:, None, :] - those[None, :, :])
         if wrap:
             gaps = np.minimum(gaps, 1 - gaps)

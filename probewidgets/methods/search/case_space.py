@@ -15,21 +15,21 @@ from probewidgets.methods.search.tree import Node, Tree
 REPRESENTATIVES = 5
 CANDIDATES = 4
 """Macro takes the least familiar of this many cases, so only a part of the data is embedded."""
-MEMORY = 256
-"""New ground is measured against this many of a branch's latest tests."""
-RECALLED = 512
+MAX_TESTS_COMPARED = 256
+"""How unfamiliar a case is, is measured against this many of a branch's latest tests."""
+MAX_OUTCOMES_RECALLED = 512
 """The writer is told the outcomes of this many of the search's latest tests."""
-_SHOWN = 12
+_EARLIER_ANSWERS_SHOWN = 12
 """The helper also hears of this many failures, and passes, from before the search."""
-PAIRS = 4
+MAX_PAIRS = 4
 """At most so many pairs test one suspected trigger in a wave."""
-USED_UP = "no change applies"
+NO_CHANGE_APPLIES = "no change applies"
 """The reason with which the writer rejects a case that it can never change."""
 
 
 @dataclass(frozen=True, slots=True)
-class Order:
-    """A choice that needs writing. The orders of a wave go to the writer together."""
+class UnwrittenProbe:
+    """A chosen node whose probe has yet to be written. Those of a wave are written together."""
 
     choice: Choice
     request: ProbeRequest
@@ -40,7 +40,7 @@ class Order:
         shown = proposal.case
         return self.choice.move(
             rejected=proposal.rejected,
-            spent=proposal.rejected == USED_UP and self.choice.node.case is not None,
+            spent=proposal.rejected == NO_CHANGE_APPLIES and self.choice.node.case is not None,
             question=shown and shown.question,
             evidence=shown and shown.evidence,
         )
@@ -71,15 +71,20 @@ class CaseSpace:
     ) -> None:
         self._answers, self._writes_new, self._embed = answers, writes_new, embed
         self._pass_mark = pass_mark
-        cases = [case for case in cases if not self._is_doubted(case.id)]
+        cases = [case for case in cases if not self._was_marked_correct(case.id)]
         self.id, self.name, self.cases = id, name, cases
-        # A known-answer change of a pass that fails is the best evidence, so passes take turns.
+        # A pass that fails after a harmless change is the best evidence. So with no helper, the
+        # seeds alternate between failures and passes.
         self.changes_passes = bool(cases) and not writes_new
         scored = [a for c in cases if (a := answers.get(c.id)) and a.verdict.score is not None]
         failures = [attempt for attempt in scored if attempt.failed(pass_mark)]
         passes = [attempt for attempt in scored if not attempt.failed(pass_mark)]
         turns = itertools.zip_longest(failures, [] if writes_new else passes)
-        shown = (*failures[:_SHOWN], *passes[:_SHOWN]) if writes_new else ()
+        shown = (
+            (*failures[:_EARLIER_ANSWERS_SHOWN], *passes[:_EARLIER_ANSWERS_SHOWN])
+            if writes_new
+            else ()
+        )
         self._answered = [ProbeOutcome(a.case, "", a.failed(pass_mark)) for a in shown]
         self._seeds = Seeds(attempt for turn in turns for attempt in turn if attempt)
 
@@ -89,60 +94,69 @@ class CaseSpace:
     def expand(
         self, tree: Tree, choices: Sequence[Choice], seen: set[str], rng: np.random.Generator
     ) -> Iterator[Json]:
-        explored = [node.case for node in tree.branch_tests[self.id][-MEMORY:] if node.case]
+        explored = [
+            node.case for node in tree.branch_tests[self.id][-MAX_TESTS_COMPARED:] if node.case
+        ]
         taken: set[str] = set()
         seeds = (seed for seed in self._seeds.left(tree) if seed.case.id not in taken)
         unlike = self._unlike(tree, explored, taken, rng)
         anchors: tuple[Case, ...] = ()
-        outcomes = (*self._answered, *outcomes_of(tree.order[-RECALLED:]))
+        outcomes = (*self._answered, *outcomes_of(tree.order[-MAX_OUTCOMES_RECALLED:]))
         has_passes = any(not o.failed and o.parent_failed is None for o in outcomes)
-        # With a helper, the first failure of a wave takes the turns of later ones, for its pairs.
+        # With a helper, the wave's first micro choice gets pairs of probes, with and without a
+        # suspected trigger. They use up the places of the micro choices that follow it.
         micro = [at for at, c in enumerate(choices) if c.regime == "micro" and not c.dig]
-        paired = micro[: 2 * min(PAIRS, len(micro) // 2)] if self._writes_new else []
+        paired = micro[: 2 * min(MAX_PAIRS, len(micro) // 2)] if self._writes_new else []
         for at, choice in enumerate(choices):
-            lot = int(rng.integers(2**31))
+            request_seed = int(rng.integers(2**31))
             if at in paired[1:]:
                 continue
             if choice.regime == "micro" and choice.node.case is None:
                 if (seed := next(seeds, None)) is None:
                     continue
                 taken.add(seed.case.id)
-                move, choice = Seeds.plant(seed, choice, tree)
+                move, choice = Seeds.add_to_tree(seed, choice, tree)
                 yield move
-            worn_out = self._is_worn_out(choice.node, has_passes=has_passes)
-            if not choice.dig and (worn_out or self._is_doubted(choice.node.id)):
+            has_enough = self._has_enough_variants(choice.node, has_passes=has_passes)
+            if not choice.dig and (has_enough or self._was_marked_correct(choice.node.id)):
                 yield choice.move(spent=True)
                 continue
             if choice.node.case is not None:
                 request = replace(
-                    self._micro_request(choice.node, lot, outcomes), paired=at in paired
+                    self._micro_request(choice.node, request_seed, outcomes), paired=at in paired
                 )
-                yield from [Order(choice, request)] * (len(paired) if request.paired else 1)
+                yield from [UnwrittenProbe(choice, request)] * (
+                    len(paired) if request.paired else 1
+                )
                 continue
-            # With a helper, a third of macro still asks the data, whose references are given.
-            case = next(unlike, None) if not self._writes_new or lot % 3 == 0 else None
+            # With a helper, a third of macro probes are still unasked cases of the data, whose
+            # references need no verifying.
+            case = next(unlike, None) if not self._writes_new or request_seed % 3 == 0 else None
             if case is not None:
                 taken.add(case.id)
-                yield from self._take_up(tree, case, choice, lot, outcomes)
+                yield from self._ask_data_case(tree, case, choice, request_seed, outcomes)
             elif self._writes_new:
                 anchors = anchors or self._representatives(explored, rng)
-                yield Order(choice, ProbeRequest("macro", anchors, lot))
+                yield UnwrittenProbe(choice, ProbeRequest("macro", anchors, request_seed))
             else:
                 yield choice.move(spent=True)
 
-    def _is_doubted(self, id: str) -> bool:
-        """Whether a person said that this case's answer is no failure. Its reference or its grading
-        may then be at fault, and a change with a known answer would inherit that."""
+    def _was_marked_correct(self, id: str) -> bool:
+        """Whether a person overruled this case's failure.
+
+        Its reference or its grading may then be at fault, and a change that keeps the reference
+        would inherit that.
+        """
         attempt = self._answers.get(id)
         if self._writes_new or attempt is None:
             return False
         return attempt.verdict.graded_by == "person" and not attempt.failed(self._pass_mark)
 
-    def _is_worn_out(self, node: Node, *, has_passes: bool) -> bool:
-        """Whether more known-answer changes of a failure would only report it as many.
+    def _has_enough_variants(self, node: Node, *, has_passes: bool) -> bool:
+        """Whether more known-answer changes of a failure would only count the same failure again.
 
-        That is so if a change caused it. A case that failed by itself gets one turn of changes
-        that keep its answer, as long as there are passes, on which they can find something new.
+        That is so if a change caused the failure. A case that failed by itself gets one round of
+        changes that keep its answer. After that, passes are changed instead, if there are any.
         """
         parent = node.parent
         if self._writes_new or not node.failed or node.case is None or parent is None:
@@ -154,14 +168,14 @@ class CaseSpace:
         return has_passes and any(case.reference == answer for case in relatives)
 
     def _micro_request(
-        self, node: Node, lot: int, outcomes: tuple[ProbeOutcome, ...]
+        self, node: Node, request_seed: int, outcomes: tuple[ProbeOutcome, ...]
     ) -> ProbeRequest:
         assert node.case is not None
         attempt = self._answers.get(node.id) if node.failed else None
         return ProbeRequest(
             "micro",
             (node.case,),
-            lot,
+            request_seed,
             attempt.response if attempt else None,
             outcomes=outcomes,
             suspicion=self._suspicion(attempt) if attempt else None,
@@ -172,14 +186,21 @@ class CaseSpace:
         """The name of the search's start, such as a mode's cause, and the grader's reason."""
         return f"One of the cases called “{self.name}”. {attempt.verdict.feedback or ''}".strip()
 
-    def _take_up(
-        self, tree: Tree, case: Case, choice: Choice, lot: int, outcomes: tuple[ProbeOutcome, ...]
+    def _ask_data_case(
+        self,
+        tree: Tree,
+        case: Case,
+        choice: Choice,
+        request_seed: int,
+        outcomes: tuple[ProbeOutcome, ...],
     ) -> Iterator[Json]:
         """Ask a case of the data as it is. If the model has answered it, ask a change of it."""
         if case.id in self._answers:
-            move, choice = Seeds.plant(self._answers[case.id], choice, tree)
+            move, choice = Seeds.add_to_tree(self._answers[case.id], choice, tree)
             yield move
-            yield Order(choice, ProbeRequest("macro", (case,), lot, outcomes=outcomes))
+            yield UnwrittenProbe(
+                choice, ProbeRequest("macro", (case,), request_seed, outcomes=outcomes)
+            )
         else:
             yield choice.move(case=case.to_json(), change="a case unlike those explored")
 
@@ -207,7 +228,9 @@ class CaseSpace:
         """The case at the centre of each cluster of what has been seen."""
         from sklearn.cluster import KMeans
 
-        cases = list({case.id: case for case in (*self.cases[: MEMORY // 4], *explored)}.values())
+        cases = list(
+            {case.id: case for case in (*self.cases[: MAX_TESTS_COMPARED // 4], *explored)}.values()
+        )
         if len(cases) <= REPRESENTATIVES:
             return tuple(cases)
         vectors, firsts = np.unique(self._vectors(cases), axis=0, return_index=True)

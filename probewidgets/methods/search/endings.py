@@ -12,9 +12,9 @@ MAX_REJECTIONS_WITHOUT_HELPER = 400
 """With no helper, a rejection costs only time."""
 
 
-def hopeless(tree: Tree, helper: str | None) -> str | None:
+def reason_to_give_up(tree: Tree, helper: str | None) -> str | None:
     """Why more proposals or more answers would be wasted, or None."""
-    if helper and (streak := tree.barren) >= MAX_IN_A_ROW:
+    if helper and (streak := tree.rejected_in_a_row) >= MAX_IN_A_ROW:
         return (
             f"The last {streak} proposals of the helper {helper!r} were all rejected "
             f"({_tallied(tree.rejected[-streak:])}). Read them in `.rejected`, and try a "
@@ -42,7 +42,7 @@ def hopeless(tree: Tree, helper: str | None) -> str | None:
     )
 
 
-def exhausted(tree: Tree, helper: str | None) -> str:
+def nothing_left(tree: Tree, helper: str | None) -> str:
     reason = "There is nothing new left to ask in the branches that are open"
     if not tree.rejected:
         return f"{reason}. Start from more cases, or from tasks with wider ranges."

@@ -5,15 +5,16 @@ from collections import Counter
 from collections.abc import Callable, Generator
 from concurrent.futures import Future, wait
 from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 from probewidgets.core import results
-from probewidgets.core.records import Case, Json, ProbeRequest, digest, probe_id
+from probewidgets.core.records import Json, digest
 from probewidgets.errors import InputError, require_count
 from probewidgets.methods.search.result import SearchTree
 from probewidgets.methods.search.run import Run
-from probewidgets.methods.search.selection import Choice
-from probewidgets.methods.search.tree import DIG, OWN, Node
+from probewidgets.methods.search.steering import Steering
+from probewidgets.methods.search.tree import Node
 
 MAX_BUDGET = 100_000
 MAX_QUESTION = 100_000
@@ -37,12 +38,15 @@ class SearchJob:
     def __init__(self, run: Run, tree: SearchTree) -> None:
         self._run, self._tree = run, tree
         tree._job = self
+        self._steering = Steering(run)
         self._logged = Counter(steering["call"] for steering in run.tree.steering)
         self._added = 0
         self._lock = threading.RLock()
         self._ended: Future[None] = Future()
         self._ended.set_result(None)
-        self._working = self._blocking = self._stopping = self._interrupted = self._held = False
+        self._working = self._blocking = self._stopping = self._interrupted = self._pause_called = (
+            False
+        )
 
     @property
     def tree(self) -> SearchTree:
@@ -67,45 +71,25 @@ class SearchJob:
 
     def pause(self) -> None:
         """Choose no new probes until `resume`, in a rerun too. Those chosen are still answered."""
-        record = self._run.record
-
-        def store_pause() -> None:
-            if len(record.tree.probes) < record.budget and not record.paused:
-                self._log("pause", "", asked=record.asked)
-
         with self._lock:
-            self._run.paused, self._held = self._working, True
+            self._run.paused, self._pause_called = self._working, True
             if self._working:
-                self._command(store_pause)
+                self._command(self._steering.pause)
 
     def resume(self) -> None:
         """Carry on after a pause, an interrupt, an error or a stop."""
-        record = self._run.record
-
-        def carry_on() -> None:
-            if record.paused:
-                self._log("resume", "")
-            # Ending a pause undoes no stop, or a rerun of pause, resume and stop would spend more.
-            elif record.before_stop and not held:
-                self._log("resume", "", budget=record.before_stop)
-
-        held, self._held, self._run.paused = self._held, False, False
-        self._command(carry_on)
+        # Ending a pause undoes no stop, or a rerun of pause, resume and stop would spend more.
+        undo_stop = not self._pause_called
+        self._pause_called = self._run.paused = False
+        self._command(lambda: self._steering.resume(undo_stop=undo_stop))
 
     def stop(self) -> None:
         """End with the probes chosen so far. A rerun with the same budget ends there too."""
-        record = self._run.record
-
-        def cut_budget() -> None:
-            if len(record.tree.probes) < record.budget:
-                before = record.before_stop or record.budget
-                self._log("stop", "", budget=len(record.tree.probes), before=before)
-
         with self._lock:
-            self._held = False
+            self._pause_called = False
             if not self._ended.done():
                 self._stopping = True
-                self._command(cut_budget)
+                self._command(self._steering.stop)
 
     def add_budget(self, answers: int, *, again: bool = False) -> None:
         """Allow this many more answers."""
@@ -114,13 +98,14 @@ class SearchJob:
         require_budget("budget", record.budget + more)
         self._added += more
         planned = (record.asked or 0) + self._added
-        # The same line of a cell whose budget has since been raised adds to that budget, once.
+        # If this call was logged under a smaller `budget=`, the cell has been edited and rerun.
+        # The answers are then added to the new budget, and not on top of the logged addition.
         smaller = [asked for asked in record.tree.budgets if asked < (record.asked or 0)]
         repeated = not again and any(self._logged[digest(["add", a, more])] for a in smaller)
 
         def add(call: str) -> None:
             budget = max(record.budget, planned) if repeated else record.budget + more
-            self._log("add", call, budget=budget)
+            self._steering.set_budget(budget, call)
 
         self._steer(["add", record.asked, more], again, add)
 
@@ -133,16 +118,12 @@ class SearchJob:
             A probe's id, or the name of a branch, such as a task's.
         """
         node = self._node(id)
-        self._steer(
-            ["dig", node.id],
-            again,
-            lambda call: self._log("dig", call, node=node.id, **self._room(DIG)),
-        )
+        self._steer(["dig", node.id], again, partial(self._steering.dig, node))
 
     def drop(self, id: str, *, again: bool = False) -> None:
         """Spend nothing more below a probe or a branch. Its answers stay, and `dig` reopens it."""
         node = self._node(id)
-        self._steer(["drop", node.id], again, lambda call: self._log("drop", call, node=node.id))
+        self._steer(["drop", node.id], again, partial(self._steering.drop, node))
 
     def ask(self, question: str, reference: str | None = None) -> None:
         """Try a question of your own, even while paused. None is asked twice.
@@ -157,7 +138,7 @@ class SearchJob:
                 f"Pass a text of 1 to {MAX_QUESTION:,} characters."
             )
         answer = "" if reference is None else str(reference).strip()
-        self._command(lambda: self._ask(question.strip(), answer))
+        self._command(lambda: self._steering.ask(question.strip(), answer))
 
     def wait(self, timeout: float | None = None) -> SearchTree:
         """Block until the search ends, and return its tree. A paused search waits to be resumed.
@@ -244,6 +225,7 @@ class SearchJob:
         return self._run.reason
 
     def _command(self, command: Callable[[], None]) -> None:
+        """Have the search's thread run a command, and start that thread if it has ended."""
         with self._lock:
             self._run.commands.append(command)
             self._run.wake.set()
@@ -252,24 +234,12 @@ class SearchJob:
         self._tree._changed()
 
     def _steer(self, call: Json, again: bool, action: Callable[[str], None]) -> None:
+        """Queue an action, unless this call is the rerun of one that is already stored."""
         key = digest(call)
         if self._logged[key] > 0 and not again:
             self._logged[key] -= 1
         else:
             self._command(lambda: action(key))
-
-    def _log(self, action: str, call: str, **fields: Json) -> None:
-        record = self._run.record
-        if "budget" in fields:
-            fields["asked"] = record.asked
-            # A stopped search that makes room for a few answers can still be resumed.
-            if (record.before_stop or 0) > fields["budget"]:
-                fields["before"] = record.before_stop
-        record.insist(steering={"action": action, "call": call, **fields})
-
-    def _room(self, answers: int) -> dict[str, int]:
-        needed = len(self._run.tree.probes) + answers
-        return {"budget": needed} if needed > self._run.record.budget else {}
 
     def _node(self, id: str) -> Node:
         tree = self._run.tree
@@ -281,32 +251,3 @@ class SearchJob:
                 f"or the name of a branch ({names or 'there is none yet'})."
             )
         return node
-
-    def _ask(self, question: str, reference: str) -> None:
-        run = self._run
-        case = Case(probe_id(question), question, (reference,) if reference else (), origin="user")
-        node = run.tree.nodes.get(case.id)
-        if node and not reference:
-            return
-        [proposal] = run.planner.propose()([ProbeRequest("user", (case,), 0)], ())
-        if node:
-            self._correct(node, proposal.case or case)
-            return
-        if OWN not in run.tree.nodes:
-            run.record.insist(branches={OWN: "Your questions"})
-        self._log("ask", "", **self._room(1))
-        choice = Choice(run.tree.nodes[OWN], "macro")
-        run.record.insist(
-            moves=[choice.move(case=(proposal.case or case).to_json(), change=proposal.change)]
-        )
-
-    def _correct(self, node: Node, case: Case) -> None:
-        """Grade a question of the tree by a new answer. Its stored response is used again."""
-        record = self._run.record
-        if node.case and node.case.verification == "verified" and node.case.origin != "user":
-            return
-        node.case = case
-        if node.id in record.answers:
-            for attempt in self._run.sources.evaluate([case]):
-                record.arrived(attempt)
-            record.readings += 1

@@ -1,4 +1,7 @@
-"""One wave of a search: select nodes, and expand each into a probe."""
+"""One wave of a search: select nodes, and expand each into a probe.
+
+A move is the stored JSON for one expansion: the node, and its new probe or why none was made.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -7,7 +10,7 @@ import numpy as np
 
 from probewidgets.core.ports import Propose
 from probewidgets.core.records import Json, digest
-from probewidgets.methods.search.case_space import Order
+from probewidgets.methods.search.case_space import UnwrittenProbe
 from probewidgets.methods.search.selection import Choice, SearchSpace, Selector, Strategy
 from probewidgets.methods.search.tree import Tree
 
@@ -41,7 +44,10 @@ class Planner:
         return self._written(moves)
 
     def _written(self, moves: Sequence[Json]) -> list[Json]:
-        """The moves, with each order replaced by what the writer made of it."""
-        requests = [move.request for move in moves if isinstance(move, Order)]
+        """The moves, with each unwritten probe replaced by what the writer made of it."""
+        requests = [move.request for move in moves if isinstance(move, UnwrittenProbe)]
         proposals = iter(self.propose()(requests, self.seen) if requests else ())
-        return [move.move(next(proposals)) if isinstance(move, Order) else move for move in moves]
+        return [
+            move.move(next(proposals)) if isinstance(move, UnwrittenProbe) else move
+            for move in moves
+        ]

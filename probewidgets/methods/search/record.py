@@ -28,12 +28,12 @@ class Record:
         self.asked = asked
         """The budget that the caller named. With None, all that is stored is shown."""
         self.answers: dict[str, Attempt] = {}
-        """By case, the worst of the model's attempts. It runs ahead of the steps."""
-        self.readings = 0
+        """By case, the worst of the model's attempts. It is ahead of the stored steps."""
+        self.answer_reloads = 0
         """How often `answers` was read anew from the study."""
         self._steps, self._attempts, self._log = steps, attempts, log
-        self._edits = -1
-        self._paid: set[str] = set()
+        self._edits_seen = -1
+        self._answered_ids: set[str] = set()
         self._lock = threading.Lock()
 
     @property
@@ -41,12 +41,12 @@ class Record:
         """What was asked for, unless steering changed it."""
         if self.asked is None:
             return len(self.tree.probes)
-        return int(self._steered().get("budget", self.asked))
+        return int(self._budget_steering().get("budget", self.asked))
 
     @property
-    def before_stop(self) -> int | None:
+    def budget_before_stop(self) -> int | None:
         """The budget that resuming would bring back. None unless a person stopped the search."""
-        before: int | None = self._steered().get("before")
+        before: int | None = self._budget_steering().get("before")
         return before
 
     @property
@@ -57,9 +57,12 @@ class Record:
             return False
         return bool(self.asked <= max(pause["asked"], pause["after"]))
 
-    def _steered(self) -> Json:
-        """The steering that sets the budget. What a smaller budget was raised to counts too, so
-        that asking for more never gives less."""
+    def _budget_steering(self) -> Json:
+        """The stored steering that sets the budget, or an empty dict.
+
+        If a search with budget 100 was raised to 300, a rerun with budget 200 gets 300 too, so that
+        asking for more never gives less.
+        """
         standing: Json = {}
         for asked, steering in self.tree.budgets.items():
             raised = asked < (self.asked or 0) <= steering["budget"]
@@ -69,33 +72,37 @@ class Record:
 
     @property
     def answered(self) -> int:
-        return min(len(self._paid), self.budget)
+        return min(len(self._answered_ids), self.budget)
 
     def write(self, **step: Json) -> bool:
-        """Store a step and take it. False if another kernel's step stood, and was taken instead."""
+        """Store a step and apply it to the tree.
+
+        If another kernel has already stored a step with this number, that one is applied instead,
+        and the result is False.
+        """
         mine = {"version": VERSION, **step}
         [standing] = self._steps.write(self.tree.steps, [mine])[:1]
         self.tree.apply(standing)
         if digest(standing) == digest(mine):
             return True
-        self._edits = -1  # The other kernel's answers are in the study, so read it again.
+        self._edits_seen = -1  # The other kernel's answers are in the study, so read it again.
         return False
 
-    def insist(self, **step: Json) -> None:
-        """Store a step that no other kernel would make, after theirs if need be."""
+    def append(self, **step: Json) -> None:
+        """Store a step that must not be lost, such as steering, after any that others stored."""
         while not self.write(**step):
             pass
 
     def arrived(self, attempt: Attempt) -> None:
         with self._lock:
             self.answers[attempt.case.id] = attempt
-            self._paid.add(attempt.case.id)
+            self._answered_ids.add(attempt.case.id)
 
     def refresh(self, *, everything: bool = False) -> None:
         """Follow overruled verdicts. Without `everything`, reads only the tree's own attempts."""
         with self._lock:
             edits = len(self._log.entries())
-            if edits == self._edits and not everything:
+            if edits == self._edits_seen and not everything:
                 return
             frame = self._attempts()
             if not everything:
@@ -104,9 +111,11 @@ class Record:
                 "score", ascending=False, na_position="first", kind="stable"
             )
             self.answers.update({a.case.id: a for a in frames.to_attempts(worst_last)})
-            self._paid.update(node.id for node in self.tree.probes[:] if node.id in self.answers)
-            self._edits = edits
-            self.readings += 1
+            self._answered_ids.update(
+                node.id for node in self.tree.probes[:] if node.id in self.answers
+            )
+            self._edits_seen = edits
+            self.answer_reloads += 1
 
     def nodes(self) -> list[Node]:
         """The tree as it stood when the budget's last probe was chosen."""

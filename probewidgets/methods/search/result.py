@@ -104,9 +104,10 @@ class SearchTree(Result):
                 f"You paused this search, at {len(record.tree.probes):,} answers. Resume it, as "
                 f"with `study.start_search(..., budget={record.asked}).resume()`."
             )
-        if record.before_stop:
+        if record.budget_before_stop:
             return (
-                f"You stopped this search, at {record.budget:,} answers of {record.before_stop:,}. "
+                f"You stopped this search, at {record.budget:,} answers of "
+                f"{record.budget_before_stop:,}. "
                 f"A budget above {max(record.asked, record.budget):,} carries on."
             )
         return job._reason()

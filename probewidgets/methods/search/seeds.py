@@ -1,4 +1,4 @@
-"""Cases that the model answered before the search. Micro takes them up at no cost."""
+"""Seeds: cases answered before the search. Micro steps vary them, and they cost no budget."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -23,8 +23,8 @@ class Seeds:
         return (attempt for attempt in self._queue if attempt.case.id not in tree.nodes)
 
     @staticmethod
-    def plant(seed: Attempt, choice: Choice, tree: Tree) -> tuple[Json, Choice]:
-        """The move that adds a seed under a branch, and the choice carried on to that seed."""
+    def add_to_tree(seed: Attempt, choice: Choice, tree: Tree) -> tuple[Json, Choice]:
+        """The move that adds a seed under a branch, and the choice with that seed as its node."""
         move = Choice(choice.node, "macro").move(
             case=seed.case.to_json(),
             change="answered before this search",

@@ -11,11 +11,13 @@ from probewidgets.core.records import Json
 from probewidgets.methods.search.tree import REGIMES, Node, Regime, Tally, Tree
 
 BETA = 1.0
+"""The weight of exploration in the paper's score."""
 WIDTH = 3
+"""How many variants a failure gets before selection goes on to those variants."""
 WIDTH_OF_A_PASS = 2
 """A pass that has survived one change is nearer to failing, so further changes go on from there."""
-RIVALS = 96
-"""A node's latest children compete for a visit, so a choice takes no longer in a huge tree."""
+MAX_CHILDREN_COMPARED = 96
+"""Only this many of a node's latest children are scored, so a huge tree is no slower."""
 
 
 def upper_bound(tally: Tally, parent: Tally) -> float:
@@ -25,9 +27,12 @@ def upper_bound(tally: Tally, parent: Tally) -> float:
 
 
 def fair_share(tally: Tally, parent: Tally) -> float:
-    """Mean worth per visit, over visits. Always taking the highest shares visits out in proportion
-    to worth, where an upper bound gives nearly all of them to the first weakness found."""
-    return (tally.worth + 1) / (tally.visits + 1) ** 2
+    """The default score: the mean reward, divided by the number of visits.
+
+    Always taking the highest gives each subtree visits in proportion to its mean reward. The
+    paper's score gives nearly all of them to the first weakness found.
+    """
+    return (tally.reward + 1) / (tally.visits + 1) ** 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,14 +51,18 @@ STRATEGIES = {
 
 @dataclass(frozen=True, slots=True)
 class Choice:
-    """A node to expand. Micro at a branch takes up a case that was answered before the search."""
+    """A node to expand.
+
+    A micro step on a branch has no parent probe, so it varies a case that was answered before the
+    search. `dig` is the id of the node that a person asked to dig into, if that led here.
+    """
 
     node: Node
     regime: Regime
     dig: str | None = None
 
     def move(self, **fields: Json) -> Json:
-        """How a step records what came of it."""
+        """The JSON that a step stores for this choice. `fields` say what came of it."""
         dig = {"dig": self.dig} if self.dig else {}
         return {"parent": self.node.id, "regime": self.regime, **dig, **fields}
 
@@ -68,12 +77,12 @@ class SearchSpace(Protocol):
         """Whether micro also starts from passes."""
 
     def has_seeds(self, tree: Tree) -> bool:
-        """Whether it holds cases, answered before the search, that micro has yet to take up."""
+        """Whether it holds cases, answered before the search, that are not in the tree yet."""
 
     def expand(
         self, tree: Tree, choices: Sequence[Choice], seen: set[str], rng: np.random.Generator
     ) -> Iterator[Json]:
-        """The moves for these choices, or `Order`s for them. Adds its questions to `seen`."""
+        """A move or an `UnwrittenProbe` for each choice. Adds new questions to `seen`."""
 
 
 class Selector:
@@ -93,13 +102,23 @@ class Selector:
         both = Tally(sum(tally.visits for tally in top.tallies.values()))
         regime = max(regimes, key=lambda regime: self.strategy.score(top.tallies[regime], both))
         node = top
-        while not self._has_room(node, regime) and (children := self._open(node, regime)):
+        while not self._has_room(node, regime) and (
+            children := self._growing_children(node, regime)
+        ):
             above = node.tallies[regime]
-            node = max(children, key=lambda child: self.strategy.score(_own(child, regime), above))
+            node = max(
+                children,
+                key=lambda child: self.strategy.score(_tally_with_own_test(child, regime), above),
+            )
         return node, regime
 
     def select_many(self, count: int) -> list[Choice]:
-        """Choices for one wave. Each weighs on the next as a visit that found nothing."""
+        """Choices for one wave.
+
+        Each counts for the next as a visit that found nothing, which spreads the wave over the
+        tree. That is a virtual loss (Chaslot, Winands and van den Herik, 2008, "Parallel
+        Monte-Carlo Tree Search").
+        """
         choices: list[Choice] = []
         digs = +self.tree.digs
         while len(choices) < count:
@@ -126,7 +145,7 @@ class Selector:
             if any(node.dropped for node in top.lineage()):
                 continue
             # A person may point at any probe, even one that search itself would not change.
-            direct = top.case is not None and "micro" not in top.spent
+            direct = top.case is not None and "micro" not in top.exhausted
             found = None if direct and top.width < WIDTH else self.select(top)
             if found or direct:
                 digs[id] -= 1
@@ -134,7 +153,7 @@ class Selector:
         return None
 
     def _expandable(self, node: Node, regime: Regime) -> bool:
-        if node is self.tree.root or regime in node.spent:
+        if node is self.tree.root or regime in node.exhausted:
             return False
         if node.case is None:
             return regime == "macro" or self.search_spaces[node.id].has_seeds(self.tree)
@@ -149,8 +168,9 @@ class Selector:
             return node.width < (WIDTH if node.failed else WIDTH_OF_A_PASS)
         if regime == "macro":
             return True
-        promised = node.width - len(node.children)
-        return (node.seeds + promised) * WIDTH <= node.tallies["micro"].visits
+        # A branch takes one more seed for every `WIDTH` micro visits.
+        chosen_in_this_wave = node.width - len(node.children)
+        return (node.seeds + chosen_in_this_wave) * WIDTH <= node.tallies["micro"].visits
 
     def _can_grow(self, node: Node, regime: Regime) -> bool:
         if node.dropped or (node.parent is self.tree.root and node.id not in self.search_spaces):
@@ -164,22 +184,25 @@ class Selector:
     def _latest(self, node: Node) -> Iterator[Node]:
         """The children that might grow, newest first."""
         any_child = node is self.tree.root or self.search_spaces[node.branch.id].changes_passes
-        return reversed(node.children) if any_child else reversed(node.leads)
+        return reversed(node.children) if any_child else reversed(node.promising_children)
 
-    def _open(self, node: Node, regime: Regime) -> list[Node]:
+    def _growing_children(self, node: Node, regime: Regime) -> list[Node]:
         children = []
         for child in self._latest(node):
             if self._can_grow(child, regime):
                 children.append(child)
-                if len(children) == RIVALS and node is not self.tree.root:
+                if len(children) == MAX_CHILDREN_COMPARED and node is not self.tree.root:
                     break
         return children[::-1]
 
 
-def _own(node: Node, regime: Regime) -> Tally:
-    """A node's tally. A seed of micro counts its own test too, as every other probe does."""
+def _tally_with_own_test(node: Node, regime: Regime) -> Tally:
+    """A node's tally in a regime, with its own test added if the tally leaves that out.
+
+    It does for a seed, and for a probe of the other regime.
+    """
     tally = node.tallies[regime]
     if node.case is None or (node.regime == regime and node.number is not None):
         return tally
     failed = bool(node.failed)
-    return Tally(tally.visits + 1, tally.failures + failed, tally.worth + failed)
+    return Tally(tally.visits + 1, tally.failures + failed, tally.reward + failed)

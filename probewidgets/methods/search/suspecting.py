@@ -1,7 +1,7 @@
 """The conditions that may explain a task's failures, and probes that put them to the test.
 
-Probes go where two rival hypotheses disagree, as in query by committee (Seung, Opper and
-Sompolinsky, 1992), or inside one that is drawn by its odds, as in Thompson sampling.
+Probes go where two rival hypotheses disagree (Seung, Opper and Sompolinsky, 1992, "Query by
+Committee"), or inside one that is drawn by its odds, as in Thompson sampling.
 """
 
 from collections.abc import Iterator, Sequence
@@ -18,18 +18,18 @@ from probewidgets.methods.search.axes import Axes, Point
 
 MAX_BUGS = 3
 """How many separate conditions are looked for in one task."""
-FOLLOWED, TRIED = 0.85, 0.5
-"""The share of changes that go by hypotheses, when the best is more likely than not, and before."""
-CONTESTED = 0.3
-"""The share of those that look for a disagreement."""
-POOL = 256
-POSED = 24
+GUIDED_SHARE_IF_LIKELY, GUIDED_SHARE_IF_UNLIKELY = 0.85, 0.5
+"""The share of changes that hypotheses guide, by whether the best one is more likely than not."""
+DISAGREEMENT_SHARE = 0.3
+"""The share of guided changes that go where two hypotheses disagree."""
+POOL_SIZE = 256
+MAX_QUESTIONS_BUILT = 24
 """A condition on the text is checked on this many candidates, since each must be written out."""
 
 
 @dataclass(frozen=True, slots=True)
 class Suspicion:
-    """Rival accounts of one bug, the best first, and the failures that the best explains."""
+    """Rival hypotheses about one bug, the best first, and the failures that the best explains."""
 
     rivals: list[Hypothesis]
     failures: frozenset[str]
@@ -53,7 +53,7 @@ def suspicions(tests: Sequence[tuple[Case, bool]]) -> list[Suspicion]:
 
 
 def suspicion_of(case: Case, suspected: Sequence[Suspicion]) -> Suspicion | None:
-    """The one that explains a failure, which may be newer than the fit."""
+    """The suspicion that explains a failure, even one that arrived after they were fitted."""
     if known := next((each for each in suspected if case.id in each.failures), None):
         return known
     inputs = Inputs.of([case])
@@ -75,13 +75,15 @@ class Experimenter:
     ) -> Iterator[tuple[Point, int, str]]:
         """Points with their wordings, and what each would test. May give none."""
         rivals = suspicion.rivals
-        if rng.random() > (FOLLOWED if rivals[0].score > 0 else TRIED):
+        if rng.random() > (
+            GUIDED_SHARE_IF_LIKELY if rivals[0].score > 0 else GUIDED_SHARE_IF_UNLIKELY
+        ):
             return
         # The log odds are halved, so that a rival is not given up on a few answers.
         odds = np.exp(np.array([each.score - rivals[0].score for each in rivals]) / 2)
         first = rivals[rng.choice(len(rivals), p=odds / odds.sum())].conditions
         second = None
-        if rng.random() < CONTESTED:
+        if rng.random() < DISAGREEMENT_SHARE:
             others = [each.conditions for each in rivals[:5] if each.conditions != first]
             is_edge = not others or rng.random() < 0.5
             second = _widened(first, rng) if is_edge else others[rng.integers(len(others))]
@@ -96,27 +98,29 @@ class Experimenter:
         masks = [inputs.mask(*(c for c in rule if not is_about_text(c))) for rule in rules]
         wordings = np.full(len(pool), wording)
         if any(is_about_text(condition) for rule in rules for condition in rule):
-            pool = pool[np.logical_or.reduce(masks)][:POSED]
+            pool = pool[np.logical_or.reduce(masks)][:MAX_QUESTIONS_BUILT]
             wordings = rng.integers(self.wordings, size=len(pool))
             masks = self._with_text(pool, wordings, rules)
         wanted, purpose = masks[0], f"testing {described(first)}"
         if second is not None and (disputed := masks[0] ^ masks[1]).any():
             wanted, purpose = disputed, f"{purpose}, against {described(second)}"
-        for at in np.flatnonzero(wanted)[:POSED]:
+        for at in np.flatnonzero(wanted)[:MAX_QUESTIONS_BUILT]:
             yield tuple(pool[at].tolist()), int(wordings[at]), purpose
 
     def _pool(self, point: Point, rng: np.random.Generator) -> np.ndarray:
         """Changes of a point at every scale, so that some meet even a narrow condition."""
-        here, shape = np.array(point), (POOL, len(point))
+        here, shape = np.array(point), (POOL_SIZE, len(point))
         low, high = np.minimum(self.low, here), np.maximum(self.high, here)
         reach = np.log(np.maximum((high - low) / 2, 2))
-        scales = np.where(rng.random((POOL, 1)) < 0.5, rng.random(shape), rng.random((POOL, 1)))
+        scales = np.where(
+            rng.random((POOL_SIZE, 1)) < 0.5, rng.random(shape), rng.random((POOL_SIZE, 1))
+        )
         # Equal scales give equal or opposite steps, which keep a difference or a sum as it is.
         steps = np.exp(scales * reach).astype(np.int64) * rng.choice([-1, 1], shape)
         near = here + np.clip(steps, low - here, high - here)
         anywhere = rng.integers(low, high, shape, endpoint=True)
-        is_free = [axis.is_noise or not axis.is_ordered for axis in self.space.axes]
-        moved = np.where((rng.random((POOL, 1)) < 0.7) | is_free, anywhere, near)
+        is_free = [axis.is_seed or not axis.is_ordered for axis in self.space.axes]
+        moved = np.where((rng.random((POOL_SIZE, 1)) < 0.7) | is_free, anywhere, near)
         pool = np.where(rng.random(shape) < 0.1, here, moved)
         return np.asarray(pool[(pool != here).any(axis=1)])
 

@@ -17,18 +17,18 @@ from probewidgets.methods.search.suspecting import Experimenter, Suspicion, susp
 from probewidgets.methods.search.tree import Node, Tree
 
 CANDIDATES = 24
-"""Macro takes the loneliest of this many random points."""
-MEMORY = 512
+"""Of this many random points, macro takes the one that is farthest from those already asked."""
+MAX_TESTS_COMPARED = 512
 """Distances are taken to this many of a branch's latest tests."""
 TRIES = 40
-LISTABLE = 20_000
+MAX_ENUMERATED = 20_000
 """A task with no more questions than this is searched to its last one."""
 STEP = 0.04
 """The usual size of a small change, as a share of a parameter's range."""
-REWORDING = 0.15
-BISECTING = 0.25
+REWORDING_SHARE = 0.15
+BISECTING_SHARE = 0.25
 """The least share of changes that head for a pass. It rises where most probes fail."""
-GROWTH = 1.6
+REFIT_GROWTH = 1.6
 """Hypotheses are fitted anew whenever a branch's tests since its first failure have grown by this
 factor. So fitting takes ever less time per probe."""
 
@@ -81,12 +81,12 @@ class TaskSpace:
             if choice.regime == "micro" and choice.node.case is None:
                 if (seed := next(seeds, None)) is None:
                     continue
-                move, choice = Seeds.plant(seed, choice, tree)
+                move, choice = Seeds.add_to_tree(seed, choice, tree)
                 yield move
             if choice.node.case is None:
-                candidates = self._far(explored, rng)
+                candidates = self._macro_candidates(explored, rng)
             else:
-                candidates = self._near(choice.node, suspected, passes, failing, rng)
+                candidates = self._micro_candidates(choice.node, suspected, passes, failing, rng)
             found = self._first_new(candidates, choice.regime, seen)
             if found is None:
                 yield choice.move(spent=True)
@@ -106,21 +106,24 @@ class TaskSpace:
                 return case, change
         return None
 
-    def _far(self, explored: NDArray[np.float64], rng: np.random.Generator) -> Iterator[Candidate]:
+    def _macro_candidates(
+        self, explored: NDArray[np.float64], rng: np.random.Generator
+    ) -> Iterator[Candidate]:
         for _ in range(TRIES):
             drawn = rng.uniform(self._low, self._high, (CANDIDATES, len(self._low)))
             points = [self.space.at(row) for row in drawn.tolist()]
             rows = np.array([self.space.positions(point) for point in points])
-            # A sum, unlike the nearest neighbour, still tells cells apart once all are taken.
+            # In a small grid every point soon has a neighbour at distance 0. A sum over all
+            # neighbours still tells which has been asked least.
             crowding = (self.space.distances(rows, explored, wrap=True) + 1e-4) ** -3
             for index in np.argsort(crowding.sum(axis=1), kind="stable"):
                 yield points[index], int(rng.integers(self.wordings)), "new ground"
-        if self.space.size * self.wordings <= LISTABLE:
+        if self.space.size * self.wordings <= MAX_ENUMERATED:
             spans = zip(self.space.at(self._low), self.space.at(self._high), strict=True)
             for point in itertools.product(*(range(low, high + 1) for low, high in spans)):
                 yield from ((point, wording, "new ground") for wording in range(self.wordings))
 
-    def _near(
+    def _micro_candidates(
         self,
         node: Node,
         suspected: Sequence[Suspicion],
@@ -141,10 +144,10 @@ class TaskSpace:
         # Children that passed show that the failing region is small, so the next stays closer.
         step = STEP / 2 ** min(4, sum(child.failed is False for child in node.children))
         for attempt in range(TRIES):
-            if self.wordings > 1 and rng.random() < REWORDING:
+            if self.wordings > 1 and rng.random() < REWORDING_SHARE:
                 other = (wording + int(rng.integers(1, self.wordings))) % self.wordings
                 yield point, other, "reworded"
-            elif node.failed and rng.random() < max(BISECTING, failing**2):
+            elif node.failed and rng.random() < max(BISECTING_SHARE, failing**2):
                 moved = self._toward_pass(point, passes, rng)
                 yield moved, wording, self._difference(point, moved)
             elif self.space.axes:
@@ -154,7 +157,7 @@ class TaskSpace:
     def _nudge(self, point: Point, step: float, rng: np.random.Generator) -> Point:
         which = int(rng.integers(len(point)))
         axis, index = self.space.axes[which], point[which]
-        if axis.is_noise or not axis.is_ordered:
+        if axis.is_seed or not axis.is_ordered:
             moved = axis.at(rng.random())
         else:
             shift = rng.normal(0, step)
@@ -174,14 +177,14 @@ class TaskSpace:
         else:
             goal, share = [0.0] * len(point), rng.uniform(0.5, 1)
         return tuple(
-            index if axis.is_noise else _between(axis, u, v, share, rng)
+            index if axis.is_seed else _between(axis, u, v, share, rng)
             for axis, index, u, v in zip(self.space.axes, point, here, goal, strict=True)
         )
 
     def _difference(self, before: Point, after: Point) -> str:
         return ", ".join(
             "another instance"
-            if axis.is_noise
+            if axis.is_seed
             else f"{axis.name}: {axis.values[old]} → {axis.values[new]}"
             for axis, old, new in zip(self.space.axes, before, after, strict=True)
             if old != new
@@ -196,24 +199,29 @@ class TaskSpace:
 
     def _tests(self, tree: Tree) -> list[tuple[Case, bool | None]]:
         """The latest questions of this task, from before the search and in it, and which failed."""
-        grown = tree.branch_tests[self.id][-MEMORY:]
+        grown = tree.branch_tests[self.id][-MAX_TESTS_COMPARED:]
         tests = [(node.case, node.failed) for node in grown if node.case]
         earlier = (pair for pair in self._earlier if pair[0].id not in tree.nodes)
-        return [*itertools.islice(earlier, MEMORY - len(tests)), *tests]
+        return [*itertools.islice(earlier, MAX_TESTS_COMPARED - len(tests)), *tests]
 
     def _suspicions(self, tree: Tree) -> list[Suspicion]:
-        """They depend on the tree alone, so a search that was interrupted goes on the same way."""
+        """The hypotheses for this task's failures, fitted again only as the tests grow in number.
+
+        Which tests they are fitted to depends on the tree alone, so a search that was interrupted
+        goes on the same way.
+        """
         earlier = (pair for pair in self._earlier if not _is_probe(tree.nodes.get(pair[0].id)))
-        tests = list(itertools.islice(earlier, MEMORY // 2))
+        tests = list(itertools.islice(earlier, MAX_TESTS_COMPARED // 2))
         grown = tree.branch_tests[self.id]
         first = next((at for at, node in enumerate(grown) if node.failed), len(grown))
         if any(failed for _, failed in tests):
             first = 0
-        since = max(1, len(grown) - first)
-        since = int(4 * GROWTH ** int(math.log(since / 4, GROWTH))) if since >= 4 else 1
+        since = max(1, len(grown) - first)  # The tests since the first failure.
+        # Rounded down to the last size at which a fit was due.
+        since = int(4 * REFIT_GROWTH ** int(math.log(since / 4, REFIT_GROWTH))) if since >= 4 else 1
         tests += [
             (node.case, node.failed)
-            for node in grown[max(0, first + since - MEMORY) : first + since]
+            for node in grown[max(0, first + since - MAX_TESTS_COMPARED) : first + since]
             if node.case and node.number is not None and node.failed is not None
         ]
         if (key := [(case.id, failed) for case, failed in tests]) != self._fitted[0]:
@@ -235,7 +243,7 @@ class TaskSpace:
         rows, axes = self._rows(cases), self.space.axes
         low, high = [0.0] * len(axes), [1.0] * len(axes)
         for which, axis in enumerate(axes):
-            if len(rows) and axis.is_ordered and not axis.is_noise:
+            if len(rows) and axis.is_ordered and not axis.is_seed:
                 margin = max(2 * STEP, 1 / axis.size)
                 low[which] = max(0.0, rows[:, which].min() - margin)
                 high[which] = min(1.0, rows[:, which].max() + margin)

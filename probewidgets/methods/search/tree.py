@@ -11,9 +11,9 @@ from probewidgets.errors import StoreError
 VERSION = 1
 OWN = "own"
 """The branch of a person's own questions."""
-DIG = 12
+PROBES_PER_DIG = 12
 """How many probes go to a node that a person points at."""
-PATIENCE = 4
+MAX_REJECTIONS_PER_NODE = 4
 """How many proposals in a row may be rejected before a probe is no longer changed."""
 
 Regime: TypeAlias = Literal["macro", "micro"]
@@ -22,11 +22,11 @@ REGIMES: tuple[Regime, Regime] = ("macro", "micro")
 
 @dataclass(slots=True)
 class Tally:
-    """The record of a subtree. A visit counts from when it is chosen, which is the virtual loss."""
+    """The totals of a subtree. A visit counts as soon as it is chosen, before it has an answer."""
 
     visits: int = 0
     failures: int = 0
-    worth: float = 0.0
+    reward: float = 0.0
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -44,9 +44,9 @@ class Node:
     status: str | None = None
     """None until its answer is stored as a step."""
     failed: bool | None = None
-    worth: float = 0.0
+    reward: float = 0.0
     children: list["Node"] = field(default_factory=list)
-    leads: dict["Node", None] = field(default_factory=dict)
+    promising_children: dict["Node", None] = field(default_factory=dict)
     """The children that failed or have children, so that selection need not scan the passes."""
     seeds: int = 0
     """How many of its children were answered before the search."""
@@ -56,8 +56,8 @@ class Node:
     """Of the tests at and below it."""
     outcomes: Counter[bool | None] = field(default_factory=Counter)
     """For a branch, how many of its tests failed (True) and passed (False)."""
-    misses: int = 0
-    spent: set[Regime] = field(default_factory=set)
+    rejections_in_a_row: int = 0
+    exhausted: set[Regime] = field(default_factory=set)
     """The regimes that can make nothing new from it."""
     dropped: bool = False
     branch: "Node" = field(init=False)
@@ -77,8 +77,12 @@ class Node:
             node.tallies[regime].visits += times
 
 
-def worth_of(node: Node) -> float:
-    """How much an answer tells, from 0 to 1. It falls as failures pile up in a branch."""
+def reward_of(node: Node) -> float:
+    """How much an answer tells, from 0 to 1. See the table in docs/methods/search.md.
+
+    A micro probe whose outcome differs from its parent's tells most. Others tell less as failures
+    pile up in their branch.
+    """
     if node.failed is None or node.parent is None:
         return 0.0
     failures, passes = node.branch.outcomes[True], node.branch.outcomes[False]
@@ -112,15 +116,15 @@ class Tree:
         self.steering: list[Json] = []
         self.spending: Counter[str] = Counter()
         self.writer = ""
-        """Who writes probes, and on what budget. Another may succeed where this one failed."""
-        self.barren = 0
+        """A digest of the helper and the budget. When it changes, exhausted nodes are reopened."""
+        self.rejected_in_a_row = 0
         """Rejected proposals since the last usable one."""
         self.steps = self.rounds = 0
         for step in steps:
             self.apply(step)
 
     def apply(self, step: Json) -> None:
-        """Take one more step."""
+        """Change the tree as one stored step says."""
         if step["version"] > VERSION:
             raise StoreError(
                 f"This search has steps of version {step['version']}, and this release reads up "
@@ -128,11 +132,13 @@ class Tree:
             )
         for id, name in step.get("branches", {}).items():
             if id not in self.nodes:
-                self._add(Node(id, self.root, label=name, spent={"macro"} if id == OWN else set()))
+                self._add(
+                    Node(id, self.root, label=name, exhausted={"macro"} if id == OWN else set())
+                )
         if "moves" in step:
             self._expand(step["moves"])
         elif "writer" in step:
-            self._forgive(step["writer"])
+            self._change_writer(step["writer"])
         for id, status, score in step.get("answers", ()):
             self._back_up(self.nodes[id], status, score)
         if "steering" in step:
@@ -148,12 +154,12 @@ class Tree:
         self.nodes[node.id] = node
         self.order.append(node)
 
-    def _forgive(self, writer: str) -> None:
-        self.writer, self.barren = writer, 0
+    def _change_writer(self, writer: str) -> None:
+        self.writer, self.rejected_in_a_row = writer, 0
         for node in self.order:
-            node.misses = 0
+            node.rejections_in_a_row = 0
             if node.id != OWN:
-                node.spent.clear()
+                node.exhausted.clear()
 
     def _expand(self, moves: list[Json]) -> None:
         self.rounds += 1
@@ -164,11 +170,13 @@ class Tree:
                 self.digs[move["dig"]] -= 1
             if "rejected" in move:
                 self.rejected.append(move | {"after": len(self.probes)})
-                self.barren += 1
+                self.rejected_in_a_row += 1
                 parent.visit(regime)
-                parent.misses += 1
-            if move.get("spent") or (parent.case and parent.misses >= PATIENCE):
-                parent.spent.add("micro" if parent.case else regime)
+                parent.rejections_in_a_row += 1
+            if move.get("spent") or (
+                parent.case and parent.rejections_in_a_row >= MAX_REJECTIONS_PER_NODE
+            ):
+                parent.exhausted.add("micro" if parent.case else regime)
             if "case" in move and move["case"]["id"] not in self.nodes:
                 self._add_test(parent, move)
 
@@ -178,7 +186,7 @@ class Tree:
         self._add(node)
         self.branch_tests[node.branch.id].append(node)
         if parent.parent is not None:
-            parent.parent.leads[parent] = None
+            parent.parent.promising_children[parent] = None
         if "answer" in move:
             parent.seeds += 1
             self._back_up(node, *move["answer"])
@@ -187,25 +195,25 @@ class Tree:
         node.visit(node.regime)
         self.probes.append(node)
         self.waves[-1].append(node)
-        parent.misses = 0
+        parent.rejections_in_a_row = 0
         if case.origin != "data":
-            self.barren = 0
+            self.rejected_in_a_row = 0
 
     def _back_up(self, node: Node, status: str, score: float | None) -> None:
         """Add an outcome to every ancestor, in place of any that the node had before."""
-        failures, worth = bool(node.failed), node.worth
+        failures, reward = bool(node.failed), node.reward
         outcomes = node.branch.outcomes
         if node.status is not None:
             outcomes[node.failed] -= 1
         node.status, node.failed = status, None if score is None else score < self.pass_mark
-        node.worth = worth_of(node)
+        node.reward = reward_of(node)
         outcomes[node.failed] += 1
         if node.failed and node.parent is not None:
-            node.parent.leads[node] = None
+            node.parent.promising_children[node] = None
         if node.number is not None:
             for ancestor in node.lineage():
                 ancestor.tallies[node.regime].failures += bool(node.failed) - failures
-                ancestor.tallies[node.regime].worth += node.worth - worth
+                ancestor.tallies[node.regime].reward += node.reward - reward
 
     def _steer(self, steering: Json) -> None:
         self.steering.append(steering | {"after": len(self.probes)})
@@ -218,6 +226,6 @@ class Tree:
         if steering["action"] == "drop":
             self.nodes[steering["node"]].dropped = True
         if steering["action"] == "dig":
-            self.digs[steering["node"]] = DIG
+            self.digs[steering["node"]] = PROBES_PER_DIG
             for node in self.nodes[steering["node"]].lineage():
                 node.dropped = False

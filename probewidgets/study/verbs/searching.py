@@ -191,7 +191,7 @@ def _job(
     )
     run = Run(tree._record, sources)
     # Here, so that a bad start fails in the call, and a job can be steered from its first moment.
-    run.plant()
+    run.store_branches()
     return SearchJob(run, tree)
 
 

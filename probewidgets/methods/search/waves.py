@@ -11,13 +11,13 @@ from probewidgets.core.records import Attempt
 from probewidgets.errors import CapReached
 from probewidgets.methods.search.tree import Node
 
-WAVES = 3
-"""In flight at once. Each is half the model's batch, so that some requests are always waiting."""
-GRACE = 2.0
+MAX_WAVES = 3
+"""Waves in flight at once. Each is half of the model's batch, so the model is never left idle."""
+INTERRUPT_WAIT_SECONDS = 2.0
 """Seconds for which an interrupt waits for the answers that are on their way."""
 
 
-class Flights:
+class WavesInFlight:
     """Waves come back in the order they left, whichever the model answers first.
 
     So each wave is chosen from the same answers in every run, which keeps a search reproducible.
@@ -35,7 +35,7 @@ class Flights:
         self.sent: set[str] = set()
         self._evaluate, self._arrived, self._halt, self._wake = evaluate, arrived, halt, wake
         self._waves: deque[tuple[list[Node], Future[None]]] = deque()
-        self._pool = ThreadPoolExecutor(WAVES + 1, thread_name_prefix="probewidgets-search")
+        self._pool = ThreadPoolExecutor(MAX_WAVES + 1, thread_name_prefix="probewidgets-search")
 
     def __len__(self) -> int:
         return len(self._waves)
@@ -46,7 +46,7 @@ class Flights:
         self._waves.append((nodes, future))
         future.add_done_callback(lambda _: self._wake.set())
 
-    def landed(self) -> list[Node] | None:
+    def next_finished(self) -> list[Node] | None:
         """The oldest wave, if it has all of its answers. Raises what asking it raised."""
         if not self._waves or not self._waves[0][1].done():
             return None
@@ -54,16 +54,17 @@ class Flights:
         return None if self._halt.is_set() else self._waves.popleft()[0]
 
     def finish(self) -> None:
+        """Wait until every wave has ended."""
         wait(self._futures())
 
     def raise_first_error(self) -> None:
-        for future in wait(self._futures(), GRACE).done:
+        for future in wait(self._futures(), INTERRUPT_WAIT_SECONDS).done:
             if (error := future.exception()) and not isinstance(error, CapReached):
                 raise error
 
     def close(self) -> None:
         self._halt.set()
-        wait(self._futures(), GRACE)
+        wait(self._futures(), INTERRUPT_WAIT_SECONDS)
         self._pool.shutdown(wait=False, cancel_futures=True)
 
     def _futures(self) -> list[Future[None]]:
