@@ -1,11 +1,12 @@
 """Hunting failures with a history: a weighted vote of the earlier models."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import logit, softmax
 
 from probewidgets.methods.estimation.logistic import UNLIKE_ABOVE, Logistic
+from probewidgets.methods.estimation.regressions import RegressionCheck
 from probewidgets.methods.estimation.surrogate import Answers, Belief, Floats, Order, Rows
 
 _AGREEMENT = 0.4
@@ -24,9 +25,12 @@ class Committee:
     logistic: Logistic
     votes: Floats
     """The earlier models' scores, with their gaps filled."""
+    regressions: RegressionCheck
 
     def belief(self, answers: Answers) -> Belief:
-        return self.logistic.belief(answers)
+        belief = self.logistic.belief(answers)
+        doubt = belief.doubt or self.regressions.warning(answers, belief.accuracy)
+        return replace(belief, doubt=doubt)
 
     def informative(self, answers: Answers, order: Order) -> Rows:
         return self.logistic.informative(answers, order)

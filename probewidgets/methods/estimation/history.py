@@ -9,6 +9,7 @@ from probewidgets.methods.estimation.committee import Committee
 from probewidgets.methods.estimation.logistic import Logistic
 from probewidgets.methods.estimation.mixture import Mixture, fit
 from probewidgets.methods.estimation.quadrature import Quadrature
+from probewidgets.methods.estimation.regressions import RegressionCheck
 from probewidgets.methods.estimation.surrogate import Floats, evenly
 
 _FACTORS = 14
@@ -45,7 +46,8 @@ def committee_from_scores(scores: Floats) -> Committee:
     prior = _kinds_of_model(_rehearse(scores, surprises, basis, typical, spread), typical, spread)
     features, prior = np.hstack([features, _bumps(features[:, 1])]), _with_departures(prior, spread)
     logistic = Logistic(features, prior, _CANDIDATES, _ALLOWANCE, unlike=2, spot_checks=True)
-    return Committee(logistic, _filled(scores, surprises))
+    votes = _filled(scores, surprises)
+    return Committee(logistic, votes, RegressionCheck.of(votes))
 
 
 def _surprises(scores: Floats) -> Floats:

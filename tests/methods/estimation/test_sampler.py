@@ -69,6 +69,18 @@ def test_a_typical_model_raises_no_warning(world, drive):
     assert sampler.estimate().warnings == []
 
 
+@quietly
+@pytest.mark.parametrize(("lost", "fewest", "most"), [(True, 7, 10), (False, 0, 0)])
+def test_it_warns_of_a_better_model_that_has_lost_a_skill(world, drive, lost, fewest, most):
+    skill = np.arange(400) % 3 == 0
+    warned = 0
+    for seed in range(10):
+        sampler = pw.Sampler(world.history, seed=seed)
+        drive(sampler, world.model(3).mask(skill & lost, 0), 150)
+        warned += any("does not behave like" in note for note in sampler.estimate().warnings)
+    assert fewest <= warned <= most
+
+
 @pytest.fixture
 def sampler_with(make_world, word_embedder):
     world = make_world(cases=150)
