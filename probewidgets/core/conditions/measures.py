@@ -13,6 +13,7 @@ MAX_READ = 20_000
 """Characters of a question that are searched for words and patterns."""
 
 _NUMBER = r"\d[\d,.]*"
+_DATE = r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{2,4}"
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 # In scripts with no spaces between words, each character stands for one.
 _TOKEN = re.compile(rf"[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+|[^\w\s]")
@@ -58,12 +59,14 @@ def _cells(cases: pd.DataFrame, name: str) -> list[Any]:
     return values_of(cases[name]) if name in cases else [None] * len(cases)
 
 
-def _in_question(one: str, many: str, pattern: str) -> Measure:
+def _in_question(one: str, many: str, pattern: str, outside: str | None = None) -> Measure:
     def count(cases: pd.DataFrame) -> Any:
         import pyarrow as pa
         import pyarrow.compute as pc
 
         texts = pa.array([text[:MAX_READ] for text in questions_of(cases)], pa.large_string())
+        if outside:
+            texts = pc.replace_substring_regex(texts, outside, " ")
         return pc.count_substring_regex(texts, pattern).to_numpy()
 
     return Measure("the question has", one, many, count)
@@ -88,13 +91,13 @@ _ALL = (
     _in_list("a word of passages", "words of passages", "contexts", _words_in),
     _in_list("a tool", "tools", "tools"),
     _in_list("an image", "images", "images"),
+    _in_question("a date", "dates", _DATE),
     _in_question("a percentage", "percentages", r"(?i)%|per ?cent"),
-    _in_question("a decimal", "decimals", r"\d\.\d"),
-    _in_question("a fraction", "fractions", r"\d ?/ ?\d|\\[dt]?frac|[¼-¾⅐-⅞]"),
+    _in_question("a decimal", "decimals", r"\d\.\d", outside=_DATE),
+    _in_question("a fraction", "fractions", r"\d ?/ ?\d|\\[dt]?frac|[¼-¾⅐-⅞]", outside=_DATE),
     _in_question("a negative number", "negative numbers", r"[\s(=][-−]\d"),
     _in_question("a number from 1,000 up", "numbers from 1,000 up", r"\d{4,}|\d(?:,\d{3})+"),
     _in_question("a time of day", "times of day", r"(?i)\d:\d\d|\d ?[ap]\.?m\b"),
-    _in_question("a date", "dates", r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{2,4}"),
     _in_question("a negation", "negations", r"(?i)\b(?:not|no|never|none|except)\b|n['’]t\b"),
     _in_question("a web address", "web addresses", r"https?://"),
     _in_question("a code fence", "code fences", "```"),

@@ -132,3 +132,12 @@ def test_a_change_that_only_helps_has_its_slice():
     before = table.assign(model="old", score=1.0 - has(table, "bix"))
     found = pw.compare(pw.Study(before), pw.Study(table.assign(model="new", score=1.0))).slices()
     assert found[["name", "outcome"]].values.tolist() == [["the question has “bix”", "better"]]
+
+
+@pytest.mark.parametrize("date", ["03/08/2025", "03.08.2025"])
+def test_a_date_is_not_called_a_fraction_or_a_decimal(date):
+    log = pd.DataFrame(
+        {"question": f"Parcel {n} is due {date if n % 4 == 0 else 'soon'}", "score": n % 4 > 0}
+        for n in range(100)
+    )
+    assert pw.Study(log).slices()["s1"].name == "The question has a date"
