@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
+SYSTEM_ROLES = ("system", "developer")
 _UNREADABLE = "unreadable:"
 
 
@@ -124,6 +125,16 @@ def question_index(messages: Sequence[Message]) -> int:
     """Where the question is: the last user turn or, with none, the last turn."""
     users = (at for at in reversed(range(len(messages))) if messages[at].role == "user")
     return next(users, len(messages) - 1)
+
+
+def with_system_prompt(messages: Sequence[Message], prompt: str) -> tuple[Message, ...]:
+    """The conversation with this system prompt, in place of any that it has."""
+    return (Message("system", prompt), *(m for m in messages if m.role not in SYSTEM_ROLES))
+
+
+def tool_name(tool: Mapping[str, Any]) -> str:
+    """The name in a tool's schema. A built-in tool may have none, and is then its whole JSON."""
+    return str(tool.get("function", tool).get("name") or json.dumps(tool))
 
 
 def last_answer(trace: Sequence[Message]) -> str:

@@ -28,10 +28,9 @@ def holders(case: Case) -> tuple[int, ...] | None:
     """
     if not case.passages:
         return None
-    if needed := references(case.extra.get("reference_contexts", ())):
-        found = [[at for at, p in enumerate(case.passages) if _overlap(n, p)] for n in needed]
-        if all(found):
-            return tuple(sorted({at for places in found for at in places}))
+    needed = needed_passages(case)
+    if needed and all(needed.values()):
+        return tuple(sorted({at for places in needed.values() for at in places}))
     answers = [
         a for a in case.reference if plain(a).strip() and not _NOT_QUOTED.fullmatch(plain(a))
     ]
@@ -39,9 +38,17 @@ def holders(case: Case) -> tuple[int, ...] | None:
     if places:
         return tuple(places)
     if needed:
-        return None if any(found) else ()
+        return None if any(needed.values()) else ()
     is_near = any(_is_near(answer, case.passages) for answer in answers)
     return None if is_near or not answers else ()
+
+
+def needed_passages(case: Case) -> dict[str, list[int]]:
+    """Each passage in `reference_contexts`, with the places of the given passages that match it."""
+    return {
+        needed: [at for at, passage in enumerate(case.passages) if _overlap(needed, passage)]
+        for needed in references(case.extra.get("reference_contexts", ()))
+    }
 
 
 def holds(passage: str, answer: str) -> bool:

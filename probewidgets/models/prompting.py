@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from probewidgets.core.codec import encode_messages
-from probewidgets.core.messages import Message
+from probewidgets.core.messages import Message, with_system_prompt
 from probewidgets.core.records import Case, Json, Request
 
 ALWAYS_GIVEN = ("id", "question", "contexts", "tools", "capability", "origin", "task", "parameters")
@@ -38,14 +38,12 @@ def placeholders(template: str | None) -> list[str]:
 def conversation(
     case: Case, system: str | None, template: str | None, *, add_passages: bool
 ) -> tuple[Message, ...]:
-    """The turns to send. A case's own system turn yields to the user's."""
+    """The turns to send. `system` replaces any system prompt that the case has."""
     question = case.question if template is None else _filled(template, case)
     if add_passages and "contexts" not in placeholders(template) and not _quotes_passages(case):
         question = f"Passages:\n{_numbered(case.passages)}\n\n{question}"
     turns = (case if question == case.question else replace(case, question=question)).chat
-    if system is None:
-        return turns
-    return (Message("system", system), *(t for t in turns if t.role not in ("system", "developer")))
+    return turns if system is None else with_system_prompt(turns, system)
 
 
 def turns_of(request: Request) -> list[Message]:

@@ -5,7 +5,7 @@ from contextlib import closing
 from copy import copy
 from dataclasses import replace
 
-from probewidgets.core.messages import Message
+from probewidgets.core.messages import Message, with_system_prompt
 from probewidgets.core.records import Attempt, Case, Verdict
 from probewidgets.store.attempts import StoredAttempt
 from probewidgets.study.workspace import Workspace
@@ -22,8 +22,7 @@ def with_system(case: Case, system: str | None) -> Case:
     if system is None:
         return case
     turns = case.messages or (Message("user", case.question),)
-    others = (turn for turn in turns if turn.role not in ("system", "developer"))
-    return replace(case, messages=(Message("system", system), *others))
+    return replace(case, messages=with_system_prompt(turns, system))
 
 
 class Trials:

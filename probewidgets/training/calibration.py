@@ -16,7 +16,10 @@ SURE_PASS, SURE_FAILURE, SURE_LABEL = 0.7, 0.85, 0.5
 
 
 def fit(odds: np.ndarray, truth: np.ndarray) -> Scale:
-    """Platt's softened targets keep a few examples from making it certain."""
+    """With no examples, every chance is one half, which is sure of nothing.
+
+    Platt's softened targets keep a few examples from making it certain.
+    """
     from sklearn.linear_model import LogisticRegression
 
     if not len(truth):

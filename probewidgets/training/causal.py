@@ -1,7 +1,8 @@
 """A causal model as judge, trained with LoRA to write feedback, then labels, then a grade.
 
-The order and the settings are those of the Misattribution Framework (arXiv 2507.08459). LoRA is
-from Hu et al. (2021), "LoRA: Low-Rank Adaptation of Large Language Models".
+The order and the settings are those of the Misattribution Framework: "Diagnosing Failures in Large
+Language Models' Answers" (arXiv 2507.08459). LoRA is from Hu et al. (2021), "LoRA: Low-Rank
+Adaptation of Large Language Models".
 """
 
 import math

@@ -59,7 +59,7 @@ class FolderJudge:
                 Prediction(
                     bool(right >= 0.5) if is_sure else None,
                     confidence,
-                    tuple(self.labels[n] for n in order if chances[n] >= calibration.SURE_LABEL),
+                    tuple(self.labels[n] for n in order if chances[n] > calibration.SURE_LABEL),
                     float(chances[order[0]]) if self.labels else 0.0,
                     self.labels[order[0]] if self.labels else None,
                     output.grades[at] if self.facts["gives_grades"] else 1,

@@ -7,6 +7,7 @@ from typing import Any
 from markupsafe import Markup
 
 from probewidgets.core import frames
+from probewidgets.core.messages import tool_name
 from probewidgets.core.records import Case, Json
 from probewidgets.core.results import Result
 from probewidgets.core.wording import counted
@@ -14,7 +15,7 @@ from probewidgets.errors import cannot_call
 from probewidgets.methods.experiments import Explanation
 from probewidgets.methods.experiments.findings import Finding
 from probewidgets.methods.experiments.groups import Group, groups_of
-from probewidgets.methods.experiments.parts import Part, tool_name, turn_text
+from probewidgets.methods.experiments.parts import Part, turn_text
 from probewidgets.methods.experiments.result import outcomes_told, rates, sentence
 from probewidgets.views import static
 from probewidgets.views.cases import MAX_FETCHED, case_json, rate_json, shorten, without_quotations

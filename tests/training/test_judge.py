@@ -4,12 +4,14 @@ import subprocess
 import sys
 from importlib.util import find_spec
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import probewidgets as pw
+from probewidgets.core.records import Case, Reply
 from probewidgets.errors import InputError, ModelError
-from probewidgets.training import encoder, network
+from probewidgets.training import FolderJudge, calibration, encoder, network
 from probewidgets.views.view import Options, view_of
 
 needs_extra = pytest.mark.skipif(not find_spec("peft"), reason="needs the extra `train`")
@@ -173,3 +175,13 @@ def test_nothing_else_imports_torch():
         "sys.exit(bool({'torch', 'transformers', 'peft'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_judge_with_no_labels_to_calibrate_on_is_sure_of_none(tmp_path):
+    scale = calibration.fit(np.zeros(0), np.zeros(0, bool))
+    facts = {"digest": "d", "labels": ["Rude", "Vague"], "gives_verdicts": True}
+    facts |= {"gives_grades": False, "calibration": {"right": scale, "labels": scale}}
+    judge = FolderJudge(tmp_path, facts)
+    judge.network = lambda _: network.Output(np.array([-3.0]), np.array([[2.0, -4.0]]), [1], [None])
+    [prediction] = judge.predict([(Case("1", "Say 1"), Reply("rudely: 1"))])
+    assert (prediction.right, prediction.labels, prediction.best_label) == (None, (), "Rude")

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from probewidgets.core.frames import values_of
+from probewidgets.core.messages import tool_name
 
 MAX_READ = 20_000
 """Characters of a question that are searched for words and patterns."""
@@ -30,7 +31,7 @@ def questions_of(cases: pd.DataFrame) -> list[str]:
 
 def tool_names(cases: pd.DataFrame) -> list[set[str]]:
     listed = _cells(cases, "tools")
-    return [{str(t.get("function", t).get("name")) for t in tools or ()} for tools in listed]
+    return [set(map(tool_name, tools or ())) for tools in listed]
 
 
 @dataclass(frozen=True)

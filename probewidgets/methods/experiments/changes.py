@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import Literal, TypeAlias
 
-from probewidgets.core.messages import Message
+from probewidgets.core.messages import SYSTEM_ROLES, Message
 from probewidgets.core.parsing.options import stem
 from probewidgets.core.records import Case, Json
-from probewidgets.methods.experiments.parts import NOUNS, SYSTEM_ROLES, Part, holds_answer, without
+from probewidgets.core.retrieval import needed_passages
+from probewidgets.core.solutions import solution_columns
+from probewidgets.methods.experiments.parts import NOUNS, Part, holds_answer, without
 from probewidgets.methods.experiments.sources import Sources
 
 Action: TypeAlias = Literal["remove", "first", "last", "give", "shuffle", "hint", "add"]
 
-_SOLUTION_COLUMN = re.compile(r"solution|rationale|working|steps|explanation", re.IGNORECASE)
 _WORDS: dict[Action, str] = {
     "remove": "without this {noun}",
     "first": "with this passage first",
@@ -82,8 +83,10 @@ class Change:
 def rearrangements(case: Case, library: Iterable[str]) -> Iterator[Change]:
     """Moves of passages and options, and the passage that holds the answer if it was not given."""
     holding = next((text for text in case.passages if holds_answer(text, case)), None)
-    if holding is None and (missing := _answer_passage(case, library)):
+    if holding is None and (missing := _missing_passage(case, library)):
         yield Change("give", (Part("context", missing),))
+    named = (case.passages[at] for places in needed_passages(case).values() for at in places)
+    holding = holding or next(named, None)
     if len(case.passages) > 1:
         yield Change("first", (Part("context", holding or case.passages[-1]),))
         yield Change("last", (Part("context", holding or case.passages[0]),))
@@ -94,7 +97,7 @@ def rearrangements(case: Case, library: Iterable[str]) -> Iterator[Change]:
 
 def steps_of(case: Case) -> list[str]:
     """The lines of the case's worked solution, less one that only states the answer."""
-    given = [value for name, value in case.extra.items() if _SOLUTION_COLUMN.search(name)]
+    given = [case.extra[name] for name in solution_columns(case)]
     given += [text for text in case.reference if "####" in text]
     for solution in given:
         if isinstance(solution, str | list):
@@ -104,11 +107,14 @@ def steps_of(case: Case) -> list[str]:
     return []
 
 
-def _answer_passage(case: Case, library: Iterable[str]) -> str | None:
-    """The data's own, or else the passage with the answer that is most like the question."""
-    named = case.extra.get("reference_contexts")
-    if isinstance(named, list) and named:
-        return str(named[0])
+def _missing_passage(case: Case, library: Iterable[str]) -> str | None:
+    """A passage that the case needs and was not given.
+
+    If the data has no `reference_contexts`, it is the passage of another case that holds the answer
+    and is most like the question.
+    """
+    if needed := needed_passages(case):
+        return next((passage for passage, places in needed.items() if not places), None)
     if not case.passages:
         return None
     asked = set(re.findall(r"\w{4,}", case.question.lower()))

@@ -14,20 +14,21 @@ from probewidgets.methods.experiments.sources import Sources
 from probewidgets.methods.experiments.trials import Experiment, Tries, chance_of
 
 LEVEL = 0.015
-"""A change is believed when luck would give its tally less often than this."""
+"""The significance level at which a change counts as a cause."""
 KNOWN_LEVEL = 0.03
 """For a change that has already been proved for another failure."""
-WAVERING_LEVEL = 0.003
-"""For a case that sometimes passes as it is. It got this far by a run of failures, which flatters
-any change."""
+UNSTEADY_LEVEL = 0.003
+"""For a case that sometimes passes unchanged. It is only examined if its first repeats happened to
+fail, which biases the test in favour of any change."""
 MAX_REPEATS = 16
-"""Answers on each side of that test."""
-_WAVERING_REPEATS = 8
-_SEARCHES = 3
-_MOST_KNOWN = 4
+"""The most answers with the change, and the most without it, in that test."""
+_UNSTEADY_REPEATS = 8
+_MAX_SEARCHES = 3
+_MAX_KNOWN_TRIED = 4
 
 
 def mark_of(case: Case) -> str:
+    """A digest of the case's input and reference. See `Finding.mark`."""
     return digest(case.fingerprint, case.reference, case.reference_calls)[:12]
 
 
@@ -44,7 +45,11 @@ class Known:
 
 
 class Examination:
-    """One failure's experiments. No answer is counted twice, or as proof of what it suggested."""
+    """One failure's experiments.
+
+    No answer is counted twice. The answers that point to a change are left out of its test, which
+    asks the model anew.
+    """
 
     def __init__(self, case: Case, sources: Sources, library: Iterable[str]) -> None:
         self.case, self._sources, self._library = case, sources, library
@@ -57,14 +62,17 @@ class Examination:
         self._expects_partner = False
 
     def run(self, known: Known) -> Experiment[Finding]:
-        """`known` may grow while this runs."""
+        """Repeat the case, try known causes, then search for a cause and test it.
+
+        Other examinations run side by side, so `known` may grow meanwhile.
+        """
         yield from self._plain.ask(2)
         self._expects_partner = known.has_partners
         if not (yield from self._fails_mostly()):
             return self._finding()
         if finding := (yield from self.try_known(known.shared)):
             return finding
-        for _ in range(_SEARCHES):
+        for _ in range(_MAX_SEARCHES):
             if not (yield from self._fails_mostly()):
                 break
             if not (change := (yield from self._suspect(known.kind))):
@@ -74,9 +82,13 @@ class Examination:
         return self._finding(simplest=(yield from self._simplest()))
 
     def _fails_mostly(self) -> Experiment[bool]:
-        """Where answers waver a search is dear, so a few more plain repeats come first."""
+        """Whether at least half of the plain repeats fail.
+
+        A search for a cause takes many answers if the case sometimes passes, so such a case is
+        first repeated a few more times.
+        """
         passed, asked = self._plain.tally()
-        while passed and 2 * passed <= asked and len(self._plain.outcomes) < _WAVERING_REPEATS:
+        while passed and 2 * passed <= asked and len(self._plain.outcomes) < _UNSTEADY_REPEATS:
             yield from self._plain.ask()
             passed, asked = self._plain.tally()
         return asked > 0 and 2 * passed <= asked
@@ -90,8 +102,8 @@ class Examination:
             for change in dict.fromkeys([*singles, *known])
             if change not in self._tries and set(change.parts) <= set(self.parts)
         ]
-        for change in fitting[:_MOST_KNOWN]:
-            helped = yield from self._of(change).passes()
+        for change in fitting[:_MAX_KNOWN_TRIED]:
+            helped = yield from self._tries_of(change).passes()
             if helped and self._expects_partner:
                 yield from self._look_for_partner(change.parts)
             if helped and (finding := (yield from self._proved(change, KNOWN_LEVEL, since=0))):
@@ -108,21 +120,25 @@ class Examination:
         for change in (move for move in moves if move.action == "give"):
             if (yield from self._helps(change)):
                 return change
-        if removed := (yield from isolating.any_cure(spare, needed, likely, self._cures)):
-            guilty = yield from isolating.smallest_cure(removed, self._cures)
-            yield from self._look_for_partner(guilty)
-            return Change.removing(guilty)
+        if removed := (yield from isolating.any_cure(spare, needed, likely, self._passes_without)):
+            culprits = yield from isolating.smallest_cure(removed, self._passes_without)
+            yield from self._look_for_partner(culprits)
+            return Change.removing(culprits)
         for change in (move for move in moves if move.action != "give"):
             if (yield from self._helps(change)):
                 return change
         return (yield from self._missing_step())
 
-    def _look_for_partner(self, guilty: Parts) -> Experiment[None]:
-        """If the guilty parts do no harm without the others, they mislead only with one of them."""
-        others = tuple(p for p in self.parts if p not in guilty and not is_needed(p, self.case))
+    def _look_for_partner(self, culprits: Parts) -> Experiment[None]:
+        """Find a part without which the culprits do no harm, and keep it as their partner."""
+        others = tuple(p for p in self.parts if p not in culprits and not is_needed(p, self.case))
         for _ in range(2 if self._expects_partner else 1):
-            if others and (yield from self._cures(others)) and (yield from self._cures(others)):
-                self._partner = yield from isolating.smallest_cure(others, self._cures)
+            if (
+                others
+                and (yield from self._passes_without(others))
+                and (yield from self._passes_without(others))
+            ):
+                self._partner = yield from isolating.smallest_cure(others, self._passes_without)
                 return
 
     def _missing_step(self) -> Experiment[Change | None]:
@@ -141,17 +157,18 @@ class Examination:
         self, change: Change, level: float, since: int | None = None
     ) -> Experiment[Finding | None]:
         """Ask anew with and without the change, until the difference is clear or out of reach."""
-        tries = self._of(change)
+        tries = self._tries_of(change)
         since = len(tries.outcomes) if since is None else since
         yield from tries.ask(3 - len(tries.outcomes) + since)
         yield from self._plain.ask()
         while True:
             changed, plain = tries.tally(since), self._plain.tally()
-            level = WAVERING_LEVEL if plain[0] else level
+            level = UNSTEADY_LEVEL if plain[0] else level
             if chance_of(changed, plain) <= level and 2 * changed[0] > changed[1]:
                 partner = yield from self._proved_partner(change)
                 return self._finding(change, changed, partner)
             asked, asked_plain = len(tries.outcomes) - since, len(self._plain.outcomes)
+            # Give up if the change does no better, or if the case mostly passes without it.
             behind = changed[0] * plain[1] <= plain[0] * changed[1] or 3 * changed[0] < changed[1]
             lucky = plain[1] >= 6 and 3 * plain[0] >= 2 * plain[1]
             if behind or lucky or asked >= MAX_REPEATS:
@@ -161,7 +178,7 @@ class Examination:
     def _proved_partner(self, change: Change) -> Experiment[Parts]:
         if not self._partner or change.action != "remove":
             return ()
-        tries = self._of(Change.removing(self._partner))
+        tries = self._tries_of(Change.removing(self._partner))
         since = len(tries.outcomes)
         yield from tries.ask(4)
         return self._partner if chance_of(tries.tally(since), self._plain.tally()) <= 0.05 else ()
@@ -173,19 +190,19 @@ class Examination:
             return None
         return (yield from shrinking.simplest(self.case, task)).question
 
-    def _cures(self, parts: Parts) -> Experiment[bool]:
+    def _passes_without(self, parts: Parts) -> Experiment[bool]:
         return self._helps(Change.removing(parts))
 
     def _helps(self, change: Change, tries: int = 1) -> Experiment[bool]:
-        """Whether the case passes more often running than it would as it is."""
+        """Whether the changed case passes more times in a row than luck would explain."""
         passed, asked = self._plain.tally()
         times = min(math.ceil(math.log(0.03) / math.log(passed / asked)), 5) if passed else 1
         for _ in range(tries):
-            if (yield from self._of(change).passes(times)):
+            if (yield from self._tries_of(change).passes(times)):
                 return True
         return False
 
-    def _of(self, change: Change) -> Tries:
+    def _tries_of(self, change: Change) -> Tries:
         if change not in self._tries:
             self._tries[change] = Tries(change.applied(self.case, self._sources))
         return self._tries[change]
@@ -210,7 +227,7 @@ class Examination:
             self._plain.example(passed=False),
             change,
             changed,
-            (self._of(change) if change else self._plain).example(passed=True),
+            (self._tries_of(change) if change else self._plain).example(passed=True),
             partner,
             simplest,
             complete=self._plain.tally()[1] >= 2 and 4 * unscored <= len(outcomes),

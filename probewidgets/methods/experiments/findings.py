@@ -64,7 +64,7 @@ class Finding:
 
 @dataclass
 class Reach:
-    """A change, tried on cases that did not suggest it, each beside a plain repeat."""
+    """How a change did on cases other than the one that led to it, and how plain repeats did."""
 
     failures: dict[str, tuple[bool, bool]] = field(default_factory=dict)
     passes: dict[str, tuple[bool, bool]] = field(default_factory=dict)

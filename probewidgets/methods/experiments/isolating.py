@@ -20,7 +20,11 @@ MAX_REMOVALS = 24
 
 
 def any_cure(spare: Parts, needed: Parts, likely: Parts, cures: Cures) -> Experiment[Parts]:
-    """Some parts whose removal helps, or none. `needed` ones are removed one at a time."""
+    """Some parts whose removal helps, or none.
+
+    `needed` parts probably hold the answer, so they are removed one at a time. `spare` parts are
+    the rest, and `likely` those of them whose kind has misled in other failures.
+    """
     alone = [(part,) for part in needed if part.kind != "question"][:3]
     sentences = [(part,) for part in needed if part.kind == "question"][: MAX_REMOVALS // 3]
     likeliest = [likely, *alone, spare]
@@ -32,7 +36,7 @@ def any_cure(spare: Parts, needed: Parts, likely: Parts, cures: Cures) -> Experi
 
 
 def smallest_cure(parts: Parts, cures: Cures) -> Experiment[Parts]:
-    """As few as can be of some parts whose removal helps."""
+    """The smallest subset of `parts` whose removal still helps."""
     found = yield from _halving(parts, (), cures)
     for part in found if len(found) > 1 else ():  # One may have stayed in by bad luck.
         rest = tuple(other for other in found if other != part)

@@ -3,17 +3,16 @@
 A part is named by its text and not by its place, so that it can be looked for in other cases.
 """
 
-import json
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal, TypeAlias
 
-from probewidgets.core.messages import Message
+from probewidgets.core.messages import SYSTEM_ROLES, Message, tool_name
 from probewidgets.core.parsing.options import stem
 from probewidgets.core.parsing.prose import sentences
-from probewidgets.core.records import Case, Json
+from probewidgets.core.records import Case
 
 Kind: TypeAlias = Literal["system", "turn", "context", "tool", "question", "step"]
 
@@ -25,7 +24,6 @@ NOUNS: dict[Kind, str] = {
     "question": "sentence of the question",
     "step": "step of the worked solution",
 }
-SYSTEM_ROLES = ("system", "developer")
 _LONG_LINE = 200
 """A longer line of a system prompt is taken sentence by sentence."""
 
@@ -47,9 +45,11 @@ def parts_of(case: Case) -> list[Part]:
             parts.append(Part("turn", turn_text(turn)))
     parts += [Part("context", passage) for passage in case.passages]
     parts += [Part("tool", tool_name(tool)) for tool in case.tools]
-    told = [piece.strip() for piece in _sentences(stem(case.question)) if piece.strip()]
-    asking = max((at for at, text in enumerate(told) if text[-1] in "?？"), default=len(told) - 1)
-    parts += [Part("question", text) for at, text in enumerate(told) if at != asking]
+    pieces = [piece.strip() for piece in _sentences(stem(case.question)) if piece.strip()]
+    asking = max(
+        (at for at, text in enumerate(pieces) if text[-1] in "?？"), default=len(pieces) - 1
+    )
+    parts += [Part("question", text) for at, text in enumerate(pieces) if at != asking]
     return list(dict.fromkeys(part for part in parts if part.text))
 
 
@@ -84,8 +84,8 @@ def without(case: Case, parts: Collection[Part]) -> Case:
             if not dropping:
                 yield turn
 
-    told = stem(case.question)
-    question = kept("question", _sentences(told)) + case.question[len(told) :]
+    text = stem(case.question)
+    question = kept("question", _sentences(text)) + case.question[len(text) :]
     return replace(
         case,
         question=question if question == case.question else question.strip(),
@@ -97,10 +97,6 @@ def without(case: Case, parts: Collection[Part]) -> Case:
 
 def turn_text(turn: Message) -> str:
     return turn.text or " ".join(map(str, turn.tool_calls))
-
-
-def tool_name(tool: Json) -> str:
-    return str(tool.get("function", tool).get("name") or json.dumps(tool))
 
 
 def _system_pieces(text: str) -> list[str]:

@@ -11,7 +11,7 @@ from probewidgets.methods.experiments.sources import Sources
 from probewidgets.methods.experiments.trials import Experiment
 
 MAX_CASES = 40
-"""Failures that a change is tried on, and passes."""
+"""A change is tried on at most this many failures, and as many passes."""
 _AT_ONCE = 10
 
 

@@ -19,7 +19,7 @@ _FAILURE_COLUMNS = (
 ).split()
 _CAUSE_COLUMNS = (
     "part cause change failures fixed fixed_low fixed_high fixed_by_repeat failures_tried "
-    "broken broken_low broken_high broken_by_repeat passes_tried"
+    "broken broken_low broken_high broken_by_repeat passes_tried unscored"
 ).split()
 _OUTCOMES = {
     "cause": ("has a proved cause", "have a proved cause"),
@@ -74,13 +74,15 @@ class Explanation(Result):
 
         A cause that other cases share was also tried on them. `fixed` is the share of other
         failures that then pass, and `broken` that of passes that then fail. Each has its 95%
-        interval, and the same share on a plain repeat.
+        interval, and the same share on a plain repeat. `unscored` counts the cases that it was
+        tried on in vain, because a call failed or a verdict was unsure.
         """
         rows = []
         for change, findings in self._findings.causes().items():
-            fixed, by_repeat, broken, anyway = rates(self._findings.reaches.get(change, Reach()))
+            reach = self._findings.reaches.get(change, Reach())
+            fixed, by_repeat, broken, anyway = rates(reach)
             figures = (*_figures(fixed, by_repeat), *_figures(broken, anyway))
-            rows.append((*_named(change), len(findings), *figures))
+            rows.append((*_named(change), len(findings), *figures, reach.unscored))
         return pd.DataFrame(rows, columns=_CAUSE_COLUMNS)
 
     def __repr__(self) -> str:
@@ -89,10 +91,11 @@ class Explanation(Result):
         told = outcomes_told(outcomes)
         lines = [f"Examined {counted(outcomes.total(), 'failure')}: {told}."] if outcomes else []
         for change, proved in list(findings.causes().items())[:3]:
-            reach = findings.reaches.get(change)
-            said = sentence(change, reach) if reach and reach.failures else None
-            said = said or f"{change.words.capitalize()}, {len(proved):,} passed."
-            lines.append(f"{change.text[:100]!r}: {said}")
+            reach = findings.reaches.get(change, Reach())
+            said = effect_on_others(change, reach)
+            if proved and not reach.failures:
+                said = f"{change.words.capitalize()}, {len(proved):,} passed. {said}"
+            lines.append(f"{change.text[:100]!r}: {said.strip() or 'Not tried yet.'}")
         return "\n".join([*lines, *filter(None, [self.stopped])]) or "No failure to examine."
 
 
@@ -129,6 +132,13 @@ def sentence(change: Change, reach: Reach) -> str:
         text += "fails" if broken == 1 else "fail"
         text += f" ({anyway} on a plain repeat)" if anyway else ""
     return f"{text}."
+
+
+def effect_on_others(change: Change, reach: Reach) -> str:
+    """`sentence`, if any other failure has a verdict, and then how many cases have none."""
+    said = sentence(change, reach) if reach.failures else ""
+    unscored = f"{counted(reach.unscored, 'more case')} got no verdict." if reach.unscored else ""
+    return f"{said} {unscored}".strip()
 
 
 def _named(change: Change) -> tuple[str, str, str]:

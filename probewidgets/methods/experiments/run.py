@@ -23,7 +23,7 @@ from probewidgets.methods.experiments.trials import Experiment, Outcome, Trial
 
 MAX_SIDE_BY_SIDE = 8
 _LEAST_SHARED = 3
-"""Other failures that must have a part too, for a trial on them to show anything."""
+"""A cause is tried on other cases only if at least this many other failures have that part."""
 MAX_REPLY = 4_000
 """Characters of a reply that are kept for showing, from its end."""
 
@@ -41,18 +41,22 @@ class Run:
     def explain(self, progress: Callable[[int], None]) -> None:
         """Examine each failure."""
         self._waiting += map(self._examine, self._sources.failures)
-        self._play(progress)
-        if self._findings.stopped is None and (left := self._left()):
+        if not self._run_rounds(progress) and self._findings.stopped is None:
+            undone = (
+                f"{counted(left, 'failure')} still to examine"
+                if (left := self._left())
+                else "a cause still to be tried on other cases"
+            )
             self._findings.stopped = (
-                f"The budget of {counted(self._budget, 'answer')} ran out with "
-                f"{counted(left, 'failure')} still to examine. A larger one carries on from here."
+                f"The budget of {counted(self._budget, 'answer')} ran out with {undone}. "
+                "A larger one carries on from here."
             )
 
     def try_change(self, change: Change, progress: Callable[[int], None]) -> None:
         """Try one change on the failures and on passes."""
         result = self._findings.reaches.setdefault(change, Reach())
         self._waiting.append(reach.measure(change, result, self._sources, ()))
-        if not self._play(progress) and self._findings.stopped is None:
+        if not self._run_rounds(progress) and self._findings.stopped is None:
             self._findings.stopped = "The budget ran out before all cases were tried."
 
     def _left(self) -> int:
@@ -61,11 +65,11 @@ class Run:
     def _examine(self, id: str) -> Experiment[None]:
         examination = Examination(self._sources.cases[id], self._sources, self._passages)
         finding = yield from examination.run(self._known)
-        self._note(finding)
+        self._record_finding(finding)
         if finding.outcome == "no cause found":
             self._unexplained.append(examination)
 
-    def _note(self, finding: Finding) -> None:
+    def _record_finding(self, finding: Finding) -> None:
         self._findings.by_id[finding.id] = finding
         self._known.has_partners |= bool(finding.partner)
         if (change := finding.change) is None or change.action != "remove":
@@ -95,14 +99,14 @@ class Run:
             finding = yield from examination.try_known([change])
             if finding and examination in self._unexplained:
                 self._unexplained.remove(examination)
-                self._note(finding)
+                self._record_finding(finding)
 
     @cached_property
     def _passages(self) -> list[str]:
         cases = self._sources.cases.values()
         return list(dict.fromkeys(text for case in cases for text in case.passages))
 
-    def _play(self, progress: Callable[[int], None]) -> bool:
+    def _run_rounds(self, progress: Callable[[int], None]) -> bool:
         """In each round, every experiment gets the answers that it waits for. True if all end."""
         wanted: dict[Experiment[None], Sequence[Trial]] = {}
 

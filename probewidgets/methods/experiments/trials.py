@@ -56,7 +56,7 @@ class Tries:
 
 
 def chance_of(better: tuple[int, int], worse: tuple[int, int]) -> float:
-    """How often luck alone gives so much better a tally: Fisher's one-sided test, by its mid-p."""
+    """The mid-p value of Fisher's one-sided exact test, for two tallies of (passed, asked)."""
     (hits, size), (other_hits, other_size) = better, worse
     every = hits + other_hits
     ways = [comb(size, k) * comb(other_size, every - k) for k in range(hits, min(size, every) + 1)]

@@ -8,6 +8,7 @@ from random import Random
 from probewidgets.core.ports import Helper
 from probewidgets.core.records import Case, ProbeRequest, Proposal, Unreadable, probe_id
 from probewidgets.methods.probes import prompts, rejections, triggers
+from probewidgets.methods.probes.changes.data import StudyData
 from probewidgets.methods.probes.lookups import LookUp, Passage, consult
 from probewidgets.methods.probes.screening import tidy_answer
 
@@ -24,7 +25,7 @@ class Drafter:
     helper: Helper
     look_ups: Sequence[LookUp]
     rubric: str | None
-    labels: Sequence[str]
+    data: StudyData
 
     def __call__(self, requests: Mapping[int, ProbeRequest]) -> dict[int, Proposal]:
         """A proposal for each request. One whose pair was not written gets a plain variant."""
@@ -38,7 +39,7 @@ class Drafter:
         for judged, shape in ((False, prompts.Draft), (True, prompts.OpenDraft)):
             chosen = {at: r for at, r in rest.items() if bool(self._rubric(r)) == judged}
             asks = [
-                prompts.draft(r, self._background(r), self._rubric(r), self.labels)
+                prompts.draft(r, self._background(r), self._rubric(r), self.data.labels)
                 for r in chosen.values()
             ]
             replies = self.helper.ask(asks, shape) if asks else []
@@ -59,7 +60,9 @@ class Drafter:
             groups[request.seed].append(at)
         firsts = [(requests[places[0]], places) for places in groups.values()]
         asks = [
-            prompts.pairs(r, len(places) // 2, self._background(r), self._rubric(r), self.labels)
+            prompts.pairs(
+                r, len(places) // 2, self._background(r), self._rubric(r), self.data.labels
+            )
             for r, places in firsts
         ]
         replies = self.helper.ask(asks, prompts.Pairs) if asks else []
@@ -80,7 +83,7 @@ class Drafter:
         return drafts
 
     def _probe(self, request: ProbeRequest, draft: prompts.OpenDraft) -> Case:
-        """The draft, with the turns, passages, images and tools that its writer was shown."""
+        """The draft, with the turns, passages, images, tools and settings of its source."""
         source = prompts.source_of(request)
         parent = source if request.origin == "micro" else None
         case = Case(
@@ -93,6 +96,7 @@ class Drafter:
             origin=request.origin,
             parent=parent.id if parent else None,
             capability=parent.capability if parent else None,
+            extra=self.data.settings_of(source),
         )
         case = replace(case, id=probe_id(case.fingerprint))
         if isinstance(draft, prompts.Draft) and not self._rubric(request):
@@ -103,7 +107,12 @@ class Drafter:
                 evidence=f"By the question's writer: {draft.working[:2000]}",
             )
         rubric = {name: source.extra[name] for name in ("rubric",) if name in source.extra}
-        return replace(case, verification="judged", evidence="Graded by the rubric.", extra=rubric)
+        return replace(
+            case,
+            verification="judged",
+            evidence="Graded by the rubric.",
+            extra={**case.extra, **rubric},
+        )
 
     def _rubric(self, request: ProbeRequest) -> str | None:
         return rubric_for(request, self.rubric)

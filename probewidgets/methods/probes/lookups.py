@@ -1,4 +1,4 @@
-"""Sources in which a helper can look facts up, as this package sees them."""
+"""The interface of the tools with which a helper looks facts up."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol

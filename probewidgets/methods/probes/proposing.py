@@ -59,13 +59,13 @@ class Writer:
 
     def __call__(self, requests: Sequence[ProbeRequest], seen: Collection[str]) -> list[Proposal]:
         data, rubric = self.changer.data, self.changer.rubric
-        ordered = {at: r for at, r in enumerate(requests) if r.origin != "user"}
+        to_write = {at: r for at, r in enumerate(requests) if r.origin != "user"}
         # No derivation can verify expected tool calls, so such cases are changed and not rewritten.
-        changed = {at: r for at, r in ordered.items() if _expects_calls(r)}
+        changed = {at: r for at, r in to_write.items() if _expects_calls(r)}
         changes = dict(zip(changed, self.changer(list(changed.values()), seen), strict=True))
-        drafter = Drafter(self.derive.helper, self.derive.look_ups, rubric, data.labels)
-        drafts = drafter({at: r for at, r in ordered.items() if at not in changed})
-        anchors = (case.fingerprint for request in ordered.values() for case in request.anchors)
+        drafter = Drafter(self.derive.helper, self.derive.look_ups, rubric, data)
+        drafts = drafter({at: r for at, r in to_write.items() if at not in changed})
+        anchors = (case.fingerprint for request in to_write.values() for case in request.anchors)
         known = Seen(chain(data.fingerprints, seen, anchors))
         proposals: list[Proposal] = []
         claims: dict[int, Claim] = {}

@@ -12,8 +12,8 @@ from probewidgets.methods.probes.changes.kinds import final_answer
 
 MAX_QUESTION = 8_000
 MAX_ANSWER = 120
-_TOO_ALIKE = 0.85
-"""The share of their words, numbers aside, from which two questions count as one template."""
+_SAME_TEMPLATE_OVERLAP = 0.85
+"""Two questions that share this much of their words, numbers aside, count as one template."""
 _FILLER = frozenset(("a", "an", "the", "please", "now", "just", "exactly", "kindly", "question"))
 _TOKEN = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+|[+*/^<>=%×÷]|-(?![^\W\d])")
 _TELLS = re.compile(
@@ -30,7 +30,7 @@ class Seen:
         self._gists = set(map(_gist, self._questions))
 
     def admit(self, question: str, *, may_be_near: bool = False) -> str | None:
-        """Add a question. If it is no news, return the reason to reject it."""
+        """Add a question. If it is a copy or a near copy, return that reason to reject it."""
         gist = _gist(question)
         if question in self._questions:
             return rejections.COPY
@@ -117,4 +117,4 @@ def _gist(text: str) -> str:
 
 def _same_template(one: str, other: str) -> bool:
     a, b = ({token for token in _tokens(text) if not token[0].isdigit()} for text in (one, other))
-    return len(a & b) >= _TOO_ALIKE * len(a | b)
+    return len(a & b) >= _SAME_TEMPLATE_OVERLAP * len(a | b)

@@ -7,8 +7,8 @@ from probewidgets.core.ports import Propose
 from probewidgets.core.records import Case, ProbeRequest
 from probewidgets.errors import CapReached
 
-_PATIENCE = 16
-"""Requests in a row that may be rejected before there is taken to be no more."""
+_MAX_REJECTIONS_IN_A_ROW = 16
+"""After this many, the proposer is taken to have no more probes."""
 _BATCH = 64
 _EXAMPLES = 5
 
@@ -27,17 +27,22 @@ def supply(
     `avoid` holds fingerprints, or bare questions, which rule a question out in any setting.
     """
     rng = Random(seed)
-    ring = rng.sample(list(anchors), len(anchors))
+    shuffled = rng.sample(list(anchors), len(anchors))
     # A change costs nothing, so every anchor gets its turn before giving up.
-    patience = _PATIENCE if propose.writes_new else _PATIENCE + len(ring)
-    seen, unmet = set(avoid), set(avoid)
+    max_rejections = (
+        _MAX_REJECTIONS_IN_A_ROW if propose.writes_new else _MAX_REJECTIONS_IN_A_ROW + len(shuffled)
+    )
+    seen, not_yet_replayed = set(avoid), set(avoid)
     cases: list[Case] = []
-    asked = idle = 0
-    while len(cases) < count and idle < patience:
+    asked = rejections = 0
+    while len(cases) < count and rejections < max_rejections:
         requests = []
-        for turn in range(asked, asked + min(count - len(cases), _BATCH if cases else _PATIENCE)):
+        for turn in range(
+            asked, asked + min(count - len(cases), _BATCH if cases else _MAX_REJECTIONS_IN_A_ROW)
+        ):
             examples = tuple(
-                ring[(turn + step) % len(ring)] for step in range(min(_EXAMPLES, len(ring)))
+                shuffled[(turn + step) % len(shuffled)]
+                for step in range(min(_EXAMPLES, len(shuffled)))
             )
             requests.append(ProbeRequest("generated", examples, rng.randrange(2**31), topic=topic))
         asked += len(requests)
@@ -48,16 +53,17 @@ def supply(
                 raise
             break  # What is paid for is returned; the next call meets the cap again.
         for proposal in proposals:
-            idle += 1
+            rejections += 1
             if (case := proposal.case) is None:
                 continue
             known_as = {case.fingerprint, case.question}
             if not proposal.rejected and not any(name in avoid for name in known_as):
                 cases.append(case)
                 seen.add(case.fingerprint)
-                idle = 0
-            elif known_as & unmet:
-                # An earlier call with this seed made it. New ones lie beyond its stored replies.
-                unmet -= known_as
-                idle = 0
+                rejections = 0
+            elif known_as & not_yet_replayed:
+                # An earlier call with this seed made this probe, and its stored reply was replayed.
+                # That is no rejection: new probes come once those replies are used up.
+                not_yet_replayed -= known_as
+                rejections = 0
     return cases

@@ -9,7 +9,7 @@ from probewidgets.core.records import Case
 from probewidgets.errors import CapReached
 from probewidgets.methods.probes.screening import Seen
 
-_FRUITLESS_ROUNDS = 3
+_MAX_EMPTY_ROUNDS = 3
 
 
 def fresh_cases(
@@ -36,8 +36,8 @@ def fresh_cases(
     for case in held_out:
         admit(case)
     cases: list[Case] = []
-    fruitless = 0
-    while len(cases) < count and fruitless < _FRUITLESS_ROUNDS:
+    empty_rounds = 0
+    while len(cases) < count and empty_rounds < _MAX_EMPTY_ROUNDS:
         before = len(cases)
         try:
             written = write(anchors, count - before, seed=seed + len(avoid), avoid=avoid)
@@ -49,5 +49,5 @@ def fresh_cases(
             avoid.update(wordings(case))
         if not written:
             break
-        fruitless = fruitless + 1 if len(cases) == before else 0
+        empty_rounds = empty_rounds + 1 if len(cases) == before else 0
     return cases, "No more distinct cases could be made and verified."

@@ -12,11 +12,11 @@ from probewidgets.methods.probes.screening import wrong_answers
 _SLIP_RATE = 0.3
 """The share of wrong derivations that verification is built to withstand."""
 _OPEN_ALTERNATIVES = 10
-"""Wrong answers to an open question cluster, so only this many are counted on."""
+"""An open question is taken to have this many wrong answers, since mistakes tend to coincide."""
 _TOLERATED = 0.003
-"""Wrong references per right one. It is low because every one of them shows up as a failure."""
+"""Wrong references accepted per right one. It is low because each would show up as a failure."""
 _ERRATIC = 0.25
-"""A helper that disputes more than this share of a batch must derive the rest once more."""
+"""If more than this share of a batch is disputed, the others need one more derivation each."""
 
 
 @dataclass
@@ -32,9 +32,9 @@ class Claim:
     def answer(self) -> str:
         return self.derivations[0].answer if self.derivations else ""
 
-    def is_open(self, spare: int = 0) -> bool:
-        """Whether it needs another derivation, if `spare` more than usual are wanted."""
-        needed = derivations_needed(wrong_answers(self.case.question, self.answer)) + spare
+    def is_open(self, extra: int = 0) -> bool:
+        """Whether it needs another derivation, if `extra` more than usual are wanted."""
+        needed = derivations_needed(wrong_answers(self.case.question, self.answer)) + extra
         return self.rejected is None and len(self.derivations) < needed
 
     @property
@@ -61,8 +61,8 @@ def verify(claims: Collection[Claim], derive: Deriver, same: Callable[[str, str]
     """Add derivations to each claim until enough agree, or until one fails or disagrees."""
     for turn in itertools.count():
         disputed = sum(claim.rejected == rejections.DISAGREEMENT for claim in claims)
-        spare = disputed > _ERRATIC * len(claims)
-        pending = [claim for claim in claims if claim.is_open(spare)]
+        extra = disputed > _ERRATIC * len(claims)
+        pending = [claim for claim in claims if claim.is_open(extra)]
         if not pending:
             return
         # Two methods are enough: a closed question's further derivations may reuse them.

@@ -8,7 +8,7 @@ from probewidgets.core.records import Case, digest
 from probewidgets.methods.experiments.examining import mark_of
 from probewidgets.methods.experiments.findings import Findings
 from probewidgets.methods.experiments.groups import Group, account, groups_of
-from probewidgets.methods.experiments.result import sentence
+from probewidgets.methods.experiments.result import effect_on_others
 from probewidgets.methods.modes.evidence import Cause, Failure, Key
 from probewidgets.study.trials import with_system
 from probewidgets.study.workspace import Workspace
@@ -68,7 +68,7 @@ def _words(group: Group) -> tuple[str, str]:
             "Each has a cause of its own, and the change brought the right answer repeatedly.",
             "",
         )
-    said = sentence(group.shared, group.reach) if group.reach.failures else ""
+    said = effect_on_others(group.shared, group.reach)
     return (
         f"Each passed repeatedly {group.shared.words}. {said}".strip(),
         "Remove it, or reword it.",

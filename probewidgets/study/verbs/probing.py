@@ -120,7 +120,8 @@ def _study_data(workspace: Workspace) -> StudyData:
         return new != old and (probe.earlier == parent.earlier or model.takes_turns)
 
     cases = frames.to_cases(workspace.cases().dropna(subset="question"))
-    return StudyData(cases, labels.names if labels else (), reaches_model)
+    columns = model.columns if model else ()
+    return StudyData(cases, labels.names if labels else (), reaches_model, columns)
 
 
 @dataclass(frozen=True)

@@ -234,3 +234,58 @@ def test_a_known_cause_of_two_parts_is_cut_down_where_one_is_enough():
 def test_the_example_shows_the_planted_line_with_no_model():
     found = pw.example("prompt").explain(budget=150).summary()
     assert found.cause[0] == "Delivery always takes 14 days." and found.broken[0] == 0
+
+
+def test_a_needed_passage_that_was_given_is_not_blamed_on_retrieval():
+    def app(question, contexts):
+        return "Monday" if contexts[0] == "We open as the week does." else "Friday"
+
+    passages = ["Parking is free.", "We open as the week does."]
+    case = {"question": "When?", "reference": "Monday", "reference_contexts": passages[1:]}
+    study = pw.Study([case | {"contexts": passages}], model=app)
+    study.evaluate()
+    assert study.explain(budget=99).to_frame().change[0] == "without this passage"
+    study = pw.Study([case | {"contexts": passages[:1]}], model=app)
+    study.evaluate()
+    assert study.explain(budget=99).to_frame().change[0] == "with this passage added"
+
+
+@pytest.mark.parametrize(
+    ("column", "outcome"),
+    [
+        ("workedSolution", "cause"),
+        ("resolution", "no cause found"),
+        ("networking", "no cause found"),
+    ],
+)
+def test_only_a_solution_column_gives_hints(column, outcome):
+    def app(question):
+        return "4" if "Count on" in question else "5"
+
+    study = pw.Study([{"question": "2 + 2?", "reference": "4", column: "Count on."}], model=app)
+    study.evaluate()
+    assert study.explain(budget=99).to_frame().outcome[0] == outcome
+
+
+@pytest.mark.parametrize(("crashing", "unscored"), [(range(24), 24), (range(1, 24, 2), 12)])
+def test_a_fix_says_how_many_cases_got_no_verdict(crashing, unscored):
+    def risk(n, sent):
+        if "with care" in sent and n in crashing:
+            raise RuntimeError("down")
+        return n % 2 == 0 and "with care" not in sent
+
+    study = pw.Study(shop(), model=Model(risk).answer)
+    study.evaluate()
+    result = study.explain(budget=200, fix="Add up with care.")
+    assert f"{unscored} more cases got no verdict" in repr(result)
+    assert "0 passed" not in repr(result)
+    assert result.summary().unscored[0] == unscored
+
+
+def test_it_says_when_the_budget_ends_while_a_cause_is_tried_on_other_cases():
+    study = pw.Study(shop(), model=Model(misled_by_a_rule).answer)
+    study.evaluate()
+    result = study.explain(["0"], budget=30)
+    assert result.to_frame().outcome[0] == "cause" and result.summary().failures_tried[0] == 0
+    assert "budget" in result.stopped
+    assert study.explain(["0"], budget=200).stopped is None

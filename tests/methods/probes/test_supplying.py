@@ -105,3 +105,26 @@ def test_training_data_says_what_it_needs(study_with, tmp_path):
     with pytest.raises(InputError, match="has no case 'm1'"):
         study.training_data("m1", tmp_path / "t.jsonl")
     assert not (tmp_path / "t.jsonl").exists()
+
+
+def test_a_written_probe_keeps_the_settings_that_the_model_reads(study_with, scripted):
+    given = []
+
+    def app(question, shop, table):
+        given.append((question, shop, table))
+        return "0"
+
+    data = [
+        {
+            "question": f"What is {a} times 13?",
+            "reference": a * 13,
+            "shop": "north",
+            "table": f"t{a}",
+        }
+        for a in range(11, 17)
+    ]
+    study = study_with(scripted(), data=data, model=app)
+    study.evaluate()
+    study.search(budget=8)
+    written = {(shop, table) for question, shop, table in given if question.startswith("There")}
+    assert written == {("north", None)}  # A cell of one case alone belongs to its question.

@@ -39,9 +39,10 @@ class Change:
     reason: str
     """Why the probe's answer is known."""
     adds_noise: bool = False
-    """If so, it is made `most` times at most on the way from a case of the data to a probe."""
+    """Whether it counts towards `MAX_STACKED`."""
     keeps_question: bool = False
     most: int = 1
+    """How often a change that adds noise may be made between a case of the data and a probe."""
 
 
 def _rewriting(
@@ -157,8 +158,11 @@ def tries_on_passes(outcomes: Sequence[ProbeOutcome]) -> tuple[Counter[str], Cou
 
 
 def _in_order(request: ProbeRequest, allowed: Mapping[str, Change], rng: Random) -> list[str]:
-    """The changes to try. Each comes first in proportion to its weight and to the square of how
-    often it has broken a pass, so that those that pay get most tries, and none is given up."""
+    """The changes to try, in a weighted random order.
+
+    A change's weight is multiplied by the square of the share of passes that it has broken. So
+    those that find failures get most tries, and none is given up.
+    """
     stacked = [name for name in request.lineage if name in allowed and allowed[name].adds_noise]
     names = [
         name

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from probewidgets.core.messages import tool_name
 from probewidgets.core.records import Case, Json
 
 _STEM = 5
@@ -21,6 +22,24 @@ class StudyData:
     """The classes, if the references are labels."""
     reaches_model: Callable[[Case, Case], bool] = lambda probe, parent: True
     """Whether the model would be given what makes a probe differ from its parent."""
+    columns_read: Sequence[str] = ()
+    """The columns that the model's function or template asks for."""
+
+    def settings_of(self, case: Case) -> dict[str, Json]:
+        """The cells that a new question keeps from this case, such as its `locale`.
+
+        They are those that the model reads, and that several cases share. A value of one case
+        alone belongs to that case's question.
+        """
+        return {name: cell for name, cell in self._cells_read(case) if self._uses[name, cell] > 1}
+
+    def _cells_read(self, case: Case) -> list[tuple[str, Json]]:
+        cells = ((name, case.extra.get(name)) for name in dict.fromkeys(self.columns_read))
+        return [(name, cell) for name, cell in cells if isinstance(cell, str | int | float)]
+
+    @cached_property
+    def _uses(self) -> Counter[tuple[str, Json]]:
+        return Counter(cell for case in self.cases for cell in self._cells_read(case))
 
     @cached_property
     def fingerprints(self) -> frozenset[str]:
@@ -31,7 +50,7 @@ class StudyData:
         texts = (*(case.question for case in self.cases), *self.passages)
         return frozenset(word for text in texts for word in re.findall(r"\w+", text.lower()))
 
-    def telling(self, word: str, case: Case) -> float:
+    def importance(self, word: str, case: Case) -> float:
         """A guess at how much a model leans on a word: more if it is rare, or marks the class."""
         everywhere, by_class = self._stems
         stem = word[:_STEM]
@@ -62,7 +81,3 @@ class StudyData:
 
 def _stems_of(text: str) -> set[str]:
     return {word[:_STEM] for word in re.findall(r"[^\W\d_]+", text.lower())}
-
-
-def tool_name(tool: Mapping[str, Json]) -> str:
-    return str(tool.get("function", tool).get("name", ""))

@@ -64,8 +64,11 @@ def may_change_tone(case: Case, data: StudyData) -> bool:
 
 
 def free_words(case: Case) -> list[re.Match[str]]:
-    """The question's words that are not quoted, no part of an option or of a literal such as an
-    address, and not in the answer."""
+    """The question's words that a change may touch.
+
+    They are not quoted, not part of an option or of a literal such as an address, and not in the
+    answer.
+    """
     question = case.question
     options = options_of(question)
     end = len(options.before) if options else len(question)
@@ -78,8 +81,8 @@ def free_words(case: Case) -> list[re.Match[str]]:
     ]
 
 
-def is_copied_out(case: Case) -> bool:
-    """Whether the answer holds the question's end, so that a mark or words after it could join."""
+def answer_copies_ending(case: Case) -> bool:
+    """Whether the answer quotes the question's end, so that text added there could change it."""
     last = case.question.strip()[-12:].casefold()
     return len(last) > 1 and last in _answer_text(case).casefold()
 

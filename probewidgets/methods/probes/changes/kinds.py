@@ -22,8 +22,8 @@ _NOTATION = re.compile(r"[\\^_={}|]|\$[A-Za-z(]|\d\$")
 _LONGEST_STORY = 2_000
 _NUMERIC = re.compile(rf"-?\$?(?:{DIGITS})")
 
-# No people, who could capture a pronoun, and no money or time, which could join a total.
-# Each comes with the stems that would make it relevant after all.
+# Irrelevant sentences. They name no person, whom a later "she" could refer to, and no money or
+# time, which could count towards a total. Each is not used in a question that matches its pattern.
 ASIDES = {
     "A lighthouse on a distant coast has {} steps.": "lighthouse|coast|step|stair",
     "A museum in another country displays {} fossils.": "museum|countr|fossil",

@@ -8,9 +8,9 @@ from random import Random
 from typing import TypeVar
 
 from probewidgets.core import retrieval
-from probewidgets.core.messages import Message
+from probewidgets.core.messages import SYSTEM_ROLES, Message, tool_name
 from probewidgets.core.records import Case, Json
-from probewidgets.methods.probes.changes.data import StudyData, tool_name
+from probewidgets.methods.probes.changes.data import StudyData
 from probewidgets.methods.probes.changes.guards import may_change_tone, terms
 from probewidgets.methods.probes.changes.languages import language_of, pairs_in, script_of
 
@@ -78,7 +78,7 @@ def add_tool(case: Case, rng: Random, data: StudyData) -> Case | None:
 def add_earlier_turn(case: Case, rng: Random, data: StudyData) -> Case | None:
     """Put some small talk before a question that opens its conversation."""
     language = language_of(case.question)
-    opens = all(turn.role in ("system", "developer") for turn in case.earlier)
+    opens = all(turn.role in SYSTEM_ROLES for turn in case.earlier)
     if language is None or not opens or not may_change_tone(case, data):
         return None
     said, reply = rng.choice(pairs_in(language.small_talk))

@@ -77,7 +77,7 @@ def renumber(case: Case, rng: Random) -> Case | None:
     if (
         answer.startswith("-")
         or values_in(answer) != [steps[-1].result]
-        or not _is_straight(question, steps)
+        or not _uses_every_value(question, steps)
     ):
         return None
     given = values_in(question)
@@ -119,8 +119,11 @@ def _shares(question: str) -> dict[Fraction, Fraction]:
     return {value: value / 100 for value in values_in(" ".join(found))}
 
 
-def _is_straight(question: str, steps: tuple[Step, ...]) -> bool:
-    """Whether the steps use all that is given and found. What is left out was likely compared."""
+def _uses_every_value(question: str, steps: tuple[Step, ...]) -> bool:
+    """Whether the steps use every given number and every earlier result.
+
+    One that is unused was probably compared with another, and a new number could reverse that.
+    """
     given = values_in(question)
     used = {operand for step in steps for operand in step.operands}
     used |= {percent for percent, share in _shares(question).items() if share in used}

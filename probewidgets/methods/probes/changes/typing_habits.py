@@ -10,8 +10,8 @@ from probewidgets.core.parsing.options import options_of
 from probewidgets.core.records import Case
 from probewidgets.methods.probes.changes.data import StudyData
 from probewidgets.methods.probes.changes.guards import (
+    answer_copies_ending,
     free_words,
-    is_copied_out,
     may_change_tone,
     may_retype,
 )
@@ -19,15 +19,16 @@ from probewidgets.methods.probes.changes.languages import language_of, pairs_in,
 
 _ALPHABETS = ("LATIN", "CYRILLIC", "GREEK", "ARABIC", "HEBREW")
 _SHORTEST = 4
-"""Any other slip in so short a word could make another word, so its first letter is doubled."""
-_ONE_SLIP_APART = frozenset(
+"""Shorter words get no typo. In one of this length most typos would make another word, so its first
+letter is doubled."""
+_NEVER_MISTYPED = frozenset(
     """trial trail casual causal quiet quite angel angle dairy diary desert dessert later latter
     diner dinner super supper loose choose chose three there united untied sacred scared lair liar
     hoping hopping filed field filled fried fired tried tired being begin board broad complaint
     compliant conversation conservation marital martial reverse reserve never except without
     cannot none""".split()
 )
-"""English words that a slip turns into another, and those that turn a sentence round."""
+"""English words that one typo turns into another word, and those that negate a sentence."""
 _SENTENCE_START = re.compile(r"(?:^|[.?!:¿¡\n])\s{0,8}$")
 _CLOSING = re.compile(r"(?<=[^\W\d_]) ?([.?!。？！؟]?)$")
 _OTHER_CLOSINGS = {
@@ -51,10 +52,10 @@ def add_typo(case: Case, rng: Random, data: StudyData) -> Case | None:
         and word[0].isalpha()
         and (word[0] == word[0].lower())  # A capital may mean a name.
         and script_of(word[0]) in _ALPHABETS
-        and word[0] not in _ONE_SLIP_APART
+        and word[0] not in _NEVER_MISTYPED
         and not values_in(word[0])
     ]
-    for word in sorted(words, key=lambda w: rng.expovariate(data.telling(w[0], case))):
+    for word in sorted(words, key=lambda w: rng.expovariate(data.importance(w[0], case))):
         text, at = word[0], rng.randrange(1, len(word[0]) - 2)
         a, b = text[at], text[at + 1]
         typed = (
@@ -155,7 +156,7 @@ def _recased(case: Case, style: Callable[[str], str]) -> str:
 def _ends_freely(case: Case) -> bool:
     """Whether nothing is meant to follow the question's end, or to be copied from it."""
     is_cue = case.question.rstrip().endswith((":", "=", "_"))
-    return not (is_cue or options_of(case.question) or is_copied_out(case))
+    return not (is_cue or options_of(case.question) or answer_copies_ending(case))
 
 
 def _says_any(text: str, phrases: list[str]) -> bool:

@@ -8,9 +8,9 @@ from fractions import Fraction
 from probewidgets.core.parsing.arithmetic import calculate
 from probewidgets.core.parsing.numerals import DIGITS, values_in
 from probewidgets.core.records import Case
+from probewidgets.core.solutions import solution_columns
 
 _MAX_LENGTH = 5_000
-_SOLUTION_COLUMN = re.compile("solution|rationale|working|explanation", re.IGNORECASE)
 _MARKED = re.compile(rf"<<([-+*/(). \d]{{1,200}})=({DIGITS})>>")
 _PLAIN = re.compile(rf"(?<![\w.,])([(\d][-+*/(). \d,]{{2,200}})= ?({DIGITS})(?! ?[-+*/%\d])")
 _FINAL = re.compile(rf"####|A:| *(?:{DIGITS}) *$")
@@ -51,7 +51,7 @@ class Working:
 def working_of(case: Case) -> Working | None:
     """The case's worked solution, if it has one with calculations."""
     places: list[tuple[str | None, object]] = [
-        (name, text) for name, text in case.extra.items() if _SOLUTION_COLUMN.search(str(name))
+        (name, case.extra[name]) for name in solution_columns(case)
     ]
     places += [(None, text) for text in case.reference[:1] if "####" in text]
     for column, text in places:
