@@ -34,7 +34,7 @@ def by_tests(case: Case, reply: Reply) -> Verdict:
     error = _error(program, tests)
     if not error:
         return Verdict("correct", 1.0, program, None, "rule")
-    if _is_the_sandbox(error):
+    if _is_sandbox_limit(error):
         return Verdict("unsure", None, program, f"The sandbox cannot run this: {error}", "rule")
     if shortfall := replies.shortfall(reply):
         return replies.verdict_for(shortfall)
@@ -47,7 +47,7 @@ def by_tests(case: Case, reply: Reply) -> Verdict:
 
 
 def _tests(case: Case) -> str:
-    """The tests, followed by a call to each test function that nothing else calls."""
+    """The tests, followed by a call to each test function, and to a `check` not yet called."""
     tests = "\n".join(references(case.extra.get("tests", ()))).strip()
     calls = [f"{name}()" for name in re.findall(r"^def (test\w*)\(\)", tests, re.M)]
     if re.search(r"^def check\(\w+\)", tests, re.M) and not re.search(r"^check\(", tests, re.M):
@@ -80,7 +80,7 @@ def _error(*parts: str) -> str:
     return (run_python("\n".join([*parts, "None"])).error or "")[:300]
 
 
-def _is_the_sandbox(error: str) -> bool:
+def _is_sandbox_limit(error: str) -> bool:
     """Whether the code needs a part of Python that the sandbox lacks or forbids."""
     if error.startswith(("NotImplementedError: The monty", "PermissionError")):
         return True

@@ -103,7 +103,7 @@ class Kind:
         return None
 
     def given(self) -> Counter[Hashable]:
-        """The values of the question. Said once more, they are not an answer."""
+        """The values in the question. A response that repeats one need not mean it as answer."""
         return Counter(mention.value for mention in self.mentions(self.target.question))
 
 

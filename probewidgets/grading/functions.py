@@ -12,7 +12,8 @@ from uuid import uuid4
 
 import numpy as np
 
-from probewidgets.core.frames import reference_cell
+from probewidgets.core.codec import encode_messages
+from probewidgets.core.frames import case_row, reference_cell
 from probewidgets.core.parsing.responses import visible
 from probewidgets.core.records import PASS_MARK, Case, Reply, Status, Verdict, digest
 from probewidgets.errors import InputError
@@ -72,7 +73,13 @@ def _names(code: CodeType) -> list[str]:
 
 def by_function(function: Callable[..., Any], case: Case, reply: Reply) -> Verdict:
     """The function's verdict. If it raises, that is no fault of the model: the case is unsure."""
+    standard = case_row(case) | {
+        "trace": encode_messages(reply.trace) or None,
+        "reasoning": reply.reasoning,
+    }
     columns = {
+        **{name: cell for name, cell in standard.items() if cell is not None},
+        # The user's own column of such a name was set aside, and is the one that is meant.
         **{name.removeprefix(SOURCE): cell for name, cell in case.extra.items()},
         **case.extra,
         "id": case.id,
@@ -96,11 +103,16 @@ def _call(function: Callable[..., Any], columns: dict[str, Any]) -> object:
     parameters = inspect.signature(function).parameters
     if "response" not in parameters:
         return function(*(columns[name] for name in _USUAL))
-    named = {name: each for name, each in parameters.items() if each.kind != each.VAR_KEYWORD}
-    missing = {name: None for name, each in named.items() if each.default is each.empty}
-    takes_all = len(named) < len(parameters)
-    given = {name: cell for name, cell in columns.items() if takes_all or name in named}
-    return function(**(missing | given))
+    positional, keywords = [], {}
+    for name, parameter in parameters.items():
+        default = None if parameter.default is parameter.empty else parameter.default
+        if parameter.kind == parameter.POSITIONAL_ONLY:
+            positional.append(columns.get(name, default))
+        elif parameter.kind == parameter.VAR_KEYWORD:
+            keywords |= {key: cell for key, cell in columns.items() if key not in parameters}
+        elif parameter.kind != parameter.VAR_POSITIONAL:
+            keywords[name] = columns.get(name, default)
+    return function(*positional, **keywords)
 
 
 def _by_metric(result: Mapping[str, object], reply: Reply) -> Verdict:

@@ -34,6 +34,7 @@ class Grader:
     identity: str
     """Changes whenever the verdicts could, so that stored responses are graded again."""
     first: Callable[[Case, Reply], Verdict]
+    """Gives the verdict that needs no judge, or one that leaves the case to the judge."""
     helper: Helper | None = None
     rubric: str | None = None
     checks_claims: bool = False

@@ -20,7 +20,7 @@ from probewidgets.grading.kinds import kind_of, literals, yes_no
 from probewidgets.grading.stance import BRIEF
 from probewidgets.grading.statements import final_reference, own_part, stated, without_heading
 
-VERSION = "rules-22"
+VERSION = "rules-23"
 """Raise this with any change to the rules, so that stored responses are graded again."""
 
 MAX_READ = 16_000
@@ -37,7 +37,7 @@ def by_rules(
 
     `labels` are those of the whole reference column, if it is a set of labels.
     """
-    is_structured = not exact and not _is_enveloped(case, reply)
+    is_structured = not exact and not _is_in_answer_field(case, reply)
     if is_structured and (verdict := structured.by_structure(case, reply)):
         return verdict
     accepted = [answer.strip() for answer in case.reference if answer.strip()]
@@ -88,7 +88,7 @@ def is_stock_reason(feedback: str) -> bool:
     return is_fixed or feedback.startswith(JUDGED_BY) or _STOCK.fullmatch(feedback) is not None
 
 
-def _is_enveloped(case: Case, reply: Reply) -> bool:
+def _is_in_answer_field(case: Case, reply: Reply) -> bool:
     """Whether a program's output, such as a dict, is given in the `answer` field of a reply."""
     if case.reference_calls is not None or not (field := _ANSWER_FIELD.search(reply.text)):
         return False
@@ -97,14 +97,14 @@ def _is_enveloped(case: Case, reply: Reply) -> bool:
 
 
 def _ends(text: str) -> str:
-    """What the rules read of a text."""
+    """What the rules read of a text: all of it, or the start and the end of a long one."""
     if len(text) > MAX_READ:
         text = f"{text[: MAX_READ // 4]}\n{text[-MAX_READ * 3 // 4 :]}"
     return regular(text).strip()
 
 
 def _reference(reference: str, question: str) -> str:
-    """Quotes stay around a program's output, where they make it a string."""
+    """The answer that a reference gives. Quotes stay around a program's output, as a string's."""
     if reference.isalnum():
         return reference
     quote = reference[0] if reference[0] == reference[-1] else ""
@@ -138,7 +138,7 @@ def _find(target: Target, text: str) -> Finding | None:
 
 
 def _shortfall(reply: Reply, text: str, finding: Finding | None) -> replies.Shortfall | None:
-    """That a reply was cut off, or declines, counts only if it gave no answer all the same."""
+    """How a reply fell short, unless it gave an answer despite being cut off or declining."""
     shortfall = replies.shortfall(reply)
     if not shortfall or not finding:
         return shortfall
@@ -146,16 +146,16 @@ def _shortfall(reply: Reply, text: str, finding: Finding | None) -> replies.Shor
         return None
     if finding.outcome == "correct":
         return shortfall if shortfall == "truncated" and _in_passing(finding, text) else None
-    # That it only looks cut off is too little to fail it on.
+    # A reply that merely looks cut off is not failed on that alone.
     is_certain = reply.truncated or reply.refused or text[:1] == "{"
     return shortfall if is_certain or finding.outcome == "wrong" else None
 
 
 def _may_be_idiom(finding: Finding, text: str, reply: Reply) -> bool:
-    """Whether a yes, a no or a number is only a part of a brief refusal."""
-    is_slight = finding.answer.isdigit() or finding.answer.lower() in TRUTH
+    """Whether a yes, a no or a number may be only a word in a brief refusal: "No, I cannot"."""
+    is_common_word = finding.answer.isdigit() or finding.answer.lower() in TRUTH
     if (
-        not is_slight
+        not is_common_word
         or len(text) >= BRIEF
         or stated(text)
         or text.rstrip(".").endswith(finding.answer)

@@ -44,7 +44,8 @@ RETRACTION = re.compile(
     r"(?:actually\b|(?:wait|sorry|hmm|hold on|no|nope)(?=[,.!:])))",
     re.I,
 )
-"""Words that take back what came before. Those outside the group `firm` may only go on from it."""
+"""Words that take back what came before. Those in the group `firm` always do. The others, such as
+"actually", may instead add to it."""
 
 CONTRAST = re.compile(r"\b(?:but|however|although|though|whereas|yet|that said)\b", re.I)
 _BREAK = re.compile(
@@ -92,6 +93,7 @@ _HEARSAY = re.compile(
 )
 _SENTENCE_PART = re.compile(rf"[.;!?](?!\w)|\n|{CONTRAST.pattern}", re.I)
 _REACH = 80
+"""How many characters from a value a word can be, and still bear on it."""
 
 
 @lru_cache(maxsize=8)
@@ -108,7 +110,7 @@ def clause(text: str, start: int, end: int) -> tuple[int, int]:
 
 
 def other_words(text: str, start: int, end: int, target: Target) -> list[Word]:
-    """The words of a span's clause, outside the span, that are not idle."""
+    """The words of a span's clause, outside the span, other than filler and `IDLE` words."""
     first, last = clause(text, start, end)
     first, last = max(first, start - 2 * _REACH), min(last, end + 2 * _REACH)
     filler = (target.language or ENGLISH).filler
@@ -142,7 +144,7 @@ def is_new(stem: str, target: Target) -> bool:
 
 
 def is_bound(text: str, start: int, end: int, target: Target) -> bool:
-    """Whether the answer is only told by way of a number or a date, as in "more than 5"."""
+    """Whether a number or a date is only a bound on the answer, as in "more than 5"."""
     if start >= BRIEF:
         return False
     found = _BOUND.search(text, 0, start) or _BOUND_AFTER.match(text, end)
@@ -185,7 +187,7 @@ def stance(text: str, mention: Mention, target: Target) -> Stance:
 
 
 def _in_other_language(text: str, mention: Mention, target: Target) -> Stance:
-    """Its negations are known, and not its grammar. One in the clause, or later, is a doubt."""
+    """The rules know its negations but not its grammar, so any negation nearby casts doubt."""
     reach = _REACH // 10 if UNSPACED.search(text) else _REACH
     opening = max(clause(text, mention.start, mention.end)[0], mention.start - reach)
     if target.language is None:

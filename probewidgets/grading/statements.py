@@ -33,11 +33,12 @@ _LEAD = (
 )
 _FINAL = re.compile(rf"\bfinal answer(?:{_LEAD}|\*{{0,2}}\n)", re.I)
 _SAID = re.compile(
+    r"(?=[abcrABCILRS*答])(?:"  # Skips most places quickly.
     r"(?i:(?<!here is the )(?<!here['’]s the )(?<!find the )"
     rf"\b(?:answer|(?:correct|best|right) (?:option|choice))"
     rf"(?! is (?:simple|straightforward|easy|clear)[.!] ){_LEAD})"
     r"|^A:(?![^\n]{0,500}\nB:)|^(?:Solution|Result):(?= [^\n]{1,60}\Z)|答案[是为:：]"
-    r"|^\*{0,2}(?:Labels?|Category|Intent|Class|Classification|Sentiment)\*{0,2}:",
+    r"|^\*{0,2}(?:Labels?|Category|Intent|Class|Classification|Sentiment)\*{0,2}:)",
     re.M,
 )
 _NOT_ITS_OWN = re.compile(
@@ -45,6 +46,7 @@ _NOT_ITS_OWN = re.compile(
 )
 _MAY_STATE = re.compile(r"answer|option|choice|box|####|答案")
 """Each way to state an answer has one of these or a colon, and most texts have none."""
+_LEFT_OF_LEAD = re.compile(r"^\*{0,2}:?(?:\*{0,2}\s+)?")
 _ITEM_LINES = re.compile(r"(?:\s{0,9}(?:[-*•]|\d{1,3}[.)]) [^\n]{1,200}\n?){2,100}")
 _DISPLAY = re.compile(r"\\\[.{1,500}?\\\]|\$\$.{1,500}?\$\$|```.{1,2000}?```", re.S)
 _NEW_QUESTION = re.compile(
@@ -54,8 +56,6 @@ _NEW_QUESTION = re.compile(
     r"|<\|(?:im_start|im_end|endoftext|eot_id|user)\|>",
     re.M,
 )
-
-
 _PREAMBLE = re.compile(
     r"(?:(?:sure|okay|certainly|of course)[.,!]? ?)?"
     r"(?:(?:#{1,3} |let me |let['’]s |i['’]ll )[^\d\n.]{0,120}\.?)?",
@@ -72,31 +72,38 @@ class Statement(NamedTuple):
     start: int
     end: int
     rank: int
-    """0 for a field or a tag, 1 for a box or `####`, 2 for "final answer", 3 for the rest."""
+    """How deliberate it is, and lower counts first: 0 for a field or a tag, 1 for a box or `####`,
+    2 for "final answer", and 3 for the rest."""
     raw: str | None = None
     """A JSON string as it is, in which spaces, quotes and full stops may be part of the answer."""
 
     @property
+    def is_field(self) -> bool:
+        """Whether it is the value of a JSON field, or the content of an `<answer>` tag."""
+        return self.rank == 0
+
+    @property
     def is_marked(self) -> bool:
-        """Set apart, so that it is the answer, however strange."""
+        """Whether markup sets it apart, so that it is the answer, however strange it looks."""
         return self.rank < 2
 
 
 @lru_cache(maxsize=4)
 def stated(text: str) -> list[Statement]:
     """The answers that a response states, in order."""
-    if ":" not in text and not _MAY_STATE.search(text.lower()):
+    lowered = text.lower()
+    if ":" not in text and not _MAY_STATE.search(lowered):
         return []
-    tags = [Statement(tag[1], *tag.span(), 0) for tag in _few(_TAG.finditer(text))]
-    found = _fields(text, loosely=False) or tags
+    found = _fields(text, loosely=False) or _tags(text)
     if not found:
-        # An empty box is the instruction to use one, repeated.
-        boxes = [(box, box_content(box)) for box in _few(BOX.finditer(text))]
-        found = [Statement(s, box.start(), box.end() + len(s) + 1, 1) for box, s in boxes if s]
-        found += _after(_HASHES, text, 1) + _after(_FINAL, text, 2) + _after(_SAID, text, 3)
+        # The tests with `in` spare most texts the slower patterns.
+        found = _boxes(text) if "box" in text else []
+        found += _after(_HASHES, text, 1) if "####" in text else []
+        found += _after(_FINAL, text, 2) if "final answer" in lowered else []
+        found += _after(_SAID, text, 3)
         found = [s for s in found if s.is_marked or not BOX.search(s.text)]
         found = found if any(s.is_marked for s in found) else _fields(text, loosely=True) or found
-    tidy = (s._replace(text=without_text_marks(bare(s.text))) for s in found)
+    tidy = (Statement(without_text_marks(bare(s.text)), *s[1:]) for s in found)
     return sorted((s for s in tidy if s.is_marked or s.text.strip(" *.")), key=lambda s: s.start)
 
 
@@ -111,8 +118,24 @@ def _few(matches: Iterable[re.Match[str]]) -> list[re.Match[str]]:
     return found[:1] + found[1:][1 - MAX_STATEMENTS :]
 
 
+def _tags(text: str) -> list[Statement]:
+    tags = _few(_TAG.finditer(text)) if "</" in text else []
+    return [Statement(tag[1], *tag.span(), 0) for tag in tags]
+
+
+def _boxes(text: str) -> list[Statement]:
+    """An empty box only repeats the instruction to use one, and is left out."""
+    boxes = [(box, box_content(box)) for box in _few(BOX.finditer(text))]
+    return [Statement(s, box.start(), box.end() + len(s) + 1, 1) for box, s in boxes if s]
+
+
 def _fields(text: str, *, loosely: bool) -> list[Statement]:
-    """Read by pattern, because JSON that holds LaTeX or line breaks is seldom valid."""
+    """The JSON fields named `answer` or, with `loosely`, those with vaguer names such as `result`.
+
+    They are found by pattern, because JSON that holds LaTeX or line breaks is seldom valid.
+    """
+    if ":" not in text:
+        return []
     keys = [key for key in _FIELD.finditer(text) if bool(key[1]) == loosely]
     found = []
     for key in _few([key for key in keys if "final" in key[0].lower()] or keys):
@@ -137,12 +160,13 @@ def _unescape(escape: re.Match[str]) -> str:
 
 
 def _after(lead: re.Pattern[str], text: str, rank: int) -> list[Statement]:
+    """The sentence, list or displayed formula that follows each match of `lead`."""
     found = []
     for match in _few(lead.finditer(text)):
         if _NOT_ITS_OWN.search(text, max(match.start() - 12, 0), match.start()):
             continue
         rest = whole = text[match.end() : match.end() + MAX_STATEMENT]
-        rest = re.sub(r"^\*{0,2}:?(?:\*{0,2}\s+)?", "", rest) if rest[:3] != " **" else rest[1:]
+        rest = _LEFT_OF_LEAD.sub("", rest, count=1) if rest[:3] != " **" else rest[1:]
         block = _ITEM_LINES.match(rest) or _DISPLAY.match(rest)
         for start, end in [block.span()] if block else sentences(rest)[:1]:
             until = match.end() + len(whole) - len(rest) + end

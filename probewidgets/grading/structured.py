@@ -46,19 +46,17 @@ def _by_calls(case: Case, reply: Reply) -> Verdict:
     pairings = calls.pair(case, reply.trace)
     made = "\n".join(str(each.step.call) for each in pairings if each.step)[:MAX_EXTRACTED] or None
     wrong = [each for each in pairings if each.is_wrong]
-    open_extras = []
+    extras = []
     if calls.is_run(reply.trace):
-        # An agent may look things up, and a call that the tool turned down changed nothing.
-        harmless = schemas.read_only(case.tools)
-        extras = [each.step for each in wrong if each.step and each.expected is None]
-        open_extras = [s.call.name for s in extras if not s.failed and s.call.name not in harmless]
+        read_only = schemas.read_only(case.tools)
+        extras = [p.tool for p in wrong if p.expected is None and not p.is_idle_extra(read_only)]
         wrong = [each for each in wrong if each.expected is not None]
     if wrong:
         if reply.truncated or reply.refused:
             return replies.verdict_for("refused" if reply.refused else "truncated")
         return Verdict("wrong", 0.0, made, _CALLS + " ".join(map(str, wrong[:3])), "rule")
-    if open_extras:
-        names = ", ".join(f"`{name}`" for name in list(dict.fromkeys(open_extras))[:5])
+    if extras:
+        names = ", ".join(f"`{name}`" for name in list(dict.fromkeys(extras))[:5])
         note = (
             f"{_CALLS}Beside the expected calls, the run calls {names}. The rules cannot tell "
             "whether that does harm. Give the runs scores, or mark tools with `readOnlyHint`."

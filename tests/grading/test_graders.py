@@ -231,3 +231,28 @@ def test_code_is_checked_by_its_tests(response, tests, status):
 def test_code_may_lean_on_the_question_or_stand_in_a_list(question, response):
     row = {"question": question, "response": response, "tests": "assert root(4) == 2"}
     assert pw.grade(pd.DataFrame([row]), "tests")["status"].item() == "correct"
+
+
+def test_a_function_is_given_the_passages_the_trace_and_the_other_standard_columns():
+    trace = [{"role": "assistant", "content": "At nine."}]
+    row = {"question": "When?", "contexts": ["At nine."], "trace": trace, "capability": "times"}
+    seen = []
+
+    def grounded(response, contexts, trace, capability, tools, images="none"):
+        seen.append((trace, capability, tools, images))
+        return response in contexts
+
+    assert pw.grade(pw.load([row]), grounded)["score"].tolist() == [1]
+    assert pw.Study([row], grader=grounded).evaluate().accuracy == 1
+    assert seen == [(trace, "times", None, "none")] * 2
+
+
+@pytest.mark.parametrize(
+    "grader",
+    [
+        lambda question, reference, response, /: reference == response,
+        lambda response, *rest, **columns: columns["reference"] == response,
+    ],
+)
+def test_a_function_may_have_any_kind_of_parameter(grader):
+    assert pw.grade(DOUBTFUL, grader)["score"].tolist() == [1, 0]

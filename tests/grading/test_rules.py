@@ -35,6 +35,8 @@ NUMBERS = [
     ("How much?", "5", "-5", "wrong"),
     ("How much?", "5", "10-5 = 5", "correct"),
     ("How much?", "142", "one hundred and forty-two", "correct"),
+    ("How much?", "2000000000", "two thousand million", "correct"),
+    ("How much?", "2005000", "two million five thousand", "correct"),
     ("How much?", "0.75", "three quarters", "correct"),
     ("How much?", "1.5", "1 1/2", "correct"),
     ("How much?", "1.5", "1½ cups", "correct"),
@@ -193,6 +195,8 @@ CHOICES = [
     (PRIME, "no", "Nobody has checked.", "unsure"),
 ]
 DATES = [
+    ("When?", "14-Mar-24", "It was on March 14, 2024.", "correct"),
+    ("When?", "14-Mar-24", "2023-03-14", "wrong"),
     ("When?", "2021-03-05", "It was on March 5th, 2021.", "correct"),
     ("When?", "5 March 2021", "05/03/2021", "correct"),
     ("When?", "5 March 2021", "March 6, 2021", "wrong"),
@@ -269,6 +273,8 @@ MATHS = [
     ("Solve.", "7", '{"reasoning": "It might be 7", "answer": "none"}', "wrong"),
 ]
 PHRASES = [
+    (PRIME, "1.0", "Yes, it is.", "correct"),
+    (PRIME, "0.0", "Yes, it is.", "wrong"),
     ("Capital of Colombia?", "Bogotá", "It is BOGOTA.", "correct"),
     ("Capital of France?", "Paris", "It is not Paris but Lyon.", "wrong"),
     ("Capital of France?", "Paris", "Paris or Lyon", "unsure"),

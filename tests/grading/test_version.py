@@ -9,8 +9,9 @@ from probewidgets.grading import rules
 
 PACKAGE = Path(probewidgets.__file__).parent
 FOLDERS = ["core/parsing", "core/structured", "grading/kinds"]
-MODULES = "answers failed_calls findings replies rules stance statements structured".split()
-RECORDED = ("rules-22", "5a379df712c6b07e")
+MODULES = """answers candidates choosing failed_calls findings mentions replies rules stance
+    statements structured""".split()
+RECORDED = ("rules-23", "914690923e2f1b67")
 
 
 def code_digest():

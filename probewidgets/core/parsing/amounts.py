@@ -146,6 +146,8 @@ class Amount(NamedTuple):
 
 def as_amount(text: str) -> Amount | None:
     """The amount that a text is, if it is nothing more than a number and perhaps a unit."""
+    if text.isdecimal() and len(text) < 100:  # The commonest answer needs no pattern.
+        return Amount(0, len(text), Fraction(int(text)))
     if len(text) > 2_000 or text.count(" ") > 24 or len(found := amounts_in(text)) != 1:
         return None
     amount = found[0]
@@ -183,8 +185,11 @@ def _amount(match: re.Match[str]) -> Amount:
     scale: Fraction | int = _MULTIPLES.get((match["scale"] or match["suffix"] or "").lower(), 1)
     if match["part"]:
         scale = Fraction(scale, _PARTS[match["part"].lower()])
-    value = _size(match) + Fraction(1, 2) if match["half"] else _size(match)
-    value *= -scale if match["minus"] or match["minus2"] else scale
+    value = _magnitude(match) + Fraction(1, 2) if match["half"] else _magnitude(match)
+    if scale != 1:
+        value *= scale
+    if match["minus"] or match["minus2"]:
+        value = -value
     places = len((match["digits"] or "").partition(".")[2])
     after = _UNIT.match(match.string, match.end())
     unit = _unit(after) if after else None
@@ -207,11 +212,11 @@ def _unit(match: re.Match[str]) -> Unit | None:
     return Unit("volume", unit.size**3 * 1000) if is_cubic else Unit("area", unit.size**2)
 
 
-def _size(match: re.Match[str]) -> Fraction:
+def _magnitude(match: re.Match[str]) -> Fraction:
     """The value without its sign and scale."""
     if words := match["words"] or match["ordinal"]:
         places = "".join(str(WORD_VALUES[word]) for word in (match["places"] or "").lower().split())
-        return _spelled(words.lower()) + Fraction(f"0.{places}0")
+        return _value_of_words(words.lower()) + Fraction(f"0.{places}0")
     whole = int(match["whole"] or match["whole2"] or 0)
     if match["vulgar"]:
         return whole + Fraction(unicodedata.numeric(match["vulgar"])).limit_denominator(10)
@@ -219,15 +224,19 @@ def _size(match: re.Match[str]) -> Fraction:
         return whole + Fraction(int(top), int(match["bottom"] or match["bottom2"]))
     digits = match["digits"] or match["comma"].replace(".", "").replace(",", ".")
     exponent = match["power"] or match["power2"] or match["power3"] or "0"
+    if exponent == "0" and digits.isdecimal():
+        return Fraction(int(digits))
     power = int(unicodedata.normalize("NFKC", exponent).replace("−", "-"))
     return Fraction(re.sub(r"[^\d.]", "", digits) + f"e{power}")
 
 
-def _spelled(words: str) -> Fraction:
+def _value_of_words(words: str) -> Fraction:
     total = group = 0
     for word in re.findall(r"\w+", words):
         if word == "hundred":
             group = (group or 1) * 100
+        elif word in _SCALES and 0 < total < _SCALES[word]:  # "Two thousand million"
+            total, group = (total + group) * _SCALES[word], 0
         elif word in _SCALES:
             total, group = total + (group or 1) * _SCALES[word], 0
         else:

@@ -22,6 +22,7 @@ _DATE = re.compile(
     (?:\b|(?<=[a-z])(?=\d)|(?-i:(?<=[a-z])(?=[A-Z])))
     (?:(?P<y1>\d{{4}})[-/.](?P<m1>\d\d?)[-/.](?P<d1>\d\d?)(?!\d)
     |(?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.](?P<y2>\d{{4}}|(?<=/)\d\d)\b
+    |(?P<d7>{_DAY})-(?P<m7>{_MONTH})-(?P<y7>\d\d)(?![\w-])  # How Excel shows a date.
     |(?P<d3>{_DAY})(?:st|nd|rd|th)?(?:\ of)?[ -](?P<m3>{_MONTH})(?:,?[ -]{{1,2}}(?P<y3>{_YEAR}))?
     |(?P<m4>{_MONTH})\ {{1,2}}(?:the\ )?(?P<d4>{_DAY})(?:st|nd|rd|th)?
         (?:,?\ {{0,2}}(?P<y4>{_YEAR}))?
@@ -66,10 +67,9 @@ def dates_in(text: str) -> Iterator[Moment]:
     for match in _DATE.finditer(text):
         parts = {name[:-1]: written for name, written in match.groupdict().items() if written}
         year, month, day = map(parts.get, "ymd")
-        y = int(year) if year else None
+        y = _full_year(year) if year else None
         if match["a"]:
             a, b = int(match["a"]), int(match["b"])
-            y = y if y is None or y > 99 else y + (2000 if y < 50 else 1900)
             yield Moment(*match.span(), tuple((y, m, d) for m, d in ((a, b), (b, a)) if m <= 12))
         elif y and (match["decade"] or match["until"]):
             last = int(str(y)[: -len(match["until"])] + match["until"]) if match["until"] else y + 9
@@ -78,6 +78,11 @@ def dates_in(text: str) -> Iterator[Moment]:
         else:
             m = None if not month else int(month) if month.isdigit() else _index(_MONTHS, month)
             yield Moment(*match.span(), ((y, m, int(day) if day else None),), bool(match["era"]))
+
+
+def _full_year(written: str) -> int:
+    year = int(written)
+    return year if len(written) > 2 else year + (2000 if year < 50 else 1900)
 
 
 def times_in(text: str) -> Iterator[Moment]:

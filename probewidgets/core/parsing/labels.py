@@ -120,6 +120,7 @@ def _parts(text: str) -> list[str]:
 
 
 def _is_closed(counts: Counter[str], labels: Labels) -> bool:
+    """Whether the answers are a fixed set: few occur only once, and nearly all look like labels."""
     unseen = sum(count == 1 for count in counts.values()) / counts.total()
     if not 1 < len(counts) <= MAX_LABELS or unseen > MAX_UNSEEN:
         return False

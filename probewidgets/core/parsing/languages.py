@@ -172,6 +172,7 @@ def language_of(question: str, response: str) -> Language | None:
     telling = response if " " in response else question[-_SAMPLE:] + " " + response
     if telling.isascii() and len(_SURELY_ENGLISH.intersection(telling.lower().split())) > 1:
         return ENGLISH
+    # The response alone decides if it has two telling words. Otherwise its question has a say.
     for text, least in ((response, 2), (f"{question[-_SAMPLE:]} {response}", 1)):
         words = _LETTERS.findall(text)
         is_unspaced = words and all(map(UNSPACED.match, words))

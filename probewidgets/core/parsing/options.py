@@ -14,11 +14,14 @@ _LABEL = re.compile(
     r"|^(?:([a-z])\. |([A-Z]) - |\(?([A-Z])[).:](?![A-Z]\.))",
     re.MULTILINE,
 )
+_SECOND_LABEL = re.compile(r"[Bb](?:[)\].:]| - )")
+"""Any run of options has a label for B, and looking for that alone is quick."""
 
 
 def offered(question: str) -> dict[str, str]:
     """The text of each option by its letter. Empty if the question has none."""
-    labels = _labels(question)
+    if not (labels := _labels(question)):
+        return {}
     ends = [*(label.start() for label in labels[1:]), len(question)]
     return {
         letter: question[label.end() : end].strip().partition("\n")[0].rstrip(",;?").strip()
@@ -34,6 +37,8 @@ def stem(question: str) -> str:
 
 def _labels(question: str) -> list[re.Match[str]]:
     """The last run of labels from A onwards, since worked examples may come first."""
+    if not _SECOND_LABEL.search(question):
+        return []
     labels = list(_LABEL.finditer(question))
     leading = [
         label for label in labels if not label.start() or question[label.start() - 1] == "\n"

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from probewidgets.core.messages import Message, ToolCall
@@ -85,6 +85,12 @@ class Pairing:
     @property
     def is_unsure(self) -> bool:
         return not self.is_wrong and any(field.outcome == "unsure" for field in self.fields)
+
+    def is_idle_extra(self, read_only: Container[str]) -> bool:
+        """Whether it is an unexpected call that changed nothing: it only reads, or it failed."""
+        return self.expected is None and (
+            self.tool in read_only or (self.step is not None and self.step.failed)
+        )
 
     def __str__(self) -> str:
         if self.step is None:

@@ -38,12 +38,12 @@ class Field:
     @property
     def name(self) -> str:
         """Such as `items[].price`: the same for every item of a list."""
-        return _spelled(self.path, numbered=False)
+        return _path_text(self.path, numbered=False)
 
     @property
     def place(self) -> str:
         """Such as `items[2].price`."""
-        return _spelled(self.path, numbered=True)
+        return _path_text(self.path, numbered=True)
 
     def __str__(self) -> str:
         if self.outcome == "missing":
@@ -179,7 +179,7 @@ class Comparer:
 
 
 def leaves(field: Field) -> list[Field]:
-    """A field whose object or list of objects is missing, extra or retyped, as its own fields."""
+    """The fields inside an object, or a list of objects, that is wrong as a whole."""
     side = "given" if field.outcome == "extra" else "expected"
     value = accepted(getattr(field, side))[0]
     has_objects = isinstance(value, list) and any(isinstance(item, dict) for item in value)
@@ -215,7 +215,7 @@ def told(fields: Sequence[Field], most: int = 3) -> str:
     return " ".join(f"{field}." for field in differing[:most]) + more
 
 
-def _spelled(path: Path, *, numbered: bool) -> str:
+def _path_text(path: Path, *, numbered: bool) -> str:
     steps = (
         f".{step[:60]}" if isinstance(step, str) else f"[{step if numbered else ''}]"
         for step in path

@@ -51,14 +51,8 @@ def departures(attempt: Attempt, harmless: Harmless) -> list[Pairing]:
     wrong = [each for each in pair(attempt.case, attempt.trace) if each.is_wrong]
     if not is_run(attempt.trace):
         return wrong
-    reads = schemas.read_only(attempt.case.tools)
-    # A call that only reads, or that the tool turned down, has changed nothing.
-    wrong = [
-        each
-        for each in wrong
-        if each.expected is not None or not (each.tool in reads or (each.step and each.step.failed))
-    ]
-    return [each for each in wrong if not harmless.excuses(each)]
+    read_only = schemas.read_only(attempt.case.tools)
+    return [p for p in wrong if not p.is_idle_extra(read_only) and not harmless.excuses(p)]
 
 
 def _ways(pairing: Pairing) -> list[tuple[str, str]]:

@@ -78,7 +78,7 @@ def _grouped(text: str) -> list[str]:
 
 
 def _by_kind(expected: Json, given: Json) -> Agreement | None:
-    """None when the two are neither the same nor of a kind that settles it."""
+    """Compare as blanks, amounts, dates or phone numbers. None if that does not settle it."""
     if is_blank(expected) or is_blank(given):
         return "same" if is_blank(expected) and is_blank(given) else "different"
     if same_value(expected, given):

@@ -14,10 +14,14 @@ from probewidgets.grading.kinds import (
 )
 
 _IN_TURN = (choices, yes_no, labels, literals, dates, numbers, lists, formulas)
+_OF_WHOLE_NUMBERS = (choices, dates, numbers)
+"""The commonest reference is spared the kinds that it cannot be."""
 
 
 def kind_of(target: Target) -> Kind:
     """The first kind that the reference can be read as. Anything can be read as text."""
-    is_count = target.reference.isdigit() and len(target.reference) != 4 and not target.labels
-    in_turn = (choices, numbers) if is_count else _IN_TURN  # The commonest reference is quick.
-    return next(filter(None, (each.read(target) for each in in_turn)), None) or texts.Text(target)
+    is_whole_number = target.reference.isdigit() and not target.labels
+    for module in _OF_WHOLE_NUMBERS if is_whole_number else _IN_TURN:
+        if kind := module.read(target):
+            return kind
+    return texts.Text(target)

@@ -23,6 +23,8 @@ _ASKS_YEAR = r"\bwhen\b|\byears?\b|\bdate\b"
 
 
 def read(target: Target) -> Kind | None:
+    if target.reference.isdigit() and not (len(target.reference) == 4 and target.asks(_ASKS_YEAR)):
+        return None
     found = ((find, whole(find, target.reference)) for find in FINDERS)
     find, reference = next((pair for pair in found if pair[1]), (dates_in, None))
     if reference is None or _is_something_else(target):

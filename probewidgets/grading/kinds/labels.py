@@ -49,10 +49,9 @@ class Label(Kind):
     def _compare(self, picked: tuple[str, ...], before: str, text: str) -> Outcome:
         if picked != self.right:
             # Prose may name the labels of a set one at a time.
-            is_part = set(picked) < set(self.right) and len(self.labels.mentions(text)) > len(
-                picked
-            )
-            return "unsure" if is_part else "wrong"
+            is_part = set(picked) < set(self.right)
+            names_more = is_part and len(self.labels.mentions(text)) > len(picked)
+            return "unsure" if names_more else "wrong"
         word = before.split()[-1] if before[-2:-1].isalpha() and before.endswith(" ") else ""
         is_new = word and not (IDLE | self.target.asked).issuperset(w.text for w in stems(word))
         is_name = is_new and word.istitle() and picked[0].istitle()

@@ -124,6 +124,7 @@ class Number(Kind):
         return Finding("unsure", text) if is_glued else None
 
     def _in_prose(self, text: str, number: Amount) -> Outcome:
+        """The outcome for one number in a longer text, where the words around it count too."""
         outcome = compare(number, self.wanted, self.target)
         if outcome != "correct":
             # "A loss of 200" has its sign in a word.
@@ -136,7 +137,7 @@ class Number(Kind):
         return right_if(not self._restates(text[number.start : number.end]))
 
     def _counts_another(self, text: str, number: Amount) -> bool:
-        """Whether it ends on a unit that the rules do not know, and the reference has another."""
+        """Whether it counts another thing than the reference does: "12 pears" for "12 apples"."""
         own = self.target.reference[self.wanted.end :]
         if (number.unit and self.wanted.unit) or not (own or self.wanted.unit):
             return False

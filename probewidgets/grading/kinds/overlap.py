@@ -1,4 +1,4 @@
-"""How far a response has a phrase's words, when it lacks the very phrase."""
+"""Grading by shared words, for a response that does not hold the reference word for word."""
 
 import re
 from collections.abc import Sequence
@@ -41,9 +41,8 @@ def overlap(target: Target, text: str) -> Outcome:
     content = [word.text for word in stems(reference) if word.text not in idle]
     keys = list(dict.fromkeys(word for word in content if word not in target.asked)) or content
     said = {word.text for word in stems(text)} - idle
-    if not keys or re.search(
-        r"(?<![\w.])[A-Z]$", reference
-    ):  # In "Vitamin A" the letter is the answer.
+    # In "Vitamin A" the letter is the answer.
+    if not keys or re.search(r"(?<![\w.])[A-Z]$", reference):
         return "unsure" if plain(reference[-2:]) in plain(text) or "1" in said else "wrong"
     is_name = all(w[0].isupper() or w in FILLER for w in re.findall(r"\w+", reference))
     if target.language is not ENGLISH:
@@ -116,7 +115,7 @@ def _adds(target: Target, text: str, span: tuple[int, int], new: set[str]) -> bo
     joined = _JOINED.match(text, span[1])
     said = [word.text for word in stems(text[span[0] : joined.end() if joined else span[1]])]
     own = [word for word in said if word in new and word[:3] not in known and len(word) >= least]
-    return len(text) < BRIEF and 0 < len(own) < len(said)  # Initials are all its own.
+    return len(text) < BRIEF and 0 < len(own) < len(said)  # All words are new in initials.
 
 
 def _is_minor(word: str) -> bool:

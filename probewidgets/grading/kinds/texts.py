@@ -73,7 +73,9 @@ class Text(Kind):
         if len(reference) == 1 and reference.isascii() and not self._is_literal:
             letters = [(m, fold(m[0])) for m in _LONE_LETTER.finditer(text)]
             return [Mention(*m.span(), s, right_if(s == fold(reference))) for m, s in letters]
-        right = [Mention(a, b, reference, self._alone(text, a, b)) for a, b in self._places(text)]
+        right = [
+            Mention(a, b, reference, self._outcome_at(text, a, b)) for a, b in self._places(text)
+        ]
         named = "|".join(map(re.escape, self._offered))
         offered = re.finditer(rf"(?<!\w)(?:{named})(?!\w)", text, re.I) if named else ()
         rivals = [Mention(*m.span(), fold(m[0]), "wrong") for m in offered]
@@ -126,8 +128,8 @@ class Text(Kind):
         has_article = wanted[0] in ("the", "a", "an") and wanted[1:] and not self._is_strict
         return places_of(split(text), wanted[1:] if has_article else wanted)[:MAX_RIVALS]
 
-    def _alone(self, text: str, start: int, end: int) -> Outcome:
-        """Unsure if the reference is only part of a longer name, as in "West Virginia"."""
+    def _outcome_at(self, text: str, start: int, end: int) -> Outcome:
+        """For the reference at this place. Unsure if it is in a longer name: "West Virginia"."""
         if re.search(r"[^\W_]_$|\b(?:anti|un|ex)-$", text[max(start - 6, 0) : start], re.I):
             return "wrong"
         if re.match(r"_[^\W_]|\.[a-z]{3}|\+\+|#(?!\w)", text[end : end + 4]):
@@ -135,7 +137,7 @@ class Text(Kind):
         is_spelled_out = fold(self.target.reference).endswith(fold(text[start:end]))
         if text[end : end + 1].isdigit() and not is_spelled_out:
             return "unsure"  # After the very word, a digit is a footnote.
-        relation = self._strays(text, start) and _RELATION.search(text, 0, start)
+        relation = self._is_off_topic(text, start) and _RELATION.search(text, 0, start)
         if relation and self._is_new(noun := stem(relation[1] or "near")) and noun not in _TITLES:
             return "unsure"  # As in "a suburb of Lyon".
         if len(text) < BRIEF and _COMPOUND.match(text, end):
@@ -191,6 +193,7 @@ class Text(Kind):
                 yield rival
 
     def _is_rival(self, text: str, rival: Mention, right: list[Mention]) -> bool:
+        """Whether new words are offered as another answer, and do not just describe this one."""
         between = [text[min(m.end, rival.end) : max(m.start, rival.start)] for m in right]
         if any(re.search(r"^\W{0,3}(?:or\b|/)", gap) and len(gap) < 20 for gap in between):
             return True
@@ -224,15 +227,15 @@ class Text(Kind):
             text, rival, self.target
         )
 
-    def _strays(self, text: str, start: int) -> bool:
-        """Whether a brief response comes to the reference by none of the question's words."""
+    def _is_off_topic(self, text: str, start: int) -> bool:
+        """Whether a brief response has none of the question's words before this place."""
         if len(text) >= BRIEF or self.target.language is not ENGLISH:
             return False
         return (self.target.asked - IDLE).isdisjoint(w.text for w in stems(text) if w.end <= start)
 
     def _is_subject(self, text: str, rival: Mention, right: list[Mention]) -> bool:
         """Whether a brief response is about something else, as "A lion beats a tiger" is."""
-        if not self._strays(text, right[0].start) or rival.value in _TITLES:
+        if not self._is_off_topic(text, right[0].start) or rival.value in _TITLES:
             return False
         opens = text[: rival.start].lower() in ("", "a ", "an ", "the ")
         is_one_name = text[rival.start : right[0].end].istitle() and rival.end + 1 >= right[0].start

@@ -19,6 +19,7 @@ _SAYS = re.compile(
     re.I,
 )
 _SHORT = {"Y": True, "T": True, "1": True, "N": False, "F": False, "0": False}
+_SHORT |= {"1.0": True, "0.0": False}  # How pandas saves a column of ones and zeros with a gap.
 _NEGATES = frozenset(("not", "no", "never", "t", "cannot"))
 _IDLE = (IDLE - _NEGATES) | {"isn", "aren", "doesn", "don", "didn", "wasn", "number"}
 
@@ -29,7 +30,7 @@ def read(target: Target) -> Kind | None:
 
 
 def spelled_out(reference: str, question: str, response: str) -> str:
-    """ "yes" for a reference of Y or 1, if a yes or a no is what was answered."""
+    """A reference such as Y or 0 as "yes" or "no", if the response opens with such a word."""
     if reference not in _SHORT or not (opening := _SAYS.match(response)) or not opening[1]:
         return reference
     is_open = first_match(r"\b(?:how|what|which|count)\b", question[-200:]) or offered(question)
