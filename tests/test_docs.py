@@ -1,29 +1,81 @@
-"""The manual's examples run, and its links lead somewhere."""
+"""The manual's examples give the output that it shows, and its links and names lead somewhere."""
 
 import ast
+import doctest
+import io
 import re
+from contextlib import redirect_stdout
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([ROOT / "README.md", *(ROOT / "docs").rglob("*.md")])
-BLOCK = re.compile(r"(<!-- not run -->\s*)?^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(
+    r"(<!-- not run -->\s*)?^```python\n(.*?)^```\n(?:\n```text\n(.*?)^```)?",
+    re.MULTILINE | re.DOTALL,
+)
+"""An example, and the output that stands directly below it, where `...` stands for any text."""
+LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
 def named(page):
     return page.relative_to(ROOT).as_posix()
 
 
+def output_of(source, names):
+    """Runs an example as a notebook's cell: gives what it prints, and its last line's value."""
+    *statements, last = ast.parse(source).body
+    wide = pd.option_context("display.width", 200, "display.max_columns", None)
+    with redirect_stdout(io.StringIO()) as printed, wide:
+        exec(compile(ast.Module(statements, []), "example", "exec"), names)
+        if not isinstance(last, ast.Expr):
+            exec(ast.unparse(last), names)
+        elif (value := eval(ast.unparse(last), names)) is not None:
+            print(repr(value))
+    return printed.getvalue()
+
+
 @pytest.mark.filterwarnings("ignore::probewidgets.errors.ProbeWarning")
 @pytest.mark.parametrize("page", [p for p in PAGES if BLOCK.search(p.read_text())], ids=named)
-def test_examples_run(page, tmp_path, monkeypatch):
+def test_examples_run_and_give_the_output_shown(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "example"}
-    for not_run, source in BLOCK.findall(page.read_text()):
-        code = compile(source, named(page), "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+    for not_run, source, shown in BLOCK.findall(page.read_text()):
+        compile(source, named(page), "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
         if not not_run:
-            exec(code, names)
+            output = output_of(source, names)
+            assert not shown or doctest.OutputChecker().check_output(shown, output, LOOSELY), output
+
+
+def test_the_files_and_names_that_the_manual_mentions_exist():
+    """On the pages about the code, each `path`, `Class.method` and other `name` is in it."""
+    files = [
+        file.relative_to(ROOT).as_posix()
+        for folder in ("probewidgets", "js/src", "tests", "scripts", "benchmarks", ".ci")
+        for file in (ROOT / folder).rglob("*")
+    ]
+    code = [file.read_text() for file in (ROOT / "probewidgets").rglob("*.py")]
+    lost = []
+    for page in [ROOT / "docs/architecture.md", *(ROOT / "docs/methods").glob("*.md")]:
+        for name in re.findall(r"`([\w./]+)`", page.read_text()):
+            if name.startswith((".venv", "local/", "PROBEWIDGETS_")):
+                continue
+            if "/" in name or name.endswith(".py"):
+                found = any(f"/{name.strip('/')}/" in f"/{file}/" for file in files)
+            elif owner := re.fullmatch(r"([A-Z][a-z]\w+)(?:\.(\w+))?", name):
+                found = any(
+                    re.search(rf"^class {owner[1]}\b", text, re.MULTILINE)
+                    and (not owner[2] or f"def {owner[2]}(" in text)
+                    for text in code
+                )
+            else:
+                word = re.compile(rf"\b{name.rpartition('.')[2]}\b")
+                found = any(word.search(text) for text in (*files, *code))
+            if not found:
+                lost.append(f"{named(page)}: {name}")
+    assert lost == []
 
 
 def test_links_lead_somewhere_and_every_page_is_linked():
