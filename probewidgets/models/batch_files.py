@@ -99,10 +99,10 @@ def read(
         places.setdefault(model.key(request), place)
     answers: dict[str, Answer] = {}
     errors: dict[str, str] = {}
-    strangers = 0
+    unmatched = 0
     for row in (row for path in paths for row in _rows(path)):
         if (key := row["custom_id"]) not in places:
-            strangers += 1
+            unmatched += 1
             continue
         try:
             answer = model.answer(requests[places[key]], _completion(row), batch=True)
@@ -112,22 +112,22 @@ def read(
             answers[key] = answer
         else:
             errors[key] = answer.reply.error
-    _check_match(model, len(answers) + len(errors), strangers)
+    _check_match(model, len(answers) + len(errors), unmatched)
     stored = runner.ledger.replies(list(answers))
     new = {key: answer for key, answer in answers.items() if key not in stored}
     costs = [answer.cost for answer in new.values()]
     tickets = runner.ledger.reserve("model", model.name, costs, max_calls=None, max_cost=None)
     pairs = zip(tickets, new.items(), strict=True)
     runner.ledger.settle((ticket, key, a.reply, a.cost) for ticket, (key, a) in pairs)
-    return _Leftovers(model, errors), 1 + max(places[key] for key in (*answers, *errors))
+    return _StoredOnly(model, errors), 1 + max(places[key] for key in (*answers, *errors))
 
 
-def _check_match(model: Model, known: int, strangers: int) -> None:
+def _check_match(model: Model, known: int, unmatched: int) -> None:
     same = "The study needs the questions, model and settings that the batch was written with."
     if not known:
         raise InputError(f"No line answers a request of this study to {model.name}. {same}")
-    if strangers:
-        message = f"{strangers:,} lines answer no request of this study, and are left out. {same}"
+    if unmatched:
+        message = f"{unmatched:,} lines answer no request of this study, and are left out. {same}"
         warnings.warn(message, ProbeWarning, stacklevel=4)
 
 
@@ -156,7 +156,7 @@ def _completion(row: Json) -> Json:
     raise Setback("rejected", f"Failed in the batch: {complaint}")
 
 
-class _Leftovers(Model):
+class _StoredOnly(Model):
     """Has the model's identity, so its replies replay, and answers all else with an error."""
 
     def __init__(self, model: ServedModel, errors: Mapping[str, str]) -> None:

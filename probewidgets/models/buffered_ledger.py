@@ -12,7 +12,11 @@ from probewidgets.models.rate_limiter import Job, Outcome, is_fatal
 
 
 class BufferedLedger:
-    """Writes to the ledger in groups, since each write is a commit."""
+    """Writes to the ledger in groups, since each write is a commit.
+
+    A request is first claimed, so that nobody else sends it, and then booked at its highest cost.
+    When its job lands, the booking is settled at the real cost, or released.
+    """
 
     def __init__(
         self,
@@ -53,7 +57,10 @@ class BufferedLedger:
                     self._unshare(key)
 
     def orphan(self, jobs: Iterable[Job]) -> None:
-        """Let no other study wait for the jobs of a run that has ended: nobody times them out."""
+        """Give up the shared claims of a run that has ended.
+
+        Its jobs may hang with nobody left to time them out, so no other study may wait for them.
+        """
         with self._lock:
             for key in (key for job in jobs for key in job.keys):
                 self._unshare(key)
@@ -68,7 +75,7 @@ class BufferedLedger:
         )
 
     def open(self, jobs: Sequence[Job]) -> None:
-        """From here the jobs own their requests, which so stay claimed if their run ends first."""
+        """Pass the requests' claims to their jobs, so that they hold even if the run ends first."""
         with self._lock:
             self._open.update(jobs)
             self._claims.update((key, job) for job in jobs for key in job.keys)

@@ -14,7 +14,7 @@ from probewidgets.models.machine import cache_folder
 
 _lock = threading.Lock()
 _holders: dict[int, object] = {}
-"""A process is not stopped by its own locks, but it may have one file open in two studies."""
+"""This process's claims. File locks do not keep two studies in the same process apart."""
 
 
 def claim_for(study: Path, key: str) -> int:

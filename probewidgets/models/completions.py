@@ -100,7 +100,10 @@ def thinking_apart(reply: Reply, *, thinks_first: bool = False) -> Reply:
 
 
 def _only_closes(text: str) -> bool:
-    """A tag that a space or a quotation mark follows is only mentioned."""
+    """Whether the text closes a block of thinking that it never opened.
+
+    A tag followed by a space or punctuation is only being mentioned.
+    """
     thought, closed, answer = text.partition("</think>")
     return bool(closed) and "<think>" not in thought and not answer.startswith(tuple(" `\"'.,"))
 

@@ -30,8 +30,8 @@ from probewidgets.models.model import Setback, without_secrets
 
 REST_SECONDS = 5.0
 """How long a replica that failed is passed over."""
-_REQUESTS_A_CLIENT = 16
-"""A client looks over all of its connections for each request, so many need several clients."""
+_REQUESTS_PER_CLIENT = 16
+"""An HTTP client scans all its connections for each request, so high concurrency needs several."""
 _PARTLY_HIDDEN_KEY = re.compile(r"[\w-]{0,12}\*{4,}[\w-]{0,8}")
 
 
@@ -97,7 +97,7 @@ class Connection:
     def _clients(self, replica: _Replica, concurrency: int) -> list[Any]:
         if self._endpoint.client is not None:
             return [client.adopted(self._endpoint.client)]
-        count = math.ceil(concurrency / len(self._replicas) / _REQUESTS_A_CLIENT)
+        count = math.ceil(concurrency / len(self._replicas) / _REQUESTS_PER_CLIENT)
         clients = [client.own_client(replica.address, self._endpoint.timeout) for _ in range(count)]
         self._unwanted_headers = ["authorization"]  # Our clients hold only a placeholder.
         if provider_of(self._endpoint) != "openai":

@@ -76,14 +76,16 @@ class Dialect:
                     return None
                 self.ceiling //= 2
                 return self._note(f"replies are limited to {self.ceiling} tokens")
-            # Whatever the wording, since every reply is validated anyway.
+            # Any complaint about the format weakens it. That is safe: every reply is validated.
             if "response_format" in sent and _ABOUT_FORMAT.search(complaint):
                 return self._weaken_format(sent["response_format"], complaint)
             if not (bad_value or _REFUSED.search(complaint)):
                 return None
-            return next(filter(None, (self._mend(name, sent, complaint) for name in names)), None)
+            return next(
+                filter(None, (self._adapt_parameter(name, sent, complaint) for name in names)), None
+            )
 
-    def _mend(self, name: str, sent: Json, complaint: str) -> Setback | None:
+    def _adapt_parameter(self, name: str, sent: Json, complaint: str) -> Setback | None:
         if name in _LIMITS:
             if name not in sent or self._renamed:
                 return None
@@ -109,7 +111,7 @@ class Dialect:
         return self._note(_FORMATS[self._format])
 
     def _note(self, change: str, complaint: str | None = None) -> Setback:
-        """Record a change. One that can alter the answers comes with words to warn the user in."""
+        """Record a change. If it can alter the answers, the setback's text warns the user."""
         self.changes.append(change)
         return Setback(
             "adapted", f"{change}, as the server refused it ({complaint})" if complaint else ""

@@ -18,7 +18,7 @@ FIRST_WAIT = 0.5
 LONGEST_WAIT = 120.0
 MAX_PAUSES = 8
 """Pauses in a row, with no answer between them, after which a rate limit ends the run."""
-_LEAD_SECONDS = 0.5
+_BOOKED_AHEAD_SECONDS = 0.5
 """How much work is booked ahead, so that no worker waits while replies are graded and written."""
 
 Outcome: TypeAlias = list[Answer] | BaseException | None
@@ -49,7 +49,10 @@ def is_fatal(outcome: Outcome) -> bool:
 
 
 class RateLimiter:
-    """Runs jobs in order. A rate limit pauses all and halves their number, which then regrows."""
+    """Runs jobs in order, a limited number at once.
+
+    A rate limit pauses all of them and halves that number. Each answer then raises it a little.
+    """
 
     def __init__(
         self,
@@ -72,7 +75,7 @@ class RateLimiter:
 
     def window(self, most_ahead: int) -> int:
         """How many jobs to keep booked: those running, and enough to cover the next booking."""
-        ahead = int(_LEAD_SECONDS * self._limit / max(self._latency, 1e-6))
+        ahead = int(_BOOKED_AHEAD_SECONDS * self._limit / max(self._latency, 1e-6))
         return int(self._limit) + min(ahead, most_ahead)
 
     def submit(self, jobs: Iterable[Job]) -> None:
@@ -94,7 +97,7 @@ class RateLimiter:
         return waiting
 
     def abandon_overdue(self) -> list[Job]:
-        """Free the places of jobs past their time. A thread cannot be killed, so they may land."""
+        """Stop waiting for jobs past their time. Their threads go on, so a reply may still come."""
         now = time.monotonic()
         with self._lock:
             late = [
@@ -112,13 +115,11 @@ class RateLimiter:
                 if not job.stop.is_set():
                     outcome = job.model.send(job.requests, capped=job.capped)
             except Setback as setback:
-                outcome = (
-                    self._hold_back(job, setback, began) if setback.kind == "busy" else setback
-                )
+                outcome = self._back_off(job, setback, began) if setback.kind == "busy" else setback
             except BaseException as error:  # Raised again in the thread that asked.
                 outcome = error
             if isinstance(outcome, list) and any(a.reply.error is None for a in outcome):
-                self._speed_up(time.monotonic() - began)
+                self._record_success(time.monotonic() - began)
             with self._lock:
                 awaited = self._running.pop(job, None) is not None
                 if awaited and is_fatal(outcome):
@@ -134,14 +135,14 @@ class RateLimiter:
             job.taken, self._running[job] = True, now
             return job
 
-    def _speed_up(self, seconds: float) -> None:
+    def _record_success(self, seconds: float) -> None:
         with self._lock:
             self._pauses = 0
             self._limit = min(self._concurrency, self._limit + 1 / self._limit)
             known = math.isfinite(self._latency)
             self._latency = 0.8 * self._latency + 0.2 * seconds if known else seconds
 
-    def _hold_back(self, job: Job, setback: Setback, began: float) -> Exception:
+    def _back_off(self, job: Job, setback: Setback, began: float) -> Exception:
         now = time.monotonic()
         with self._lock:
             # Calls that left before the last pause tell of the same overload, not of a new one.

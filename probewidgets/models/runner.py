@@ -96,7 +96,7 @@ class Runner:
         run = _Run(self._buffer, limiter, model, role, missing)
         try:
             while run.unfinished:
-                self._tend()
+                self._advance_queues()
                 if arrived := run.advance():
                     yield placed(arrived)
         finally:
@@ -106,8 +106,11 @@ class Runner:
         if run.failure is not None:
             raise run.failure
 
-    def _tend(self) -> None:
-        """Keep every queue moving: a run may wait on the bookings of one that is not read."""
+    def _advance_queues(self) -> None:
+        """Start queued jobs and time out late ones, for every model.
+
+        Under a cap, this run may be waiting for bookings of another run that nobody is reading.
+        """
         for limiter in list(self._limiters.values()):
             limiter.submit(())
             for job in limiter.abandon_overdue():
@@ -146,8 +149,9 @@ class _Run:
         self._arrived: dict[str, Reply] = {}
         self._inbox: SimpleQueue[tuple[Job, Outcome]] = SimpleQueue()
         self._stop = threading.Event()
-        self._short_at: int | None = None
-        """The ledger's `closings` when a cap last cut a booking short. No room until it grows."""
+        self._capped_at: int | None = None
+        """The ledger's `closings` when a cap last refused a booking. There is no point in booking
+        again until that count grows."""
         self._last_error = ""
         self.failure: BaseException | None = None
 
@@ -191,7 +195,7 @@ class _Run:
         if self._buffer.max_cost is not None and not self._model.price_confirmed:
             window = 1
         room = (window - len(self.jobs)) * self._model.group - len(self._later)
-        if self._short_at == self._buffer.closings and not self._buffer.idle:
+        if self._capped_at == self._buffer.closings and not self._buffer.idle:
             return
         if keys := self._claim(room):
             self._book(keys)
@@ -227,7 +231,7 @@ class _Run:
         self._buffer.disclaim(keys[booked:], self)
         self._todo.extendleft(reversed(keys[booked:]))
         # Calls in flight are booked at their highest cost, so there may be room once they land.
-        self._short_at = closings if booked < len(keys) else None
+        self._capped_at = closings if booked < len(keys) else None
         if not booked and idle and self._buffer.idle and closings == self._buffer.closings:
             self._fail(self._buffer.cap_reached(self._model, costs[0]))
 
@@ -274,7 +278,7 @@ class _Run:
                 limiter.failures += 1
                 self._last_error = reply.error
                 if limiter.failures == MAX_FAILURES // 2:
-                    # Neighbours may fail for a reason of their own, so try some from elsewhere.
+                    # Neighbouring cases may share a fault. Keys are digests, so sorting shuffles.
                     self._todo = deque(sorted(self._todo))
         if limiter.failures >= MAX_FAILURES:
             message = (

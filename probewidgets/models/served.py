@@ -150,7 +150,7 @@ class ServedModel(OnServer):
             billed = any(completions.tokens_of(completion))
             raise Setback("lost" if billed else setback.kind, str(setback)) from None
         if ceiling and answer.reply.truncated:
-            # The limit is ours, so the model is not blamed, and the stump is not replayed.
+            # The limit is ours, so the model is not blamed, and the cut reply is not stored.
             error = (
                 f"The reply was cut at {self._dialect.ceiling} tokens, to keep max_cost. "
                 "With pw.Endpoint(..., max_tokens=...) it would be scored, but that setting makes "

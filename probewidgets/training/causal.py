@@ -22,7 +22,7 @@ MAX_FEEDBACK = 240
 """Characters."""
 _MAX_NEW_TOKENS = 100
 _LABELS, _GRADE = "\nLabels:", "\nGrade:"
-_UNTAUGHT = -100
+_IGNORED_TARGET = -100
 
 
 def steps_for(count: int) -> int:
@@ -35,7 +35,7 @@ def _prompt(case: Case, reply: Reply) -> str:
 
 
 def _pieces(example: Example) -> list[tuple[str, bool]]:
-    """The example's text, and whether each piece is taught."""
+    """The example's text in pieces, each with whether it counts in the loss."""
     grade = 3 if example.right else 1 if example.grade is None else example.grade
     stock = "It is right." if example.right else "It is wrong."
     feedback = " ".join((example.feedback or stock).split())[:MAX_FEEDBACK]
@@ -86,7 +86,7 @@ def train(
         for text, is_taught in _pieces(example):
             piece = tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True)
             ids += piece
-            targets += piece if is_taught else [_UNTAUGHT] * len(piece)
+            targets += piece if is_taught else [_IGNORED_TARGET] * len(piece)
         rows.append({"ids": ids, "targets": targets, "weight": network.WEIGHTS[example.by]})
 
     def collate(batch: list[dict[str, Any]]) -> dict[str, Any]:
@@ -96,12 +96,12 @@ def train(
 
         # Padding comes last, so no token attends to it. The first target is never predicted,
         # and its place carries the example's weight, in tenths.
-        targets = padded("targets", _UNTAUGHT)
+        targets = padded("targets", _IGNORED_TARGET)
         targets[:, 0] = torch.tensor([round(10 * row["weight"]) for row in batch])
         return {"input_ids": padded("ids", tokenizer.pad_token_id), "labels": targets}
 
     def loss(outputs: Any, packed: Any, num_items_in_batch: object = None) -> Any:
-        targets, taught = packed[:, 1:], packed[:, 1:] != _UNTAUGHT
+        targets, taught = packed[:, 1:], packed[:, 1:] != _IGNORED_TARGET
         logits, weights = outputs.logits[:, :-1][taught], packed[:, :1].expand_as(targets)[taught]
         losses = torch.nn.functional.cross_entropy(
             logits.float(), targets[taught], reduction="none"

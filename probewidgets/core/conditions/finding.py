@@ -73,7 +73,7 @@ class Finder:
         if not parents:
             return None
         within = np.array([left & self.features.mask(conditions[at]) for at in parents])
-        # A second condition must gain as much as the choice among all of them could by luck.
+        # A pair is charged what the best of so many second conditions would gain by chance.
         pairs = self._strengths(losses, within, left) - 2 * math.log(count)
         strengths = np.vstack([singles, pairs])
         for place in np.argsort(-strengths, axis=None, kind="stable")[:_TESTED]:
@@ -83,7 +83,7 @@ class Finder:
             inside = np.logical_and.reduce(parts)
             level = alpha / 2 / count ** len(chosen)
             tests = [(left, level), (known, level)]
-            if row:  # Neither half of a pair may be idle.
+            if row:  # Each half of a pair must matter among the cases that meet the other.
                 tests += [(left & part, alpha / count) for part in parts]
             if all(_p_value(losses[among], inside[among]) < most for among, most in tests):
                 return _joined(chosen)

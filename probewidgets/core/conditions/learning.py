@@ -30,7 +30,7 @@ _CUTS, _FINE_CUTS = 8, 48
 _MAX_CATEGORIES = 60
 _MAX_WORDS = 40
 _BOUND_COST, _PARAMETER_COST, _TERM_COST, _TEXT_COST = 2.25, 0.75, 2.0, 4.5
-"""Minus the logs of prior probabilities, set so that luck seldom gets a likely hypothesis."""
+"""Negative log priors, set so that random failures seldom give a hypothesis with a score over 0."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,10 @@ class Hypothesis:
 
 @dataclass(frozen=True)
 class _Options:
-    """Single conditions. Each is on a column, from `low` to `high` unless it is in `ready`."""
+    """The single conditions that a rule can be made of, as parallel arrays.
+
+    Each is a range of one column, from `low` to `high`, unless it is in `ready`.
+    """
 
     columns: np.ndarray
     low: np.ndarray
@@ -84,8 +87,8 @@ class Learner:
             Hypothesis(tuple(self._condition(options, at) for at in rule), score)
             for rule, score in found
         ]
-        polished = [self._polished(each, failed, among, cover) for each in rivals[:3]]
-        distinct = {each.conditions: each for each in [*polished, *rivals[3:]]}
+        refined = [self._refined(each, failed, among, cover) for each in rivals[:3]]
+        distinct = {each.conditions: each for each in [*refined, *rivals[3:]]}
         return sorted(distinct.values(), key=lambda each: -each.score)
 
     def _beam_search(
@@ -106,7 +109,8 @@ class Learner:
         order = np.argsort(-singles, kind="stable")
         leaders = order[np.sort(np.unique(options.columns[order], return_index=True)[1])]
         found: dict[tuple[int, ...], float] = {(int(at),): singles[at] for at in leaders[:_RIVALS]}
-        # A box's first side alone may fit worse than some term does, so parameters always start.
+        # A rule on two parameters may be best although each alone fits worse than some term. So
+        # the two best parameters are always in the first beam.
         plain = [at for at in leaders if self._is_parameter(options, at)][:2]
         beam = [*list(found)[:_BEAM], *((int(at),) for at in plain)]
         tried: set[tuple[int, ...]] = {()}
@@ -117,7 +121,7 @@ class Learner:
                 if rule not in tried and len(rule) < MAX_CONDITIONS:
                     tried.add(rule)
                     best = int((scores := extended(rule)).argmax())
-                    # A condition that does not pay for itself makes no rival.
+                    # Keep the longer rule only if it scores higher than the shorter one.
                     if scores[best] > extended(rule[:-1])[rule[-1]]:
                         grown[tuple(sorted((*rule, best)))] = scores[best]
             found |= grown
@@ -125,7 +129,7 @@ class Learner:
         ranked = sorted(found.items(), key=lambda item: -item[1])[:_RIVALS]
         return [(rule, float(score)) for rule, score in ranked if score > -np.inf]
 
-    def _polished(self, rough: Hypothesis, failed: Mask, among: Mask, cover: float) -> Hypothesis:
+    def _refined(self, rough: Hypothesis, failed: Mask, among: Mask, cover: float) -> Hypothesis:
         """With each range's ends chosen again, from finer cuts."""
         conditions, score = list(rough.conditions), rough.score
         for place, each in enumerate(rough.conditions):

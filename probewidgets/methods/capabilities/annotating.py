@@ -143,7 +143,7 @@ def _prompt(questions: Sequence[Item]) -> Content:
 
 @dataclass(frozen=True)
 class Annotated:
-    """What is embedded for each case: its phrase, or else its masked question and all beside it."""
+    """What is embedded for each case: its phrase, or else its masked question and other input."""
 
     texts: list[str]
     around: list[Surroundings]
@@ -170,7 +170,7 @@ class Annotated:
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    """The distinct annotations of some cases, embedded. Their order is not the data's."""
+    """The distinct annotations of some cases, embedded. `unit` maps each case to its row."""
 
     texts: list[str]
     vectors: Vectors

@@ -41,6 +41,7 @@ class Tally:
 
     @cached_property
     def mirror(self) -> "Tally":
+        """With right and wrong swapped, so that its weaknesses are this one's strengths."""
         return Tally(self.structure, 1 - self.scores)
 
     @cached_property
@@ -60,10 +61,11 @@ class Tally:
     def _upper(self, alpha: Floats) -> Floats:
         """An upper confidence bound on each node's mean score.
 
-        It is the bound of Gaffke (2005), approximated by the beta distribution with the same mean
-        and variance. For right-or-wrong scores it is exactly that of Clopper and Pearson (1934).
-        For fractional scores it narrows with their spread, while still allowing for perfect scores
-        that the sample missed.
+        It is the bound of Gaffke (2005), "Three test statistics for a nonparametric one-sided
+        hypothesis on the mean of a nonnegative variable", approximated by the beta distribution
+        with the same mean and variance. For right-or-wrong scores it is exactly that of Clopper and
+        Pearson (1934). For fractional scores it narrows with their spread, while still allowing for
+        perfect scores that the sample missed.
         """
         from scipy.special import betainccinv
 

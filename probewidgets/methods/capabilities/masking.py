@@ -4,7 +4,7 @@ import re
 
 _HEAD, _TAIL = 45, 20
 """Words kept from a long question: its start sets the subject and its end asks for the skill."""
-_ENOUGH = 10
+_MIN_STEM_WORDS = 10
 """A stem with fewer words, such as "Which is true?", needs its options to say anything."""
 _EDGE = 2_000
 
@@ -36,7 +36,7 @@ def masked(question: str) -> str:
     if len(question) > 2 * _EDGE:
         question = f"{question[:_EDGE]} {question[-_EDGE:]}"
     stem, *options = _OPTION.split(question)
-    if len(options) < 2 or len(stem.split()) < _ENOUGH:
+    if len(options) < 2 or len(stem.split()) < _MIN_STEM_WORDS:
         stem = "\n".join([stem, *options])
     words = _without_names(_NUMBER.sub("#", stem)).split()
     return " ".join(

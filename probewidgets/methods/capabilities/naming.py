@@ -16,10 +16,10 @@ from probewidgets.methods.capabilities.terms import Terms
 MAX_NAME = 60
 
 _TERMS = 3
-_MEANING = 10.0
-"""How much a term gains from lying near its node's centre, against being frequent there."""
-_OVERLAP = 3.0
-"""How much it loses from meaning the same as one already chosen."""
+_MEANING_WEIGHT = 10.0
+"""The weight of a term's nearness to its node's centre, beside that of its frequency there."""
+_OVERLAP_PENALTY = 3.0
+"""The penalty for a term that means the same as one already chosen."""
 
 
 def named(
@@ -97,7 +97,7 @@ def _keywords(
             vectors = meanings[[rows[text] for text in found]]
             own = space.vectors[space.unit[structure.rows(at)], : vectors.shape[1]]
             centre = unit_length(own.sum(axis=0, keepdims=True))[0]
-            worth, alike = worth + _MEANING * vectors @ centre, vectors @ vectors.T
+            worth, alike = worth + _MEANING_WEIGHT * vectors @ centre, vectors @ vectors.T
         keywords[at] = _choose(list(found), worth, alike)
     return keywords
 
@@ -108,7 +108,7 @@ def _choose(texts: list[str], worth: np.ndarray, alike: np.ndarray) -> list[str]
     left = list(range(len(texts)))
     while left and len(chosen) < _TERMS and sum(len(texts[c]) for c in chosen) < MAX_NAME / 2:
         overlap = alike[np.ix_(left, chosen)].max(axis=1, initial=0)
-        chosen.append(left[int(np.argmax(worth[left] - _OVERLAP * overlap))])
+        chosen.append(left[int(np.argmax(worth[left] - _OVERLAP_PENALTY * overlap))])
         stems = _stems(texts[chosen[-1]])
         left = [term for term in left if not _stems(texts[term]) & stems]
     spare = sorted(left, key=lambda term: -worth[term])[:_TERMS]

@@ -20,10 +20,10 @@ from probewidgets.methods.capabilities.structure import Floats, Rows
 
 @dataclass(frozen=True, eq=False)
 class Placer:
-    """Centres are worked out from the study's own cases when first needed, and are not stored.
+    """Finds the leaf for a new case: by its columns, by an equal text, or by the nearest centre.
 
-    So new cases are always compared like with like, phrase to phrase or question to question,
-    and by whichever embedder is at hand.
+    Centres are worked out from the study's own cases when first needed, and are not stored. So
+    a phrase is always compared with phrases and a question with questions, by today's embedder.
     """
 
     unscored_tree: UnscoredTree
@@ -31,7 +31,7 @@ class Placer:
     cases: pd.DataFrame
     scores: Floats
     sources: BuildSources
-    _guides: dict[bool, tuple[Space, Vectors, smoothing.Smoother | None]] = field(
+    _centres: dict[bool, tuple[Space, Vectors, smoothing.Smoother | None]] = field(
         default_factory=dict
     )
 
@@ -89,7 +89,7 @@ class Placer:
 
     def _nearest(self, new: Annotated, by_phrase: bool) -> Rows:
         base, structure = self.unscored_tree.structure, self.shading.structure
-        space, centres, smoother = self._guide(by_phrase)
+        space, centres, smoother = self._centres_for(by_phrase)
         vectors = space.project(new)
         if self.unscored_tree.tree_options.method == "paper":
             leaves = [self._descend(centres, vector) for vector in vectors]
@@ -117,8 +117,8 @@ class Placer:
             at = children[int((centres[children] @ vector).argmax())]
         return at
 
-    def _guide(self, by_phrase: bool) -> tuple[Space, Vectors, smoothing.Smoother | None]:
-        if by_phrase not in self._guides:
+    def _centres_for(self, by_phrase: bool) -> tuple[Space, Vectors, smoothing.Smoother | None]:
+        if by_phrase not in self._centres:
             base = self.unscored_tree.structure
             phrases = (
                 self.unscored_tree.phrases(self.cases) if by_phrase else [""] * len(self.cases)
@@ -132,8 +132,8 @@ class Placer:
                 sums[at] = parts.sum(axis=0)
             divided = len(self.shading.structure.branches) > len(sums)
             smoother = smoothing.fit(space, self.scores, self.sources.seed)[0] if divided else None
-            self._guides[by_phrase] = space, unit_length(sums), smoother
-        return self._guides[by_phrase]
+            self._centres[by_phrase] = space, unit_length(sums), smoother
+        return self._centres[by_phrase]
 
 
 def _keyed(questions: Iterable[str], around: Sequence[Surroundings]) -> list[str]:

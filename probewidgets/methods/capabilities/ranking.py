@@ -16,7 +16,7 @@ _STEPS = 200
 
 
 def smoothed(structure: Structure, scores: Floats, expected: Floats | None) -> Floats:
-    """Each node's mean score, drawn toward that of like cases, or else toward its parent's."""
+    """Each node's mean score, shrunk towards its cases' expected scores, or else its parent's."""
     known = ~np.isnan(scores)
     counts, sums = structure.total(known), structure.total(np.where(known, scores, 0))
     if expected is not None:
@@ -56,7 +56,10 @@ def weakest(structure: Structure, means: Floats, scored: Floats, share: float) -
 
 
 def _knapsack(sizes: list[int], means: list[float], after: list[int], wanted: float) -> list[int]:
-    """Choose among nodes in depth-first order, where taking one skips to the one `after` it."""
+    """Choose disjoint nodes with a low mean and a total size near `wanted`, by dynamic programming.
+
+    The nodes are in depth-first order, so taking one skips its descendants, up to `after` it.
+    """
     width = int(2 * wanted) + 2
     # The lowest sum of scores from a position on, by the number of nodes and their total size.
     best = np.full((len(sizes) + 1, MAX_NODES + 1, width), np.inf, np.float32)

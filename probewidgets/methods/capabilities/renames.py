@@ -13,9 +13,9 @@ from probewidgets.methods.capabilities.structure import Structure
 KIND = "rename_node"
 MAX_LENGTH = 200
 
-_REMEMBERED = 300
+_MAX_CASES_STORED = 300
 """How many case ids a rename stores to recognise its node. A sample keeps the log small."""
-_SAME = 0.7
+_SAME_NODE_OVERLAP = 0.7
 """The overlap, as Dice's coefficient, from which two nodes count as the same one."""
 
 
@@ -27,7 +27,7 @@ def effect_of(structure: Structure, at: int, tree_options: str) -> dict[str, Jso
         "version": 1,
         "recipe": tree_options,
         "node": branch.id,
-        "cases": sorted(cases, key=digest)[:_REMEMBERED],
+        "cases": sorted(cases, key=digest)[:_MAX_CASES_STORED],
         "size": len(cases),
         "of": len(structure.case_ids),
     }
@@ -58,4 +58,4 @@ def _successor(structure: Structure, edit: Edit) -> int | None:
     old_share = min(1, edit.effect["of"] / len(held))
     overlap = 2 * structure.total(held) / (held.sum() + old_share * structure.sizes)
     overlap[[at == 0 or branch.shaped for at, branch in enumerate(structure.branches)]] = 0
-    return int(np.argmax(overlap)) if overlap.max() >= _SAME else None
+    return int(np.argmax(overlap)) if overlap.max() >= _SAME_NODE_OVERLAP else None

@@ -1,4 +1,4 @@
-"""A model's expected score on any annotation, learned from its scores on like ones."""
+"""A model's expected score on any annotation, learned from its scores on similar ones."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ HARD_SHARE = 0.22
 _LANDMARKS = 1_000
 _SHARPNESS = 2.0
 _NOISE = 6.0
-"""The variance of one score about its expectation, over that of the expectations."""
+"""The variance of one score around its expected value, divided by that of the expected values."""
 _MIN_PART = 5
 _CHUNK = 4_096
 
@@ -24,8 +24,8 @@ _CHUNK = 4_096
 class Smoother:
     """A Gaussian process over embeddings, approximated through a sample of them, the landmarks.
 
-    That keeps its cost linear. It is the "subset of regressors" of Rasmussen and Williams (2006),
-    "Gaussian Processes for Machine Learning", chapter 8.
+    That keeps its cost linear, and is known as the subset of regressors. See Rasmussen and Williams
+    (2006), "Gaussian Processes for Machine Learning".
     """
 
     landmarks: Vectors

@@ -71,7 +71,7 @@ def shallow_tree(vectors: Vectors, weights: Rows, seed: int) -> Group:
     """About √n leaves of √n cases, in at most four levels."""
     rng = np.random.default_rng(seed)
     plain = _reduced(vectors, rng)
-    drawn = _drawn_together(plain, rng)
+    drawn = _averaged_with_neighbours(plain, rng)
     leaf = max(2 * MIN_CASES, np.sqrt(weights.sum()))
 
     def split(rows: Rows, depth: int) -> Rows | None:
@@ -82,7 +82,9 @@ def shallow_tree(vectors: Vectors, weights: Rows, seed: int) -> Group:
         if are_labels and (len(rows) <= _MAX_LISTED or depth == MAX_DEPTH - 1):
             return np.arange(len(rows))
         points, clear = plain[rows], _CLEAR_BELOW if depth else _CLEAR_AT_ROOT
-        k = _clear_count(points[rng.permutation(len(rows))[:_SAMPLE]], size // MIN_CASES, clear)
+        k = _separated_cluster_count(
+            points[rng.permutation(len(rows))[:_SAMPLE]], size // MIN_CASES, clear
+        )
         if k is None:
             wanted = np.ceil(len(rows) / _USUAL_CHILDREN) if are_labels else round(size / leaf)
             if depth == MAX_DEPTH - 1 and wanted < 4:  # Too little to be worth a further level.
@@ -91,7 +93,7 @@ def shallow_tree(vectors: Vectors, weights: Rows, seed: int) -> Group:
         if k < 2:
             return None
         labels = _kmeans(points, weights[rows], k, seed, tries=3 if depth else 8)
-        return _without_crumbs(labels, points, weights[rows])
+        return _merge_small_clusters(labels, points, weights[rows])
 
     return grow(len(vectors), split)
 
@@ -130,7 +132,7 @@ def _kmeans(points: Vectors, weights: Rows, k: int, seed: int, tries: int) -> Ro
         return np.asarray(model.fit_predict(points, sample_weight=weights), np.intp)
 
 
-def _clear_count(sample: Vectors, most: int, clear: float) -> int | None:
+def _separated_cluster_count(sample: Vectors, most: int, clear: float) -> int | None:
     """The number of well separated clusters in some points, if they have any."""
     from scipy.cluster.hierarchy import fcluster, linkage
     from sklearn.metrics import silhouette_score
@@ -149,7 +151,7 @@ def _clear_count(sample: Vectors, most: int, clear: float) -> int | None:
     return chosen
 
 
-def _without_crumbs(labels: Rows, points: Vectors, weights: Rows) -> Rows | None:
+def _merge_small_clusters(labels: Rows, points: Vectors, weights: Rows) -> Rows | None:
     """Move the points of clusters too small for a rate to the nearest other cluster."""
     kept = np.flatnonzero(np.bincount(labels, weights) >= MIN_CASES)
     if len(kept) < 2:
@@ -166,7 +168,7 @@ def _reduced(vectors: Vectors, rng: np.random.Generator) -> Vectors:
     return unit_length(vectors @ np.linalg.eigh(sample.T @ sample)[1][:, -_DIMENSIONS:])
 
 
-def _drawn_together(points: Vectors, rng: np.random.Generator) -> Vectors:
+def _averaged_with_neighbours(points: Vectors, rng: np.random.Generator) -> Vectors:
     """Average each point with its neighbours, so that cuts fall between topics, not through them.
 
     Neighbours are found through a fixed number of sampled points, the anchors, which keeps the cost

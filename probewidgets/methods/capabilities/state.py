@@ -53,7 +53,7 @@ class State:
     sources: Sources
     _kept: dict[str, tuple[int, Any]] = field(default_factory=dict)
 
-    def _fresh(self, name: str, log: EditLog, read: Callable[[], Value]) -> Value:
+    def _cached_until_edit(self, name: str, log: EditLog, read: Callable[[], Value]) -> Value:
         """What `read` gave last, unless the log has grown since, or it gave None."""
         edits = len(log.entries())
         if name not in self._kept or self._kept[name][0] != edits or self._kept[name][1] is None:
@@ -73,7 +73,7 @@ class State:
     @property
     def _named(self) -> tuple[Structure, list[Edit]]:
         log, tree_options = self.sources.name_log, self.unscored_tree.tree_options.key
-        return self._fresh(
+        return self._cached_until_edit(
             "names",
             log,
             lambda: renames.renamed(self.shading.structure, log.entries(), tree_options),
@@ -89,7 +89,7 @@ class State:
             scores = scores.reindex(index=self._ids, columns=models)
             return {m: Tally(self.shading.structure, scores[m].to_numpy(float)) for m in models}
 
-        return self._fresh("scores", self.sources.verdict_log, read)
+        return self._cached_until_edit("scores", self.sources.verdict_log, read)
 
     @property
     def tally(self) -> Tally:
@@ -117,7 +117,7 @@ class State:
             table = frames.conform(pd.concat([attempts, unasked], ignore_index=True))
             return table, self.homes(table)
 
-        return self._fresh("table", self.sources.verdict_log, read)
+        return self._cached_until_edit("table", self.sources.verdict_log, read)
 
     def frame(self, at: int) -> pd.DataFrame:
         table, homes = self.table()
@@ -134,4 +134,4 @@ class State:
             table = table[["id", "repeat", *columns]].assign(home=self.homes(table))
             return pd.DataFrame(table[table["home"] >= 0])
 
-        return self._fresh(kind, self.sources.verdict_log, read)
+        return self._cached_until_edit(kind, self.sources.verdict_log, read)

@@ -7,8 +7,8 @@ from probewidgets.core.wording import counted
 from probewidgets.methods.comparison.pairing import Changes, Pairing
 
 ALPHA = 0.05
-"""For two-sided tests, shared among all checks. Only a change for the worse fails a check, so at
-most half as many versions fail that are in truth no worse."""
+"""The level of the two-sided tests, shared among all checks. Only a change for the worse fails a
+check, so a version that is in truth no worse fails with a chance of at most half of this."""
 
 
 @dataclass(frozen=True, slots=True)

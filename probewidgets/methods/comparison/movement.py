@@ -15,7 +15,7 @@ Fate: TypeAlias = Literal["new", "grown", "persisting", "moved", "shrunk", "fixe
 FATES: tuple[Fate, ...] = get_args(Fate)
 _DIRECTIONS = {"new": 1, "grown": 1, "persisting": 0, "moved": 0, "shrunk": -1, "fixed": -1}
 _OVERLAP = 0.5
-_MOST_IN_DOUBT = 0.1
+_MAX_SHARE_IN_DOUBT = 0.1
 """With a larger share of its cases in doubt, a mode is never called fixed or new."""
 
 
@@ -122,7 +122,7 @@ def _sorted_into(
 
 
 @dataclass
-class _Line:
+class _Lineage:
     """One mode followed through the models, starting from `first`.
 
     `cases` has its cases in each model, and `seen` those of all models that every model has scored.
@@ -145,12 +145,12 @@ def movements(
     `unscored` has the cases that the first and the last model were asked, and have no score for,
     and `unchecked` has each one's `Findings.unchecked`.
     """
-    lines: list[_Line] = []
+    lines: list[_Lineage] = []
     for at, modes in enumerate(series):
         earlier = list(lines)
         for mode in modes:
             if (line := _match(mode, earlier, shared)) is None:
-                lines.append(line := _Line(mode, [set() for _ in series]))
+                lines.append(line := _Lineage(mode, [set() for _ in series]))
             elif mode.edited and not line.first.edited:
                 line.first = replace(line.first, name=mode.name, edited=True)
             line.cases[at] |= mode.cases
@@ -168,10 +168,10 @@ def movements(
     return sorted(found, key=lambda m: (FATES.index(m.fate), -max(map(len, m.cases))))
 
 
-def _match(mode: Mode, lines: Sequence[_Line], shared: Set[str]) -> _Line | None:
+def _match(mode: Mode, lines: Sequence[_Lineage], shared: Set[str]) -> _Lineage | None:
     cases = mode.cases & shared
 
-    def overlap(line: _Line) -> float:
+    def overlap(line: _Lineage) -> float:
         return len(cases & line.seen) / max(1, min(len(cases), len(line.seen)))
 
     known = mode.mechanism is not None
@@ -184,7 +184,7 @@ def _match(mode: Mode, lines: Sequence[_Line], shared: Set[str]) -> _Line | None
 
 
 def _movement(
-    line: _Line,
+    line: _Lineage,
     failed_last: Set[str],
     shared: Set[str],
     unscored: tuple[Set[str], Set[str]],
@@ -205,7 +205,7 @@ def _movement(
         ends = (_fate(before, after | maybe_after), _fate(before | maybe_before, after))
         doubt = {"fixed": maybe_after, "new": maybe_before}.get(fate, ())
         reversible = any(_DIRECTIONS[end] != _DIRECTIONS[fate] for end in ends)
-        if reversible or len(doubt) > _MOST_IN_DOUBT * len(before | after):
+        if reversible or len(doubt) > _MAX_SHARE_IN_DOUBT * len(before | after):
             fate = "untested"
     missing = only_first | only_last
     return Movement(line.first.name, fate, cases, still_failing, missing, sum(map(len, unread)))

@@ -40,8 +40,8 @@ class Difference:
 def _p(changes: np.ndarray) -> float:
     """The sign-flip test: exact for changes of one size, or else in its normal form.
 
-    The exact form is that of McNemar (1947), "Note on the sampling error of the difference between
-    correlated proportions or percentages".
+    For right-or-wrong scores it is the exact form of McNemar's test. See McNemar (1947), "Note on
+    the sampling error of the difference between correlated proportions or percentages".
     """
     from scipy.special import bdtr, ndtr
 
@@ -65,10 +65,10 @@ class Node:
 
 
 def moved_nodes(nodes: Sequence[Node], change: "pd.Series[float]") -> list[tuple[Node, Difference]]:
-    """The nodes that changed beyond chance, by Benjamini and Hochberg's rule, worst first.
+    """The nodes that changed beyond chance, worst first.
 
-    One that merely moved along with a listed ancestor is left out. The rule is from their paper
-    "Controlling the false discovery rate" (1995).
+    One that merely moved along with a listed ancestor is left out. The correction for testing many
+    nodes is that of Benjamini and Hochberg (1995), "Controlling the False Discovery Rate".
     """
     from scipy.stats import false_discovery_control
 

@@ -12,7 +12,7 @@ from probewidgets.core import frames
 from probewidgets.methods.comparison.paired import Difference
 
 Outcome: TypeAlias = Literal["better", "worse", "no clear change", "untested"]
-_TELLING = ("id", "status", "response", "trace")
+_COMPARED_COLUMNS = ("id", "status", "response", "trace")
 
 
 @dataclass(frozen=True)
@@ -147,7 +147,7 @@ class Pairing:
             return []
         said: list[dict[str, set[object]]] = [{}, {}]
         for seen, rows in zip(said, (self.attempts[0], self.attempts[-1]), strict=True):
-            for row in frames.rows_of(rows[rows["id"].isin(ids)].filter(_TELLING)):
+            for row in frames.rows_of(rows[rows["id"].isin(ids)].filter(_COMPARED_COLUMNS)):
                 gradable = row["status"] != "unscored"
                 response = (row.get("response", object()), str(row.get("trace")))
                 seen.setdefault(row["id"], set()).add(response if gradable else None)

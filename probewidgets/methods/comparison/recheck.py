@@ -63,7 +63,7 @@ class Tally:
     def _failed(self) -> "pd.Series[float]":
         scores = self.attempts["score"]
         failed = scores < self.pass_mark
-        if self.fields:
+        if self.fields:  # A failure in other fields alone does not count against this mode.
             wrong = map(wrong_fields, frames.to_attempts(self.attempts))
             own = [not names or not self.fields.isdisjoint(names) for names in wrong]
             failed = failed & pd.Series(own, failed.index, bool)
@@ -112,7 +112,7 @@ class Retrial:
         return seen if otherwise == seen else "untested"
 
     def _outcome(self, replayed: float, fresh: float) -> Outcome:
-        """The worse of what the old cases and the fresh ones say, so that memorising is no fix."""
+
         left, before = replayed / self.replayed_before.failing.value, self.fresh_before.failing
         if left <= FIXED_AT and not fresh > FIXED_AT:
             return "fixed"

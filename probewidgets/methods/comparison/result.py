@@ -198,8 +198,12 @@ class Comparison(Result):
         rates = ", ".join(
             f"{n} {pairing.scores[at].mean():.2f}" for at, n in enumerate(self._names)
         )
-        lines = [f"{rates}: {_told(pairing.changes)} on {counted(self.size, 'shared case')}"]
-        lines += [f"{name}: {_told(changes)}" for name, (_, changes) in pairing.metrics.items()]
+        lines = [
+            f"{rates}: {_with_interval(pairing.changes)} on {counted(self.size, 'shared case')}"
+        ]
+        lines += [
+            f"{name}: {_with_interval(changes)}" for name, (_, changes) in pairing.metrics.items()
+        ]
         if caveat := self._caveat():
             lines.insert(0 if self.outcome == "untested" else 1, caveat)
         return "\n".join(lines)
@@ -258,7 +262,7 @@ def _figures(changes: Changes) -> tuple[int, float, float, float, Outcome]:
     return seen.size, seen.value, seen.low, seen.high, changes.outcome
 
 
-def _told(changes: Changes) -> str:
+def _with_interval(changes: Changes) -> str:
     seen = changes.difference
     return f"{seen.value:+.2f} [{seen.low:+.2f}, {seen.high:+.2f}]"
 

@@ -7,10 +7,10 @@ from scipy.special import logit, softmax
 
 from probewidgets.methods.estimation.logistic import UNLIKE_ABOVE, Logistic
 from probewidgets.methods.estimation.regressions import RegressionCheck
-from probewidgets.methods.estimation.surrogate import Answers, Belief, Floats, Order, Rows
+from probewidgets.methods.estimation.surrogate import Answers, Belief, Floats, PickRequest, Rows
 
 _AGREEMENT = 0.4
-_DRY_SPELL = 20
+_PASSES_BEFORE_EXPLORING = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,23 +32,27 @@ class Committee:
         doubt = belief.doubt or self.regressions.warning(answers, belief.accuracy)
         return replace(belief, doubt=doubt)
 
-    def informative(self, answers: Answers, order: Order) -> Rows:
-        return self.logistic.informative(answers, order)
+    def informative(self, answers: Answers, request: PickRequest) -> Rows:
+        return self.logistic.informative(answers, request)
 
-    def failing(self, answers: Answers, order: Order) -> Rows:
+    def failing(self, answers: Answers, request: PickRequest) -> Rows:
         """The likeliest failures, by the vote, until the model proves unlike its history."""
         chances = 1 - np.einsum("im,m->i", self.votes, self._weights(answers))
         posterior = self.logistic.posterior(answers)[0]
-        # Mix in the regression only once that is clear. The hardest cases' votes are so close that
-        # a little noise would reorder them.
+        # Mix in the regression only once the model is clearly unlike its history. The hardest
+        # cases' votes are so close that a little noise would reorder them.
         if (unlike := self.logistic.unlike_share(posterior)) > UNLIKE_ABOVE:
             chances = (1 - unlike) * chances + unlike * self.logistic.failure_chances(posterior)
-        recent = answers.scores[-_DRY_SPELL:]
-        if len(recent) == _DRY_SPELL and recent.min() > 0.5:
-            # The hard cases yield nothing, so it costs little to look where no model failed before.
-            chances[order.rng.choice(order.free, order.rng.binomial(order.count, 0.5))] = np.inf
-        # Cases with the same record differ only by rounding, and keep the pool's order.
-        return order.free[np.argsort(-chances[order.free].round(9), kind="stable")[: order.count]]
+        recent = answers.scores[-_PASSES_BEFORE_EXPLORING:]
+        if len(recent) == _PASSES_BEFORE_EXPLORING and recent.min() > 0.5:
+            # The model passes even the hard cases, so about half of the picks are made at random.
+            chances[request.rng.choice(request.free, request.rng.binomial(request.count, 0.5))] = (
+                np.inf
+            )
+        # Cases with the same votes differ only by rounding errors, and keep the pool's order.
+        return request.free[
+            np.argsort(-chances[request.free].round(9), kind="stable")[: request.count]
+        ]
 
     def _weights(self, answers: Answers) -> Floats:
         abilities = logit(self.votes.mean(axis=0, dtype=float).clip(0.01, 0.99))

@@ -18,7 +18,7 @@ Strategy: TypeAlias = Literal["pool", "generate", "topics"]
 
 @dataclass(frozen=True, slots=True)
 class Setting:
-    """What a reader must know of how the failures were found."""
+    """How the failures were found, for the view to say."""
 
     strategy: Strategy
     model: str

@@ -19,7 +19,7 @@ from probewidgets.methods.estimation import kernels
 from probewidgets.methods.estimation.picks import StudyScores
 from probewidgets.methods.estimation.quadrature import Quadrature
 from probewidgets.methods.estimation.runs import Exhausted
-from probewidgets.methods.estimation.surrogate import Answers, Floats, Order, Surrogate
+from probewidgets.methods.estimation.surrogate import Answers, Floats, PickRequest, Surrogate
 from probewidgets.methods.estimation.topic_coverage import TopicCoverage
 from probewidgets.methods.estimation.topics import upper_confidence_arm
 
@@ -28,11 +28,13 @@ _ANCHORS = 5
 _ROUND = 4
 _SHORTLIST = 30
 """Anchors are the best of this many random cases, so that they differ from round to round."""
-_SATED = 6
-"""Without diminishing returns, the first topic that fails would take most of the budget."""
+_FAILURES_AT_HALF_REWARD = 6
+"""A topic's failure rate counts half once it has given this many failures. Otherwise the first
+topic that fails would take most of the budget."""
 _MOST_CHANGES = 3
-_FREE_TRIES = 12
-_PAID_TRIES = 2
+"""With no helper and no task, one case gets at most this many variants."""
+_FREE_TRIES, _PAID_TRIES = 12, 2
+"""Sets of anchors to try for one topic: with no helper, and with one."""
 
 
 @dataclass
@@ -54,8 +56,8 @@ class Generation:
     paper: bool
     pass_mark: float
     seed: int
-    _in_vain: int = 0
-    _dry: set[str | None] = field(default_factory=set)
+    _empty_tries: int = 0
+    _exhausted_topics: set[str | None] = field(default_factory=set)
     _features: dict[str, Floats] = field(default_factory=dict)
 
     def plan(self, steps: list[Json]) -> list[Json]:
@@ -69,7 +71,7 @@ class Generation:
         avoid = {*self.used, *(step["case"]["question"] for step in steps)}
         planned: list[Json] = []
         while not planned:
-            for turn, (topic, count) in enumerate(self._orders(steps, known).items()):
+            for turn, (topic, count) in enumerate(self._topic_counts(steps, known).items()):
                 rng = np.random.default_rng([self.seed, len(steps), turn])
                 try:
                     cases = self._write(topic, count, known, avoid, rng)
@@ -84,15 +86,17 @@ class Generation:
                 ]
         return planned
 
-    def _orders(self, steps: list[Json], known: Mapping[str, float]) -> Mapping[str | None, int]:
+    def _topic_counts(
+        self, steps: list[Json], known: Mapping[str, float]
+    ) -> Mapping[str | None, int]:
         """How many cases to write on which topic. None stands for any."""
         size = 1 if self.paper else max(_ROUND, len(steps) // 25)
         arms = [
             topic
             for topic in sorted(set(self.topic_coverage.topics.values()))
-            if topic not in self._dry
+            if topic not in self._exhausted_topics
         ]
-        if None in self._dry or not arms:
+        if None in self._exhausted_topics or not arms:
             raise self._exhausted()
         if not self.by_topic:
             return {None: size}
@@ -102,7 +106,12 @@ class Generation:
         ]
         for _ in range(size):
             pulls.append(
-                (upper_confidence_arm(arms, pulls, math.inf if self.paper else _SATED), None)
+                (
+                    upper_confidence_arm(
+                        arms, pulls, math.inf if self.paper else _FAILURES_AT_HALF_REWARD
+                    ),
+                    None,
+                )
             )
         return Counter[str | None](arm for arm, _ in pulls[len(steps) :])
 
@@ -117,14 +126,13 @@ class Generation:
         for anchors in self._anchors(topic, known, rng):
             seed = int(rng.integers(2**31))
             if cases := self.write(anchors, count, seed=seed, topic=topic, avoid=avoid):
-                self._in_vain = 0
+                self._empty_tries = 0
                 return cases
-            self._in_vain += 1
-            # Give up early, since each try without a result has paid for a batch of rejected
-            # drafts.
-            if self.by_helper and self._in_vain > _PAID_TRIES:
+            self._empty_tries += 1
+            # Give up early, since each empty try has paid for a batch of rejected drafts.
+            if self.by_helper and self._empty_tries > _PAID_TRIES:
                 raise self._exhausted()
-        self._dry.add(topic)
+        self._exhausted_topics.add(topic)
         return []
 
     def _exhausted(self) -> Exhausted:
@@ -161,7 +169,9 @@ class Generation:
         for turn, rows in enumerate(tries[: _PAID_TRIES if self.by_helper else _FREE_TRIES]):
             if turn or not self.paper:
                 rows = rng.permutation(rows)[: _SHORTLIST if turn < 2 else _ANCHORS]
-            best = surrogate.failing(answers, Order(min(_ANCHORS, len(rows)), rows, rows[:0], rng))
+            best = surrogate.failing(
+                answers, PickRequest(min(_ANCHORS, len(rows)), rows, rows[:0], rng)
+            )
             yield [self.topic_coverage.cases[ids[row]] for row in best]
 
     def _fresh(self) -> NDArray[np.bool_]:
@@ -181,7 +191,7 @@ class Generation:
         )
 
     def _surrogate(self, ids: list[str]) -> Surrogate:
-        """A process over the embeddings, which takes in generated cases as it does the data's."""
+        """A surrogate over the embeddings of the data's cases and the generated ones together."""
         if new := [id for id in ids if id not in self._features]:
             components, text = self._space
             points = components(np.array([self.topic_coverage.vectors[id] for id in new]))

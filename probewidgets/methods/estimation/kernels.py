@@ -109,4 +109,4 @@ def logistic_from_features(features: Floats, slope: float = 0.2) -> Logistic:
         np.array([np.r_[level, slope, 0 * rest] for level, _ in parts]),
         np.array([np.diag(np.r_[1.4, 0.2 + slope / 2, scale * rest] ** 2) for _, scale in parts]),
     )
-    return Logistic(features, prior, _CANDIDATES, allowance=1.05)
+    return Logistic(features, prior, _CANDIDATES, widening=1.05)

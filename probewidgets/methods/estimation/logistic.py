@@ -11,7 +11,7 @@ from scipy.special import expit, logit, softmax
 from probewidgets.core.statistics import Z
 from probewidgets.methods.estimation.mixture import Mixture
 from probewidgets.methods.estimation.quadrature import covariance_given
-from probewidgets.methods.estimation.surrogate import Answers, Belief, Floats, Order, Rows
+from probewidgets.methods.estimation.surrogate import Answers, Belief, Floats, PickRequest, Rows
 
 UNLIKE_ABOVE = 0.8
 """The posterior probability above which the model is taken not to follow its history."""
@@ -19,7 +19,7 @@ _OPTIMISM = 1.0
 """Standard deviations in favour of unexplored cases, when hunting failures."""
 _ANSWER_VARIANCE = 4.0
 """The variance of one answer as a measurement of its logit: 1 / (p(1 - p)) at p = 0.5."""
-_EDGE = 1e-9
+_EPSILON = 1e-9
 _GRID = np.linspace(-4, 4, 41)
 
 
@@ -31,7 +31,7 @@ class Logistic:
     prior: Mixture
     candidates: int
     """Each pick is the best of this many random cases. More would trust the features too far."""
-    allowance: float
+    widening: float
     """The interval is widened by this factor, to allow for what the features fail to capture."""
     unlike: int = 0
     """How many of the prior's last parts stand for a model that does not follow its history."""
@@ -67,7 +67,7 @@ class Logistic:
             posterior, means, gradients, self.features[answers.rows], dispersion
         )
         (middle,) = _quantiles(rates, normal, [0.5])
-        ends = middle + self.allowance * (_quantiles(rates, exact, [0.025, 0.975]) - middle)
+        ends = middle + self.widening * (_quantiles(rates, exact, [0.025, 0.975]) - middle)
         luck = Z * np.sqrt(dispersion * posterior.shares @ noise / len(rest))
         low, high = expit(middle) + np.hypot(expit(ends) - expit(middle), luck) * [-1, 1]
         # A continuity correction of half a case. If every score so far is 0, the other cases may
@@ -78,7 +78,7 @@ class Logistic:
         accuracy, low, high = (totals / len(self.features)).tolist()
         return Belief(accuracy, low, high, doubt)
 
-    def informative(self, answers: Answers, order: Order) -> Rows:
+    def informative(self, answers: Answers, request: PickRequest) -> Rows:
         """Bayesian quadrature on the linearised posterior, among random candidates."""
         posterior, dispersion = self.posterior(answers)
         posterior = posterior.likely(0.01)
@@ -91,36 +91,36 @@ class Logistic:
             chances = expit(posterior.means @ self.features[rows].T)
             spread = chances * (1 - chances)
             loads = _linearise(posterior, roots, chances, spread[..., None] * self.features[rows])
-            return loads, dispersion * posterior.shares @ spread + _EDGE
+            return loads, dispersion * posterior.shares @ spread + _EPSILON
 
-        covariance = covariance_given(*describe(order.pending))
-        free = order.free.copy()
-        for turn in range(order.count):
-            left, number = len(free) - turn, len(answers.rows) + len(order.pending) + turn
+        covariance = covariance_given(*describe(request.pending))
+        free = request.free.copy()
+        for turn in range(request.count):
+            left, number = len(free) - turn, len(answers.rows) + len(request.pending) + turn
             by_chance = self.spot_checks and _is_spot_check(number)
-            places = order.rng.integers(left, size=1 if by_chance else self.candidates)
+            places = request.rng.integers(left, size=1 if by_chance else self.candidates)
             loads, noise = describe(free[places])
             shared = loads @ covariance
             variance = (shared * loads).sum(axis=1) + noise
             best = ((shared @ total + noise / len(rest)) ** 2 / variance).argmax()
             covariance -= np.outer(shared[best], shared[best] / variance[best])
             free[[places[best], left - 1]] = free[[left - 1, places[best]]]
-        return free[::-1][: order.count]
+        return free[::-1][: request.count]
 
-    def failing(self, answers: Answers, order: Order) -> Rows:
+    def failing(self, answers: Answers, request: PickRequest) -> Rows:
         """The likeliest failures, with a bonus for cases unlike those already picked."""
         posterior = self.posterior(answers)[0].likely()
         merit = np.full(len(self.features), -np.inf)
-        merit[order.free] = logit(
-            self.failure_chances(posterior)[order.free].clip(_EDGE, 1 - _EDGE)
+        merit[request.free] = logit(
+            self.failure_chances(posterior)[request.free].clip(_EPSILON, 1 - _EPSILON)
         )
         covariance = np.tensordot(posterior.shares, posterior.covariances, 1)
         centred = self.features - self.features.mean(axis=0)
         variance = np.einsum("ik,ik->i", centred @ covariance, centred)
         # Until something fails, the prior's guesses count for less with each pass.
         optimism = _OPTIMISM * (1 + len(answers.rows) / 2 * np.all(answers.scores > 0.5))
-        picks = np.empty(order.count, dtype=np.intp)
-        for turn in range(order.count):
+        picks = np.empty(request.count, dtype=np.intp)
+        for turn in range(request.count):
             picks[turn] = row = (merit + optimism * np.sqrt(variance.clip(0))).argmax()
             merit[row] = -np.inf
             learned = covariance @ centred[row] / np.sqrt(variance[row] + _ANSWER_VARIANCE)
@@ -149,7 +149,10 @@ def _mean_score(posterior: Mixture, features: Floats) -> tuple[Floats, Floats, F
 
 
 def _linearise(posterior: Mixture, roots: Floats, values: Floats, gradients: Floats) -> Floats:
-    """A row per quantity, such that dot products are covariances, within and between the parts."""
+    """A row for each quantity, such that the dot product of two rows is their covariance.
+
+    That covariance has a share from within each part of the mixture, and one from between them.
+    """
     between = values - posterior.shares @ values
     loads = np.concatenate([gradients @ roots, between[..., None]], axis=2)
     loads *= np.sqrt(posterior.shares)[:, None, None]
@@ -164,11 +167,11 @@ def _distribution(
     Each part is followed along the line on which the mean changes. When nearly all answers
     agree, the likelihood falls away on one side of it much faster than a Gaussian does.
     """
-    means = means.clip(_EDGE, 1 - _EDGE)
+    means = means.clip(_EPSILON, 1 - _EPSILON)
     lines = np.einsum(
         "ckl,cl->ck", posterior.covariances, gradients / (means * (1 - means))[:, None]
     )
-    deviations = np.sqrt((lines * gradients).sum(axis=1) / (means * (1 - means))).clip(_EDGE)
+    deviations = np.sqrt((lines * gradients).sum(axis=1) / (means * (1 - means))).clip(_EPSILON)
     logits = posterior.means @ seen.T
     moves = _GRID[:, None, None] * (lines / deviations[:, None] @ seen.T)
     chances = expit(logits)

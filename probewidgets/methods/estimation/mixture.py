@@ -13,7 +13,7 @@ from probewidgets.methods.estimation.surrogate import Floats
 
 _MOST_STEPS = 40
 _LONGEST_STEP = 2.0
-_SETTLED = 0.1
+_CONVERGED_STEP = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +57,6 @@ def fit(
         # A full Newton step overshoots where the logistic is flat, and can diverge.
         reach = np.abs(features @ steps).max(axis=1, initial=0)
         weights = weights + steps[..., 0] / np.maximum(1, reach / _LONGEST_STEP)
-        if reach.max() < _SETTLED:
+        if reach.max() < _CONVERGED_STEP:
             break
     return weights, curvatures

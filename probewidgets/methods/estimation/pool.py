@@ -9,7 +9,7 @@ import numpy as np
 
 from probewidgets.errors import require_choice
 from probewidgets.methods.estimation.priors import Method, Prior
-from probewidgets.methods.estimation.surrogate import Answers, Belief, Order, Rows, Surrogate
+from probewidgets.methods.estimation.surrogate import Answers, Belief, PickRequest, Rows, Surrogate
 
 Goal: TypeAlias = Literal["accuracy", "failures"]
 Scores: TypeAlias = Mapping[Any, float | None]
@@ -51,12 +51,12 @@ class Pool:
         rng = np.random.default_rng([self.seed, len(taken)])
         choose = self._surrogate.informative if self.goal == "accuracy" else self._surrogate.failing
         answers, awaited = self.answers(scores), self._rows(pending)
-        orders = [
-            Order(quota, free[self._cohorts[free] == cohort], awaited, rng)
+        requests = [
+            PickRequest(quota, free[self._cohorts[free] == cohort], awaited, rng)
             for cohort, quota in enumerate(self._quotas(taken, count))
             if quota
         ]
-        return [self.prior.ids[row] for order in orders for row in choose(answers, order)]
+        return [self.prior.ids[row] for request in requests for row in choose(answers, request)]
 
     def belief(self, answers: Answers) -> Belief:
         if not len(answers.rows):

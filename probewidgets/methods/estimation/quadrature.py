@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from probewidgets.core.statistics import Z
-from probewidgets.methods.estimation.surrogate import Answers, Belief, Floats, Order, Rows
+from probewidgets.methods.estimation.surrogate import Answers, Belief, Floats, PickRequest, Rows
 
 NOISE = 0.3
 ABSTAIN_ABOVE = 0.05
@@ -50,17 +50,17 @@ class Quadrature:
         value, low, high = np.clip(accuracy + Z * deviation * np.array([0, -1, 1]), 0, 1).tolist()
         return Belief(value, low, high, doubt)
 
-    def informative(self, answers: Answers, order: Order) -> Rows:
+    def informative(self, answers: Answers, request: PickRequest) -> Rows:
         """Bayesian quadrature: each pick is the case that most reduces the mean's variance."""
         centre = self.features.mean(axis=0)
 
         def merit(covariance: Floats, variance: Floats) -> Floats:
             return np.asarray((self.features @ (covariance @ centre)) ** 2 / (variance + NOISE))
 
-        return self._one_by_one(merit, answers, order)
+        return self._one_by_one(merit, answers, request)
 
-    def failing(self, answers: Answers, order: Order) -> Rows:
-        """Superlevel sets: the most uncertain of the cases that may well fail."""
+    def failing(self, answers: Answers, request: PickRequest) -> Rows:
+        """The paper's superlevel-set rule: the most uncertain of the cases that may well fail."""
         failure = 1 - self.posterior(answers)[0]
 
         def merit(_: Floats, variance: Floats) -> Floats:
@@ -68,21 +68,21 @@ class Quadrature:
             # Once no case reaches the level, the one that comes nearest is next.
             return np.where(reach >= 0, variance, reach)
 
-        return self._one_by_one(merit, answers, order)
+        return self._one_by_one(merit, answers, request)
 
     def _one_by_one(
-        self, merit: Callable[[Floats, Floats], Floats], answers: Answers, order: Order
+        self, merit: Callable[[Floats, Floats], Floats], answers: Answers, request: PickRequest
     ) -> Rows:
         """The best cases by `merit`, given the weights' covariance and the cases' variances.
 
         Neither depends on a score, so each pick updates them before it has been asked.
         """
         features = self.features
-        covariance = covariance_given(features[np.r_[answers.rows, order.pending]], NOISE)
+        covariance = covariance_given(features[np.r_[answers.rows, request.pending]], NOISE)
         variance = np.einsum("ik,ik->i", features @ covariance, features)
-        free = np.isin(np.arange(len(features)), order.free)
-        picks = np.empty(order.count, dtype=np.intp)
-        for turn in range(order.count):
+        free = np.isin(np.arange(len(features)), request.free)
+        picks = np.empty(request.count, dtype=np.intp)
+        for turn in range(request.count):
             picks[turn] = row = np.where(free, merit(covariance, variance), -np.inf).argmax()
             free[row] = False
             learned = covariance @ features[row] / np.sqrt(variance[row] + NOISE)

@@ -11,7 +11,7 @@ from probewidgets.errors import CapReached, StoreError
 from probewidgets.methods.estimation.picks import State, StudyScores
 
 VERSION = 1
-_PATIENCE = 30
+_MAX_UNSCORED_IN_A_ROW = 30
 """Picks in a row that may get no score before the run gives up."""
 
 
@@ -28,7 +28,10 @@ def current(document: Json) -> Json:
 
 @dataclass(frozen=True)
 class Record:
-    """What the study file holds of one run: its steps, and a note of how far it got."""
+    """What the study file holds of one run: its steps, and a note of how far it got.
+
+    The note's `reach` is the number of steps that have been asked.
+    """
 
     steps: Steps
     result_store: ResultStore
@@ -106,11 +109,13 @@ class Run:
                 self.record.amend(reach=max(self.record.note()["reach"], done + len(batch)))
 
     def _require_scores(self) -> None:
-        recent = list(self.asked.attempts().values())[-_PATIENCE:]
+        recent = list(self.asked.attempts().values())[-_MAX_UNSCORED_IN_A_ROW:]
         verdicts = [attempt.verdict for repeats in recent for attempt in repeats]
-        if len(recent) == _PATIENCE and all(verdict.score is None for verdict in verdicts):
+        if len(recent) == _MAX_UNSCORED_IN_A_ROW and all(
+            verdict.score is None for verdict in verdicts
+        ):
             last = verdicts[-1]
             raise Exhausted(
-                f"Stopped because {_PATIENCE} picks in a row got no score. The last one's status "
+                f"Stopped because {len(recent)} picks in a row got no score. The last one's status "
                 f"is {last.status!r}. See .to_frame(), mend the cause and run this again."
             )

@@ -39,7 +39,7 @@ class Answers:
 
 
 @dataclass(frozen=True, slots=True)
-class Order:
+class PickRequest:
     """A request for `count` of the `free` rows. `pending` rows were asked for and have no score."""
 
     count: int
@@ -60,15 +60,15 @@ class Belief:
 
 
 class Surrogate(Protocol):
-    """Keeps no state: the same answers and order give the same result."""
+    """Predicts scores. It keeps no state: the same answers and request give the same result."""
 
     def belief(self, answers: Answers) -> Belief:
         """Needs at least one answer, and at least one case without one."""
 
-    def informative(self, answers: Answers, order: Order) -> Rows:
+    def informative(self, answers: Answers, request: PickRequest) -> Rows:
         """The rows that say most about the accuracy."""
 
-    def failing(self, answers: Answers, order: Order) -> Rows:
+    def failing(self, answers: Answers, request: PickRequest) -> Rows:
         """The rows to ask when hunting failures."""
 
 
@@ -92,7 +92,7 @@ class RandomSample:
         mean = float(answers.scores.mean())
         return random_interval(mean, len(answers.rows), self.size, answers.dispersion(mean))
 
-    def informative(self, answers: Answers, order: Order) -> Rows:
-        return order.rng.choice(order.free, order.count, replace=False)
+    def informative(self, answers: Answers, request: PickRequest) -> Rows:
+        return request.rng.choice(request.free, request.count, replace=False)
 
     failing = informative

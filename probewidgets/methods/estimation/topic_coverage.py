@@ -1,4 +1,4 @@
-"""The embedded cases that a discovery moves among: some of the data, and all that it asks."""
+"""The embeddings and topics of a discovery's cases: a sample of the data, and all that it asks."""
 
 from collections.abc import Callable, Mapping, Sequence
 

@@ -95,13 +95,15 @@ def _cluster(texts: Sequence[str], vectors: Floats, seed: int) -> list[str]:
 
 
 def upper_confidence_arm(
-    arms: Collection[str], pulls: Iterable[tuple[str, bool | None]], sated: float = math.inf
+    arms: Collection[str],
+    pulls: Iterable[tuple[str, bool | None]],
+    failures_at_half_reward: float = math.inf,
 ) -> str:
     """Choose the next topic by the bandit rule UCB1, with a failure as the reward.
 
     A case that has no score yet counts as a try, but does not change the topic's failure rate. That
-    rate counts half once the topic has given `sated` failures. See Auer, Cesa-Bianchi and Fischer
-    (2002), "Finite-time Analysis of the Multiarmed Bandit Problem".
+    rate counts for less as the topic's failures add up. See Auer, Cesa-Bianchi and Fischer (2002),
+    "Finite-time Analysis of the Multiarmed Bandit Problem".
     """
     outcomes: dict[str, list[bool | None]] = {}
     for arm, failed in pulls:
@@ -112,7 +114,7 @@ def upper_confidence_arm(
         if arm not in outcomes:
             return math.inf
         known = [failed for failed in outcomes[arm] if failed is not None]
-        worth = sum(known) / max(1, len(known)) / (1 + sum(known) / sated)
+        worth = sum(known) / max(1, len(known)) / (1 + sum(known) / failures_at_half_reward)
         return worth + math.sqrt(math.log(total) / len(outcomes[arm]))
 
     return max(arms, key=bound)

@@ -152,7 +152,7 @@ class Breakdowns:
                     yield _Outcome(name, "accuracy", row, seen == {"same"})
 
     def _tools(self) -> Iterator["_Outcome"]:
-        """A tool's use is right in a passing attempt, and wherever its calls do not depart."""
+        """A tool counts as used rightly if the attempt passed, or its calls are as expected."""
         for row, attempt in self._scored:
             failed = attempt.failed(self.pass_mark)
             wrong = {p.tool for p in departures(attempt, self.application.harmless) if failed}
@@ -205,8 +205,12 @@ class _Outcome(NamedTuple):
 
 
 def _f1(precision: Rate, recall: Rate) -> Rate:
-    """F1 is 2J / (1 + J), where J is the share of hits among the cases that are expected to have
-    the class or are given it. J is a proportion, so its Wilson interval carries over."""
+    """F1, with an interval.
+
+    F1 is 2J / (1 + J), where the Jaccard index J is the share of hits among the cases that are
+    expected to have the class or are given it. J is a proportion, so its Wilson interval carries
+    over.
+    """
     p, r = np.nan_to_num([precision.value, recall.value])
     f1 = float(2 * p * r / (p + r)) if p + r else 0.0
     size = round((precision.size + recall.size) * (1 - f1 / 2))

@@ -18,7 +18,7 @@ FEW = 30
 
 @dataclass(frozen=True)
 class Rival:
-    """Each takes the training examples and the test's, and guesses for the test's."""
+    """A baseline. Each function learns from the training examples, and predicts the test's."""
 
     verdicts: Callable[[Sequence[Example], Sequence[Example]], Sequence[bool | None]]
     labels: Callable[[Sequence[Example], Sequence[Example]], Sequence[str | None]]

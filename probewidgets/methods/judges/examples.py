@@ -22,7 +22,10 @@ LABEL, GRADE = "error_label", "error_grade"
 
 
 def of_rows(rows: Iterable[Mapping[str, Any]]) -> list[Example]:
-    """One for each response. Rows that differ only in their label are one; a person's word wins."""
+    """An example for each distinct response.
+
+    Rows about the same response are joined. If different makers labelled it, the most trusted wins.
+    """
     examples: dict[str, Example] = {}
     for row in rows:
         if (new := _example(row)) is None:

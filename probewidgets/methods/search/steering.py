@@ -76,7 +76,7 @@ class Steering:
                 fields["before"] = record.budget_before_stop
         record.append(steering={"action": action, "call": call, **fields})
 
-    def _budget_for(self, answers: int) -> dict[str, int]:
+    def _budget_for(self, answers: int) -> dict[str, Json]:
         """The field that raises the budget to allow this many more answers, if it is too small."""
         needed = len(self._tree.probes) + answers
         return {"budget": needed} if needed > self._record.budget else {}

@@ -178,7 +178,7 @@ def test_the_bandit_tries_each_topic_then_follows_its_bound():
     pulls = [("a", True)] * 30 + [("b", False)] * 8
     assert upper_confidence_arm("ab", pulls) == "a"
     assert upper_confidence_arm("ab", pulls[:31]) == "b"
-    assert upper_confidence_arm("ab", pulls, sated=6) == "b"
+    assert upper_confidence_arm("ab", pulls, failures_at_half_reward=6) == "b"
 
 
 def test_entropy_and_coverage_equal_their_definitions():
