@@ -9,6 +9,7 @@ import {
   Select,
   Stopped,
   useHost,
+  withShortNames,
 } from "../kit";
 import { Detail } from "./detail";
 import { Icicle } from "./icicle";
@@ -125,7 +126,7 @@ export function Explorer({ data }: { data: Data }) {
           <Select
             label="Compare with"
             value={rival}
-            options={[["", "no other model"], ...rivals.map(({ model }) => model)]}
+            options={[["", "no other model"], ...withShortNames(rivals.map(({ model }) => model))]}
             onChange={setRival}
           />
         )}

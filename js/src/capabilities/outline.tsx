@@ -91,7 +91,7 @@ export function Outline({ root, lens, measure }: { root: Linked; lens: Lens; mea
         >
           <span class="label" style={{ paddingLeft: `${(node.above.length - 1) * 14}px` }}>
             <span class="twisty" aria-hidden="true" />
-            <span class="clip name" title={node.name}>
+            <span class="name">
               {node.name}
             </span>
             <Finding node={node} lens={lens} />
@@ -111,7 +111,7 @@ export function Outline({ root, lens, measure }: { root: Linked; lens: Lens; mea
     <div>
       <div class="heads small muted">
         <span>Capability</span>
-        <span class="clip">
+        <span>
           {lens.other ? `Lead in points over ${lens.other.model}` : `Its ${measure}`}
         </span>
       </div>

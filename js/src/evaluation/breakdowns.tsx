@@ -1,5 +1,5 @@
 // Rates by class, field, tool or stage. See probewidgets/views/breakdowns.py.
-import { Button, count, intervalText, percent, type Rate, RateBar, usePage } from "../kit";
+import { Breakable, Button, count, intervalText, percent, type Rate, RateBar, usePage } from "../kit";
 import type { Breakdown, ChoosePart } from "./types";
 
 const LINES_PER_PAGE = 12;
@@ -36,7 +36,7 @@ export function BreakdownTable({ table, onChoose }: { table: Breakdown; onChoose
   const measures = Object.keys(lines[0]?.rates ?? {});
   return (
     <div class="stack">
-      <table class={`breakdown by-${by}`} aria-label={`Results by ${by}`}>
+      <table class="breakdown stacks" aria-label={`Results by ${by}`}>
         <thead>
           <tr>
             <th class="by">{by}</th>
@@ -50,10 +50,10 @@ export function BreakdownTable({ table, onChoose }: { table: Breakdown; onChoose
           {page.map(({ name, part, failures, rates }) => (
             <tr key={part}>
               <th scope="row">
-                {name}
+                <Breakable text={name} />
                 {by === "stage" && <span class="muted">: {STAGES[name]}</span>}
               </th>
-              <td class="num">
+              <td class="num" data-head="Failures">
                 <Button
                   kind="quiet"
                   disabled={!failures}
@@ -64,7 +64,7 @@ export function BreakdownTable({ table, onChoose }: { table: Breakdown; onChoose
                 </Button>
               </td>
               {Object.entries(rates).map(([measure, rate]) => (
-                <td key={measure}>
+                <td key={measure} data-head={MEASURES[measure] ?? "Right"}>
                   {by === "class" || !rate.size ? <Compact rate={rate} /> : <RateBar rate={rate} />}
                 </td>
               ))}

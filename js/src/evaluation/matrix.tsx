@@ -1,7 +1,7 @@
 // The confusion matrix. With many classes it shows the most confused ones at full size, or all of
 // them small. See probewidgets/views/breakdowns.py.
 import { useState } from "preact/hooks";
-import { Button, count, diverging, percent, Select, usePage } from "../kit";
+import { Breakable, Button, count, diverging, percent, Select, usePage, useWidth } from "../kit";
 import type { Cell, ChoosePart, Matrix } from "./types";
 
 const FULL_SIZE = 16;
@@ -46,6 +46,7 @@ function moveFocus(event: KeyboardEvent) {
 function Grid(props: {
   matrix: Matrix;
   classes: number[];
+  width: number;
   describe: (cell: Cell) => string;
   share: (cell: Cell) => number;
   onOpen: (cell: Cell) => void;
@@ -63,7 +64,8 @@ function Grid(props: {
   const drawn = (cell: Cell) => down.includes(cell[0]) && across.includes(cell[1]);
   const first = cells.find(drawn);
   const small = classes.length > FULL_SIZE;
-  const upright = across.length > 6 || across.some((b) => (labels[b]?.length ?? 0) > 16);
+  const fitsAcross = Math.min(6, props.width / 110 - 1);
+  const upright = across.length > fitsAcross || across.some((b) => (labels[b]?.length ?? 0) > 16);
   const button = (cell: Cell) => (
     <button
       type="button"
@@ -102,7 +104,7 @@ function Grid(props: {
             {down.map((a) => (
               <tr key={a}>
                 <th scope="row" class={pointed?.[0] === a ? "pointed" : undefined}>
-                  <span title={labels[a]}>{labels[a]}</span>
+                  <span title={labels[a]}>{small ? labels[a] : <Breakable text={labels[a]} />}</span>
                 </th>
                 {across.map((b) => {
                   const cell = byPlace.get(`${a} ${b}`);
@@ -123,6 +125,7 @@ function Grid(props: {
 export function Confusions({ matrix, onChoose }: { matrix: Matrix; onChoose: ChoosePart }) {
   const { labels, cells, order } = matrix;
   const [shown, setShown] = useState(MOST_CONFUSED);
+  const [box, width] = useWidth();
   const totals = labels.map(() => 0);
   for (const [a, , attempts] of cells) totals[a] = (totals[a] ?? 0) + attempts;
   const share = ([a, , attempts]: Cell) => attempts / (totals[a] ?? 1);
@@ -145,8 +148,8 @@ export function Confusions({ matrix, onChoose }: { matrix: Matrix; onChoose: Cho
           {left > 0 && ` The ${count(left)} with the fewest failures are not drawn.`}
         </span>
       </div>
-      <div class="confusions">
-        <Grid {...{ matrix, classes, describe, share }} onOpen={open} />
+      <div class="confusions" ref={box}>
+        <Grid {...{ matrix, classes, width, describe, share }} onOpen={open} />
         {mistakes.length > 0 && (
           <div class="stack">
             <table class="breakdown" aria-label="Commonest confusions">
@@ -160,8 +163,8 @@ export function Confusions({ matrix, onChoose }: { matrix: Matrix; onChoose: Cho
               <tbody>
                 {page.map((cell) => (
                   <tr key={`${cell[0]} ${cell[1]}`}>
-                    <th scope="row">{labels[cell[0]]}</th>
-                    <td class="label">{labels[cell[1]]}</td>
+                    <th scope="row"><Breakable text={labels[cell[0]]} /></th>
+                    <td class="label"><Breakable text={labels[cell[1]]} /></td>
                     <td class="num">
                       <Button kind="quiet" title={describe(cell)} onClick={() => open(cell)}>
                         {count(cell[2])}

@@ -48,11 +48,15 @@ export function columnsOf({ task, capability, extra }: Case): Record<string, str
 
 const VERIFICATION_TONES: Record<string, Tone> = { verified: "good", disputed: "warn" };
 
+/** An id that was derived from the case's text tells a reader nothing. */
+export const isDerived = (id: string) => /^[a-z][0-9a-f]{12}$/.test(id);
+
+/** Who gave a case's verdict, and where the case came from. */
 function Facts({ item }: { item: Case }) {
+  const { texts } = useHost();
   const partial = item.score != null && item.score > 0 && item.score < 1;
   return (
-    <div class="row small muted">
-      <StatusBadge status={item.status} />
+    <span class="row small muted">
       <MadeBy maker={item.graded_by} />
       {partial && <span>score {item.score?.toFixed(2)}</span>}
       {item.origin && item.origin !== "data" && (
@@ -63,9 +67,13 @@ function Facts({ item }: { item: Case }) {
       {item.verification && (
         <Badge tone={VERIFICATION_TONES[item.verification]}>{item.verification}</Badge>
       )}
-      <code class="clip">{item.id}</code>
+      {(!texts || !isDerived(item.id)) && (
+        <span class="clip">
+          case <code>{item.id}</code>
+        </span>
+      )}
       {!!item.repeat && <span>repeat {item.repeat}</span>}
-    </div>
+    </span>
   );
 }
 
@@ -90,6 +98,8 @@ function Response({ item }: { item: Case }) {
 export function CaseDetail(props: {
   item: Case;
   question?: ComponentChildren;
+  /** It is under a row of a list, which shows its verdict. */
+  inList?: boolean;
   children?: ComponentChildren;
 }) {
   const { item } = props;
@@ -107,7 +117,8 @@ export function CaseDetail(props: {
   };
   const lastSaid = item.trace?.findLast(({ role, text }) => role === "assistant" && text)?.text;
   const inTrace = item.trace && (lastSaid ?? "") === (item.response ?? "");
-  const extra = Object.entries(columnsOf(item)).flatMap(([name, value]) =>
+  const id = texts && isDerived(item.id) ? item.id : undefined;
+  const extra = Object.entries({ id, ...columnsOf(item) }).flatMap(([name, value]) =>
     value === undefined ? [] : `${name}: ${value}`,
   );
   // Of an answer made of tool calls, the trace shows more than the extracted text.
@@ -139,7 +150,12 @@ export function CaseDetail(props: {
   ];
   return (
     <div class="case stack">
-      <Facts item={item} />
+      {props.inList || (
+        <div class="row">
+          <StatusBadge status={item.status} />
+          <Facts item={item} />
+        </div>
+      )}
       {texts || <div class="muted">Texts were left out of this report.</div>}
       <dl>
         {fields
@@ -226,6 +242,7 @@ export function CaseList<Item extends Case>(props: {
       <ul class="cases" aria-label={props.label ?? "Cases"}>
         {page.map((item) => {
           const key = keyOf(item);
+          const asked = item.question?.slice(0, 300) || item.id;
           return (
             <li key={key}>
               <button
@@ -234,10 +251,18 @@ export function CaseList<Item extends Case>(props: {
                 onClick={() => setOpen(open === key ? null : key)}
               >
                 <StatusBadge status={item.status} />
-                <span class="clip">{item.question?.slice(0, 300) || item.id}</span>
-                <span class="clip small muted num">{outcome(item)}</span>
+                <span class={open === key ? "sr-only" : "clip asked"}>{asked}</span>
+                {open === key ? (
+                  <Facts item={item} />
+                ) : (
+                  <span class="clip answered small muted num">{outcome(item)}</span>
+                )}
               </button>
-              {open === key && <CaseDetail item={item}>{props.actions?.(item)}</CaseDetail>}
+              {open === key && (
+                <CaseDetail item={item} inList>
+                  {props.actions?.(item)}
+                </CaseDetail>
+              )}
             </li>
           );
         })}

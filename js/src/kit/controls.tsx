@@ -1,4 +1,4 @@
-import type { ComponentProps } from "preact";
+import type { ComponentChildren, ComponentProps } from "preact";
 import { useState } from "preact/hooks";
 import { useHost } from "./host";
 
@@ -111,4 +111,25 @@ export function Tabs<Value extends string>(props: {
       ))}
     </div>
   );
+}
+
+/** A figure that opens the cases behind it, and closes them again. */
+export function Opens(props: { open: boolean; onClick: () => void; children: ComponentChildren }) {
+  return (
+    <button
+      type="button"
+      class="opens"
+      title="Show the cases"
+      aria-expanded={props.open}
+      onClick={props.onClick}
+    >
+      {props.children}
+    </button>
+  );
+}
+
+/** One choice among several, or none. Making the same choice again clears it. */
+export function useToggle<Value>(): [Value | undefined, (value: Value) => void] {
+  const [chosen, setChosen] = useState<Value>();
+  return [chosen, (value) => setChosen(value === chosen ? undefined : value)];
 }

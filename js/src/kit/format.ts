@@ -42,3 +42,10 @@ export function diverging(position: number): string {
   const end = position < 0 ? "--bad-fill" : "--good-fill";
   return `color-mix(in oklab, var(${end}) ${strength}%, var(--plain-fill))`;
 }
+
+/** Each model's name beside its last part, or beside itself where that would be ambiguous. */
+export function withShortNames(names: string[]): [name: string, short: string][] {
+  const ends = names.map((name) => /^[\w./:-]+\/(.+)$/.exec(name)?.[1] ?? name);
+  const distinct = new Set(ends).size === names.length;
+  return names.map((name, at) => [name, (distinct && ends[at]) || name]);
+}

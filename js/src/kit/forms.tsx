@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { ActionButton, Button } from "./controls";
+import { useHost } from "./host";
 
 /** One text to edit. Enter saves it (with Ctrl in a long one), and Escape leaves it as it was. */
 export function TextForm(props: {
@@ -58,6 +59,7 @@ export function BudgetButton(props: {
 }) {
   const { label, initial, args, ...button } = props;
   const [budget, setBudget] = useState(String(initial));
+  if (useHost().kernel !== "ready") return null;
   return (
     <span class="joined">
       <input
@@ -70,5 +72,14 @@ export function BudgetButton(props: {
       />
       <ActionButton args={{ ...args, budget: Number(budget) }} {...button} />
     </span>
+  );
+}
+
+/** Starts a search from what `args` names, through the view's `probe` action. */
+export function ProbeButton({ args }: { args: object }) {
+  return (
+    <BudgetButton kind="primary" action="probe" args={args} label="Budget, in answers" initial={50}>
+      Probe this
+    </BudgetButton>
   );
 }

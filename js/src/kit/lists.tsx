@@ -85,9 +85,13 @@ export function OpenRow(props: {
 }
 
 /** A table whose first column names each row, and whose other columns hold figures. */
-export function FigureTable(props: { label: string; heads: string[]; rows: string[][] }) {
+export function FigureTable(props: {
+  label: string;
+  heads: string[];
+  rows: [name: string, ...figures: ComponentChildren[]][];
+}) {
   return (
-    <table class="figure-table" aria-label={props.label}>
+    <table class={`figure-table ${props.heads.length > 4 ? "stacks" : ""}`} aria-label={props.label}>
       <thead>
         <tr>
           {props.heads.map((head, at) => (
@@ -102,7 +106,7 @@ export function FigureTable(props: { label: string; heads: string[]; rows: strin
           <tr key={name}>
             <th scope="row">{name}</th>
             {figures.map((figure, at) => (
-              <td key={props.heads[at + 1]} class="num">
+              <td key={props.heads[at + 1]} class="num" data-head={props.heads[at + 1]}>
                 {figure}
               </td>
             ))}

@@ -71,3 +71,8 @@ export function WithCode({ text }: { text: string }) {
     .split(/`([^`\n]+)`/)
     .map((piece, at) => (at % 2 ? <code key={at}>{piece}</code> : piece));
 }
+
+/** A name such as `card_payment_fee`, which may wrap after each of its separators. */
+export function Breakable({ text = "" }: { text?: string }) {
+  return text.split(/(?<=[_/.])/).map((piece, at) => [at > 0 && <wbr key={at} />, piece]);
+}

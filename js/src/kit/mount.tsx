@@ -1,9 +1,8 @@
 // The two ways into a view: as an anywidget, and from the HTML of probewidgets/widgets/markup.py.
 import { render } from "preact";
-import baseCss from "./base.css";
 import { Frame, type ViewComponent } from "./frame";
-import partsCss from "./parts.css";
 import { type Model, Session } from "./session";
+import { KIT_CSS } from "./styles";
 import { Surface } from "./surface";
 
 interface Mounted {
@@ -71,7 +70,7 @@ function fromBase64(text: string): Uint8Array<ArrayBuffer> {
 export function defineView<Data>(View: ViewComponent<Data>, css = "") {
   function mount(): Mounted {
     const session = new Session();
-    const surface = new Surface(baseCss + partsCss + css);
+    const surface = new Surface(KIT_CSS + css);
     session.onChange = () => {
       const { packet } = session;
       if (!packet) return;

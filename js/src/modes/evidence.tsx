@@ -1,4 +1,4 @@
-import { Badge, type Case, CaseDetail, keyOf, MadeBy, RateBar, type Tone, WordDiff } from "../kit";
+import { Badge, type Case, CaseDetail, isDerived, keyOf, MadeBy, RateBar, type Tone, WordDiff } from "../kit";
 import { useBoard } from "./board";
 import type { Boundary, Mode } from "./types";
 
@@ -80,7 +80,7 @@ export function Quotes({ mode }: { mode: Mode }) {
     <ul class="quotes small" aria-label={`First wrong steps of ${mode.id}`}>
       {mode.quotes.map(({ id, quote }) => (
         <li key={`${id} ${quote}`}>
-          <q>{quote}</q> <span class="muted">{id}</span>
+          <q>{quote}</q> {isDerived(id) || <span class="muted">{id}</span>}
         </li>
       ))}
     </ul>

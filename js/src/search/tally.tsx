@@ -1,5 +1,5 @@
 // The figures of a search: its headline, and what became of the probes that were proposed.
-import { Badge, count, dollars, percent, Stat, type Tone } from "../kit";
+import { Badge, Breakable, count, dollars, percent, Stat, type Tone } from "../kit";
 import { type Data, flips, type Tree } from "./model";
 
 const STATES: Record<Data["state"], [Tone, string]> = {
@@ -43,7 +43,7 @@ export function Headline({ data, tree }: { data: Data; tree: Tree }) {
         <span role="status">
           <Badge tone={tone}>{data.stopped ? "Stopped" : state}</Badge>
         </span>
-        <span class="clip">{data.model}</span>
+        <span><Breakable text={data.model} /></span>
       </div>
     </div>
   );
