@@ -14,7 +14,7 @@ from probewidgets.errors import InputError
 from probewidgets.methods.evaluation import Overview
 from probewidgets.report.chart import group_chart
 from probewidgets.version import __version__
-from probewidgets.views import static
+from probewidgets.views import attempts, static
 from probewidgets.views.overview import describe
 from probewidgets.views.view import Options
 from probewidgets.widgets.markup import Snapshot
@@ -75,6 +75,9 @@ def _render(overview: Overview, options: Options) -> str:
             texts=options.texts,
         ),
         outputs=[snapshot.html() for snapshot in snapshots],
+        attempts=Snapshot(
+            attempts.VIEW, attempts.VIEW.model(overview, options), options.texts
+        ).html(),
         chart=next((group_chart(s.data) for s in snapshots if s.view.name == "evaluation"), None),
         texts=options.texts,
         today=date.today(),

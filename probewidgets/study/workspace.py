@@ -215,9 +215,11 @@ class Workspace:
         names = self.models() if all_models else [self.model]
         return self.once(Workspace._frame, tuple(names), False, extract).copy()
 
-    def sample(self, *, extract: bool = True) -> pd.DataFrame:
+    def sample(self, model: str | None = None, *, extract: bool = True) -> pd.DataFrame:
         """The attempts that may enter a rate: those recorded in the data or drawn at random."""
-        return self.once(Workspace._frame, (self.model,), True, extract).copy()
+        return self.once(
+            Workspace._frame, (self.model if model is None else model,), True, extract
+        ).copy()
 
     def scores(self) -> pd.DataFrame:
         """Case ids by models, this one first: each one's `sample`, repeats averaged, or NaN."""

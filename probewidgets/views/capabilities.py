@@ -15,6 +15,7 @@ from probewidgets.methods.capabilities.structure import Floats, Rows, Structure
 from probewidgets.methods.capabilities.tree import CapabilityTree
 from probewidgets.views import static
 from probewidgets.views.cases import (
+    MAX_MODELS_HELD,
     chosen_json,
     in_turn,
     page_json,
@@ -68,7 +69,15 @@ def _data(tree: CapabilityTree, options: Options) -> Json:
         "nodes": _nodes(state, shown, index, options),
         "nodes_left_out": len(tree) - len(shown),
         **{name: [index[node._at] for node in nodes] for name, nodes in ranked.items()},
-        "others": [_other(name, tally, other, shown) for name, other in others[:listed]],
+        "others": [
+            _other(name, tally, other, shown)
+            | (
+                {"cases": []}
+                if len(others) > MAX_MODELS_HELD
+                else _answers(state, name, shown, index, named, room // 4 // len(others))
+            )
+            for name, other in others[:listed]
+        ],
         "models_left_out": len(others[listed:]),
         "cases": cases,
         **{kind: _crossing(found, kind, index, options) for kind, found in crossed.items()},
@@ -151,6 +160,17 @@ def _other(name: str, own: Tally, other: Tally, shown: Rows) -> Json:
     }
 
 
+def _answers(
+    state: State, model: str, shown: Rows, index: Rows, named: list[int], room: int
+) -> Json:
+    """Some of another model's attempts, failures first, and how many it has in each node."""
+    table, homes = state.attempts_of(model)
+    cases = _spread_of_cases(state, table.assign(**{_HOME: index[homes]}), homes, named, room)
+    rows = state.structure.gather(np.bincount(homes, minlength=len(index)))
+    cases.sort(key=lambda case: case.get("score", 2))
+    return {"cases": cases, "rows": rows[shown].astype(int)}
+
+
 def _mixed(table: pd.DataFrame) -> Rows:
     """A fixed shuffle of the rows. Data often comes sorted, so its first rows would mislead."""
     return np.random.default_rng(0).permutation(len(table))
@@ -215,10 +235,14 @@ def _fetch(
     among: tuple[str, int] | None,
     start: int,
     count: int,
+    model: str | None = None,
 ) -> Json:
-    """A node's cases, for a browser that was given only some. `among` names a mode or label."""
+    """A node's cases, for a browser that was given only some.
+
+    `among` names a mode or label, and `model` another model than the tree's.
+    """
     state = tree._state
-    table, homes = state.table()
+    table, homes = state.table() if model is None else state.attempts_of(model)
     mixed = _mixed(table)
     found = with_words(table.iloc[mixed[state.under(tree[node]._at, homes[mixed])]], words)
     if among and (crossed := _crossed(state, among[0])) is not None:

@@ -24,7 +24,7 @@ from probewidgets.core.messages import calls_in
 from probewidgets.core.records import Attempt, Json
 from probewidgets.core.statistics import Rate
 from probewidgets.views.differences import APPLICATION, with_differences
-from probewidgets.views.shared import Room
+from probewidgets.views.shared import fitting
 from probewidgets.views.transcripts import NOTES, transcript_json
 
 MAX_TEXT = 6_000
@@ -33,6 +33,8 @@ MAX_EXTRA = 400
 FETCH_ROOM = 300_000
 """Characters of case text in the answer to a view's `cases` query."""
 MAX_FETCHED = 100
+MAX_MODELS_HELD = 3
+"""With more other models than this, a view holds none of their attempts. A kernel fetches them."""
 
 Item = TypeVar("Item")
 
@@ -117,13 +119,8 @@ def cases_json(
     frame: pd.DataFrame, room: int, keep: Collection[str] = (), order: np.ndarray | None = None
 ) -> dict[str, Json]:
     """The first rows of a frame that fit in `room` characters, and how many there are in all."""
-    rows, space = [], Room(room)
-    for row in _rows_lazily(frame, np.arange(len(frame)) if order is None else order):
-        if space.left <= 0:
-            break
-        rows.append(case_json(row, keep))
-        space.spend(rows[-1])
-    return {"rows": rows, "total": len(frame)}
+    rows = _rows_lazily(frame, np.arange(len(frame)) if order is None else order)
+    return {"rows": fitting((case_json(row, keep) for row in rows), room), "total": len(frame)}
 
 
 def chosen_json(

@@ -21,7 +21,7 @@ from probewidgets.methods.comparison.pairing import Changes
 from probewidgets.methods.comparison.result import Part, Reading
 from probewidgets.views import static
 from probewidgets.views.cases import MAX_FETCHED, case_json, in_turn, rate_json
-from probewidgets.views.shared import Room
+from probewidgets.views.shared import fitting
 from probewidgets.views.view import Options, View
 
 MAX_NODES = 40
@@ -69,6 +69,10 @@ class _Figures:
             "all": self._list(
                 pairing.changes.table["seen"].dropna().sort_values(kind="stable").index
             ),
+            "by_model": [
+                self._list(scores.dropna().sort_values(kind="stable").index)
+                for _, scores in pairing.scores.items()
+            ],
             "unscored": self._list(dict.fromkeys(unscored)),
             "unlike": pairing.unlike,
             "lacking": {"nodes": no_nodes, "modes": no_modes},
@@ -87,11 +91,12 @@ class _Figures:
         worse = [lists[n["broken"]] for n in parts if n["difference"]["value"] < 0]
         rising = [lists[m["cases"]] for m in data["modes"] if m["fate"] in ("new", "grown")]
         named = islice(in_turn([*worse, *rising, leading[0]]), _NAMED_CASES)
-        others = [ids for at, ids in enumerate(lists) if at != data["all"]]
+        others = [ids for at, ids in enumerate(lists) if at not in (data["all"], *data["by_model"])]
         return chain(
             *(ids[:_PAGE] for ids in leading),
             *(ids[:_NAMED_CASES] for ids in worse[:1]),
             named,
+            *(lists[at][:_PAGE] for at in data["by_model"]),
             in_turn(others),
             lists[data["all"]],
         )
@@ -137,12 +142,8 @@ class _Figures:
 
 def _data(comparison: Comparison, options: Options) -> Json:
     reading = comparison._now()
-    figures, room, cases = _Figures(comparison, reading), Room(options.room), []
-    for pair in _pairs(reading, dict.fromkeys(figures.in_order_of_need())):
-        if room.left <= 0:
-            break
-        cases.append(pair)
-        room.spend(pair)
+    figures = _Figures(comparison, reading)
+    cases = fitting(_pairs(reading, dict.fromkeys(figures.in_order_of_need())), options.room)
     place = {case["id"]: at for at, case in enumerate(cases)}
     return figures.data | {
         "advice": None if comparison.size else comparison._advice(),

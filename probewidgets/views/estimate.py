@@ -9,27 +9,38 @@ from probewidgets.core.wording import counted
 from probewidgets.methods.estimation.estimate import Estimate, Point
 from probewidgets.methods.evaluation.result import status_counts
 from probewidgets.views import static
-from probewidgets.views.cases import chosen_json, failures_first, page_json, rate_json
+from probewidgets.views.cases import (
+    MAX_MODELS_HELD,
+    cases_json,
+    chosen_json,
+    failures_first,
+    page_json,
+    rate_json,
+)
 from probewidgets.views.view import Options, View
 
 _SUMMARY_ROWS = 6
+_EARLIER_ROOM = 100_000
 
 
-def _picks(estimate: Estimate) -> pd.DataFrame:
-    picks = estimate.to_frame()
-    if "status" not in picks:  # A sampler is told scores alone.
+def _attempts(estimate: Estimate, model: str | None = None) -> pd.DataFrame:
+    """The picks, or the attempts of an earlier model."""
+    picks = estimate.to_frame() if model is None else estimate._earlier(model)
+    if "status" not in picks:  # A sampler is told scores alone, and a history may hold no more.
         verdicts = picks["score"].map(lambda score: "correct" if score >= PASS_MARK else "wrong")
         picks = picks.assign(status=verdicts.where(picks["score"].notna(), "error"))
     return failures_first(picks.astype({"id": str}))
 
 
-def _fetch(estimate: Estimate, status: str | None, start: int, count: int) -> Json:
-    picks = _picks(estimate)
+def _fetch(
+    estimate: Estimate, start: int, count: int, status: str | None = None, model: str | None = None
+) -> Json:
+    picks = _attempts(estimate, model)
     return page_json(picks[picks["status"] == status] if status else picks, start, count)
 
 
 def _data(estimate: Estimate, options: Options) -> Json:
-    pool, state, picks = estimate._pool, estimate._state, _picks(estimate)
+    pool, state, picks = estimate._pool, estimate._state, _attempts(estimate)
     trace = [_point(point) for point in estimate._trace()]
     return {
         "model": estimate._model or None,
@@ -42,7 +53,7 @@ def _data(estimate: Estimate, options: Options) -> Json:
         "paper": pool.method == "paper",
         "warnings": estimate.warnings,
         "trace": trace,
-        "earlier": _earlier_models(estimate),
+        "earlier": _earlier_models(estimate, min(options.room // 4, _EARLIER_ROOM)),
         "counts": status_counts(picks),
         "cases": chosen_json(picks, picks.groupby("status").cumcount(), options.room),
     }
@@ -54,12 +65,17 @@ def _point(point: Point) -> Json:
     return rate | {"random": [round(point.random.low, 5), round(point.random.high, 5)]}
 
 
-def _earlier_models(estimate: Estimate) -> list[Json]:
+def _earlier_models(estimate: Estimate, room: int) -> list[Json]:
     """Best first. A model that answered every case has its accuracy on them exactly."""
-    models = []
-    for name, (mean, size) in estimate._pool.prior.accuracies.items():
+    models: list[Json] = []
+    accuracies = estimate._pool.prior.accuracies
+    for name, (mean, size) in accuracies.items():
         low, high = (mean, mean) if size == len(estimate._pool) else wilson(mean, size)
-        models.append({"name": name, "rate": rate_json(Rate(mean, float(low), float(high), size))})
+        cases = {"rows": [], "total": size}
+        if len(accuracies) <= MAX_MODELS_HELD and not estimate._state.running:
+            cases = cases_json(_attempts(estimate, name), room // len(accuracies))
+        rate = rate_json(Rate(mean, float(low), float(high), size))
+        models.append({"name": name, "rate": rate, "cases": cases})
     return sorted(models, key=lambda model: -model["rate"]["value"])
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, Literal, TypeAlias, get_args
 
 from markupsafe import Markup
 
@@ -13,13 +13,13 @@ from probewidgets.core.results import Result
 from probewidgets.core.wording import counted
 from probewidgets.errors import cannot_call
 from probewidgets.methods.experiments import Explanation
-from probewidgets.methods.experiments.findings import Finding
+from probewidgets.methods.experiments.findings import Finding, Reach
 from probewidgets.methods.experiments.groups import Group, groups_of
 from probewidgets.methods.experiments.parts import Part, turn_text
 from probewidgets.methods.experiments.result import outcomes_told, rates, sentence
 from probewidgets.views import static
 from probewidgets.views.cases import MAX_FETCHED, case_json, rate_json, shorten, without_quotations
-from probewidgets.views.shared import Room
+from probewidgets.views.shared import fitting
 from probewidgets.views.transcripts import NOTES, Note
 from probewidgets.views.view import Options, View
 
@@ -29,6 +29,8 @@ _WITHOUT_CAUSE = {
     "untested": "Untested: too many calls failed or verdicts were unsure",
 }
 _LIVE_ROOM = 150_000
+
+_Tried: TypeAlias = Literal["failures", "passes"]
 
 
 def _groups(explanation: Explanation) -> list[Group]:
@@ -61,12 +63,7 @@ def _data(explanation: Explanation, options: Options) -> Json:
 
 
 def _group(explanation: Explanation, group: Group, room: int, texts: bool) -> Json:
-    rows, space = [], Room(room)
-    for finding in group.findings:
-        if space.left <= 0:
-            break
-        rows.append(_case(explanation._cases[finding.id], finding))
-        space.spend(rows[-1])
+    rows = fitting((_case(explanation._cases[each.id], each) for each in group.findings), room)
     shown: dict[str, Json] = {
         "name": group.name if texts else without_quotations(group.name),
         "proved": group.name not in _WITHOUT_CAUSE.values(),
@@ -76,11 +73,32 @@ def _group(explanation: Explanation, group: Group, room: int, texts: bool) -> Js
         names = ("fixed", "fixed_by_repeat", "broken", "broken_by_repeat")
         shown["reach"] = dict(zip(names, map(rate_json, rates(group.reach)), strict=True)) | {
             "sentence": sentence(group.shared, group.reach),
-            "text": shorten(group.shared.text),
             "helps": group.reach.helps,
             "unscored": group.reach.unscored,
+            "cases": {},
         }
+        for kind in get_args(_Tried):
+            tried = _tried(explanation, group.reach, kind)
+            rows = fitting((_tried_case(*each) for each in tried), room // 4)
+            shown["reach"]["cases"][kind] = {"rows": rows, "total": len(tried)}
     return shown
+
+
+def _tried(explanation: Explanation, reach: Reach, kind: _Tried) -> list[tuple[Case, bool, bool]]:
+    """Each case, whether it passed as it is, and whether with the change. Flips come first."""
+    outcomes, cases = list(getattr(reach, kind).items()), explanation._cases
+    outcomes.sort(key=lambda each: each[1][1] == (kind == "passes"))
+    return [(cases[id], plain, changed) for id, (plain, changed) in outcomes if id in cases]
+
+
+def _tried_case(case: Case, plain: bool, changed: bool) -> Json:
+    verbs = {True: "passed", False: "failed"}
+    told = f"It {verbs[changed]} with the change, and {verbs[plain]} when asked again as it is."
+    return case_json(_row(case) | {"status": "correct" if changed else "wrong", "feedback": told})
+
+
+def _row(case: Case) -> dict[str, Json]:
+    return {name: cell for name, cell in frames.case_row(case).items() if cell is not None}
 
 
 def _case(case: Case, finding: Finding) -> Json:
@@ -88,8 +106,7 @@ def _case(case: Case, finding: Finding) -> Json:
     guilty = change.parts if change else ()
     label = "the cause" if change and change.action == "remove" else "moved"
     notes = [*_notes(case, guilty, label), *_notes(case, finding.partner, "misleads with it")]
-    row = {name: cell for name, cell in frames.case_row(case).items() if cell is not None}
-    return case_json(row | {"status": "wrong", NOTES: notes}) | {
+    return case_json(_row(case) | {"status": "wrong", NOTES: notes}) | {
         "trial": {
             "plain": finding.plain,
             "changed": finding.changed,
@@ -123,11 +140,15 @@ def _notes(case: Case, parts: Sequence[Part], label: str) -> Iterator[Note]:
             )
 
 
-def _fetch(explanation: Explanation, group: int, start: int, count: int) -> Json:
-    findings = _groups(explanation)[group].findings
-    page = findings[start : start + min(count, MAX_FETCHED)]
-    rows = [_case(explanation._cases[finding.id], finding) for finding in page]
-    return {"rows": rows, "total": len(findings)}
+def _fetch(
+    explanation: Explanation, group: int, start: int, count: int, tried: _Tried | None = None
+) -> Json:
+    chosen, page = _groups(explanation)[group], slice(start, start + min(count, MAX_FETCHED))
+    if tried and chosen.reach:
+        found = _tried(explanation, chosen.reach, tried)
+        return {"rows": [_tried_case(*each) for each in found[page]], "total": len(found)}
+    rows = [_case(explanation._cases[finding.id], finding) for finding in chosen.findings[page]]
+    return {"rows": rows, "total": len(chosen.findings)}
 
 
 def _extend(explanation: Explanation, budget: int) -> Result:

@@ -6,24 +6,16 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-import pandas as pd
 from markupsafe import Markup
 
 from probewidgets.core.records import Json
 from probewidgets.core.wording import counted
 from probewidgets.methods.evaluation import Overview
-from probewidgets.methods.evaluation.result import status_counts
 from probewidgets.views import static
+from probewidgets.views.attempts import VIEW as ATTEMPTS
 from probewidgets.views.privacy import WITHHELD, withhold
 from probewidgets.views.view import Options, View, encode, view_of
 
-_ORIGINS = {
-    "data": "From the data",
-    "macro": "Macro probes",
-    "micro": "Micro probes",
-    "generated": "Generated cases",
-    "user": "Own questions",
-}
 _OUTDATED_TREE = (
     "Capabilities are not shown, because the cases have changed since the tree was built. "
     "Run study.capabilities() to build it again."
@@ -45,7 +37,6 @@ def describe(overview: Overview, parts: Sequence[tuple[View[Any], Json]], *, tex
         "missing": _OUTDATED_TREE if facts["tree_outdated"] else None,
         "next": {"code": code, "purpose": purpose},
         "settings": _settings(facts, texts),
-        "counts": _counts(attempts),
         "spending": [asdict(row) for row in overview.spending()],
     }
     data = json.loads(encode(data))
@@ -56,7 +47,7 @@ def _data(overview: Overview, options: Options) -> Json:
     request = Options(texts=options.texts, room=_FINDINGS_ROOM)
     shown = [(view, part) for part in overview.parts if (view := view_of(part))]
     parts = [(view, view.model(part, request)) for view, part in shown]
-    return describe(overview, parts, texts=options.texts)
+    return describe(overview, parts, texts=options.texts) | ATTEMPTS.data(overview, options)
 
 
 def _sections(parts: Sequence[tuple[View[Any], Json]]) -> list[Json]:
@@ -104,23 +95,13 @@ def _settings(facts: Json, texts: bool) -> list[tuple[str, str]]:
     return [(label, str(text)) for label, text in rows.items() if text]
 
 
-def _counts(attempts: pd.DataFrame) -> Json:
-    statuses = list(status_counts(attempts))
-    by_origin = {origin: status_counts(rows) for origin, rows in attempts.groupby("origin")}
-    rows = [
-        [label, *(by_origin[origin].get(status, 0) for status in statuses)]
-        for origin, label in _ORIGINS.items()
-        if origin in by_origin
-    ]
-    return {"statuses": statuses, "rows": rows}
-
-
 def _summary(data: Json) -> Markup:
     findings = [sentence for section in data["sections"] for sentence in section["findings"]]
     return static.join(
         static.paragraphs(f"{data['model'] or 'No model'}, {counted(data['size'], 'case')}."),
         static.bullets(findings),
         static.paragraphs(data["missing"]),
+        ATTEMPTS.summary(data),
         static.paragraphs(f"Next: {data['next']['code']} {data['next']['purpose']}."),
         static.details("How it was made", static.table(["Setting", "Value"], data["settings"])),
     )
@@ -132,10 +113,11 @@ VIEW = View(
     result=Overview,
     data=_data,
     summary=_summary,
+    queries=ATTEMPTS.queries,
     public=(
         *("path", "sections.view", "sections.title"),
         *("sections.findings", "next.code", "next.purpose"),
-        *("settings", "counts.statuses", "counts.rows"),
+        *("settings", *ATTEMPTS.public),
         *("spending.role", "missing"),
     ),
 )

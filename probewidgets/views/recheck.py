@@ -15,8 +15,8 @@ from probewidgets.views.view import Options, View
 _PARTS = ("replayed", "fresh", "fresh_before")
 
 
-def _attempts(retrial: Retrial) -> pd.DataFrame:
-    return failures_first(pd.concat([retrial.replayed.attempts, retrial.fresh.attempts]))
+def _attempts(retrial: Retrial, part: str) -> pd.DataFrame:
+    return failures_first(getattr(retrial, part).attempts)
 
 
 def _missing(retrial: Retrial) -> str | None:
@@ -30,20 +30,21 @@ def _missing(retrial: Retrial) -> str | None:
 
 def _data(recheck: Recheck, options: Options) -> Json:
     retrials = recheck._retrials
+    room = options.room // max(1, len(_PARTS) * len(retrials))
     modes = [
         {"id": each.plan.mode, "name": each.plan.name, "outcome": each.outcome}
         | {part: rate_json(getattr(each, part).failing) for part in _PARTS}
         | {"missing": _missing(each), "has_fresh": each.fresh.planned > 0}
-        | {"cases": cases_json(_attempts(each), options.room // len(retrials))}
+        | {"cases": {part: cases_json(_attempts(each, part), room) for part in _PARTS}}
         for each in retrials
     ]
     before, after = recheck._sources.models
     return {"before": before, "after": after, "modes": modes, "stopped": recheck.stopped}
 
 
-def _fetch(recheck: Recheck, mode: str, start: int, count: int) -> Json:
+def _fetch(recheck: Recheck, mode: str, part: str, start: int, count: int) -> Json:
     retrial = next(each for each in recheck._retrials if each.plan.mode == mode)
-    return page_json(_attempts(retrial), start, count)
+    return page_json(_attempts(retrial, part), start, count)
 
 
 def _findings(data: Json) -> list[str]:

@@ -1,6 +1,6 @@
 """Values that many cases may have in common, such as a system prompt, stored once per view."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 
 from probewidgets.core.records import Json
 
@@ -41,3 +41,14 @@ class Room:
                 self.spend(item)
         else:
             self.left -= 6
+
+
+def fitting(items: Iterable[Json], characters: int) -> list[Json]:
+    """The first items, until they have used up the room."""
+    kept, room = [], Room(characters)
+    for item in items:
+        if room.left <= 0:
+            break
+        kept.append(item)
+        room.spend(item)
+    return kept

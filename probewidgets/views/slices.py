@@ -1,5 +1,6 @@
 """Weak slices, each with its rate and its cases."""
 
+import pandas as pd
 from markupsafe import Markup
 
 from probewidgets.core.records import Json
@@ -7,6 +8,7 @@ from probewidgets.core.results import Result
 from probewidgets.core.statistics import Rate
 from probewidgets.errors import cannot_call
 from probewidgets.methods.slices import Slices
+from probewidgets.methods.slices.result import Slice
 from probewidgets.views import static
 from probewidgets.views.cases import (
     cases_json,
@@ -17,11 +19,12 @@ from probewidgets.views.cases import (
 )
 from probewidgets.views.view import Options, View
 
+MAX_ROOM = 600_000
 _IN_FINDINGS = 3
 
 
 def _data(slices: Slices, options: Options) -> Json:
-    state, listed = slices._now()
+    (state, listed), room = slices._now(), min(options.room, MAX_ROOM)
 
     def shown(text: object) -> str:
         return str(text) if options.texts else without_quotations(str(text))
@@ -38,17 +41,21 @@ def _data(slices: Slices, options: Options) -> Json:
                 "twins": [shown(twin) for twin in each._found.twins],
                 "rate": rate_json(each._rate),
                 "elsewhere": rate_json(each._others),
-                "cases": cases_json(
-                    failures_first(each.to_frame()), min(options.room, 600_000) // len(listed)
-                ),
+                "cases": cases_json(_attempts(each, inside=True), room // len(listed)),
+                "others": cases_json(_attempts(each, inside=False), room // len(listed) // 5),
             }
             for each in listed
         ],
     }
 
 
-def _fetch(slices: Slices, slice: str, start: int, count: int) -> Json:
-    return page_json(failures_first(slices[slice].to_frame()), start, count)
+def _attempts(slice: Slice, *, inside: bool) -> pd.DataFrame:
+    sample, ids = slice._state.sample, slice._state.features.cases["id"][slice._inside == inside]
+    return failures_first(sample[sample["id"].isin(ids)])
+
+
+def _fetch(slices: Slices, slice: str, inside: bool, start: int, count: int) -> Json:
+    return page_json(_attempts(slices[slice], inside=inside), start, count)
 
 
 def _probe(slices: Slices, slice: str, budget: int) -> Result:

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from markupsafe import Markup
 from playwright.sync_api import expect, sync_playwright
 
 from probewidgets.widgets.channel import Channel
@@ -20,6 +21,7 @@ from probewidgets.widgets.markup import page as bare_page
 from probewidgets.widgets.markup import standalone
 
 ROOT = Path(__file__).parents[2]
+LAYOUT = Path(__file__).with_name("layout.js").read_text(encoding="utf-8")
 PATIENCE_MS = 90_000
 expect.set_options(timeout=30_000)
 
@@ -63,19 +65,23 @@ class Pages:
         self.contexts.append(context)
         return context.new_page()
 
-    def offline(self, html, *, own=True, prepare=None, **options):
-        """Open HTML text or a file. A page that is all our `own` must not even try the network."""
+    def offline(self, html, *, own=True, prepare=None, page=None, **options):
+        """Open HTML text or a file, in a new page unless one is given.
+
+        A page that is all our `own` must not even try the network.
+        """
         path = html
         if isinstance(html, str):
             path = self.folder / f"{uuid.uuid4().hex}.html"
             path.write_text(html, encoding="utf-8")
-        page = self.new(**options)
+        page = page or self.new(**options)
 
         def refuse(route):
             if own:
                 self.faults.append(f"A request for {route.request.url}")
             route.abort()
 
+        page.unroute_all()
         page.route(lambda url: not url.startswith(path.as_uri()), refuse)
         if own:
             page.on("pageerror", lambda error: self.faults.append(error.stack or str(error)))
@@ -131,10 +137,11 @@ def show(pages):
             return [outbox.pop(0) for _ in range(len(outbox))]
 
         def link(page):
-            page.expose_function("toPython", exchange)
-            page.add_init_script(STAND_IN_MODEL % json.dumps(channel.key))
+            page.expose_function(f"toPython{channel.key}", exchange)
 
-        html = bare_page(channel.view.title, channel.snapshot.html(channel.key))
+        script = STAND_IN_MODEL.replace("toPython", f"toPython{channel.key}")
+        script = Markup(f"<script>{script % json.dumps(channel.key)}</script>")
+        html = bare_page(channel.view.title, script + channel.snapshot.html(channel.key))
         return pages.offline(html, prepare=link, **options)
 
     def show(result, *, live=False, texts=True, **options):

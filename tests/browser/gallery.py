@@ -90,15 +90,16 @@ def gallery(embedder):
     new = old.with_model(_new, model_name=NEW)
     evaluation = old.evaluate(repeats=2)
     evaluation.overrule(evaluation.to_frame()["id"][0], None)
+    discovery = new.discover(budget=15, strategy="pool")
     new.evaluate()
     modes = old.failure_modes()
     return _applications() | {
         "evaluation": evaluation,
         "estimate": new.estimate(budget=15),
-        "discovery": new.discover(budget=15, strategy="pool"),
+        "discovery": discovery,
         "slices": new.slices(),
         "capabilities": old.capabilities(),
-        "attribution": old.attribute(),
+        "attribution": new.attribute(),
         "modes": modes,
         "experiments": old.explain(budget=120),
         "comparison": pw.compare(old, new),

@@ -44,10 +44,11 @@ async (frame) => {
       const width = right - Math.min(...shown.map((box) => box.left));
       if (right > edge) faults.add(`${label(node)} is outside the view.`);
       if (width < Math.min(90, whole.width - 2)) faults.add(`${label(node)} is cut short.`);
-      for (const word of shown.length > 1 ? node.data.matchAll(/\b[a-z]{2,11}\b/gi) : []) {
+      for (const word of shown.length > 1 ? node.data.matchAll(/(?<![a-z])[a-z]{2,12}(?![a-z])/gi) : []) {
         range.setStart(node, word.index);
         range.setEnd(node, word.index + word[0].length);
-        if (range.getClientRects().length > 1) faults.add(`${label(node)} wraps inside a word.`);
+        const tops = new Set([...range.getClientRects()].map(({ top }) => top));
+        if (tops.size > 1) faults.add(`${label(node)} wraps inside a word.`);
       }
       if (shown.length > 2 && width < 90) faults.add(`${label(node)} is squeezed.`);
     }
@@ -70,7 +71,7 @@ async (frame) => {
     const name = control.localName === "summary" ? tabOf(control).slice(0, 8) : control.className;
     return [within, control.parentElement.className, control.localName, name].join();
   };
-  const OPENERS = "button[aria-expanded=false], details:not([open]) > summary, .line, .rate-link";
+  const OPENERS = "button[aria-expanded=false], details:not([open]) > summary, .line";
   for (;;) {
     await new Promise(requestAnimationFrame);
     inspect();

@@ -1,9 +1,11 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.conftest import LAYOUT
 from tests.report.studies import full_study
 
-SECTIONS = 7
+SECTIONS = 8
+"""Seven results, and the attempts by status."""
 
 
 @pytest.fixture(scope="module")
@@ -30,26 +32,14 @@ def test_every_section_works_offline(study, pages, axe, screenshot, tmp_path, da
     expect(page.locator(".frame").first).to_have_css("background-color", "rgb(255, 255, 255)")
 
 
-SQUEEZED = """() => [...document.querySelectorAll(".probewidgets *")]
-  .flatMap((host) => [...(host.shadowRoot?.querySelectorAll(".frame *") ?? [])])
-  .filter((element) => {
-    const { right, width } = element.getBoundingClientRect();
-    if (!width || element.closest("svg, .scrolls, .icicle, .clip, .sr-only")) return false;
-    const isName = element.matches(".name, h3, .stacks tbody th");
-    return right > innerWidth || (isName && element.textContent.length > 15 && width < 100);
-  })
-  .map((element) => element.outerHTML.slice(0, 120))"""
-
-
 def test_it_reads_on_a_phone(study, pages, screenshot, tmp_path):
     page = pages.offline(study.report(tmp_path / "r.html"), width=390)
     expect(page.locator(".frame")).to_have_count(SECTIONS)
-    for cases in page.locator(".cases").all():
-        cases.get_by_role("button").first.click()
-    page.get_by_role("tab", name="By group").click()
+    assert [
+        fault for view in page.locator(".frame").all() for fault in view.evaluate(LAYOUT)["faults"]
+    ] == []
     screenshot(page, "report-390")
-    assert page.evaluate("document.documentElement.scrollWidth") <= 390
-    assert page.evaluate(SQUEEZED) == []
+    expect(page.locator("[data-view=attempts] .case")).to_contain_text("pelican")
 
 
 def test_it_can_be_read_without_scripts(study, pages, tmp_path):

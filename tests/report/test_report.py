@@ -39,7 +39,7 @@ def test_it_holds_every_result_in_order_and_calls_no_model(made):
     before = len(asked)
     report = study.report()
     assert report == path.with_suffix(".html")
-    assert views_in(report) == VIEWS
+    assert views_in(report) == [*VIEWS, "attempts"]
     assert len(asked) == before
     page = report.read_text(encoding="utf-8")
     assert page.index("toy scores") < page.index("data-view")
@@ -62,7 +62,7 @@ def test_a_reopened_study_gives_the_same_findings(made, tmp_path):
 
 def test_texts_can_be_left_out_of_every_section(made, tmp_path):
     report = made[0].report(tmp_path / "new" / "r.html", texts=False)
-    assert views_in(report) == VIEWS
+    assert views_in(report) == [*VIEWS, "attempts"]
     everything = readable(report)
     assert not re.findall(f".{{0,60}}(?:{'|'.join(PRIVATE)})", everything, re.IGNORECASE)
     assert "Seen in production too." in everything

@@ -75,4 +75,6 @@ def test_the_overview_gathers_findings_and_suggests_a_next_step(study, view_fixt
     data = view_fixture("overview", overview_of(study._workspace))
     assert data["sections"][0]["findings"][0].startswith("night scores 67%")
     assert data["next"]["code"] == "study.failure_modes()"
-    assert data["counts"] == {"statuses": ["correct", "wrong"], "rows": [["From the data", 20, 10]]}
+    [row] = data["origins"]
+    assert (row["name"], data["statuses"]) == ("From the data", ["correct", "wrong"])
+    assert [(len(cell["rows"]), cell["total"]) for cell in row["cells"]] == [(20, 20), (10, 10)]

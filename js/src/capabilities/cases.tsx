@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { Button, CaseList, count, matches, SearchBox } from "../kit";
-import { type Among, type Data, type Linked, tally } from "./tree";
+import { type Among, type Data, holds, type Linked, tally } from "./tree";
 
 /** A node's cases: those in the page, or more from the kernel when there is one. */
 export function NodeCases({
@@ -17,7 +17,7 @@ export function NodeCases({
 
   const kind = ({ score }: { score?: number | null }) =>
     score == null ? 2 : Number(score >= data.pass_mark);
-  const own = data.cases.filter((item) => node.at <= item._home && item._home < node.end);
+  const own = data.cases.filter((item) => holds(node, item._home));
   const kept = own.filter((item) =>
     among ? item[`_${among[0]}`]?.includes(among[1]) : !failures || kind(item) === 0,
   );

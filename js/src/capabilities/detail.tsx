@@ -2,17 +2,18 @@ import { useRef, useState } from "preact/hooks";
 import {
   ActionButton,
   Badge,
-  BudgetButton,
   Button,
   count,
   MadeBy,
+  ProbeButton,
   RateBar,
   TextForm,
   Unsaved,
   useHost,
 } from "../kit";
 import { NodeCases } from "./cases";
-import { Finding, Lead, rateOf } from "./figures";
+import { Finding } from "./figures";
+import { Models } from "./models";
 import { type Among, type Crossing, type Data, type Lens, type Linked, tally } from "./tree";
 
 const LISTED = 5;
@@ -91,41 +92,6 @@ function Commonest(props: {
   );
 }
 
-function Models({ data, node }: { data: Data; node: Linked }) {
-  return (
-    <details open={data.others.length < 4}>
-      <summary class="muted">{count(data.others.length, "other model")}</summary>
-      <div class="scrolls">
-        <table class="stacks">
-          <thead>
-            <tr>
-              <th>Model</th>
-              <th>Its {data.measure}</th>
-              <th>Lead over it, in points</th>
-            </tr>
-          </thead>
-          <tbody>
-            {data.others.map((other) => (
-              <tr key={other.model}>
-                <th scope="row">{other.model}</th>
-                <td>
-                  <RateBar rate={rateOf(other, node.at)} baseline={node.rate.value} />
-                </td>
-                <td>
-                  <Lead other={other} at={node.at} />
-                </td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </div>
-      {data.models_left_out > 0 && (
-        <p class="small muted">{count(data.models_left_out, "model")} left out for size.</p>
-      )}
-    </details>
-  );
-}
-
 /** The chosen node: its figures, what can be done with it, and its cases. */
 export function Detail({ data, lens }: { data: Data; lens: Lens }) {
   const { kernel } = useHost();
@@ -152,17 +118,7 @@ export function Detail({ data, lens }: { data: Data; lens: Lens }) {
         {kernel === "ready" && (
           <div class="row no-print">
             <Rename key={node.id} node={node} saved={data.saved} />
-            {data.can_search && (
-              <BudgetButton
-                kind="primary"
-                action="probe"
-                args={{ node: node.id }}
-                label="Budget, in answers"
-                initial={50}
-              >
-                Probe this
-              </BudgetButton>
-            )}
+            {data.can_search && <ProbeButton args={{ node: node.id }} />}
           </div>
         )}
       </div>

@@ -91,9 +91,7 @@ export function Outline({ root, lens, measure }: { root: Linked; lens: Lens; mea
         >
           <span class="label" style={{ paddingLeft: `${(node.above.length - 1) * 14}px` }}>
             <span class="twisty" aria-hidden="true" />
-            <span class="name">
-              {node.name}
-            </span>
+            <span class="name">{node.name}</span>
             <Finding node={node} lens={lens} />
             {holding.has(node) && !isOpen(node) && (
               <span class={`inside ${lens.side}`} title="Marked nodes inside">
@@ -111,9 +109,7 @@ export function Outline({ root, lens, measure }: { root: Linked; lens: Lens; mea
     <div>
       <div class="heads small muted">
         <span>Capability</span>
-        <span>
-          {lens.other ? `Lead in points over ${lens.other.model}` : `Its ${measure}`}
-        </span>
+        <span>{lens.other ? `Lead in points over ${lens.other.model}` : `Its ${measure}`}</span>
       </div>
       {tree}
       {rows.length < all.length && (

@@ -38,9 +38,7 @@ export function Ranking(props: {
                   aria-current={node === lens.selected}
                   onClick={() => lens.choose(node)}
                 >
-                  <span class="name">
-                    {node.name}
-                  </span>
+                  <span class="name">{node.name}</span>
                   <span class="num small muted">{rateText(node.rate)}</span>
                 </button>
               </li>

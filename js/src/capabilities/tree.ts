@@ -29,6 +29,9 @@ export interface Other {
   shared: number[];
   difference: (number | null)[];
   margin: number[];
+  /** Its attempts in each node, and some of them. With many models, only a kernel has them. */
+  rows?: number[];
+  cases: (Case & { _home: number })[];
 }
 
 export interface Crossing {
@@ -83,6 +86,9 @@ export function link(nodes: Node[]): Linked[] {
   return linked;
 }
 
+/** Whether the node at a place is this one, or lies under it. */
+export const holds = (node: Linked, at: number) => node.at <= at && at < node.end;
+
 export type Side = "weak" | "strong";
 
 const Z = 1.959964;
@@ -127,7 +133,7 @@ export function matching(nodes: Linked[], query: string): Set<Linked> | undefine
 export function tally(crossing: Crossing, node: Linked): [string, number, number][] {
   const totals = new Map<number, number>();
   for (const [at, name, failures] of crossing.cells) {
-    if (node.at <= at && at < node.end) totals.set(name, (totals.get(name) ?? 0) + failures);
+    if (holds(node, at)) totals.set(name, (totals.get(name) ?? 0) + failures);
   }
   return [...totals]
     .sort((a, b) => b[1] - a[1])

@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import {
   ActionButton,
   Badge,
+  Breakable,
   count,
   DifferenceBar,
   defineView,
@@ -10,16 +11,18 @@ import {
   FateBadge,
   Notice,
   OpenRow,
+  Opens,
   percent,
   points,
   RateBar,
   Stat,
   Tabs,
+  useToggle,
 } from "../kit";
 import { BothWays, Pairs, sizeOf } from "./pairs";
 import css from "./style.css";
 import { Trend } from "./trend";
-import type { Change, Data, Movement, Part } from "./types";
+import type { Change, Data, Models, Movement, Part } from "./types";
 
 function Heads({ name, figures }: { name: string; figures: string }) {
   return (
@@ -96,24 +99,26 @@ function Metrics({ data }: { data: Data }) {
 
 function Course({ mode, most }: { mode: Movement; most: number }) {
   const counted = mode.counts.some(Boolean);
+  const others = mode.fate === "fixed" ? mode.still_failing : 0;
+  const remarks = [
+    others && `${count(others, "case now fails", "cases now fail")} in another way`,
+    mode.fate === "moved" && "all on other cases",
+    mode.unscored && `${count(mode.unscored)} with no score`,
+    mode.unchecked && `${count(mode.unchecked)} not checked`,
+  ]
+    .filter(Boolean)
+    .join(" · ");
   return (
     <div class="course">
       <FateBadge fate={mode.fate} />
       {counted ? <Trend counts={mode.counts} most={most} /> : <span />}
-      <span class="num">
-        {counted && mode.counts.join(" → ")}
-        {mode.fate === "fixed" && mode.still_failing > 0 && (
-          <div class="small muted">{count(mode.still_failing)} now fail in another way</div>
-        )}
-        {mode.fate === "moved" && <div class="small muted">all on other cases</div>}
-        {mode.unscored > 0 && <div class="small muted">{count(mode.unscored)} with no score</div>}
-        {mode.unchecked > 0 && <div class="small muted">{count(mode.unchecked)} not checked</div>}
-      </span>
+      <span class="num">{counted && mode.counts.join(" → ")}</span>
+      {remarks && <span class="remarks small muted">{remarks}</span>}
     </div>
   );
 }
 
-function Modes({ data }: { data: Data }) {
+function FailureModes({ data }: { data: Data }) {
   if (data.lacking.modes) return <NotGrouped data={data} part="modes" />;
   if (!data.modes.length) {
     return <Empty title="No failure modes">None of the models has failures to group.</Empty>;
@@ -149,22 +154,32 @@ function Modes({ data }: { data: Data }) {
   );
 }
 
-function Rates({ models }: Pick<Data, "models">) {
+/** With `onChoose`, each model's rate opens its cases. */
+function Rates(props: { models: Models; chosen?: number; onChoose?: (model: number) => void }) {
+  const { chosen, onChoose } = props;
   return (
     <div class="models">
-      {models.map(({ name, rate }) => (
+      {props.models.map(({ name, rate }, at) => (
         <Fragment key={name}>
-          <span class="clip" title={name}>
-            {name}
+          <span>
+            <Breakable text={name} />
           </span>
-          <RateBar rate={rate} />
+          {onChoose ? (
+            <Opens label={name} open={at === chosen} onClick={() => onChoose(at)}>
+              <RateBar rate={rate} />
+            </Opens>
+          ) : (
+            <RateBar rate={rate} />
+          )}
         </Fragment>
       ))}
     </div>
   );
 }
 
-function Headline({ data: { difference, models, outcome } }: { data: Data }) {
+function Headline({ data }: { data: Data }) {
+  const { difference, models, outcome } = data;
+  const [model, toggle] = useToggle<number>();
   const change = `${points(difference.value, 1)} points`;
   const note = [
     outcome === "untested" && `${change} where all have a score`,
@@ -173,24 +188,43 @@ function Headline({ data: { difference, models, outcome } }: { data: Data }) {
     outcome === "no clear change" && "could be chance",
   ].filter(Boolean);
   return (
-    <div class="headline">
-      <Stat label={`${models.at(-1)?.name} against ${models[0]?.name}`} note={note.join(" · ")}>
-        {outcome === "untested" ? "Untested" : change}
-      </Stat>
-      <Rates models={models} />
-    </div>
+    <>
+      <div class="headline">
+        <Stat label={`${models.at(-1)?.name} against ${models[0]?.name}`} note={note.join(" · ")}>
+          {outcome === "untested" ? "Untested" : change}
+        </Stat>
+        <Rates models={models} chosen={model} onChoose={toggle} />
+      </div>
+      {model !== undefined && <Pairs data={data} list={data.by_model[model] ?? -1} model={model} />}
+    </>
   );
 }
 
 const LISTS = { broken: "Broken", fixed: "Fixed", unscored: "No score", all: "All" } as const;
 type Listed = keyof typeof LISTS;
 
+/** The tab to open on: missing evidence, then what got worse, then what got better. */
+function mostTelling(data: Data): string {
+  const lost = (parts: Part[]) => parts.some(({ outcome }) => outcome === "worse");
+  const { new: added, grown, fixed, shrunk } = data.fates;
+  const reasons = [
+    ["unscored", data.outcome === "untested" && sizeOf(data, data.unscored)],
+    ["nodes", lost(data.nodes)],
+    ["slices", lost(data.slices)],
+    ["modes", added || grown || fixed || shrunk],
+    ["nodes", data.nodes.length],
+    ["slices", data.slices.length],
+    ["broken", sizeOf(data, data.broken)],
+    ["fixed", sizeOf(data, data.fixed)],
+    ["modes", data.modes.length],
+  ] as const;
+  return reasons.find(([, holds]) => holds)?.[0] ?? "all";
+}
+
 export function Comparison({ data }: { data: Data }) {
   const lacksScores = sizeOf(data, data.unscored) > 0;
-  const opening = data.nodes.length ? "nodes" : data.lacking.modes ? "broken" : "modes";
-  const [wanted, setTab] = useState(
-    lacksScores && data.outcome === "untested" ? "unscored" : opening,
-  );
+  const opening = mostTelling(data);
+  const [wanted, setTab] = useState(opening);
   const tabs: [string, string][] = [
     ["nodes", data.lacking.nodes ? "Capabilities" : `Capabilities (${data.nodes.length})`],
     ["modes", "Failure modes"],
@@ -222,7 +256,7 @@ export function Comparison({ data }: { data: Data }) {
       )}
       {tab === "nodes" && <Nodes data={data} />}
       {tab === "slices" && <Parts data={data} parts={data.slices} head="Where" />}
-      {tab === "modes" && <Modes data={data} />}
+      {tab === "modes" && <FailureModes data={data} />}
       {tab === "metrics" && <Metrics data={data} />}
       {tab in LISTS && <Pairs data={data} list={data[tab as Listed]} />}
     </>

@@ -33,7 +33,7 @@ export interface Movement {
   cases: List;
 }
 
-type Models = { name: string; rate: Rate }[];
+export type Models = { name: string; rate: Rate }[];
 
 export interface Data extends Change {
   models: Models;
@@ -45,6 +45,8 @@ export interface Data extends Change {
   fixed: List;
   unscored: List;
   all: List;
+  /** For each model, the shared cases from its lowest score up. */
+  by_model: List[];
   metrics: (Change & { name: string; models: Models; lower: List; higher: List })[];
   nodes: Part[];
   slices: Part[];

@@ -132,7 +132,9 @@ function Topics(props: { data: Data; chosen?: number; onChoose: (topic?: number)
                   {topic.name}
                 </Button>
               </th>
-              <td class="num" data-head="Failures">{count(topic.failures)}</td>
+              <td class="num" data-head="Failures">
+                {count(topic.failures)}
+              </td>
               <td>
                 <RateBar rate={topic.rate} tone="bad" />
               </td>

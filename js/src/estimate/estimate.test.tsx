@@ -7,7 +7,7 @@ import type { Data } from "./types";
 test("the model is ranked among the earlier ones", async () => {
   const { root, click } = show(Estimate, fixture<Data>("estimate"));
   await click("Earlier models");
-  const names = [...root.querySelectorAll(".ranking th")].map((cell) => cell.textContent);
+  const names = [...root.querySelectorAll(".ranking .name")].map((cell) => cell.textContent);
   expect(names).toEqual(["strong", "new (estimated)", "partial", "weak"]);
 });
 
@@ -22,6 +22,7 @@ test("names that would overlap give way to the extremes and the nearest", () => 
   const models = [0.9, 0.89, 0.52, 0.5, 0.1].map((value) => ({
     name: String(value),
     rate: { value, low: value, high: value, size: 1 },
+    cases: { rows: [], total: 1 },
   }));
   const kept = labelled(models, (value) => 200 * value, 0.5);
   expect(kept.map((model) => model.name)).toEqual(["0.9", "0.1", "0.5"]);

@@ -5,8 +5,10 @@ import {
   defineView,
   Empty,
   FigureTable,
+  HeldCases,
   intervalText,
   Notice,
+  OpenRow,
   Progress,
   percent,
   RateBar,
@@ -77,30 +79,27 @@ function Picks({ data }: { data: Data }) {
 }
 
 function Ranking({ data, last }: { data: Data; last: Point }) {
-  const own = { name: data.model ?? "This model", rate: last };
+  const own = { name: data.model ?? "This model", rate: last, cases: data.cases };
   const models = [own, ...data.earlier].sort((a, b) => b.rate.value - a.rate.value);
   const [page, pager] = usePage(models, PER_PAGE, { first: models.indexOf(own) });
   return (
     <div class="stack">
-      <table class="ranking stacks" aria-label="Accuracy of each model">
-        <tbody>
-          {page.map((model) => (
-            <tr key={model.name} aria-current={model === own}>
-              <th scope="row">{model === own ? <b>{model.name} (estimated)</b> : model.name}</th>
-              <td class={model.rate.size === data.total ? "exact" : undefined}>
-                <RateBar
-                  rate={model.rate}
-                  baseline={last.value}
-                  tone={model === own ? "info" : "neutral"}
-                />
-                {model.rate.size === data.total && (
-                  <span class="small muted">all {count(data.total, "case")}</span>
-                )}
-              </td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
+      <section class="ranking" aria-label="Accuracy of each model">
+        {page.map((model) => {
+          const isExact = model.rate.size === data.total;
+          const tone = model === own ? "info" : "neutral";
+          const figures = (
+            <RateBar rate={model.rate} baseline={last.value} tone={tone} exact={isExact} />
+          );
+          return (
+            <div key={model.name} aria-current={model === own}>
+              <OpenRow name={model.name + (model === own ? " (estimated)" : "")} figures={figures}>
+                <HeldCases cases={model.cases} query={model === own ? {} : { model: model.name }} />
+              </OpenRow>
+            </div>
+          );
+        })}
+      </section>
       {pager}
     </div>
   );

@@ -9,6 +9,7 @@ export interface Point extends Rate {
 export interface Earlier {
   name: string;
   rate: Rate & { value: number };
+  cases: Cases;
 }
 
 export interface Data {

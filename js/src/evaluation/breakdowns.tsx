@@ -1,5 +1,14 @@
 // Rates by class, field, tool or stage. See probewidgets/views/breakdowns.py.
-import { Breakable, Button, count, intervalText, percent, type Rate, RateBar, usePage } from "../kit";
+import {
+  Breakable,
+  Button,
+  count,
+  intervalText,
+  percent,
+  type Rate,
+  RateBar,
+  usePage,
+} from "../kit";
 import type { Breakdown, ChoosePart } from "./types";
 
 const LINES_PER_PAGE = 12;

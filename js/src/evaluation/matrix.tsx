@@ -104,7 +104,9 @@ function Grid(props: {
             {down.map((a) => (
               <tr key={a}>
                 <th scope="row" class={pointed?.[0] === a ? "pointed" : undefined}>
-                  <span title={labels[a]}>{small ? labels[a] : <Breakable text={labels[a]} />}</span>
+                  <span title={labels[a]}>
+                    {small ? labels[a] : <Breakable text={labels[a]} />}
+                  </span>
                 </th>
                 {across.map((b) => {
                   const cell = byPlace.get(`${a} ${b}`);
@@ -163,8 +165,12 @@ export function Confusions({ matrix, onChoose }: { matrix: Matrix; onChoose: Cho
               <tbody>
                 {page.map((cell) => (
                   <tr key={`${cell[0]} ${cell[1]}`}>
-                    <th scope="row"><Breakable text={labels[cell[0]]} /></th>
-                    <td class="label"><Breakable text={labels[cell[1]]} /></td>
+                    <th scope="row">
+                      <Breakable text={labels[cell[0]]} />
+                    </th>
+                    <td class="label">
+                      <Breakable text={labels[cell[1]]} />
+                    </td>
                     <td class="num">
                       <Button kind="quiet" title={describe(cell)} onClick={() => open(cell)}>
                         {count(cell[2])}

@@ -4,17 +4,19 @@ import {
   BudgetButton,
   Button,
   type Case,
-  CaseList,
   type Cases,
   count,
   defineView,
   Empty,
+  HeldCases,
+  Opens,
   Progress,
   type Rate,
   RateBar,
   Stat,
   Stopped,
   useHost,
+  useToggle,
 } from "../kit";
 import css from "./style.css";
 
@@ -33,8 +35,11 @@ interface Examined extends Case {
   };
 }
 
+type Tried = "failures" | "passes";
+
 interface Reach {
-  text: string;
+  /** The cases that the change was tried on, each with its verdict under the change. */
+  cases: Record<Tried, Cases>;
   sentence: string;
   helps: boolean;
   unscored: number;
@@ -107,10 +112,11 @@ function Replies({ trial }: Examined) {
   );
 }
 
-function OnOtherCases({ reach }: { reach: Reach }) {
+function OnOtherCases({ reach, group }: { reach: Reach; group: number }) {
+  const [chosen, toggle] = useToggle<Tried>();
   const rows = [
-    ["Other failures that now pass", reach.fixed, reach.fixed_by_repeat, "good"],
-    ["Passes that now fail", reach.broken, reach.broken_by_repeat, "bad"],
+    ["failures", "Other failures that now pass", reach.fixed, reach.fixed_by_repeat, "good"],
+    ["passes", "Passes that now fail", reach.broken, reach.broken_by_repeat, "bad"],
   ] as const;
   return (
     <div class="stack">
@@ -120,21 +126,32 @@ function OnOtherCases({ reach }: { reach: Reach }) {
         {reach.unscored > 0 && ` ${count(reach.unscored, "more case")} got no verdict.`}
       </div>
       {rows.map(
-        ([label, rate, plain, tone]) =>
+        ([tried, label, rate, plain, tone]) =>
           rate.size > 0 && (
-            <div key={label} class="reach">
+            <div key={tried} class="reach">
               <span class="small muted">{label}</span>
-              <RateBar rate={rate} baseline={plain.value} tone={tone} />
+              <Opens label={label} open={tried === chosen} onClick={() => toggle(tried)}>
+                <RateBar rate={rate} baseline={plain.value} tone={tone} />
+              </Opens>
             </div>
           ),
+      )}
+      {chosen && (
+        <HeldCases
+          key={chosen}
+          label="Verdicts with the change"
+          cases={reach.cases[chosen]}
+          query={{ group, tried: chosen }}
+          pageSize={4}
+        />
       )}
     </div>
   );
 }
 
-function Cause({ data, group, at }: { data: Data; group: Group; at: number }) {
+function Cause({ group, at }: { group: Group; at: number }) {
   const [open, setOpen] = useState(at === 0);
-  const { rows, total } = group.cases;
+  const { total } = group.cases;
   return (
     <section class={`cause stack${group.proved ? " proved" : ""}`}>
       <div class="spread">
@@ -145,13 +162,11 @@ function Cause({ data, group, at }: { data: Data; group: Group; at: number }) {
           </Button>
         )}
       </div>
-      {group.reach && <OnOtherCases reach={group.reach} />}
+      {group.reach && <OnOtherCases reach={group.reach} group={at} />}
       {open && total > 0 && (
-        <CaseList
-          cases={rows}
-          total={total}
+        <HeldCases
+          cases={group.cases}
           query={{ group: at }}
-          data={data}
           pageSize={4}
           opened
           actions={Replies}
@@ -183,7 +198,7 @@ export function Explanation({ data }: { data: Data }) {
       </div>
       <Stopped reason={data.stopped} />
       {data.groups.map((group, at) => (
-        <Cause key={group.name} {...{ data, group, at }} />
+        <Cause key={group.name} {...{ group, at }} />
       ))}
       {!data.groups.length && !data.running && (
         <Empty title="No failure was examined to the end">

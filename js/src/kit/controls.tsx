@@ -114,12 +114,17 @@ export function Tabs<Value extends string>(props: {
 }
 
 /** A figure that opens the cases behind it, and closes them again. */
-export function Opens(props: { open: boolean; onClick: () => void; children: ComponentChildren }) {
+export function Opens(props: {
+  open: boolean;
+  onClick: () => void;
+  label?: string;
+  children: ComponentChildren;
+}) {
   return (
     <button
       type="button"
       class="opens"
-      title="Show the cases"
+      title={props.label ? `${props.label}: show the cases` : "Show the cases"}
       aria-expanded={props.open}
       onClick={props.onClick}
     >

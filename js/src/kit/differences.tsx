@@ -26,7 +26,9 @@ function Block({ tool, outcome, step, fields }: Compared) {
       )}
       {[...fields.entries()].map(([at, [place, how, expected, given]]) => (
         <tr key={at} class={how === "same" ? "muted" : undefined}>
-          <th scope="row"><Breakable text={place} /></th>
+          <th scope="row">
+            <Breakable text={place} />
+          </th>
           <td>{expected !== null && (how === "same" ? expected : <ins>{expected}</ins>)}</td>
           <td>{given !== null && (how === "same" ? given : <mark>{given}</mark>)}</td>
           <td class="how small">{how !== "same" && !whole && (OUTCOMES[how] ?? how)}</td>

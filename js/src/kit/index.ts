@@ -1,6 +1,7 @@
 export * from "./axes";
 export * from "./cases";
 export * from "./controls";
+export * from "./detail";
 export * from "./diff";
 export * from "./format";
 export * from "./forms";

@@ -77,7 +77,10 @@ export function OpenRow(props: {
             <WithCode text={props.name} />
           </span>
         )}
-        <div class="figures">{props.figures}</div>
+        {/* biome-ignore lint/a11y: the name's button does the same for the keyboard. */}
+        <div class="figures" onClick={() => setOpen(!open)}>
+          {props.figures}
+        </div>
       </div>
       {open && props.children}
     </div>
@@ -91,7 +94,10 @@ export function FigureTable(props: {
   rows: [name: string, ...figures: ComponentChildren[]][];
 }) {
   return (
-    <table class={`figure-table ${props.heads.length > 4 ? "stacks" : ""}`} aria-label={props.label}>
+    <table
+      class={`figure-table ${props.heads.length > 4 ? "stacks" : ""}`}
+      aria-label={props.label}
+    >
       <thead>
         <tr>
           {props.heads.map((head, at) => (

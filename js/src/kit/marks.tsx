@@ -1,4 +1,5 @@
 import type { ComponentChildren } from "preact";
+import { Opens } from "./controls";
 import { count } from "./format";
 import type { Fate, Maker, Status, Tone } from "./types";
 
@@ -55,16 +56,24 @@ export function MadeBy({ maker }: { maker?: Maker | null }) {
   return maker ? <span class="made-by">{MAKERS[maker]}</span> : null;
 }
 
-/** A headline figure. */
+/** A headline figure. With `opens`, it is a button. */
 export function Stat(props: {
   label: string;
+  opens?: { open: boolean; onClick: () => void };
   note?: ComponentChildren;
   children: ComponentChildren;
 }) {
+  const figure = <span class="figure num">{props.children}</span>;
   return (
     <div class="stat">
       <div class="small muted">{props.label}</div>
-      <div class="figure num">{props.children}</div>
+      {props.opens ? (
+        <Opens {...props.opens} label={props.label}>
+          {figure}
+        </Opens>
+      ) : (
+        figure
+      )}
       {props.note && <div class="small muted">{props.note}</div>}
     </div>
   );

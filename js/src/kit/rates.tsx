@@ -32,7 +32,13 @@ function IntervalBar(props: {
 }
 
 /** A rate with its denominator. `baseline` is marked for comparison. */
-export function RateBar(props: { rate: Rate; baseline?: number | null; tone?: Tone }) {
+export function RateBar(props: {
+  rate: Rate;
+  baseline?: number | null;
+  tone?: Tone;
+  /** It rests on every case, so it has no interval to spell out. */
+  exact?: boolean;
+}) {
   const { rate, baseline, tone = "info" } = props;
   const { value } = rate;
   if (!rate.size || value === null) return <span class="muted">no scored cases</span>;
@@ -43,7 +49,7 @@ export function RateBar(props: { rate: Rate; baseline?: number | null; tone?: To
       ends={[0, 1]}
       interval={{ ...rate, value }}
     >
-      {intervalText(rate)} of {count(rate.size)}
+      {props.exact ? "all" : `${intervalText(rate)} of`} {count(rate.size)}
     </IntervalBar>
   );
 }

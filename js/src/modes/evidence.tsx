@@ -1,4 +1,14 @@
-import { Badge, type Case, CaseDetail, isDerived, keyOf, MadeBy, RateBar, type Tone, WordDiff } from "../kit";
+import {
+  Badge,
+  type Case,
+  CaseDetail,
+  isDerived,
+  keyOf,
+  MadeBy,
+  RateBar,
+  type Tone,
+  WordDiff,
+} from "../kit";
 import { useBoard } from "./board";
 import type { Boundary, Mode } from "./types";
 

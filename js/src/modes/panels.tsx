@@ -11,6 +11,7 @@ import {
   TextForm,
   Unsaved,
   useHost,
+  useToggle,
 } from "../kit";
 import { useBoard } from "./board";
 import { FailureList, MoveTo } from "./failures";
@@ -23,29 +24,47 @@ export function Figures() {
   const probed = modes.filter((mode) => mode.only_probing).length;
   const size = (place: number) => sizes.at(place) ?? 0;
   const median = (size((sizes.length - 1) >> 1) + size(sizes.length >> 1)) / 2;
+  const [chosen, toggle] = useToggle<"Failures" | "Unassigned">();
+  const opens = (name: "Failures" | "Unassigned") => ({
+    open: name === chosen,
+    onClick: () => toggle(name),
+  });
   return (
-    <div class="stats">
-      <Stat
-        label="Modes"
-        note={
-          sizes.length > 1 &&
-          `sizes ${count(size(0))} to ${count(size(-1))}, median ${count(median)}`
-        }
-      >
-        {count(modes.length)}
-      </Stat>
-      <Stat label="Failures" note={`of ${data.model}`}>
-        {count(failures.length)}
-      </Stat>
-      <Stat label="Unassigned" note={count(loose, "failure")}>
-        {percent(loose / failures.length)}
-      </Stat>
-      {probed > 0 && (
-        <Stat label="Only probing found" note={`of ${count(modes.length, "mode")}`}>
-          {count(probed)}
+    <>
+      <div class="stats">
+        <Stat
+          label="Modes"
+          note={
+            sizes.length > 1 &&
+            `sizes ${count(size(0))} to ${count(size(-1))}, median ${count(median)}`
+          }
+        >
+          {count(modes.length)}
         </Stat>
+        <Stat label="Failures" opens={opens("Failures")} note={`of ${data.model}`}>
+          {count(failures.length)}
+        </Stat>
+        <Stat
+          label="Unassigned"
+          opens={loose ? opens("Unassigned") : undefined}
+          note={count(loose, "failure")}
+        >
+          {percent(loose / failures.length)}
+        </Stat>
+        {probed > 0 && (
+          <Stat label="Only probing found" note={`of ${count(modes.length, "mode")}`}>
+            {count(probed)}
+          </Stat>
+        )}
+      </div>
+      {chosen && (
+        <FailureList
+          key={chosen}
+          label={chosen}
+          failures={chosen === "Failures" ? failures : membersOf()}
+        />
       )}
-    </div>
+    </>
   );
 }
 

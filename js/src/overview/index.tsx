@@ -1,10 +1,10 @@
 import { useRef } from "preact/hooks";
+import { type Data as Attempts, AttemptTable } from "../attempts/table";
 import {
   Button,
   count,
   defineView,
   Empty,
-  FigureTable,
   Notice,
   type Spending,
   SpendingTable,
@@ -13,7 +13,7 @@ import {
 } from "../kit";
 import css from "./style.css";
 
-export interface Data {
+export interface Data extends Attempts {
   model: string;
   size: number;
   path: string | null;
@@ -24,7 +24,6 @@ export interface Data {
   missing: string | null;
   next: { code: string; purpose: string };
   settings: [string, string][];
-  counts: { statuses: string[]; rows: [string, ...number[]][] };
   spending: Spending[];
 }
 
@@ -57,16 +56,6 @@ function Method({ data }: { data: Data }) {
             ))}
           </tbody>
         </table>
-        {data.counts.rows.length > 0 && (
-          <FigureTable
-            label="Attempts by status"
-            heads={["Attempts", ...data.counts.statuses]}
-            rows={data.counts.rows.map(([origin, ...numbers]) => [
-              origin,
-              ...numbers.map((n) => count(n)),
-            ])}
-          />
-        )}
         {data.spending.length > 0 && <SpendingTable rows={data.spending} />}
       </div>
     </details>
@@ -107,6 +96,7 @@ export function Overview({ data }: { data: Data }) {
         <Empty title="Nothing has been found yet">Results gather here as you run the verbs.</Empty>
       )}
       {data.missing && <Notice tone="warn">{data.missing}</Notice>}
+      <AttemptTable data={data} />
       <p class="next">
         <b>Next</b> <code>{data.next.code}</code> {data.next.purpose}.
       </p>

@@ -1,7 +1,7 @@
 import { Fragment } from "preact";
 import {
-  CaseList,
   type Cases,
+  CaseTabs,
   count,
   defineView,
   Empty,
@@ -24,7 +24,7 @@ interface Retrial {
   fresh_before: Rate;
   missing: string | null;
   has_fresh: boolean;
-  cases: Cases;
+  cases: Record<"replayed" | "fresh" | "fresh_before", Cases>;
 }
 
 interface Data {
@@ -59,6 +59,19 @@ function Figures({ mode }: { mode: Retrial }) {
   );
 }
 
+function Attempts({ mode }: { mode: Retrial }) {
+  const list = (part: keyof Retrial["cases"]) => ({
+    cases: mode.cases[part],
+    query: { mode: mode.id, part },
+  });
+  const lists = {
+    "Old cases": list("replayed"),
+    "Fresh probes": list("fresh"),
+    "Those probes, before": list("fresh_before"),
+  };
+  return <CaseTabs lists={lists} />;
+}
+
 export function Recheck({ data }: { data: Data }) {
   if (!data.modes.length) {
     return (
@@ -81,14 +94,7 @@ export function Recheck({ data }: { data: Data }) {
       <div>
         {data.modes.map((mode) => (
           <OpenRow key={mode.id} name={mode.name} figures={<Figures mode={mode} />}>
-            {mode.cases.total > 0 && (
-              <CaseList
-                cases={mode.cases.rows}
-                total={mode.cases.total}
-                query={{ mode: mode.id }}
-                data={data}
-              />
-            )}
+            {Object.values(mode.cases).some(({ total }) => total) && <Attempts mode={mode} />}
           </OpenRow>
         ))}
       </div>

@@ -1,7 +1,7 @@
 // What the reader has done to the tree: the node in focus, the selection, and what is collapsed.
 import { useState } from "preact/hooks";
-import { useHost } from "../kit";
-import { find, type Node, ROOT, type Tree } from "./model";
+import { useHost, useToggle } from "../kit";
+import { find, type Listing, type Node, ROOT, type Tree } from "./model";
 
 function toggled(set: ReadonlySet<number>, places: number[]): Set<number> {
   const next = new Set(set);
@@ -17,6 +17,7 @@ export function useExplorer(tree: Tree) {
   const [place, setPlace] = useState(ROOT);
   const [selected, setSelected] = useState<ReadonlySet<number>>(new Set());
   const [collapsed, setCollapsed] = useState<ReadonlySet<number>>(new Set());
+  const [listing, toggleListing] = useToggle<Listing>();
   const shown = (node: Node) => node.born < tree.moment;
   const focus = find(tree, place).lineage().find(shown) ?? tree.root;
   const probes = (top: Node) =>
@@ -74,6 +75,12 @@ export function useExplorer(tree: Tree) {
     collapsed,
     look,
     lead,
+    /** What the panel lists while no node is in focus, in place of the branches. */
+    listing,
+    list(name: Listing) {
+      if (name !== listing || !focus.parent) toggleListing(name);
+      setPlace(ROOT);
+    },
     /** Focuses on a node and selects it, alone or besides the others. A branch means its probes. */
     pick(node: Node, besides = false) {
       look(node);

@@ -16,7 +16,7 @@ export function Search({ data }: { data: Data }) {
   const shared = { data, tree, explorer };
   return (
     <>
-      <Headline data={data} tree={tree} />
+      <Headline {...shared} />
       <Steering data={data} />
       <Stopped reason={data.stopped} />
       {data.notes.map((note) => (

@@ -128,6 +128,14 @@ export function find(tree: Tree, place: number): Node {
   return tree.nodes[place] ?? tree.root;
 }
 
+/** The probes behind each headline figure. */
+export const LISTINGS = {
+  Answers: (node: Node) => node.outcome !== "waiting",
+  Failures: (node: Node) => node.outcome === "failed",
+  Flips: flips,
+};
+export type Listing = keyof typeof LISTINGS;
+
 /** A change that turned a pass into a failure, or a failure into a pass. */
 export function flips(node: Node): boolean {
   const pair = [node.outcome, node.parent?.outcome];

@@ -6,10 +6,19 @@ import {
   percent,
   useFetched,
   useHost,
+  usePage,
   WordDiff,
 } from "../kit";
 import type { Explorer } from "./explore";
-import { type Data, flips, type Node, type Probe, type Tree } from "./model";
+import {
+  type Data,
+  flips,
+  LISTINGS,
+  type Listing,
+  type Node,
+  type Probe,
+  type Tree,
+} from "./model";
 
 const LISTED = 40;
 const NEXT_BUDGET = 50;
@@ -21,12 +30,13 @@ interface Props {
 }
 
 export function Panel(props: Props) {
-  const { focus, selected } = props.explorer;
+  const { focus, listing, selected } = props.explorer;
   const { kernel } = useHost();
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: a region that scrolls must take the keyboard.
     <div class="panel stack" tabIndex={0}>
-      {focus.parent ? <Focused {...props} /> : <Branches {...props} />}
+      {focus.parent && <Focused {...props} />}
+      {!focus.parent && (listing ? <Listed {...props} name={listing} /> : <Branches {...props} />)}
       {selected.size > 0 && kernel === "ready" && (
         <div class="spread small muted selection no-print">
           <span>
@@ -99,14 +109,12 @@ function Focused({ data, tree, explorer }: Props) {
   const below = (node.outcome ? node.children : node.subtree().slice(1)).filter(
     (n) => n.born < tree.moment,
   );
-  const rank = (n: Node) => Number(n.outcome !== "failed");
-  const listed = below.toSorted((a, b) => rank(a) - rank(b)).slice(0, LISTED);
-  const caseOf = useCases(data, [node, node.parent ?? node, ...listed]);
+  const caseOf = useCases(data, [node, node.parent ?? node]);
   return (
     <>
       <div class="row small crumbs">
         <Button kind="quiet" onClick={() => explorer.pick(tree.root)}>
-          All branches
+          {explorer.listing ?? "All branches"}
         </Button>
         {node !== branch && (
           <Button kind="quiet" class="clip" onClick={() => explorer.pick(branch)}>
@@ -135,25 +143,54 @@ function Focused({ data, tree, explorer }: Props) {
       )}
       <Actions node={node} data={data} explorer={explorer} />
       {node.outcome && <Answer node={node} item={caseOf(node)} before={caseOf(node.parent)} />}
-      <div>
-        {listed.map((probe) => (
-          <button
-            key={probe.place}
-            type="button"
-            class="line legend"
-            onClick={() => explorer.pick(probe)}
-          >
-            <span class={`clip ${probe.outcome}`}>
-              <span class="sr-only">{probe.outcome}: </span>
-              {(node.outcome ? caseOf(probe)?.change : caseOf(probe)?.question?.slice(0, 120)) ??
-                `Probe ${probe.born + 1}`}
-            </span>
-          </button>
-        ))}
-        {below.length > LISTED && (
-          <p class="small muted hint">and {count(below.length - LISTED)} more in the tree</p>
-        )}
+      <Probes key={node.place} {...{ data, explorer }} probes={below} byChange={!!node.outcome} />
+    </>
+  );
+}
+
+/** A line for each probe, failures first. */
+function Probes(props: Omit<Props, "tree"> & { probes: Node[]; byChange?: boolean }) {
+  const rank = (node: Node) => Number(node.outcome !== "failed");
+  const [page, pager] = usePage(
+    props.probes.toSorted((a, b) => rank(a) - rank(b)),
+    LISTED,
+  );
+  const caseOf = useCases(props.data, page);
+  return (
+    <div>
+      {page.map((probe) => (
+        <button
+          key={probe.place}
+          type="button"
+          class="line legend"
+          onClick={() => props.explorer.pick(probe)}
+        >
+          <span class={`clip ${probe.outcome}`}>
+            <span class="sr-only">{probe.outcome}: </span>
+            {(props.byChange ? caseOf(probe)?.change : caseOf(probe)?.question?.slice(0, 120)) ??
+              `Probe ${probe.born + 1}`}
+          </span>
+        </button>
+      ))}
+      {pager}
+    </div>
+  );
+}
+
+/** The probes behind a headline figure. */
+function Listed({ data, tree, explorer, name }: Props & { name: Listing }) {
+  const probes = tree.probes.filter((node) => node.born < tree.moment && LISTINGS[name](node));
+  return (
+    <>
+      <div class="spread">
+        <h3>
+          {name} ({count(probes.length)})
+        </h3>
+        <Button kind="quiet" class="small" onClick={() => explorer.list(name)}>
+          All branches
+        </Button>
       </div>
+      <Probes key={name} {...{ data, explorer, probes }} />
     </>
   );
 }

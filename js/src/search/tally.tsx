@@ -1,6 +1,7 @@
 // The figures of a search: its headline, and what became of the probes that were proposed.
 import { Badge, Breakable, count, dollars, percent, Stat, type Tone } from "../kit";
-import { type Data, flips, type Tree } from "./model";
+import type { Explorer } from "./explore";
+import { type Data, flips, type Listing, type Tree } from "./model";
 
 const STATES: Record<Data["state"], [Tone, string]> = {
   running: ["info", "Searching"],
@@ -10,7 +11,12 @@ const STATES: Record<Data["state"], [Tone, string]> = {
   done: ["neutral", "Finished"],
 };
 
-export function Headline({ data, tree }: { data: Data; tree: Tree }) {
+export function Headline(props: { data: Data; tree: Tree; explorer: Explorer }) {
+  const { data, tree, explorer } = props;
+  const opening = (label: Listing) => ({
+    label,
+    opens: { open: label === explorer.listing, onClick: () => explorer.list(label) },
+  });
   const { visits, failures, scored } = tree.root;
   const { tokens_per_failure: tokens, cost_per_failure: cost } = data.counts;
   const flipped = tree.probes.filter((node) => node.born < tree.moment && flips(node)).length;
@@ -18,11 +24,11 @@ export function Headline({ data, tree }: { data: Data; tree: Tree }) {
   return (
     <div class="headline">
       <div class="stats">
-        <Stat label="Answers" note={`of a budget of ${count(data.budget)}`}>
+        <Stat {...opening("Answers")} note={`of a budget of ${count(data.budget)}`}>
           <span data-figure="answers">{count(visits)}</span>
         </Stat>
         <Stat
-          label="Failures"
+          {...opening("Failures")}
           note={visits > scored ? `and ${count(visits - scored)} unscored` : "all distinct"}
         >
           <span data-figure="failures">{count(failures)}</span>
@@ -30,7 +36,7 @@ export function Headline({ data, tree }: { data: Data; tree: Tree }) {
         <Stat label="Yield" note="not an error rate">
           {percent(scored ? failures / scored : null)}
         </Stat>
-        <Stat label="Flips" note="a pass beside a failure">
+        <Stat {...opening("Flips")} note="a pass beside a failure">
           {count(flipped)}
         </Stat>
         {!!tokens && (
@@ -43,7 +49,9 @@ export function Headline({ data, tree }: { data: Data; tree: Tree }) {
         <span role="status">
           <Badge tone={tone}>{data.stopped ? "Stopped" : state}</Badge>
         </span>
-        <span><Breakable text={data.model} /></span>
+        <span>
+          <Breakable text={data.model} />
+        </span>
       </div>
     </div>
   );

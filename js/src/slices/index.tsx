@@ -1,11 +1,11 @@
 import {
-  BudgetButton,
-  CaseList,
   type Cases,
+  CaseTabs,
   count,
   defineView,
   Empty,
   OpenRow,
+  ProbeButton,
   percent,
   type Rate,
   RateBar,
@@ -21,6 +21,7 @@ interface Slice {
   rate: Rate;
   elsewhere: Rate;
   cases: Cases;
+  others: Cases;
 }
 
 interface Data {
@@ -33,7 +34,10 @@ interface Data {
 
 function Detail({ slice, canSearch }: { slice: Slice; canSearch: boolean }) {
   const { kernel } = useHost();
-  const { rows, total } = slice.cases;
+  const lists = {
+    "In the slice": { cases: slice.cases, query: { slice: slice.id, inside: true } },
+    Elsewhere: { cases: slice.others, query: { slice: slice.id, inside: false } },
+  };
   return (
     <div class="stack">
       {slice.twins.length > 0 && (
@@ -41,22 +45,13 @@ function Detail({ slice, canSearch }: { slice: Slice; canSearch: boolean }) {
           Nearly the same cases, so this could be what matters: {slice.twins.join("; ")}.
         </div>
       )}
-      <CaseList cases={rows} total={total} query={{ slice: slice.id }} data={slice} />
+      <CaseTabs lists={lists} />
       {kernel === "ready" && (
         <div class="spread no-print">
           <span class="small muted">
             In Python: <code>pw.export(slices["{slice.id}"], "cases.csv")</code>
           </span>
-          {canSearch && (
-            <BudgetButton
-              action="probe"
-              args={{ slice: slice.id }}
-              label="Budget, in answers"
-              initial={50}
-            >
-              Probe this
-            </BudgetButton>
-          )}
+          {canSearch && <ProbeButton args={{ slice: slice.id }} />}
         </div>
       )}
     </div>

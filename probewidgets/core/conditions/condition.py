@@ -48,11 +48,11 @@ class Condition:
     def __str__(self) -> str:
         if self.word is not None:
             verb = "include" if self.column == TOOLS else "has"
-            return f"{self.column} {verb} “{self.word:.40}”"
+            return f"{self.column} {verb} {_quoted(self.word)}"
         if self.column in MEASURES:
             return MEASURES[self.column].between(self.low, self.high)
         if self.values is not None:
-            return f"{self.column} is {' or '.join(f'“{value:.40}”' for value in self.values)}"
+            return f"{self.column} is {' or '.join(map(_quoted, self.values))}"
         if self.low is None or self.high is None:
             sign, bound = ("≤", self.high) if self.low is None else ("≥", self.low)
             return f"{self.column} {sign} {bound:.10g}"
@@ -68,3 +68,7 @@ def described(conditions: Iterable[Condition]) -> str:
     if first.startswith(lead):
         others = [text.removeprefix(lead) for text in others]
     return " and ".join([first, *others])
+
+
+def _quoted(text: str, limit: int = 60) -> str:
+    return f"“{text}”" if len(text) <= limit else f"“{text[: limit - 1].rstrip()}…”"

@@ -34,6 +34,8 @@ class Sources:
     """Cases by models, from random samples alone."""
     attempts: Callable[[], pd.DataFrame]
     """The attempts behind this model's scores."""
+    attempts_of: Callable[[str], pd.DataFrame]
+    """Those behind another model's."""
     verdict_log: EditLog
     name_log: EditLog
     place: Callable[[Any], Rows]
@@ -118,6 +120,12 @@ class State:
             return table, self.homes(table)
 
         return self._cached_until_edit("table", self.sources.verdict_log, read)
+
+    def attempts_of(self, model: str) -> tuple[pd.DataFrame, Rows]:
+        """Another model's attempts at the tree's cases, with the leaf of each."""
+        attempts = self.sources.attempts_of(model)
+        attempts = attempts[attempts["id"].isin(self._ids)].reset_index(drop=True)
+        return attempts, self.homes(attempts)
 
     def frame(self, at: int) -> pd.DataFrame:
         table, homes = self.table()

@@ -32,6 +32,8 @@ class Mode:
     """A person has edited it, so its members stay as they are."""
     merged: Set[Hashable] = frozenset()
     """The mechanisms of the modes that a person merged into it."""
+    by_experiment: bool = False
+    """Its cause was proved for these cases of this model alone."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -172,7 +174,9 @@ def _match(mode: Mode, lines: Sequence[_Lineage], shared: Set[str]) -> _Lineage 
     cases = mode.cases & shared
 
     def overlap(line: _Lineage) -> float:
-        return len(cases & line.seen) / max(1, min(len(cases), len(line.seen)))
+        # A few shared cases must not lend a proved cause to a whole mode of another model.
+        size = len(cases) if line.first.by_experiment else min(len(cases), len(line.seen))
+        return len(cases & line.seen) / max(1, size)
 
     known = mode.mechanism is not None
     if same := [line for line in lines if known and line.first.mechanism == mode.mechanism]:

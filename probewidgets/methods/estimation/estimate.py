@@ -1,6 +1,7 @@
 """The result of estimating an accuracy."""
 
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import pandas as pd
@@ -27,8 +28,14 @@ class Point:
 class Estimate(Result):
     """A model's accuracy on all the cases, estimated from a few of them."""
 
-    def __init__(self, pool: Pool, picks: Picks, model: str = "") -> None:
-        self._pool, self._picks, self._model = pool, picks, model
+    def __init__(
+        self,
+        pool: Pool,
+        picks: Picks,
+        model: str = "",
+        with_texts: Callable[[str, pd.DataFrame], pd.DataFrame] = lambda model, scores: scores,
+    ) -> None:
+        self._pool, self._picks, self._model, self._with_texts = pool, picks, model, with_texts
         self._beliefs: dict[int, tuple[bytes, Belief]] = {}
         self._state = State()
 
@@ -92,6 +99,12 @@ class Estimate(Result):
         if unscored := len(self._picks.scores()) - size:
             line += f"; {unscored:,} more got no score"
         return "\n".join([line, *filter(None, [self.stopped]), *self.warnings])
+
+    def _earlier(self, model: str) -> pd.DataFrame:
+        """An earlier model's scores, with the cases and responses where the study has them."""
+        prior = self._pool.prior
+        scores = prior.values[:, prior.sources.index(model)].astype(float)
+        return self._with_texts(model, pd.DataFrame({"id": prior.ids, "score": scores}).dropna())
 
     def _answers(self) -> Answers:
         return self._pool.answers(self._picks.scores())

@@ -141,6 +141,7 @@ def _state(
         cases=cases,
         scores=partial(_scores, offline, drawn),
         attempts=attempts,
+        attempts_of=offline.sample,
         verdict_log=workspace.log,
         name_log=workspace.shared_log,
         place=lambda new: placer()(_new_cases(new, unscored_tree.tree_options)),

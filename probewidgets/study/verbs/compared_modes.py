@@ -53,7 +53,9 @@ def _mode(mode: Card, pinned: Mapping[str, Hashable]) -> Mode:
     # A merged card stands for each mode that went into it.
     parts = [_mechanism(card.heading, mode._members), *map(pinned.get, card.absorbed)]
     mechanism, *merged = [*dict.fromkeys(filter(None, parts))] or [None]
-    return Mode(mode.id, mode.name, cases, mechanism, card.pinned, set(merged))
+    return Mode(
+        mode.id, mode.name, cases, mechanism, card.pinned, set(merged), mode.basis == "experiment"
+    )
 
 
 def _slips(failure: evidence.Failure) -> list[tuple[str | None, str]]:

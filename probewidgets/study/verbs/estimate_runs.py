@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
+
+import pandas as pd
 
 from probewidgets.core.records import Json
 from probewidgets.core.results import watch
@@ -17,7 +20,7 @@ def estimate(picking: Picking, budget: int | None, precision: float | None) -> E
     workspace, record = picking.workspace, picking.record("estimate")
     pool = Pool(_pinned_prior(picking, record), picking.method, "accuracy", workspace.seed)
     asked = asked_of(workspace)
-    result = Estimate(pool, asked, workspace.model)
+    result = Estimate(pool, asked, workspace.model, partial(_with_texts, workspace.offline()))
     result._state.budget, result._state.running = budget, True
 
     def plan(steps: list[Json]) -> list[Json]:
@@ -36,13 +39,23 @@ def estimate(picking: Picking, budget: int | None, precision: float | None) -> E
     return result
 
 
+def _with_texts(workspace: Workspace, model: str, scores: pd.DataFrame) -> pd.DataFrame:
+    """An earlier model's attempts. A history from outside the study has only scores."""
+    if model in workspace.models():
+        sample = workspace.sample(model)
+        return sample[sample["id"].isin(scores["id"])]
+    return workspace.cases().drop(columns=["score", "status"]).merge(scores, on="id")
+
+
 def stored(workspace: Workspace) -> Iterator[Estimate]:
     for options, record in records(workspace, "estimate"):
         if (reached := record.reached()) and (prior := _stored_prior(record)):
             pool = Pool(prior, options["method"], "accuracy", options["seed"])
             asked = asked_of(workspace)
             asked.restore([step["id"] for step in reached if step["id"] in pool.row_of])
-            result = Estimate(pool, asked, workspace.model)
+            result = Estimate(
+                pool, asked, workspace.model, partial(_with_texts, workspace.offline())
+            )
             result._state.stopped = record.note().get("stopped")
             yield result
 

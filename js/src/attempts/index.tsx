@@ -1,0 +1,4 @@
+import { defineView } from "../kit";
+import { AttemptTable } from "./table";
+
+export default defineView(AttemptTable);
