@@ -33,7 +33,7 @@ def output_of(source, names):
         if not isinstance(last, ast.Expr):
             exec(ast.unparse(last), names)
         elif (value := eval(ast.unparse(last), names)) is not None:
-            print(repr(value))
+            printed.write(f"{value!r}\n")
     return printed.getvalue()
 
 
