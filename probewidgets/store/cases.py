@@ -118,6 +118,10 @@ class Cases:
         found = frames.to_cases(self._read(condition, encode(ids))) if ids else []
         return {case.id: case for case in found}
 
+    def probes_made_from(self, ids: Sequence[str]) -> list[Case]:
+        """The probes whose parent is one of these cases."""
+        return frames.to_cases(self._read(f"parent {AMONG} AND origin != 'data'", encode(ids)))
+
     def _read(self, condition: str, *values: object) -> pd.DataFrame:
         return self._frame(self._database.query(f"{_SELECT} WHERE {condition}", values))
 

@@ -15,6 +15,7 @@ from probewidgets.core.edits import CASE_EDITS, CORRECT, LEAVE_OUT, Edit, EditLo
 from probewidgets.core.records import Attempt, Case, Json, Verdict, digest
 from probewidgets.core.structured import schemas
 from probewidgets.errors import InputError
+from probewidgets.methods.probes.changes import inherits_answer
 from probewidgets.readers import calls
 from probewidgets.readers.values import spelled
 from probewidgets.store import StoredEdits
@@ -39,12 +40,25 @@ class CaseEdits:
         if (case := self._stored([call["id"]]).get(call["id"])) is None:
             raise InputError(f"There is no case {call['id']!r}. Take its id from study.to_frame().")
         effect: dict[str, Json] = {"case": _version(case)}
+        if probes := self._inheritors(case.id):
+            effect["probes"] = probes
         if kind == CORRECT:
             effect["reference"] = list(reference)
             if (expected := _as_calls(case, reference)) is not None:
                 effect["calls"] = expected
             effect |= self._grades(_corrected(self.corrected(case), effect))
         return log.record(kind, call, effect, again=True)
+
+    def _inheritors(self, id: str) -> dict[str, str]:
+        """The version of each probe whose reference comes from this case's, by id."""
+        found: dict[str, str] = {}
+        parents = [id]
+        while parents:
+            children = filter(inherits_answer, self._store.cases.probes_made_from(parents))
+            new = {probe.id: _version(probe) for probe in children if probe.id not in found}
+            found |= new
+            parents = list(new)
+        return found
 
     def _grades(self, case: Case) -> dict[str, Json]:
         """The verdicts on every stored response, kept for a study reopened without its grader."""
@@ -149,6 +163,22 @@ class CaseEdits:
             for answer in answers
         }
 
+    def made_from_faulty(self, model: str) -> dict[tuple[str, int], Verdict]:
+        """No score for the probes that took their reference from a case before it was edited."""
+        sources = {
+            id: edit.call["id"]
+            for edit in self.logged
+            if edit.number not in self.lapsed
+            for id, version in edit.effect.get("probes", {}).items()
+            if id in self._cases and _version(self._cases[id]) == version
+        }
+        verdicts = {}
+        for answer in self._store.attempts.answers(model, list(sources)) if sources else []:
+            why = f"Its reference came from case {sources[answer.id]}, which a person found faulty."
+            verdict = replace(_LEFT_OUT, feedback=why)
+            verdicts[answer.id, answer.repeat] = _with_metrics(verdict, answer.verdict)
+        return verdicts
+
     def _graded(self, answers: Sequence[StoredAttempt]) -> dict[tuple[str, int], Verdict]:
         cases = {a.id: self.corrected(self._cases[a.id]) for a in answers}
         marked = self._marker.mark(answers, cases)[0] if answers else []
@@ -161,7 +191,9 @@ class CaseEdits:
 
     @cached_property
     def _cases(self) -> dict[str, Case]:
-        return self._stored([edit.call["id"] for edit in self.logged]) if self.logged else {}
+        """The edited cases, and the probes that took their references."""
+        ids = [id for e in self.logged for id in (e.call["id"], *e.effect.get("probes", ()))]
+        return self._stored(ids) if ids else {}
 
     def _stored(self, ids: Sequence[str]) -> dict[str, Case]:
         return {case.id: case for case in frames.to_cases(self._store.cases.shown(ids))}

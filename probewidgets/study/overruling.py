@@ -27,6 +27,8 @@ def response_key(answer: StoredAttempt) -> str:
 class CaseVerdicts(Protocol):
     """See `CaseEdits`."""
 
+    def made_from_faulty(self, model: str) -> dict[tuple[str, int], Verdict]: ...
+
     def regraded(self, model: str) -> dict[tuple[str, int], Verdict]: ...
 
     def left_out(self, model: str) -> dict[tuple[str, int], Verdict]: ...
@@ -67,7 +69,9 @@ class Overrules:
             for edit, answer in self._matched()
             if answer is not None
         }
-        return self._cases.regraded(self._model) | overruled | self._cases.left_out(self._model)
+        cases, model = self._cases, self._model
+        implied = cases.made_from_faulty(model) | cases.regraded(model)
+        return implied | overruled | cases.left_out(model)
 
     def lapsed(self) -> list[Edit]:
         """The overrules whose response is gone or has changed."""

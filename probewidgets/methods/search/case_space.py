@@ -55,6 +55,10 @@ def outcomes_of(nodes: Sequence[Node]) -> tuple[ProbeOutcome, ...]:
     )
 
 
+def _answer_of(case: Case) -> object:
+    return case.reference, case.reference_calls
+
+
 class CaseSpace:
     """The `SearchSpace` of a data set, a node, a mode or some chosen cases."""
 
@@ -171,10 +175,14 @@ class CaseSpace:
         self, node: Node, request_seed: int, outcomes: tuple[ProbeOutcome, ...]
     ) -> ProbeRequest:
         assert node.case is not None
-        attempt = self._answers.get(node.id) if node.failed else None
+        case, attempt = node.case, self._answers.get(node.id)
+        # The tree has the case as it was first asked, and a person may have corrected it since.
+        if attempt and _answer_of(attempt.case) != _answer_of(case):
+            case = attempt.case
+        attempt = attempt if node.failed else None
         return ProbeRequest(
             "micro",
-            (node.case,),
+            (case,),
             request_seed,
             attempt.response if attempt else None,
             outcomes=outcomes,

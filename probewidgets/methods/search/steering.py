@@ -61,7 +61,7 @@ class Steering:
         """Grade the stored response to a question by a new reference."""
         if node.case and node.case.verification == "verified" and node.case.origin != "user":
             return
-        node.case = case
+        node.case = case  # No step is stored: a rerun reads the reference from the study.
         if node.id in self._record.answers:
             for attempt in self._run.sources.evaluate([case]):
                 self._record.arrived(attempt)

@@ -187,3 +187,45 @@ def test_chats_that_end_in_the_same_question_count_apart(make_study, start):
     frame = study.search(starts.get(start), budget=24).to_frame()
     assert (frame["origin"] == "data").sum() == 3
     assert frame["id"].nunique() == 24
+
+
+@pytest.mark.parametrize("edit", ["correct_reference", "leave_out"])
+def test_probes_that_copied_a_wrong_reference_stop_counting_once_it_is_mended(
+    make_study, tmp_path, edit
+):
+    data = stories("pears", 1).assign(reference="99")  # The answer is 8.
+
+    def reads_the_story(question):
+        return "8"
+
+    options = {"model": reads_the_story, "path": tmp_path / "a.study"}
+    study = make_study(data, **options)
+    study.evaluate()
+    tree = study.search(budget=4)
+    assert tree.summary()["failed"] == 4
+    modes = study.failure_modes()
+    made = getattr(modes, edit)("pears0", *["8"] * (edit == "correct_reference"))
+    assert (tree.summary()["failed"], tree.summary()["unscored"]) == (0, 4)
+    assert modes.to_frame().empty and "pears0" in tree.to_frame()["feedback"][0]
+
+    later = make_study(data, **options).search(budget=8).to_frame()[4:]
+    assert list(later["reference"]) == ["8"] * 4 * (edit == "correct_reference")
+    assert (later["status"] == "correct").all()
+    modes.undo(made)
+    assert tree.summary()["failed"] == 4
+
+
+def test_a_question_of_your_own_is_varied_by_its_latest_reference(make_study, tmp_path):
+    def start(budget):
+        options = {"model": lambda _: "7", "path": tmp_path / "a.study"}
+        return make_study(stories("pears", 2), **options).start_search(budget=budget)
+
+    job, question = start(2), "What is the number of legs that a spider has?"
+    for reference in ("6", "8"):
+        job.wait(60)
+        job.ask(question, reference)
+    own = job.wait(60).to_frame().query("origin == 'user'")["id"].item()
+    job = start(2)
+    job.wait(60)
+    job.dig(own)
+    assert set(job.wait(60).to_frame().query("parent == @own")["reference"]) == {"8"}

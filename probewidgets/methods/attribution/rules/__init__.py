@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from probewidgets.core.applications import Application
 from probewidgets.core.parsing.responses import marked_answer, visible
 from probewidgets.core.records import Attempt, Case, Verdict
 from probewidgets.methods.attribution.rules import (
@@ -14,7 +13,6 @@ from probewidgets.methods.attribution.rules import (
     quantities,
     texts,
 )
-from probewidgets.methods.attribution.rules.applications import causes
 from probewidgets.methods.attribution.rules.arithmetic import Step, steps_in
 from probewidgets.methods.attribution.rules.symptoms import Diagnosis, Span, Symptom, quoted
 
@@ -25,10 +23,8 @@ _UNCLEAR = Symptom("Gives no clear answer", "No one answer can be picked out of 
 _OUTRIGHT = 300
 
 
-def diagnose(attempt: Attempt, application: Application | None = None) -> Diagnosis:
+def diagnose(attempt: Attempt) -> Diagnosis:
     """The symptoms of a failed attempt, the most telling first. It guesses nothing."""
-    if application and (proved := causes(attempt, application)):
-        return Diagnosis(tuple(proved), proved[0].name)
     if attempt.response is None:
         return Diagnosis(())
     case, response = attempt.case, attempt.response

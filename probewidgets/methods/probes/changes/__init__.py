@@ -23,6 +23,7 @@ MAX_STACKED = 3
 """How many changes that add noise a probe may carry, so that a person could still read it."""
 _TRIES = 6
 _SAME = "The answer is the parent's, as"
+_REDONE = "The parent's worked solution was redone."
 
 Make = Callable[[Case, Random, StudyData], Case | None]
 
@@ -60,9 +61,7 @@ def _part(make: Make, subject: str, reason: str) -> Change:
 
 
 CHANGES: dict[str, Change] = {
-    "new numbers": _rewriting(
-        renumber, 12, "A new number", "The parent's worked solution was redone."
-    ),
+    "new numbers": _rewriting(renumber, 12, "A new number", _REDONE),
     "reordered options": _rewriting(
         reorder_options, 12, "Reordering the options", f"{_SAME} its option only moved."
     ),
@@ -149,6 +148,11 @@ def change(
                 )
                 return Proposal(probe, name)
     return Proposal(None, rejected=rejections.NO_CHANGE)
+
+
+def inherits_answer(probe: Case) -> bool:
+    """Whether a change made this probe, so that its reference is only as good as its parent's."""
+    return (probe.evidence or "").startswith((_SAME, _REDONE))
 
 
 def tries_on_passes(outcomes: Sequence[ProbeOutcome]) -> tuple[Counter[str], Counter[str]]:
