@@ -10,6 +10,7 @@ from typing import NoReturn
 from IPython.core.error import UsageError
 from IPython.core.interactiveshell import InteractiveShell
 
+from probewidgets.core.paths import is_database
 from probewidgets.core.records import Case, probe_id
 from probewidgets.methods.evaluation import Trial
 from probewidgets.study import Study
@@ -88,12 +89,15 @@ class ProbeMagics:
         parser = _Parser(prog="%probe", add_help=False)
         parser.add_argument("source", nargs="?", type=_unquoted)
         parser.add_argument("-m", "--model", type=_unquoted)
-        arguments = parser.parse_args(shlex.split(line, posix=False))
+        try:
+            arguments = parser.parse_args(shlex.split(line, posix=False))
+        except ValueError as error:
+            parser.error(str(error))
         source, model = arguments.source, arguments.model
         if not source or isinstance(self._shell.user_ns.get(source), Study):
             study = self._study(source)
             return study.with_model(model) if model else study
-        if Path(source).suffix == ".study":
+        if source.endswith(".study") or is_database(Path(source).expanduser()):
             return Study.open(source, model)
         return Study(source, model=model)
 

@@ -81,6 +81,14 @@ def test_a_study_or_a_log_is_opened(shell, study):
 def test_a_mistyped_option_is_a_usage_error(shell):
     with pytest.raises(UsageError, match="--modle"):
         shell.run_line_magic("probe", "log.csv --modle b")
+    with pytest.raises(UsageError, match="No closing quotation"):
+        shell.run_line_magic("probe", "'my log.csv")
+
+
+def test_a_study_is_opened_whatever_its_file_is_called(shell, study):
+    study.evaluate()
+    study.save("copy.db")
+    assert shell.run_line_magic("probe", "copy.db").evaluate().accuracy == 1
 
 
 def test_with_several_studies_the_error_lists_them(shell, study):

@@ -1,5 +1,7 @@
 """Paths that users give."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
@@ -27,3 +29,15 @@ def output_path(path: AnyPath) -> Path:
         )
     file.parent.mkdir(parents=True, exist_ok=True)
     return file
+
+
+@contextmanager
+def writing(path: AnyPath) -> Iterator[Path]:
+    """Gives `output_path`, and turns a failure to write into an error that names the path."""
+    try:
+        yield output_path(path)
+    except OSError as error:
+        raise InputError(
+            f"{path} cannot be written ({error.strerror or error}). Close it in any program that "
+            "has it open, or choose a folder that you may write to."
+        ) from error

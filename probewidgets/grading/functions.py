@@ -103,7 +103,8 @@ def _call(function: Callable[..., Any], columns: dict[str, Any]) -> object:
     parameters = inspect.signature(function).parameters
     if "response" not in parameters:
         return function(*(columns[name] for name in _USUAL))
-    positional, keywords = [], {}
+    positional = []
+    keywords: dict[str, Any] = {}
     for name, parameter in parameters.items():
         default = None if parameter.default is parameter.empty else parameter.default
         if parameter.kind == parameter.POSITIONAL_ONLY:

@@ -20,13 +20,16 @@ from probewidgets.grading.kinds import kind_of, literals, yes_no
 from probewidgets.grading.stance import BRIEF
 from probewidgets.grading.statements import final_reference, own_part, stated, without_heading
 
-VERSION = "rules-23"
+VERSION = "rules-24"
 """Raise this with any change to the rules, so that stored responses are graded again."""
 
 MAX_READ = 16_000
 """Of a longer response or question, the rules read the first quarter of this and the end."""
 
 _ANSWER_FIELD = re.compile(r"""["']answer["']: ?(")?""")
+_MIDNIGHT = re.compile(r"(\d{4}-\d\d-\d\d)[ T]00:00(?::00(?:\.0+)?)?Z?")
+"""How pandas and databases save a date. A response that gives no time is compared with the date."""
+_CLOCK = re.compile(r":\d\d|\d ?[ap]\.?m\b|noon", re.I)
 _STOCK = re.compile(r"Answered .{0,80}; expected .{1,80}\.(?: [^.]{1,80}\.)?")
 
 
@@ -69,6 +72,9 @@ def targets_of(case: Case, labels: Labels | None, response: str = "") -> list[Ta
     options = literal(options) or () if isinstance(options, str) else options
     choices = references(options.values() if isinstance(options, dict) else options)
     answers = [_reference(answer.strip(), question) for answer in case.reference if answer.strip()]
+    days = [day[1] for day in map(_MIDNIGHT.fullmatch, answers) if day]
+    if days and not _CLOCK.search(response):
+        answers += days
     answers = answers if choices else [yes_no.spelled_out(a, question, response) for a in answers]
     is_solved, language = case.task is not None, language_of(question, response)
     return [

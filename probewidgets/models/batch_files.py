@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from probewidgets.core.nested import dig
-from probewidgets.core.paths import output_path
+from probewidgets.core.paths import writing
 from probewidgets.core.records import Json, Reply, Request
 from probewidgets.core.wording import counted
 from probewidgets.errors import InputError, ProbeWarning
@@ -54,10 +54,8 @@ def write(runner: Runner, model: ServedModel, requests: Sequence[Request], path:
         if (size := size + len(encoded)) > MAX_BYTES:
             break
         lines.append(encoded)
-    try:
-        output_path(path).write_bytes(b"".join(lines))
-    except OSError as error:
-        raise InputError(f"{path} cannot be written ({error.strerror}). Choose another.") from None
+    with writing(path) as file:
+        file.write_bytes(b"".join(lines))
     if len(lines) < len(missing):
         warnings.warn(
             f"{path.name} holds {len(lines):,} of the {len(missing):,} requests: a file takes "

@@ -1,5 +1,6 @@
 """Multiple choice: the options go into the question, and a numbered reference becomes a letter."""
 
+import re
 from collections.abc import Sequence
 from string import ascii_uppercase as LETTERS
 from typing import Any
@@ -10,6 +11,9 @@ from probewidgets.core.frames import values_of
 from probewidgets.readers.roles import folded
 from probewidgets.readers.table import Table
 from probewidgets.readers.values import spelled, text_of
+
+_POSITION = re.compile(r"([0-9]{1,2})(?:\.0+)?")
+"""An option's number. pandas writes 2 as 2.0 in a column that has a gap."""
 
 
 def gather(table: Table, *, lettered: bool) -> None:
@@ -26,6 +30,8 @@ def gather(table: Table, *, lettered: bool) -> None:
         )
         frame = table.frame = frame.drop(columns=names)
     else:
+        if lettered:
+            _warn_of_small_letters(table)
         return
     frame["choices"] = pd.Series(options, frame.index, dtype=object)
     if "reference" in frame:
@@ -60,6 +66,18 @@ def _lettered(frame: pd.DataFrame) -> list[str]:
     return names
 
 
+def _warn_of_small_letters(table: Table) -> None:
+    """Columns `a`, `b` and so on may be options after all, if every reference names one."""
+    small = set(table.frame.columns) & set(LETTERS.lower())
+    if {"a", "b"} <= small:
+        given = {text_of(cell).lower() for cell in table.cells("reference") if cell is not None}
+        if given and given <= small:
+            table.hazards.append(
+                "the columns 'a', 'b' and so on are not put to the model; if they are options, "
+                "name them in capitals, and if not, pass columns={'choices': None}"
+            )
+
+
 def _through_last(cells: Sequence[Any]) -> list[str] | None:
     """Options up to the last one given. A gap keeps its letter, so that the reference holds."""
     last = max((at for at, cell in enumerate(cells) if cell is not None), default=-1)
@@ -82,19 +100,18 @@ def _options(table: Table, row: int, cell: Any) -> list[str] | None:
 
 
 def _references(table: Table, options: Sequence[list[str] | None]) -> list[Any]:
+    """The references, as letters if each is the number of one of its options."""
     references = values_of(table.frame["reference"])
     pairs = [
         (r, listed)
         for r, listed in zip(references, options, strict=True)
         if listed and r is not None
     ]
-    numbered = [
-        (int(text), o) for r, o in pairs if (text := text_of(r)).isdecimal() and len(text) < 3
-    ]
+    numbered = [(n, listed) for r, listed in pairs if (n := _position(r)) is not None]
     if not pairs or len(numbered) < len(pairs) or any(n > len(o) for n, o in numbered):
         return references
-    if all(isinstance(r, str) and r in listed for r, listed in pairs):
-        return references
+    if all(isinstance(r, str) and _position(r) in map(_position, listed) for r, listed in pairs):
+        return references  # The options are numbers themselves, and each reference is one of them.
     from_zero, from_one = any(n == 0 for n, _ in numbered), any(n == len(o) for n, o in numbered)
     if from_zero and from_one:
         return references
@@ -104,6 +121,11 @@ def _references(table: Table, options: Sequence[list[str] | None]) -> list[Any]:
     else:
         table.hazards.append(f"{said}; if they count from 1, give letters instead")
     return [
-        LETTERS[int(text_of(r)) - from_one] if listed and r is not None else r
+        LETTERS[n - from_one] if listed and (n := _position(r)) is not None else r
         for r, listed in zip(references, options, strict=True)
     ]
+
+
+def _position(cell: Any) -> int | None:
+    match = _POSITION.fullmatch(text_of(cell))
+    return int(match[1]) if match else None

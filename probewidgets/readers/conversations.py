@@ -1,4 +1,4 @@
-"""Each row's conversation, parted into what the model was given and what followed.
+"""Each row's conversation, split into what the model was given and what followed.
 
 While a table is being read, its `messages` and `trace` cells are tuples of `Message`.
 """
@@ -38,7 +38,7 @@ def gather(table: Table, options: Options) -> None:
         if "images" in frame:
             _place_images(table)
         if table.taken.get("question") == "user_input" or table.taken.get("messages") == "turns":
-            _part_whole_runs(table)
+            _split_whole_runs(table)
         _take_endings(table, options.last_turn)
         frame["messages"] = each(frame["messages"], _with_a_user)
     edited.reconcile(table)
@@ -64,7 +64,7 @@ def finish(table: Table) -> None:
 
 
 def _deepeval_passages(cell: Any) -> Any:
-    """In CSV and JSON Lines deepeval joins them with bars. A table's bars have space around."""
+    """deepeval joins passages with `|`. A `|` beside a space is part of a Markdown table."""
     is_joined = isinstance(cell, str) and isinstance(spelled(cell), str)
     return re.split(r"(?<![\s:-])\|(?![\s:-])", cell) if is_joined else cell
 
@@ -141,7 +141,7 @@ def _place_images(table: Table) -> None:
     frame["images"] = pd.Series(left, frame.index, dtype=object)
 
 
-def _part_whole_runs(table: Table) -> None:
+def _split_whole_runs(table: Table) -> None:
     """ragas and deepeval keep a run in one list, and expect calls from anywhere in it.
 
     So the input ends with the last user turn before any call.
@@ -170,36 +170,37 @@ def _take_endings(table: Table, last_turn: str) -> None:
     # A turn that only repeats the response must not become what it is graded against.
     if all(echoes) or given[["reference", "reference_calls"]].notna().any(axis=None):
         last_turn = "response"
+    is_response = [echo or r is None for r, echo in zip(said, echoes, strict=True)]
     starts = [
-        _after_question(turns) if last_turn == "response" and (echo or r is None) else _close(turns)
-        for turns, r, echo in zip(chats, said, echoes, strict=True)
+        _after_question(turns) if last_turn == "response" and own else _closing_start(turns)
+        for turns, own in zip(chats, is_response, strict=True)
     ]
     inputs = [turns[:at] or None for turns, at in zip(chats, starts, strict=True)]
     endings = pd.Series([t[at:] for t, at in zip(chats, starts, strict=True)], chats.index, object)
     frame["messages"] = frame["messages"].mask(closed, pd.Series(inputs, chats.index, object))
     if last_turn == "response":
-        own = endings[[echo or r is None for r, echo in zip(said, echoes, strict=True)]]
+        own = endings[is_response]
         table.fill("response", each(own, last_answer))
-        table.fill("trace", each(own, lambda turns: None if is_only_text(turns) else turns))
+        table.fill("trace", each(own, lambda turns: None if _is_only_text(turns) else turns))
     else:
         table.fill("reference", each(endings, lambda t: None if calls_in(t) else last_answer(t)))
         table.fill("reference_calls", each(endings, _as_expected))
     table.notes.append(f"took the last assistant turn as the {last_turn}; last_turn= changes that")
 
 
-def is_only_text(trace: Sequence[Message]) -> bool:
+def _is_only_text(trace: Sequence[Message]) -> bool:
     """Whether the response says all that the trace does."""
     return len(trace) == 1 and trace[0].is_plain
 
 
-def _close(turns: Turns) -> int:
+def _closing_start(turns: Turns) -> int:
     """Where the closing run of assistant turns starts."""
     others = (at for at in reversed(range(len(turns))) if turns[at].role != "assistant")
     return next(others, -1) + 1
 
 
 def _after_question(turns: Turns) -> int:
-    return min(question_index(turns) + 1, _close(turns))
+    return min(question_index(turns) + 1, _closing_start(turns))
 
 
 def _as_expected(turns: Turns) -> list[dict[str, Any]] | None:

@@ -10,6 +10,7 @@ from probewidgets.readers import formulas, grids, limits, numeric
 from probewidgets.readers.table import Options, Table
 
 _SEPARATORS = (",", ";", "\t", "|")
+_OPENS_WITH_QUOTATION = re.compile(r'(?<![^\t\n])"[^"\t\n]++"[^"\t\n]')
 
 
 def read(text: str, source: str, options: Options) -> Table:
@@ -22,19 +23,37 @@ def read(text: str, source: str, options: Options) -> Table:
         at, known = grids.find_header(top, options)
         width = len(top[at][1]) if top else 0
         late = not known and grids.has_late_header(top, options)
-        return known, late, -sum(len(cells) > width for _, cells in top[at:]), width
+        overlong = sum(len(cells) > width for _, cells in top[at:])
+        return known, late, -overlong, width
 
-    separator = max(_SEPARATORS, key=fit)
-    rows = _rows(text, separator, source, strict=True)
-    table = grids.table_of(rows, Table.of([], source, "line"), options, ragged=False)
-    numeric.read_decimal_commas(table, separator)
-    numeric.read_numbers(table, options)
+    separator, table = max(_SEPARATORS, key=fit), Table.of([], source, "line")
+    if is_unquoted := separator == "\t" and _is_unquoted_tsv(text, source):
+        table.notes.append("read its double quotes as text, since they do not enclose cells")
+    rows = _rows(text, separator, source, strict=True, quoted=not is_unquoted)
+    table = grids.table_of(rows, table, options, ragged=False)
+    numeric.prepare(table, options, separator)
     return table
 
 
-def _rows(text: str, separator: str, source: str, *, strict: bool = False) -> Iterator[grids.Row]:
+def _is_unquoted_tsv(text: str, source: str) -> bool:
+    """Plain TSV has no quoting, so a cell may read `"Hamlet" is by whom?`.
+
+    It takes such a cell, and the same number of tabs in every line.
+    """
+    if not _OPENS_WITH_QUOTATION.search(text):
+        return False
+    return len({line.count("\t") for line in _lines(text, source) if line.strip()}) == 1
+
+
+def _rows(
+    text: str, separator: str, source: str, *, strict: bool = False, quoted: bool = True
+) -> Iterator[grids.Row]:
     reader = csv.reader(
-        _lines(text, source), delimiter=separator, skipinitialspace=True, strict=strict
+        _lines(text, source),
+        delimiter=separator,
+        skipinitialspace=True,
+        strict=strict,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
     )
     line = 1
     try:

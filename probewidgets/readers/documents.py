@@ -49,11 +49,18 @@ def parse(text: str, source: str) -> dict[int, Any]:
         except json.JSONDecodeError as error:
             raise InputError(
                 f"{source}, line {line}: the JSON that starts here is broken or cut off "
-                f"({error.msg}, at line {error.lineno}, column {error.colno}). Mend or remove it."
+                f"({_cause(error)}, at line {error.lineno}, column {error.colno}). "
+                "Mend or remove it."
             ) from error
         except RecursionError as error:
             raise InputError(f"{source}, line {line}: {limits.TOO_DEEP}") from error
     return values
+
+
+def _cause(error: json.JSONDecodeError) -> str:
+    """Before Python 3.13, the parser does not name the commonest slip of editing by hand."""
+    before, at = error.doc[: error.pos].rstrip()[-1:], error.doc[error.pos : error.pos + 1]
+    return f"a comma stands before the {at}" if before == "," and at in ("]", "}") else error.msg
 
 
 def records(values: dict[int, Any], source: str) -> Table:
@@ -75,6 +82,7 @@ def records(values: dict[int, Any], source: str) -> Table:
 
 
 def _listed(value: Any) -> list[Any] | None:
+    """The rows of a document that is a whole table. None if it is a single record."""
     if not isinstance(value, dict):
         return value if isinstance(value, list) else None
     value = value.get("testRunData") or value  # How deepeval keeps its latest run.

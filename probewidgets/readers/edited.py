@@ -12,11 +12,15 @@ from probewidgets.readers.values import text_of
 
 
 def reconcile(table: Table) -> None:
-    """Leave `messages` with the right earlier turns, and `question` with the right text."""
+    """Make the three columns agree, keeping whatever the user edited.
+
+    A frame in memory remembers what each `context` cell was derived from, which shows what changed.
+    In a file that this library wrote, `question` and `context` win. In any other, `messages` does.
+    """
     frame = table.frame
     if "messages" not in frame and "context" not in frame:
         return
-    chats, questions, marks = (table.cells(name) for name in ("messages", "question", "context"))
+    chats, questions, origins = (table.cells(name) for name in ("messages", "question", "context"))
     contexts = None
     if "context" in frame:
         contexts = frames.values_of(
@@ -31,12 +35,12 @@ def reconcile(table: Table) -> None:
             chats[at] = (*earlier, Message("user", question or "")) if earlier else None
             continue
         own = turns[(start := question_index(turns))].text
-        if not is_ours or not question or _derived(marks[at], "question") == question:
+        if not is_ours or not question or _derived(origins[at], "question") == question:
             overruled |= not is_ours and question not in (None, own.strip())
             questions[at] = own
         elif question != own.strip():
             edits.append(at)
-        as_derived = earlier is None or _derived(marks[at], "turns") == _texts(earlier)
+        as_derived = earlier is None or _derived(origins[at], "turns") == _texts(earlier)
         if (
             question is not None
             and not as_derived
@@ -81,7 +85,7 @@ def write_questions(table: Table) -> None:
 
 
 def _derived(context: Any, what: str) -> Any:
-    """What the cell was derived as, if it came from one of our frames and not from a file."""
+    """The `question` or `turns` that a `context` cell was made from. A file does not say."""
     return getattr(context, what) if isinstance(context, frames.Context) else None
 
 

@@ -33,8 +33,7 @@ def read(path: Path, options: Options) -> Table:
     if _has_formulas(path):
         _note_unsaved_formulas(table, path, fitting[0].title, dict(rows))
     table.frame = continued.joined(table.frame)
-    numeric.read_decimal_commas(table)
-    numeric.read_numbers(table, options)
+    numeric.prepare(table, options)
     return table
 
 
@@ -44,7 +43,11 @@ def _has_header(sheet: Any, source: str, options: Options) -> bool:
 
 
 def _rows(sheet: Any, source: str) -> Iterator[grids.Row]:
-    """The rows that hold something. A file does not store its gaps, and stores a text once."""
+    """The rows that hold something.
+
+    Empty cells and text are counted against limits, because a small file can stand for a huge
+    sheet: it does not store its gaps, and it stores a repeated text once.
+    """
     sheet.reset_dimensions()  # Some programs write a wrong size, which would cut rows off.
     empty = text = 0
     for number, row in enumerate(sheet.iter_rows(values_only=True), 1):

@@ -20,7 +20,7 @@ from probewidgets.readers.table import NotATable, Options, Table
 from probewidgets.readers.texts import read_text
 
 BatchLines: TypeAlias = list[dict[str, Any]]
-"""Half of an OpenAI Batch, which becomes a table only with its other half."""
+"""The requests or the replies of an OpenAI Batch, which make a table only when joined."""
 
 _OTHER_KINDS = {
     b"SQLite format 3": "is a database. If it is a study, open it with pw.Study.open(path)",

@@ -76,7 +76,7 @@ def _read_folder(folder: Path, options: Options) -> tuple[Table, pd.DataFrame]:
         else:
             lines += found
     if lines:
-        tables = _joined(_batch(lines, whole.source), tables)
+        tables = _with_references(_batch(lines, whole.source), tables)
     parts = {}
     for name, table in tables.items():
         try:
@@ -96,7 +96,7 @@ def _read_folder(folder: Path, options: Options) -> tuple[Table, pd.DataFrame]:
     return whole, _stacked(parts, whole)
 
 
-def _joined(requests: Table, tables: dict[str, Table]) -> dict[str, Table]:
+def _with_references(requests: Table, tables: dict[str, Table]) -> dict[str, Table]:
     """A batch has no references: take them from any table that is keyed by `custom_id`."""
     others = {}
     for name, table in tables.items():
@@ -106,11 +106,14 @@ def _joined(requests: Table, tables: dict[str, Table]) -> dict[str, Table]:
             continue
         keyed = table.frame.set_index(table.frame[keys[0]].map(text_of)).drop(columns=keys)
         ids = requests.frame["id"].map(text_of)
-        for row in table.frame.index[~keyed.index.isin(ids) | keyed.index.duplicated()]:
-            raise table.error(row, "its custom_id comes twice, or is in no request of the batch.")
+        unusable = ~keyed.index.isin(ids) | keyed.index.duplicated()
+        for row, key in zip(table.frame.index[unusable], keyed.index[unusable], strict=True):
+            cause = "comes twice" if (ids == key).any() else "is in no request of the batch"
+            raise table.error(row, f"its custom_id {key!r} {cause}. Mend or remove the row.")
         filled = requests.frame.dropna(axis=1, how="all")
         added = keyed[[column for column in keyed if roles.folded(column) not in filled]]
         requests.frame = filled.join(added.reindex(ids).set_axis(filled.index))
+        requests.may_be_numbers += table.may_be_numbers
         requests.notes.append(f"joined {name} to the batch on custom_id")
     return {requests.source: requests} | others
 

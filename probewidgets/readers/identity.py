@@ -50,11 +50,7 @@ def _leave_out_strays(table: Table, known: pd.DataFrame, *, scored: bool) -> "pd
     empty = known[name].isna()
     if name == "question" and empty.any():  # Another row with its id may have the question.
         empty &= ~known["id"].isin(known["id"][~empty].dropna())
-    totals = pd.Series(False, frame.index)
-    if scored:
-        bare = frame.reindex(columns=["response", "reference"]).isna().all(axis=1)
-        labels = known["question"].fillna(known["id"])[bare].dropna()
-        totals |= frame.index.isin([row for row, text in labels.items() if _TOTAL.fullmatch(text)])
+    totals = _totals(table, known, scored=scored)
     if (empty | totals).all():
         raise NotATable(f"{table.source}: the {name} is empty in every row. Fill it in.")
     if totals.any():
@@ -64,6 +60,30 @@ def _leave_out_strays(table: Table, known: pd.DataFrame, *, scored: bool) -> "pd
     if (empty | totals).any():
         table.frame = frame[~(empty | totals)].copy()
     return table.frame.index
+
+
+def _totals(table: Table, known: pd.DataFrame, *, scored: bool) -> "pd.Series[bool]":
+    """The rows of totals. A last row that may be one or may be a case stays, with a warning."""
+    frame = table.frame
+    labels = known["question"].fillna(known["id"])
+    lacks = frame.reindex(columns=["response", "reference"]).isna()
+    is_last = pd.Series(frame.index == frame.index[-1], frame.index) & (len(frame) > 1)
+    # A spreadsheet also sums the references, if they are numbers, but not the responses' text.
+    is_unlike_others = lacks["response"] & (lacks["response"].sum() == 1) & is_last
+    is_no_case = (lacks.all(axis=1) & scored) | is_unlike_others
+    if "question" in frame:
+        is_no_case |= known["question"].isna() & is_last
+    rows = [row for row, text in labels[is_no_case | is_last].dropna().items() if _is_total(text)]
+    if rows and not is_no_case[rows[-1]]:
+        table.hazards.append(
+            f"{table.naming(rows[-1:])} was read as a case; if it holds totals, remove it"
+        )
+    return pd.Series(frame.index.isin(rows) & is_no_case, frame.index, dtype=bool)
+
+
+def _is_total(label: str) -> bool:
+    """Cells in the columns of choices have been written below the label, and do not count."""
+    return _TOTAL.fullmatch(label.partition("\nA. ")[0]) is not None
 
 
 def _derived_ids(table: Table, known: pd.DataFrame, unnamed: "pd.Series[bool]") -> "pd.Series[str]":

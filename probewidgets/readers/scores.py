@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from contextlib import suppress
 from typing import Any
 
@@ -24,7 +25,7 @@ _FORMULA_ERRORS = ("#", "Err:")
 
 def score_of(cell: object) -> float | None:
     """A score from 0 to 1, NaN for a missing one, or None if the cell is no score."""
-    text = "".join(str(cell).split()).lower().replace(",", ".")
+    text = "".join(unicodedata.normalize("NFKC", str(cell)).split()).lower().replace(",", ".")
     if text in _WORDS:
         return _WORDS[text]
     top, slash, bottom = text.replace("%", "/100").partition("/")
@@ -41,7 +42,7 @@ def holds_scores(column: "pd.Series[Any]") -> bool:
 
 
 def _mostly_scores(texts: "pd.Series[str]", strays: list[str]) -> bool:
-    """A spreadsheet's errors aside, since a broken formula may fill most of a column."""
+    """Whether scores outnumber stray words, not counting the errors of a broken formula."""
     words = texts.isin([text for text in strays if not text.startswith(_FORMULA_ERRORS)])
     return bool(words.sum() <= (texts.notna() & ~texts.isin(strays)).sum())
 

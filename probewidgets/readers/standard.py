@@ -8,7 +8,7 @@ from probewidgets.core import frames
 from probewidgets.core.records import Maker, Origin, Status, Verification
 from probewidgets.core.wording import counted
 from probewidgets.errors import InputError
-from probewidgets.readers import choices, conversations, edited, features, limits, roles
+from probewidgets.readers import choices, conversations, edited, features, limits, numeric, roles
 from probewidgets.readers.files import reading
 from probewidgets.readers.identity import identify
 from probewidgets.readers.logs import promptfoo_table, span_records, spans
@@ -51,8 +51,9 @@ def standardise(table: Table, options: Options) -> pd.DataFrame:
         table.frame["reference"] = each(table.frame["reference"], accepted)
     edited.write_questions(table)
     identify(table)
+    numeric.convert(table)
     conversations.finish(table)
-    _lengthen(table)
+    _score_rows(table)
     frame = table.frame.reindex(columns=table.frame.columns.union(list(frames.COLUMNS), sort=False))
     frame = frame.reset_index(drop=True)
     frame = frame.assign(
@@ -137,7 +138,7 @@ def _unwrap_responses(table: Table) -> None:
         table.notes.append("took each response out of its list of one text")
 
 
-def _lengthen(table: Table) -> None:
+def _score_rows(table: Table) -> None:
     """Read the scores. A wide table gets a row for each model's column."""
     frame = table.frame
     wide = [name for name in frame.columns if roles.is_wide(name)]

@@ -39,13 +39,15 @@ class Table:
     notes: list[str] = field(default_factory=list)
     """Choices that were made for the user."""
     hazards: list[str] = field(default_factory=list)
-    """What may make the table's figures mislead."""
+    """Warnings: what may make the table's figures mislead."""
     images: ImageReader = field(default_factory=ImageReader)
     """Reads an image's path from the data file's folder."""
     taken: dict[str, str] = field(default_factory=dict)
     """For each standard column, the source's name for it."""
     class_names: dict[str, list[str]] = field(default_factory=dict)
     """For each column that held numbers of classes, their names."""
+    may_be_numbers: list[str] = field(default_factory=list)
+    """Columns that were read as text, and become numbers if that is all they hold."""
 
     @classmethod
     def of(cls, rows: Iterable[Mapping[str, Any]], source: str, unit: str = "row") -> "Table":
@@ -63,7 +65,7 @@ class Table:
 
     @property
     def is_standard(self) -> bool:
-        """Whether it was made from one of our own frames."""
+        """Whether it is a frame that this library made, perhaps saved and edited since."""
         return {"origin", "verification"} <= set(self.frame.columns)
 
     def naming(self, rows: Collection[Hashable]) -> str:

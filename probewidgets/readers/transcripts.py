@@ -17,7 +17,7 @@ from probewidgets.readers.values import each, first_of, spelled, text_of, unpack
 CALLS_MADE = "calls_made"
 """A column of calls with no turns around them, which `load` makes into a trace."""
 _SAMPLE = 200
-_ODD = (LookupError, TypeError, AttributeError)
+_WRONG_TYPE = (LookupError, TypeError, AttributeError)
 """What reading raises when a field deep inside a cell has an unexpected type."""
 _PASSAGE_KEYS = ("text", "content", "page_content", "document.content", "passage", "context")
 
@@ -77,7 +77,7 @@ def holds(name: str, column: "pd.Series[Any]") -> bool:
 
 
 def read_column(table: Table, name: str, column: "pd.Series[Any]") -> "pd.Series[Any]":
-    """A column as `name` has it, but with messages as records. A misfit's error names its row."""
+    """A column in the standard form of `name`, with `Message` records. An error names the row."""
     cells = zip(column.index, frames.values_of(column), strict=True)
     read = [None if _is_blank(cell) else _read_cell(table, name, row, cell) for row, cell in cells]
     return pd.Series(read, column.index, dtype=object)
@@ -120,15 +120,18 @@ def _parsed(cell: Any) -> Any:
 
 
 def _fits(name: str, cell: Any) -> bool:
+    """Whether a cell could be one of the standard column `name`."""
     if name == "images":
         return any(map(looks_like_image, _listed(cell)))
+    if name == "contexts" and isinstance(cell, str) and cell.isdecimal():
+        return False  # A count of passages.
     if name in ("messages", "trace"):
         return bool(
             chat.messages_in(cell.get("messages", [cell]) if isinstance(cell, dict) else cell)
         )
     try:
         return _READERS[name](cell, ImageReader()) is not None
-    except (Misfit, *_ODD):
+    except (Misfit, *_WRONG_TYPE):
         return False
 
 
@@ -149,7 +152,7 @@ def _read_cell(table: Table, name: str, row: Hashable, cell: Any) -> Any:
         )
     try:
         return _READERS[name](value, table.images)
-    except (Misfit, *_ODD) as error:
+    except (Misfit, *_WRONG_TYPE) as error:
         misfit = error if isinstance(error, Misfit) else "items in a known format"
         raise table.error(
             row,

@@ -84,13 +84,13 @@ def text_of(cell: Any) -> str:
 def spelled(cell: Any) -> Any:
     """The list or dict that a text spells, in JSON or as Python prints it; else the cell itself."""
     if isinstance(cell, str) and cell.lstrip().startswith(("[", "{")):
-        for parse in (json.loads, _printed):
+        for parse in (json.loads, _from_python):
             with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
                 return plain(parse(cell.strip()))
     return cell
 
 
-def _printed(text: str) -> Any:
+def _from_python(text: str) -> Any:
     """NumPy prints `['a' 'b']`, which Python would read as `['ab']`, and `array([...], dtype=)`."""
     if len(text) > _MAX_PRINTED:
         raise ValueError("too long to parse")

@@ -1,5 +1,6 @@
 """Look-up in a folder of the user's documents."""
 
+import re
 import textwrap
 from collections.abc import Iterator
 from functools import cached_property
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from probewidgets.errors import InputError
+from probewidgets.readers.texts import read_text
 
 SUFFIXES = (".txt", ".md", ".rst")
 MAX_BYTES = 200 * 2**20
@@ -49,7 +51,7 @@ class Documents:
             passages = [
                 (path.relative_to(self._folder).as_posix(), passage)
                 for path in self._files
-                for passage in passages_of(path.read_text(encoding="utf-8-sig", errors="replace"))
+                for passage in passages_of(read_text(path)[0])
             ]
             vectorizer = TfidfVectorizer(sublinear_tf=True, token_pattern=r"\w+")
             matrix = vectorizer.fit_transform(f"{source} {text}" for source, text in passages)
@@ -61,7 +63,7 @@ class Documents:
 def passages_of(text: str) -> Iterator[str]:
     """The text in pieces that fit a prompt, cut between paragraphs where possible."""
     passage = ""
-    for paragraph in text.split("\n\n"):
+    for paragraph in re.split(r"\n[ \t]*\n", text):
         for piece in (
             textwrap.wrap(paragraph, _PASSAGE) if len(paragraph) > _PASSAGE else [paragraph]
         ):

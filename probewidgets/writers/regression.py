@@ -2,12 +2,11 @@
 
 import json
 import re
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
 from probewidgets.core.frames import case_row
-from probewidgets.core.paths import output_path
+from probewidgets.core.paths import writing
 from probewidgets.core.records import Case, Json
 from probewidgets.errors import InputError
 from probewidgets.writers.requests import request_of
@@ -30,7 +29,6 @@ def write_regression_set(cases: Sequence[Case], folder: Path) -> Path:
             )
     requests = [request_of(case) for case in cases]
     lines = "".join(json.dumps(_record(case), ensure_ascii=False) + "\n" for case in cases)
-    (file := output_path(folder / "cases.jsonl")).write_text(lines, encoding="utf-8")
     config = {
         "description": "A regression set from probewidgets",
         "prompts": ["{{messages}}"],
@@ -38,11 +36,17 @@ def write_regression_set(cases: Sequence[Case], folder: Path) -> Path:
         "defaultTest": {"assert": [{"type": "python", "value": "file://promptfoo_grader.py"}]},
         "tests": [_promptfoo_test(line, request) for line, request in enumerate(requests, 1)],
     }
-    (folder / "promptfooconfig.json").write_text(json.dumps(config, indent=1), encoding="utf-8")
-    (folder / "requests.json").write_text(json.dumps({"requests": requests}), encoding="utf-8")
+    texts = {
+        "cases.jsonl": lines,
+        "promptfooconfig.json": json.dumps(config, indent=1),
+        "requests.json": json.dumps({"requests": requests}),
+    }
     for name in ("inspect_task.py", "promptfoo_grader.py"):
-        shutil.copyfile(_TEMPLATES / f"{name}.txt", folder / name)
-    return file
+        texts[name] = (_TEMPLATES / f"{name}.txt").read_text(encoding="utf-8")
+    for name, text in texts.items():
+        with writing(folder / name) as file:
+            file.write_text(text, encoding="utf-8")
+    return file.with_name("cases.jsonl")
 
 
 def _record(case: Case) -> dict[str, Json]:

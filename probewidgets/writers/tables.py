@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from probewidgets.core import frames
-from probewidgets.core.paths import AnyPath, output_path
+from probewidgets.core.paths import AnyPath, writing
 from probewidgets.core.wording import xml_safe
 from probewidgets.errors import InputError
 from probewidgets.readers import continued
@@ -38,13 +38,8 @@ def export(source: Any, path: AnyPath) -> Path:
     write = {".csv": _csv, ".xlsx": _excel, ".parquet": _parquet}.get(Path(path).suffix.lower())
     if write is None:
         raise InputError(f"Cannot write {path}. Its name must end in .csv, .xlsx or .parquet.")
-    try:
-        write(_flat(table), file := output_path(path))
-    except OSError as error:
-        raise InputError(
-            f"{path} cannot be written ({error.strerror or error}). Close it in any program that "
-            "has it open, or choose another path."
-        ) from error
+    with writing(path) as file:
+        write(_flat(table), file)
     return file
 
 

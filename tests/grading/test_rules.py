@@ -195,6 +195,9 @@ CHOICES = [
     (PRIME, "no", "Nobody has checked.", "unsure"),
 ]
 DATES = [
+    ("When?", "2024-03-01 00:00:00", "On March 1, 2024.", "correct"),
+    ("When?", "2024-03-01 00:00:00", "On March 2, 2024.", "wrong"),
+    ("When?", "2024-03-01 00:00:00", "2024-03-01 17:30:45", "unsure"),
     ("When?", "14-Mar-24", "It was on March 14, 2024.", "correct"),
     ("When?", "14-Mar-24", "2023-03-14", "wrong"),
     ("When?", "2021-03-05", "It was on March 5th, 2021.", "correct"),

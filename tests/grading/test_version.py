@@ -11,7 +11,7 @@ PACKAGE = Path(probewidgets.__file__).parent
 FOLDERS = ["core/parsing", "core/structured", "grading/kinds"]
 MODULES = """answers candidates choosing failed_calls findings mentions replies rules stance
     statements structured""".split()
-RECORDED = ("rules-23", "914690923e2f1b67")
+RECORDED = ("rules-24", "e5e7af766086520c")
 
 
 def code_digest():

@@ -1,12 +1,8 @@
-import shutil
-import subprocess
-
 import pandas as pd
 import pytest
 
 import probewidgets as pw
 from probewidgets.errors import InputError
-from tests.models.scripted import ScriptedServer
 
 TRICKY = [
     "=1+1",
@@ -52,24 +48,9 @@ def test_a_regression_set_loads_back(study, tmp_path):
 
 
 @pytest.mark.optin
-@pytest.mark.parametrize(
-    "command",
-    [
-        "inspect eval inspect_task.py --model openai-api/openai/toy --log-dir out --display none",
-        "promptfoo eval --providers openai:chat:toy -o out/results.json --no-cache",
-    ],
-)
-def test_other_tools_run_a_regression_set(study, tmp_path, command, monkeypatch):
-    """Needs the tools on PATH, and probewidgets in the Python that they use."""
-    assert shutil.which(command.split()[0])
+def test_other_tools_run_a_regression_set(study, tmp_path, run_other_tool):
     study.regression_set(study.to_frame(), tmp_path)
-    (tmp_path / "out").mkdir()
-    with ScriptedServer(lambda call: "The answer is -5.") as server:
-        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
-        for name in ("OPENAI_API_KEY", "PROMPTFOO_DISABLE_TELEMETRY", "PROMPTFOO_DISABLE_UPDATE"):
-            monkeypatch.setenv(name, "1")
-        subprocess.run(command.split(), cwd=tmp_path)
-    log = pw.load(tmp_path / "out")
+    log = pw.load(run_other_tool(lambda call: "The answer is -5."))
     assert log.question.tolist() == TRICKY
     assert log.score.tolist() == [0, 1, 1, 1, 1, 1, 1]
 
@@ -82,3 +63,17 @@ def test_a_response_that_starts_with_space_and_a_dash_loses_its_apostrophe_again
 def test_a_named_index_is_written(study, tmp_path):
     counts = study.to_frame().groupby("status").size().rename("attempts")
     assert list(pd.read_csv(pw.export(counts, tmp_path / "a.csv"))) == ["status", "attempts"]
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        pw.export,
+        lambda study, path: study.regression_set(study.to_frame(), path),
+        lambda study, path: study.training_data(study.to_frame(), path),
+    ],
+)
+def test_a_path_that_cannot_be_written_is_named(study, tmp_path, write):
+    (tmp_path / "file").touch()
+    with pytest.raises(InputError, match=r"out\.csv.* cannot be written"):
+        write(study, tmp_path / "file" / "out.csv")

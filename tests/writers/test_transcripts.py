@@ -1,8 +1,6 @@
 """Whatever is written holds all of each transcript, and loads back."""
 
 import json
-import shutil
-import subprocess
 
 import numpy as np
 import pandas as pd
@@ -13,7 +11,7 @@ import probewidgets as pw
 from probewidgets.core import frames
 from probewidgets.errors import InputError, ProbeWarning
 from probewidgets.writers.training import write_chats
-from tests.models.scripted import ScriptedServer, completion
+from tests.models.scripted import completion
 
 DESCRIPTION = "file://x.txt, {{ 7 * 7 }} {% raw %} {# or #}"
 TOOL = {"type": "function", "function": {"name": "find", "description": DESCRIPTION}}
@@ -77,18 +75,8 @@ def test_training_data_holds_all_that_is_sent_and_the_expected_calls(frame, tmp_
 
 
 @pytest.mark.optin
-@pytest.mark.parametrize(
-    "command",
-    [
-        "inspect eval inspect_task.py --model openai-api/openai/toy --log-dir out --display none",
-        "promptfoo eval --providers openai:chat:toy -o out/results.json --no-cache",
-    ],
-)
-def test_other_tools_send_the_whole_transcript(frame, tmp_path, command, monkeypatch):
-    """Needs the tools on PATH, and probewidgets in the Python that they use."""
-    assert shutil.which(command.split()[0])
+def test_other_tools_send_the_whole_transcript(frame, tmp_path, run_other_tool):
     pw.Study(frame).regression_set(frame, tmp_path)
-    (tmp_path / "out").mkdir()
     bodies = []
 
     def reply(call):
@@ -98,11 +86,7 @@ def test_other_tools_send_the_whole_transcript(frame, tmp_path, command, monkeyp
             return completion(None, finish="tool_calls", tool_calls=[made])
         return "nine"
 
-    with ScriptedServer(reply) as server:
-        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
-        for name in ("OPENAI_API_KEY", "PROMPTFOO_DISABLE_TELEMETRY", "PROMPTFOO_DISABLE_UPDATE"):
-            monkeypatch.setenv(name, "1")
-        subprocess.run(command.split(), cwd=tmp_path)
+    log = pw.load(run_other_tool(reply))
     sent = json.dumps(bodies)
     assert all(part in sent for part in (DESCRIPTION, frame.images[1][0], "At nine.", "{{ long }}"))
-    assert sorted(pw.load(tmp_path / "out").score) == [0, 1, 1, 1]
+    assert sorted(log.score) == [0, 1, 1, 1]

@@ -22,6 +22,7 @@ def kind_of(target: Target) -> Kind:
     """The first kind that the reference can be read as. Anything can be read as text."""
     is_whole_number = target.reference.isdigit() and not target.labels
     for module in _OF_WHOLE_NUMBERS if is_whole_number else _IN_TURN:
-        if kind := module.read(target):
+        kind: Kind | None = module.read(target)
+        if kind:
             return kind
     return texts.Text(target)

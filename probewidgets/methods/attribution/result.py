@@ -13,7 +13,7 @@ import pandas as pd
 from probewidgets.core import edits
 from probewidgets.core.applications import Application
 from probewidgets.core.edits import OVERRULE, RELABEL, Edit, EditLog
-from probewidgets.core.paths import AnyPath, output_path
+from probewidgets.core.paths import AnyPath, writing
 from probewidgets.core.ports import Overrule
 from probewidgets.core.records import digest
 from probewidgets.core.results import Result
@@ -190,8 +190,8 @@ class Attribution(Result):
                 f"{' from a person' if only_corrected else ''}. "
                 "Label some with correct(), or give the study a helper."
             )
-        target = output_path(path)
-        target.write_text("".join(lines), encoding="utf-8")
+        with writing(path) as target:
+            target.write_text("".join(lines), encoding="utf-8")
         return target
 
     def __repr__(self) -> str:

@@ -1,5 +1,6 @@
 """Carries edits to another copy of a study, whose modes may have other ids."""
 
+import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
@@ -124,9 +125,15 @@ def read(path: Path) -> list[Entry]:
     try:
         if path.stat().st_size > LARGEST_FILE:
             raise InputError(f"{path} is over {LARGEST_FILE:,} bytes. {advice}")
-        entries = _File.model_validate_json(path.read_bytes()).edits
-    except (OSError, ValidationError) as error:
-        raise InputError(f"{path} cannot be read as edits of modes. {advice}") from error
+        # Unlike pydantic, `json` reads the byte order mark and UTF-16 that Windows may save.
+        text = json.dumps(json.loads(path.read_bytes()))
+        entries = _File.model_validate_json(text).edits
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = f"{'.'.join(map(str, first['loc'])) or 'the file'}: {first['msg']}"
+        raise InputError(f"{path} cannot be read as edits of modes ({cause}). {advice}") from error
+    except (OSError, ValueError, RecursionError) as error:
+        raise InputError(f"{path} cannot be read as JSON ({error}). {advice}") from error
     earlier: set[int] = set()
     for entry in entries:
         if not _is_sound(entry, earlier):

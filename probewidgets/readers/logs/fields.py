@@ -35,7 +35,7 @@ def followed(turns: list[dict[str, Any]]) -> list[dict[str, Any]] | None:
 
 
 def companion(path: Path) -> Any:
-    """A results file that only names the model. A broken one must not block its samples."""
+    """The results file beside a log, which only names the model. None if it cannot be read."""
     try:
         return json.loads(path.read_bytes())
     except (OSError, ValueError):

@@ -90,7 +90,7 @@ def _overflowed(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def _settle_questions(rows: list[dict[str, Any]]) -> None:
-    """An id has one question: the text that the solver sent, if it was the same in each epoch."""
+    """Give each id one question: the text that the solver sent, if every epoch sent the same."""
     sent: dict[str, set[str]] = defaultdict(set)
     for fields in rows:
         sent[str(fields["id"])] |= {fields.pop("_sent", None)} - {None}
@@ -128,11 +128,11 @@ def _row(header: Any, sample: dict[str, Any], source: str) -> dict[str, Any]:
     attachments = sample.get("attachments") or dig(sample, "transcript", "content") or {}
     asks = (event for event in sample.get("events") or [] if event.get("event") == "model")
     held = [sample["input"], sample.get("messages") or [], dig(sample, "output", "choices", 0)]
-    held = _attached([*held, dig(next(asks, None), "tools")], attachments)
+    held = _with_attachments([*held, dig(next(asks, None), "tools")], attachments)
     what = f"the text of sample {sample['id']!r}"
     limits.require_size(source, what, limits.characters(held), limits.MAX_TRANSCRIPT_CHARACTERS)
     prompt, turns, choice, tools = held
-    prompt, sent, trace = _parted(asked(prompt), turns)
+    prompt, sent, trace = _split_turns(asked(prompt), turns)
     message, ending = dig(choice, "message"), dig(choice, "stop_reason")
     parts = dig(message, "content")
     thoughts = [
@@ -162,7 +162,7 @@ def _row(header: Any, sample: dict[str, Any], source: str) -> dict[str, Any]:
     )
 
 
-def _parted(prompt: Any, turns: list[Any]) -> tuple[Any, str | None, list[Any]]:
+def _split_turns(prompt: Any, turns: list[Any]) -> tuple[Any, str | None, list[Any]]:
     """The sample's question after the solver's earlier turns, its text as sent, and the trace."""
     own = chat.messages_in(prompt) or [{"role": "user", "content": prompt}]
     replies = [at for at, turn in enumerate(turns) if turn.get("role") == "assistant"]
@@ -177,12 +177,12 @@ def _parted(prompt: Any, turns: list[Any]) -> tuple[Any, str | None, list[Any]]:
     return whole if users[-1] else prompt, chat.content_of(turns[users[-1]]), turns[start:]
 
 
-def _attached(value: Any, attachments: dict[str, str]) -> Any:
+def _with_attachments(value: Any, attachments: dict[str, str]) -> Any:
     """The value with each attachment in place of its address."""
     if isinstance(value, dict):
-        return {name: _attached(v, attachments) for name, v in value.items()}
+        return {name: _with_attachments(v, attachments) for name, v in value.items()}
     if isinstance(value, list):
-        return [_attached(inner, attachments) for inner in value]
+        return [_with_attachments(inner, attachments) for inner in value]
     if isinstance(value, str) and value.startswith(("attachment://", "tc://")):
         return attachments.get(value.partition("://")[2], value)
     return value

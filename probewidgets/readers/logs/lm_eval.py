@@ -131,7 +131,7 @@ def _ranked(samples: list[dict[str, Any]], metric: str | None) -> Iterator[dict[
     """Multiple choice has no text: the answer is the likeliest continuation."""
     choices = [_Choice.of(sample, metric) for sample in samples]
     # The log prints the target as text, so "2" may be an option's position or the option "2".
-    # The task means the same throughout: the reading that gives the harness's own scores.
+    # A task uses one meaning throughout, so take the one that reproduces the harness's scores.
     as_text = max(
         (False, True),
         key=lambda as_text: tuple(map(sum, zip(*(c.fit(as_text) for c in choices), strict=True))),
@@ -161,6 +161,7 @@ class _Choice:
     picked: int | None
     passed: bool | None
     in_prompts: bool
+    """Whether the options are the endings of the prompts, and not the continuations."""
 
     @classmethod
     def of(cls, sample: dict[str, Any], metric: str | None) -> "_Choice":

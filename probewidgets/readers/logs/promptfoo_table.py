@@ -11,7 +11,7 @@ from probewidgets.readers.logs.promptfoo import VARIABLE, with_passages
 from probewidgets.readers.table import Table
 from probewidgets.readers.values import text_of
 
-HEADING = re.compile(r"(?s)\[(?P<provider>[^\n]{1,300}?)\] (?P<prompt>.*)")
+_HEADING = re.compile(r"(?s)\[(?P<provider>[^\n]{1,300}?)\] (?P<prompt>.*)")
 _MARKED = re.compile(
     r"(?s)\[(?P<status>PASS|FAIL|ERROR)\]\s*(?:\(\d\.\d\d(?:, [^\n]*?)?\)(?:\s+|\Z))?(?P<text>.*)"
 )
@@ -31,15 +31,14 @@ def read(table: Table) -> None:
     frame, outputs = table.frame, _output_columns(table)
     names = [text_of(name) for name in frame.columns]
     columns = [values_of(column) for _, column in frame.items()]
-    rows, numbers = [], []
+    rows = []
     for at, stop in zip(outputs, [*outputs[1:], len(names)], strict=True):
         details = {m[1]: n for n in range(at + 1, stop) if (m := _DETAILS.fullmatch(names[n]))}
-        for number, cells in zip(frame.index, zip(*columns, strict=True), strict=True):
+        for cells in zip(*columns, strict=True):
             variables = dict(zip(names[: outputs[0]], cells, strict=False))
             about = {name: cells[n] for name, n in details.items()}
             if fields := _result(cells[at], about):
                 rows.append(_row(names[at], variables, fields))
-                numbers.append(number)
     table.frame = Table.of(rows, table.source).frame
     table.unit = "result"
     table.notes.append("read it as promptfoo's table; its JSON output has the references too")
@@ -72,7 +71,7 @@ def _result(cell: Any, about: dict[str, Any]) -> dict[str, Any] | None:
 
 
 def _row(heading: str, variables: dict[str, Any], fields: dict[str, Any]) -> dict[str, Any]:
-    named = HEADING.fullmatch(heading)
+    named = _HEADING.fullmatch(heading)
     label = named["prompt"] if named else heading
     given = {n: text_of(v) for n, v in variables.items() if v is not None and n != "Description"}
     if VARIABLE.search(label):

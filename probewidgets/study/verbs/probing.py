@@ -10,7 +10,7 @@ import pandas as pd
 
 from probewidgets import grading, tasks
 from probewidgets.core import frames
-from probewidgets.core.paths import AnyPath, output_path
+from probewidgets.core.paths import AnyPath, writing
 from probewidgets.core.ports import Propose, WriteProbes
 from probewidgets.core.records import Case, Json, ProbeRequest, Proposal
 from probewidgets.errors import InputError, ProbeWarning, require_count
@@ -58,7 +58,8 @@ class Probing(Verbs):
         workspace, count = self._workspace, require_count("count", count)
         write = _Supplier(workspace, {"new numbers": CHANGES["new numbers"]})
         anchors = chosen_cases(workspace, source)
-        file = output_path(path)
+        with writing(path) as file:
+            pass  # A path that cannot be used is refused before any call is paid for.
         cases, shortfall = fresh_cases(
             write,
             anchors,

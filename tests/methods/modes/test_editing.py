@@ -157,6 +157,29 @@ def test_edits_apply_to_a_study_whose_modes_have_other_ids(tmp_path):
     assert {m.name: m.note for m in theirs}["Odd"] == "Later"
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_edits_apply_however_windows_saved_them(tmp_path, encoding):
+    ours, theirs = small_study().failure_modes(), small_study().failure_modes()
+    ours.rename("m1", "Café")
+    ours.export_edits(file := tmp_path / "edits.json")
+    file.write_text(file.read_text(encoding="utf-8"), encoding=encoding)
+    theirs.apply_edits(file)
+    assert theirs["m1"].name == "Café"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{"format": "probewidgets mode edits",\n"ver', "Unterminated string.*line 2"),
+        ('{"format": "probewidgets mode edits", "version": 2}', "version: Input should be 1"),
+    ],
+)
+def test_an_unreadable_file_of_edits_names_the_cause(tmp_path, text, cause):
+    (file := tmp_path / "edits.json").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        small_study().failure_modes().apply_edits(file)
+
+
 @pytest.mark.parametrize(
     ("sound", "damaged"),
     [('"score": 1.0', '"score": 7'), ('"id": "sign0"', '"id": []'), ('"edit": 1', '"edit": {}')],
