@@ -12,8 +12,8 @@ _COMMA_DECIMAL = rf"[-+]?(?:{_GROUPED}|\d+),\d+"
 _COMMA_EITHER_WAY = r"[-+]?[1-9]\d{0,2},\d{3}"
 _POINT_DECIMAL = r"-?\d+\.(?:\d\d?|\d{4,})"
 _NUMBER = r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?"
-_ANY_NUMBER = rf"{_NUMBER}|{_COMMA_DECIMAL}|[-+]?{_GROUPED}"
-_ACCOUNTING_NEGATIVE = r"\(\d[\d.,]*\)|\d[\d.,]*-"
+_ANY_NUMBER = rf"(?:{_NUMBER}|{_COMMA_DECIMAL}|[-+]?{_GROUPED})"
+_ACCOUNTING_NEGATIVE = r"(?:\(\d[\d.,]*\)|\d[\d.,]*-)"
 
 
 def prepare(table: Table, options: Options, separator: str | None = None) -> None:
