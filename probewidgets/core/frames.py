@@ -73,11 +73,13 @@ def conform(frame: pd.DataFrame) -> pd.DataFrame:
     if "messages" in frame:
         frame = frame.assign(context=frame["messages"].map(_earlier_turns, na_action="ignore"))
     optional = [name for name in OPTIONAL_COLUMNS if name in frame and frame[name].notna().any()]
-    others = [*metric_columns(frame), *extra_columns(frame)]
-    ordered = frame.reindex(columns=[*COLUMNS, *optional, *others])
-    typed = ordered.astype({name: _TYPES[name] for name in (*COLUMNS, *optional)})
-    nested = [name for name in (*COLUMNS, *optional) if _TYPES[name] == "object"]
-    return typed.assign(**{name: typed[name].where(typed[name].notna(), None) for name in nested})
+    standard = [*COLUMNS, *optional]
+    typed = frame.reindex(columns=standard).astype({name: _TYPES[name] for name in standard})
+    for name in set(standard).intersection(_NESTED):
+        typed[name] = typed[name].where(typed[name].notna(), None)
+    # `astype` stores each column apart, which makes a wide frame slow. A copy joins them again.
+    others = frame[[*metric_columns(frame), *extra_columns(frame)]].copy()
+    return pd.concat([typed, others], axis=1)
 
 
 class Context(list[dict[str, str]]):
@@ -118,7 +120,8 @@ def _is_extra(name: object) -> bool:
 
 def values_of(column: "pd.Series[Any]") -> list[Any]:
     """A column as plain Python values, with None for each missing one."""
-    return column.astype(object).where(column.notna(), None).tolist()
+    cells = column.astype(object)
+    return (cells.where(column.notna(), None) if column.hasnans else cells).tolist()
 
 
 def rows_of(frame: pd.DataFrame) -> Iterator[dict[str, Any]]:

@@ -71,6 +71,11 @@ class Attempts:
         frame = pd.DataFrame(self._database.query(sql, [model]), columns=["id", "repeat", "score"])
         return frame.astype({"id": TEXT, "score": float})
 
+    def all_drawn(self, model: str) -> bool:
+        """Whether every attempt of a model may enter a rate."""
+        sql = "SELECT 1 FROM attempts WHERE model = ? AND NOT drawn LIMIT 1"
+        return not self._database.query(sql, [model])
+
     def has_answered(self, model: str) -> bool:
         """Whether any call to a model has ever succeeded."""
         sql = "SELECT 1 FROM attempts WHERE model = ? AND status != 'error' LIMIT 1"

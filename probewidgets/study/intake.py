@@ -67,9 +67,16 @@ def take_in(store: Store, table: pd.DataFrame) -> None:
         result_store.put(_KEY, mark)
 
 
+def data_digest(store: Store) -> str:
+    """A digest of the data that the file last took in."""
+    return str((StoredResults(store.database).get(_KEY) or {}).get("digest"))
+
+
 def _cases(table: pd.DataFrame) -> pd.DataFrame:
     """A row per id. A cell that one row leaves empty is taken from another."""
-    return table.groupby("id", sort=False, as_index=False).first().fillna({"question": ""})
+    # The copy joins the columns, which `first` stores apart. pandas would warn of a wide table.
+    cases = table.groupby("id", sort=False).first().copy().reset_index()
+    return cases.fillna({"question": ""})
 
 
 def _varies(table: pd.DataFrame, name: str) -> bool:

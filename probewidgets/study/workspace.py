@@ -217,9 +217,10 @@ class Workspace:
 
     def sample(self, model: str | None = None, *, extract: bool = True) -> pd.DataFrame:
         """The attempts that may enter a rate: those recorded in the data or drawn at random."""
-        return self.once(
-            Workspace._frame, (self.model if model is None else model,), True, extract
-        ).copy()
+        name = self.model if model is None else model
+        # Where that is all of them, one reading serves this and `attempts`.
+        drawn_only = not self._store.attempts.all_drawn(name)
+        return self.once(Workspace._frame, (name,), drawn_only, extract).copy()
 
     def scores(self) -> pd.DataFrame:
         """Case ids by models, this one first: each one's `sample`, repeats averaged, or NaN."""

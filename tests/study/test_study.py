@@ -249,3 +249,15 @@ def test_a_bad_option_is_named(option):
 def test_a_plain_function_among_tasks_is_explained():
     with pytest.raises(InputError, match=r"@pw\.task"):
         pw.Study([counted()])
+
+
+@pytest.mark.filterwarnings("error::pandas.errors.PerformanceWarning")
+def test_a_table_with_hundreds_of_columns_raises_no_warning(tmp_path):
+    sums = [(f"What is {n} + 1?", n + 1, n + 1 + n % 2) for n in range(30)]
+    columns = pd.DataFrame({f"c{n}": range(30) if n % 2 else ["a"] * 30 for n in range(300)})
+    table = pd.DataFrame(sums, columns=["question", "reference", "response"]).join(columns)
+    study = pw.Study(table, embedder=lambda texts: [[len(text), 1] for text in texts])
+    for verb in (study.evaluate, study.failure_modes, study.attribute):
+        assert verb().to_frame().assign(mine=1)["c199"].notna().all()
+    study.capabilities()
+    study.report(tmp_path / "wide.html")

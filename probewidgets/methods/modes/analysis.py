@@ -5,18 +5,20 @@ from collections.abc import Sequence
 from copy import copy
 from functools import cache, cached_property, partial
 
-from probewidgets.core.records import Attempt
+from probewidgets.core.ports import ResultStore
+from probewidgets.core.records import Attempt, Json
 from probewidgets.methods.modes import layout, naming
 from probewidgets.methods.modes.boundaries import Boundaries, Boundary
 from probewidgets.methods.modes.contrasts import Contrasts
-from probewidgets.methods.modes.evidence import Evidence, Failure, Key
+from probewidgets.methods.modes.evidence import Evidence, Failure, Key, key_of
+from probewidgets.methods.modes.stored_facts import StoredFacts
 
 
 class Analysis:
     """Evidence and what has been worked out from it, so that an edit redoes only its modes."""
 
-    def __init__(self, evidence: Evidence) -> None:
-        self.evidence = evidence
+    def __init__(self, evidence: Evidence, result_store: ResultStore) -> None:
+        self.evidence, self.stored = evidence, StoredFacts(evidence, result_store)
         self.boundaries, self.contrasts = Boundaries(evidence), Contrasts(evidence)
         self._known: dict[tuple[Key, ...], Facts] = {}
 
@@ -28,7 +30,7 @@ class Analysis:
 
     def over(self, evidence: Evidence) -> "Analysis":
         """For the same attempts under other verdicts. Only the boundaries' rates can change."""
-        other = Analysis(evidence)
+        other = Analysis(evidence, self.stored.result_store)
         other.contrasts = self.contrasts
         other._known = {keys: facts.within(other) for keys, facts in self._known.items()}
         return other
@@ -41,7 +43,7 @@ class Facts:
         self.members = [analysis.evidence.failures[key] for key in keys]
         self.description = cache(partial(naming.describe, self.members))
         """Takes the clue that the mode was grouped by."""
-        self._analysis = analysis
+        self._keys, self._analysis = keys, analysis
 
     def within(self, analysis: Analysis) -> "Facts":
         other = copy(self)
@@ -51,11 +53,22 @@ class Facts:
 
     @cached_property
     def boundaries(self) -> list[Boundary]:
-        return list(self._analysis.boundaries.of(self.members))
+        def fit() -> Json:
+            return [each.to_json() for each in self._analysis.boundaries.of(self.members)]
+
+        rows = self._analysis.stored.get("boundaries", self._keys, fit)
+        return [Boundary.from_json(row) for row in rows]
 
     @cached_property
     def pairs(self) -> list[tuple[Failure, Attempt]]:
-        return self.nearest(2)
+        """The two failures that come nearest to passing, each with the pass most like it."""
+
+        def find() -> Json:
+            return [[failure.key, key_of(passed)] for failure, passed in self.nearest(2)]
+
+        evidence = self._analysis.evidence
+        rows = self._analysis.stored.get("pairs", self._keys, find)
+        return [(evidence.failures[*ours], evidence.passes_by_key[*other]) for ours, other in rows]
 
     def nearest(self, count: int) -> list[tuple[Failure, Attempt]]:
         return self._analysis.contrasts.of(self.members, count)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +10,7 @@ import pandas as pd
 
 from probewidgets.core import frames
 from probewidgets.core.conditions import Features, Finder, Mask
-from probewidgets.core.records import Attempt
+from probewidgets.core.records import Attempt, Json
 from probewidgets.core.statistics import Rate
 from probewidgets.methods.modes.evidence import Evidence, Failure, key_of
 from probewidgets.methods.modes.rules import Rule, fit
@@ -27,6 +27,14 @@ class Boundary:
     outside: Rate
     is_yield: bool
     """Probes are among those cases. They were chosen to be hard, so these are not rates."""
+
+    def to_json(self) -> Json:
+        return [self.rule.to_json(), astuple(self.inside), astuple(self.outside), self.is_yield]
+
+    @classmethod
+    def from_json(cls, row: Json) -> "Boundary":
+        rule, inside, outside, is_yield = row
+        return cls(Rule.from_json(rule), Rate(*inside), Rate(*outside), is_yield)
 
 
 class _Rows:

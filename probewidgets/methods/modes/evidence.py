@@ -149,6 +149,8 @@ class Evidence:
     causes: Sequence[Cause] = ()
     """Found by other methods. A failure that several of them name goes to the first."""
     application: Application = field(default_factory=Application)
+    data: str = ""
+    """A digest of the user's data, with all of its columns."""
 
     def with_passes(self, keys: Set[Key]) -> "Evidence":
         """The same, after a person has called these failures right."""
@@ -166,6 +168,10 @@ class Evidence:
     @cached_property
     def attempts(self) -> list[Attempt]:
         return [*(failure.attempt for failure in self.failures.values()), *self.passes]
+
+    @cached_property
+    def passes_by_key(self) -> dict[Key, Attempt]:
+        return {key_of(attempt): attempt for attempt in self.passes}
 
     @cached_property
     def by_task(self) -> dict[str | None, list[Attempt]]:

@@ -166,10 +166,11 @@ class Modes(Defining):
         if only_cleared and cleared <= evidence.failures.keys():
             return self._state.analysis.over(evidence.with_passes(cleared))
         self._read = self._sources.evidence(), edits
-        return Analysis(self._read[0])
+        return Analysis(self._read[0], self._sources.result_store)
 
     def _begin(self, evidence: Evidence, clustering: Clustering) -> None:
-        self._state = State(Analysis(evidence), clustering, self._sources.log.entries())
+        analysis = Analysis(evidence, self._sources.result_store)
+        self._state = State(analysis, clustering, self._sources.log.entries())
         self._applied = self._of_evidence(self._state.entries)
         self._read = evidence, self._applied
 

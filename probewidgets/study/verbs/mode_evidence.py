@@ -12,6 +12,7 @@ from probewidgets.methods.attribution.notes import RIGHT, Note
 from probewidgets.methods.attribution.rules import Diagnosis
 from probewidgets.methods.modes.evidence import Cause, Clue, Evidence, Failure, Key, key_of
 from probewidgets.methods.modes.suspects import faults_of_the_test
+from probewidgets.study import intake
 from probewidgets.study.verbs import attributing, experiment_runs, probe_causes
 from probewidgets.study.workspace import Workspace
 
@@ -55,6 +56,7 @@ class EvidenceReader:
             unscored=set(attempts.loc[attempts["score"].isna(), "id"]),
             causes=[cause for source in CAUSE_SOURCES for cause in source(workspace, failures)],
             application=application,
+            data=intake.data_digest(workspace.setup.store),
         )
 
 

@@ -46,6 +46,7 @@ def data(modes: Modes, options: Options) -> Json:
         | {"pairs": pairs.get(mode.id, [])}
         for rank, mode in enumerate(shown)
     ]
+    state.analysis.stored.save()
     places = [state.clustering.places.get(key) for key in keys]
     return {
         "model": modes._sources.model,
