@@ -4,10 +4,12 @@ import json
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from probewidgets.core.nested import dig
 from probewidgets.core.paths import writing
-from probewidgets.core.records import Json, Reply, Request
+from probewidgets.core.ports import Ledger
+from probewidgets.core.records import Json, Reply, Request, digest
 from probewidgets.core.wording import counted
 from probewidgets.errors import InputError, ProbeWarning
 from probewidgets.models.complaints import OUT_OF_TOKENS, complaint_of
@@ -95,29 +97,58 @@ def read(
     places: dict[str, int] = {}
     for place, request in enumerate(requests):
         places.setdefault(model.key(request), place)
-    answers: dict[str, Answer] = {}
-    errors: dict[str, str] = {}
+    lines: list[_Line] = []
     unmatched = 0
     for row in (row for path in paths for row in _rows(path)):
-        if (key := row["custom_id"]) not in places:
-            unmatched += 1
-            continue
-        try:
-            answer = model.answer(requests[places[key]], _completion(row), batch=True)
-        except Setback as setback:
-            answer = Answer(Reply(error=without_secrets(str(setback))))
-        if answer.reply.error is None:
-            answers[key] = answer
+        if (key := row["custom_id"]) in places:
+            lines.append(_line(model, requests[places[key]], row))
         else:
-            errors[key] = answer.reply.error
-    _check_match(model, len(answers) + len(errors), unmatched)
-    stored = runner.ledger.replies(list(answers))
-    new = {key: answer for key, answer in answers.items() if key not in stored}
-    costs = [answer.cost for answer in new.values()]
-    tickets = runner.ledger.reserve("model", model.name, costs, max_calls=None, max_cost=None)
-    pairs = zip(tickets, new.items(), strict=True)
-    runner.ledger.settle((ticket, key, a.reply, a.cost) for ticket, (key, a) in pairs)
-    return _StoredOnly(model, errors), 1 + max(places[key] for key in (*answers, *errors))
+            unmatched += 1
+    _check_match(model, len(lines), unmatched)
+    _record(runner.ledger, model, [line for line in lines if line.billed])
+    errors = {line.key: line.answer.reply.error for line in lines if line.answer.reply.error}
+    return _StoredOnly(model, errors), 1 + max(places[line.key] for line in lines)
+
+
+class _Line(NamedTuple):
+    """What one line of an output file says."""
+
+    key: str
+    answer: Answer
+    billed: bool
+    receipt: str
+    """Tells this line from another answer to the same request."""
+
+
+def _line(model: ServedModel, request: Request, row: Json) -> _Line:
+    try:
+        answer, billed = model.answer(request, _completion(row), batch=True), True
+    except Setback as setback:
+        answer = model.billed_failure(dig(row, "response", "body"), without_secrets(str(setback)))
+        billed = bool(answer.reply.input_tokens or answer.reply.output_tokens)
+    return _Line(row["custom_id"], answer, billed, digest("batch line", row))
+
+
+def _record(ledger: Ledger, model: Model, lines: Sequence[_Line]) -> None:
+    """Store the new replies, and add each line to the spending once.
+
+    A line is paid for even if its reply is unusable, or its request has another reply by now.
+    It then leaves an empty reply under its receipt, so that a second reading skips it.
+    """
+    stored = ledger.replies([key for line in lines for key in (line.key, line.receipt)])
+    new = []
+    for key, answer, _, receipt in lines:
+        reply = answer.reply
+        if receipt in stored or stored.get(key) == reply:
+            continue
+        if reply.error is not None or key in stored:
+            key = receipt
+            reply = Reply(input_tokens=reply.input_tokens, output_tokens=reply.output_tokens)
+        stored[key] = reply
+        new.append((key, reply, answer.cost))
+    costs = [cost for _, _, cost in new]
+    tickets = ledger.reserve("model", model.name, costs, max_calls=None, max_cost=None)
+    ledger.settle((ticket, *call) for ticket, call in zip(tickets, new, strict=True))
 
 
 def _check_match(model: Model, known: int, unmatched: int) -> None:

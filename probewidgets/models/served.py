@@ -130,6 +130,12 @@ class ServedModel(OnServer):
 
         return Answer(reply, self._prices.charge(completion, bound, batch=batch))
 
+    def billed_failure(self, completion: Json, error: str) -> Answer:
+        """An error, with the tokens and the cost that a batch's unusable completion reports."""
+        given, written = completions.tokens_of(completion)
+        cost = self._prices.charge(completion, lambda: (given, written), batch=True)
+        return Answer(Reply(error=error, input_tokens=given, output_tokens=written), cost)
+
     def _is_ollama(self, completion: Json) -> bool:
         signed = dig(completion, "system_fingerprint") == "fp_ollama"
         return signed or provider_of(self._endpoint) == "ollama"

@@ -125,14 +125,23 @@ def test_output_that_was_saved_again_reads_alike(batch, tmp_path):
     assert list(batch().read_batch(tmp_path / "out.json")["status"]) == ["correct"] * 12
 
 
-def test_a_reply_past_the_limit_is_an_error_that_a_second_reading_does_not_count(batch, tmp_path):
+def test_unusable_replies_are_errors_that_are_paid_for_once(batch, tmp_path):
     batch().write_batch(tmp_path / "in.jsonl")
     rows = output_for(tmp_path / "in.jsonl")
     rows[0]["response"]["body"] = completion("x" * 1_000_001).body
+    rows[1]["response"]["body"]["choices"][0]["finish_reason"] = "error"
+    rows[2]["response"] = {"status_code": 400, "body": failure(400, "Too long.").body}
     for _ in range(2):
         frame = batch().read_batch(save(rows, tmp_path / "out.jsonl"))
-    assert "limit is 1,000,000" in frame["feedback"][frame["status"] == "error"].item()
-    assert spent(batch())[0][0] == 11
+    errors = frame["feedback"][frame["status"] == "error"]
+    assert len(errors) == 3 and "limit is 1,000,000" in " ".join(errors)
+    [(calls, cost)] = spent(batch())
+    assert calls == 11  # The refused request is free.
+
+    rows[3]["response"]["body"] = completion("Sent twice, and billed twice.").body
+    for _ in range(2):
+        batch().read_batch(save(rows, tmp_path / "out.jsonl"))
+    assert spent(batch()) == [(12, pytest.approx(cost * 12 / 11))]
 
 
 def test_the_wrong_file_or_model_is_explained(batch, tmp_path):
