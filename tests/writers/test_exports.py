@@ -69,6 +69,7 @@ def test_a_named_index_is_written(study, tmp_path):
     "write",
     [
         pw.export,
+        lambda study, path: study.failure_modes().export_edits(path),
         lambda study, path: study.regression_set(study.to_frame(), path),
         lambda study, path: study.training_data(study.to_frame(), path),
     ],

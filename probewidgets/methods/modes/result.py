@@ -7,7 +7,7 @@ from typing import Self
 import pandas as pd
 
 from probewidgets.core.edits import OVERRULE, RELABEL, Edit, in_force
-from probewidgets.core.paths import AnyPath, output_path
+from probewidgets.core.paths import AnyPath, writing
 from probewidgets.core.results import Result
 from probewidgets.core.wording import counted
 from probewidgets.errors import require_count
@@ -93,7 +93,9 @@ class Modes(Defining):
 
     def export_edits(self, path: AnyPath) -> None:
         """Write the edits to a JSON file, label corrections too, for `apply_edits` elsewhere."""
-        sharing.write(self._now().entries, output_path(path))
+        entries = self._now().entries
+        with writing(path) as file:
+            sharing.write(entries, file)
 
     def apply_edits(self, path: AnyPath) -> list[Edit]:
         """Make those of a file's edits that are not yet here, matching modes by their failures.
