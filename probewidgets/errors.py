@@ -39,6 +39,19 @@ def require_count(name: str, value: object, *, at_least: int = 1) -> int:
     return int(value.__index__())
 
 
+def require_text(what: str, value: object, longest: int) -> str:
+    """Return `value` stripped, or say what is wrong in words that suit a form as well as a call."""
+    if not isinstance(value, str):
+        raise InputError(f"The {what} must be text, not {value!r:.60}.")
+    if not (text := value.strip()):
+        raise InputError(f"The {what} is empty. Write at least one character.")
+    if len(text) > longest:
+        raise InputError(
+            f"The {what} has {len(text):,} characters. Shorten it to {longest:,} or fewer."
+        )
+    return text
+
+
 def require_choice(name: str, value: object, choices: Iterable[str | None]) -> None:
     """Check an option against its few values. For a `Literal`, pass `typing.get_args` of it."""
     known = list(choices)

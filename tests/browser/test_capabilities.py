@@ -11,7 +11,7 @@ def tree():
 
 
 def row(page, node):
-    return page.get_by_role("treeitem").filter(has=page.get_by_title(node.name, exact=True)).first
+    return page.get_by_role("treeitem").filter(has=page.get_by_text(node.name, exact=True)).first
 
 
 def heading(page):
@@ -88,6 +88,9 @@ def test_selecting_renaming_and_fetching_reach_python(show, axe, monkeypatch):
     assert set(tree.selection["id"]) == set(quiz().query("topic == 'fractions'")["id"])
 
     page.get_by_role("button", name="Rename").click()
+    page.keyboard.type(" ")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("The name is empty.")
     page.keyboard.type("Parts")
     page.keyboard.press("Enter")
     expect(heading(page)).to_have_text("Parts")

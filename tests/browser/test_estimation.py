@@ -30,7 +30,7 @@ def test_an_estimate_is_read_by_keyboard(study, show, axe, screenshot, dark):
     axe(page)
     screenshot(page, f"estimate-{'dark' if dark else 'light'}")
     page.get_by_role("tab", name="Cases").press("ArrowLeft")
-    expect(page.get_by_role("rowheader", name="strong")).to_be_visible()
+    expect(page.get_by_role("button", name="strong")).to_be_visible()
     axe(page)
     assert page.evaluate("document.documentElement.scrollWidth <= 700")
 

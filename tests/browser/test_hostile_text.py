@@ -13,7 +13,6 @@ from tests.browser.hostile import FILE, PAYLOAD, studies_and_results
 CASE = "id question context reference response capability column cell"
 IN_COMPONENT = {
     "Study": "model other_model helper_name mode label",
-    "Attempts by status": f"{CASE} reasoning feedback",
     "Accuracy": f"{CASE} model reasoning feedback",
     "Estimated accuracy": f"{CASE} model other_model feedback",
     "Discovered failures": f"{CASE} model feedback",
@@ -28,7 +27,6 @@ IN_COMPONENT = {
 """The fields that each view, by its title, is known to show. Any others must be harmless too."""
 IN_SUMMARY = {
     "Study": "model other_model helper_name mode label",
-    "Attempts by status": "",
     "Accuracy": "question reference response model feedback column cell",
     "Estimated accuracy": "model other_model",
     "Discovered failures": "question reference response model feedback",
@@ -139,7 +137,9 @@ def test_in_a_report(reports, pages, scripts):
     recorded, searched = (pages.offline(path, java_script_enabled=scripts) for path in reports)
     texts = read(searched, scripts=scripts) | read(recorded, scripts=scripts)
     assert len(texts) == 8
-    assert_whole(texts, {view: (IN_COMPONENT if scripts else IN_SUMMARY)[view] for view in texts})
+    shown = IN_COMPONENT if scripts else IN_SUMMARY
+    shown = shown | {"Attempts by status": CASE if scripts else ""}
+    assert_whole(texts, {view: shown[view] for view in texts})
     around = "".join(
         recorded.locator("title, header, .findings, .method, footer").all_text_contents()
     )

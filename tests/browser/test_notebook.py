@@ -74,7 +74,7 @@ def test_a_view_grows_takes_edits_and_outlives_its_kernel(lab, axe, screenshot):
     nb.reload()
     overrule(page, "Say 3.")
     expect(page.locator(".figure")).to_have_text("15.0%")
-    expect(page.get_by_text("run the cell again before you share")).to_be_visible()
+    expect(page.get_by_text("run the cell again before you share")).to_be_in_viewport()
 
     nb.restart()
     expect(page.locator(".frame")).to_have_attribute("data-kernel", "none")

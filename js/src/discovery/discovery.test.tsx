@@ -17,3 +17,10 @@ test("a run that asked nothing says why", () => {
   expect(text).toContain("The helper wrote nothing.");
   expect(text).toContain("No case was asked");
 });
+
+test("a run that is starting shows its progress", () => {
+  const data = { ...fixture<Data>("discovery"), found: [], stopped: null, running: true };
+  const text = show(Discovery, data).root.textContent;
+  expect(text).toContain("Asking: 0 of");
+  expect(text).not.toContain("No case was asked");
+});

@@ -16,14 +16,21 @@ export function ActionButton({
   action,
   args,
   onDone,
+  isValid,
   ...rest
-}: ButtonProps & { action: string; args?: object; onDone?: (value: unknown) => void }) {
+}: ButtonProps & {
+  action: string;
+  args?: object;
+  onDone?: (value: unknown) => void;
+  /** Asked before the action is sent. It tells the user what is wrong, if anything is. */
+  isValid?: () => boolean | undefined;
+}) {
   const { kernel, act } = useHost();
   const [waiting, setWaiting] = useState(false);
   if (kernel !== "ready") return null;
   async function run() {
     // Disabling the button instead would take the keyboard's focus away.
-    if (waiting) return;
+    if (waiting || isValid?.() === false) return;
     setWaiting(true);
     const value = await act(action, args);
     setWaiting(false);

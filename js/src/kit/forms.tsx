@@ -59,18 +59,25 @@ export function BudgetButton(props: {
 }) {
   const { label, initial, args, ...button } = props;
   const [budget, setBudget] = useState(String(initial));
+  const field = useRef<HTMLInputElement>(null);
   if (useHost().kernel !== "ready") return null;
   return (
     <span class="joined">
       <input
+        ref={field}
         type="number"
+        required
         min={1}
         aria-label={label}
         title={label}
         value={budget}
         onInput={(event) => setBudget(event.currentTarget.value)}
       />
-      <ActionButton args={{ ...args, budget: Number(budget) }} {...button} />
+      <ActionButton
+        args={{ ...args, budget: Number(budget) }}
+        isValid={() => field.current?.reportValidity()}
+        {...button}
+      />
     </span>
   );
 }

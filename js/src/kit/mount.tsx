@@ -60,6 +60,12 @@ function showBeneath(above: Element, key: string, html: string, model: Model) {
   globalThis.probewidgetsInserting = undefined;
 }
 
+/** Brings a view on screen once it is drawn. Under many cards it would go unseen. */
+function reveal(key: string) {
+  const [mounted] = remembered(key);
+  mounted?.session.whenLoaded(() => mounted.surface.element.scrollIntoView({ block: "start" }));
+}
+
 function fromBase64(text: string): Uint8Array<ArrayBuffer> {
   const letters = atob(text);
   const bytes = new Uint8Array(letters.length);
@@ -77,7 +83,10 @@ export function defineView<Data>(View: ViewComponent<Data>, css = "") {
       surface.element.querySelector(":scope > .probewidgets-summary")?.remove();
       render(<Frame View={View} session={session} packet={packet} />, surface.content);
     };
-    session.onBeneath = (key, html, model) => showBeneath(surface.element, key, html, model);
+    session.onBeneath = (key, html, model, isNew) => {
+      showBeneath(surface.element, key, html, model);
+      if (isNew) reveal(key);
+    };
     surface.content.addEventListener("click", ({ detail }) => session.clicked(detail), true);
     return { session, surface };
   }

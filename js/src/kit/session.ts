@@ -57,7 +57,8 @@ export class Session {
   /** The kernel is busy only because it is too old to take clicks during an `await`. */
   awaiting = false;
   onChange = () => {};
-  onBeneath = (_key: string, _html: string, _model: Model) => {};
+  /** `isNew`: a click on this page has just started it. */
+  onBeneath = (_key: string, _html: string, _model: Model, _isNew: boolean) => {};
 
   #model?: Model;
   #version = -1;
@@ -109,6 +110,11 @@ export class Session {
     });
   }
 
+  /** Runs a step after the packets so far have been shown. */
+  whenLoaded(step: () => void) {
+    this.#inTurn(step);
+  }
+
   /** Notes which version the notebook's output holds. */
   embedded(version: number) {
     this.#embedded = version;
@@ -147,7 +153,7 @@ export class Session {
       const { key, html } = message;
       if (!this.#model || this.#beneath.has(key)) return;
       this.#beneath.add(key);
-      this.onBeneath(key, html, relayed(this.#model, key));
+      this.onBeneath(key, html, relayed(this.#model, key), this.#pending !== undefined);
     } else if (message.type === "reply") {
       this.#inTurn(() => {
         if (!this.#requests.has(message.id)) return;

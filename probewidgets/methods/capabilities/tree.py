@@ -11,7 +11,7 @@ from probewidgets.core.edits import Edit
 from probewidgets.core.frames import TEXT
 from probewidgets.core.results import Result
 from probewidgets.core.statistics import Rate
-from probewidgets.errors import InputError, require_choice
+from probewidgets.errors import InputError, require_choice, require_text
 from probewidgets.methods.capabilities import ranking, renames
 from probewidgets.methods.capabilities.findings import MIN_SCORED, Tally
 from probewidgets.methods.capabilities.node import Node
@@ -118,10 +118,7 @@ class CapabilityTree(Result):
 
         A call that is already in the log changes nothing, unless `again` is set.
         """
-        if not isinstance(name, str) or not 0 < len(name.strip()) <= renames.MAX_LENGTH:
-            raise InputError(
-                f"name={name!r:.80} is not usable. Pass 1 to {renames.MAX_LENGTH} characters."
-            )
+        name = require_text("name", name, renames.MAX_LENGTH)
         log = self._state.sources.name_log
         given, name = node.id if isinstance(node, Node) else node, " ".join(name.split())
         if not again and (earlier := log.find(renames.KIND, {"node": given, "name": name})):

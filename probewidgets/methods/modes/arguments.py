@@ -29,21 +29,6 @@ def id_of(mode: object) -> str:
     return mode.id if isinstance(mode, Mode) else str(mode)
 
 
-def checked_text(what: str, value: object, longest: int) -> str:
-    if not isinstance(value, str) or not 0 < len(value.strip()) <= longest:
-        raise InputError(f"The {what} {_fault_of(value, longest)}")
-    return value.strip()
-
-
-def _fault_of(value: object, longest: int) -> str:
-    """In words that suit a form on a card as well as a call."""
-    if not isinstance(value, str):
-        return f"must be text, not {value!r:.60}."
-    if not value.strip():
-        return "is empty. Write at least one character."
-    return f"has {len(value.strip()):,} characters. Shorten it to {longest:,} or fewer."
-
-
 def named_cases(cases: Cases) -> list[Json]:
     """Cases as the log keeps a call: each an id, or an id and a repeat."""
     if isinstance(cases, pd.DataFrame):

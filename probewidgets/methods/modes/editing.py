@@ -9,11 +9,10 @@ from probewidgets.core.edits import CORRECT, LEAVE_OUT, UNDO, Edit
 from probewidgets.core.frames import references
 from probewidgets.core.records import Json
 from probewidgets.core.results import Result
-from probewidgets.errors import InputError, require_choice
+from probewidgets.errors import InputError, require_choice, require_text
 from probewidgets.methods.modes import naming
 from probewidgets.methods.modes.arguments import (
     Cases,
-    checked_text,
     failed_key,
     id_of,
     keys_of,
@@ -47,19 +46,19 @@ class Editing(Result):
     def rename(self, mode: Mode | str, name: str, *, again: bool = False) -> Edit:
         """Give a mode a name of your own."""
         return self._set(
-            "rename", mode, Settings(name=checked_text("name", name, LONGEST_NAME)), again
+            "rename", mode, Settings(name=require_text("name", name, LONGEST_NAME)), again
         )
 
     def annotate(self, mode: Mode | str, note: str, *, again: bool = False) -> Edit:
         """Set a mode's note. An empty one removes it."""
-        note = "" if note == "" else checked_text("note", note, LONGEST_NOTE)
+        note = "" if note == "" else require_text("note", note, LONGEST_NOTE)
         return self._set("annotate", mode, Settings(note=note), again)
 
     def tag(self, mode: Mode | str, *tags: str, again: bool = False) -> Edit:
         """Set a mode's tags, in place of those it had."""
         if len(tags) > MOST_TAGS:
             raise InputError(f"{len(tags)} tags are too many. A mode takes up to {MOST_TAGS}.")
-        unique = dict.fromkeys(checked_text("tag", tag, LONGEST_NAME) for tag in tags)
+        unique = dict.fromkeys(require_text("tag", tag, LONGEST_NAME) for tag in tags)
         return self._set("tag", mode, Settings(tags=list(unique)), again)
 
     def set_severity(
@@ -118,7 +117,7 @@ class Editing(Result):
     def create(self, cases: Cases, name: str | None = None, *, again: bool = False) -> Edit:
         """Start a new mode with these failures."""
         named = named_cases(cases)
-        name = None if name is None else checked_text("name", name, LONGEST_NAME)
+        name = None if name is None else require_text("name", name, LONGEST_NAME)
         return self._edit(
             "create",
             {"cases": named, "name": name},
@@ -158,7 +157,7 @@ class Editing(Result):
         """
         # An empty list is an answer: no items, or no calls.
         given = () if answer is None else references(answer) or ("[]",)
-        answers = [checked_text("answer", each, LONGEST_NOTE) for each in given]
+        answers = [require_text("answer", each, LONGEST_NOTE) for each in given]
         call = {"id": str(case), "answer": answers or None}
         if not again and (known := self._sources.log.find(CORRECT, call)):
             return known

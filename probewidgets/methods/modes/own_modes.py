@@ -3,8 +3,8 @@
 import textwrap
 
 from probewidgets.core.edits import Edit
-from probewidgets.errors import InputError
-from probewidgets.methods.modes.arguments import checked_text, id_of, look_up
+from probewidgets.errors import InputError, require_text
+from probewidgets.methods.modes.arguments import id_of, look_up
 from probewidgets.methods.modes.clustering import Heading
 from probewidgets.methods.modes.curation import PREFIX, Effect, Pin
 from probewidgets.methods.modes.defining import Found, examples
@@ -30,8 +30,8 @@ class Defining(Editing):
         whose errors are worded like it. Failures that you moved by hand stay where they are. The
         definition also applies to new failures, and to the study's other models.
         """
-        text = checked_text("description", description, LONGEST_DEFINITION)
-        name = None if name is None else checked_text("name", name, LONGEST_NAME)
+        text = require_text("description", description, LONGEST_DEFINITION)
+        name = None if name is None else require_text("name", name, LONGEST_NAME)
         call = {"description": text, "name": name}
         if not again and (known := self._sources.log.find(f"{PREFIX}define", call)):
             return known
@@ -58,7 +58,7 @@ class Defining(Editing):
 
     def redefine(self, mode: Mode | str, description: str, *, again: bool = False) -> Edit:
         """Give a mode a new definition, and sort the failures by it again, as `define` does."""
-        text = checked_text("description", description, LONGEST_DEFINITION)
+        text = require_text("description", description, LONGEST_DEFINITION)
         call = {"mode": id_of(mode), "description": text}
         if not again and (known := self._sources.log.find(f"{PREFIX}redefine", call)):
             return known

@@ -10,7 +10,7 @@ from typing import Any
 
 from probewidgets.core import results
 from probewidgets.core.records import Json, digest
-from probewidgets.errors import InputError, require_count
+from probewidgets.errors import InputError, require_count, require_text
 from probewidgets.methods.search.result import SearchTree
 from probewidgets.methods.search.run import Run
 from probewidgets.methods.search.steering import Steering
@@ -132,13 +132,9 @@ class SearchJob:
         and gets no score. Asking again with another `reference` grades the stored answer by it,
         unless the question is a probe whose reference was verified.
         """
-        if not isinstance(question, str) or not 0 < len(question.strip()) <= MAX_QUESTION:
-            raise InputError(
-                f"question={question!r:.60} is not usable. "
-                f"Pass a text of 1 to {MAX_QUESTION:,} characters."
-            )
+        question = require_text("question", question, MAX_QUESTION)
         answer = "" if reference is None else str(reference).strip()
-        self._command(lambda: self._steering.ask(question.strip(), answer))
+        self._command(lambda: self._steering.ask(question, answer))
 
     def wait(self, timeout: float | None = None) -> SearchTree:
         """Block until the search ends, and return its tree. A paused search waits to be resumed.
