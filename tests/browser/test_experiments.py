@@ -49,7 +49,7 @@ def test_a_cards_buttons_and_their_errors_are_on_screen_in_jupyterlab(lab, axe, 
     screenshot(page, "lab-fix")
 
     page.get_by_role("button", name="Explain", exact=True).click()
-    expect(page.get_by_text("9 of 9 other failures pass")).to_be_visible()
+    expect(page.get_by_text("9 of 13 other failures pass")).to_be_visible()
     expect(page.locator("mark", has_text="Owe the customer.")).to_be_visible()
     screenshot(page, "lab-explained")
     axe(page)
