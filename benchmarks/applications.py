@@ -62,7 +62,7 @@ def labels(path: str) -> None:
     names = cards(test)
     wrong = test[test["response"] != test["reference"]]
     commonest = wrong.value_counts(["reference", "response"]).index[:10]
-    named = sum(any(f"`{a}`" in n and f"`{b}`" in n for n in names.dropna()) for a, b in commonest)
+    named = sum(any(f"“{a}”" in n and f"“{b}”" in n for n in names.dropna()) for a, b in commonest)
     print(f"  of the ten commonest confusions, {named} have a card that names both labels")
 
 

@@ -148,7 +148,13 @@ def test_promptfoos_table_in_both_layouts(tmp_path):
         'When does it return?,"[FAIL] (0.00)\n\nAt nine.\n\nFail Reason: Expected five"\n'
         "A riddle?,[ERROR] API error\n"
     )
-    for frame in map(pw.load, (old, FIXTURES / "promptfoo.csv")):
+    new = FIXTURES / "promptfoo.csv"
+    (recased := tmp_path / "recased.csv").write_text(
+        new.read_text().replace(
+            "Status,Score,Named Scores,Grader", "STATUS,score,named scores,grader"
+        )
+    )
+    for frame in map(pw.load, (old, new, recased)):
         assert frame.status.tolist() == ["correct", "wrong", "error"]
         assert frame.response[1] == "At nine." and "five" in frame.feedback[1]
         assert (frame.question[0], frame.model[0]) == (

@@ -18,7 +18,9 @@ _MARKED = re.compile(
 """Older versions put the verdict, and perhaps the scores, before the output."""
 _REASON = re.compile(r"(?:\A|\n\n)(?:Pass|Fail) Reason: ")
 _VERDICTS = {"PASS": 1.0, "FAIL": 0.0, "ERROR": None}
-_DETAILS = re.compile(r"(Status|Score|Named Scores|Metric: .*?|Grader Reason|Comment)(?:\.\d+)?")
+_DETAILS = re.compile(
+    r"(?i)(status|score|named scores|metric: .*?|grader reason|comment)(?:\.\d+)?"
+)
 
 
 def recognises(table: Table) -> bool:
@@ -33,7 +35,7 @@ def read(table: Table) -> None:
     columns = [values_of(column) for _, column in frame.items()]
     rows = []
     for at, stop in zip(outputs, [*outputs[1:], len(names)], strict=True):
-        details = {m[1]: n for n in range(at + 1, stop) if (m := _DETAILS.fullmatch(names[n]))}
+        details = {detail: n for n in range(at + 1, stop) if (detail := _detail(names[n]))}
         for cells in zip(*columns, strict=True):
             variables = dict(zip(names[: outputs[0]], cells, strict=False))
             about = {name: cells[n] for name, n in details.items()}
@@ -47,16 +49,21 @@ def read(table: Table) -> None:
 def _output_columns(table: Table) -> list[int]:
     frame, found = table.frame, []
     for at, name in enumerate(frame.columns):
-        following = [_DETAILS.fullmatch(str(n)) for n in frame.columns[at + 1 : at + 4]]
-        if [m and m[1] for m in following] == ["Status", "Score", "Named Scores"]:
+        following = [_detail(str(n)) for n in frame.columns[at + 1 : at + 4]]
+        if set(following) == {"status", "score", "named scores"}:
             found.append(at)
         elif at and isinstance(name, str) and len(top := frame.iloc[:50, at].dropna()):
             found += [at] * all(isinstance(cell, str) and bool(_MARKED.match(cell)) for cell in top)
     return found
 
 
+def _detail(heading: str) -> str | None:
+    """What a column says of the output before it. A heading that is repeated ends in a number."""
+    return found[1].lower() if (found := _DETAILS.fullmatch(heading)) else None
+
+
 def _result(cell: Any, about: dict[str, Any]) -> dict[str, Any] | None:
-    text, status, reason = "" if cell is None else text_of(cell), about.get("Status"), None
+    text, status, reason = "" if cell is None else text_of(cell), about.get("status"), None
     if status is None and (marked := _MARKED.match(text)):
         status, (text, *reasons) = marked["status"], _REASON.split(marked["text"], maxsplit=1)
         reason = next(iter(reasons), None)
@@ -66,7 +73,7 @@ def _result(cell: Any, about: dict[str, Any]) -> dict[str, Any] | None:
         return None
     if status == "ERROR":
         return {"status": "error", "feedback": text or reason}
-    feedback = about.get("Grader Reason") or reason if status == "FAIL" else None
+    feedback = about.get("grader reason") or reason if status == "FAIL" else None
     return {"response": text, "score": _VERDICTS[status], "feedback": feedback}
 
 
