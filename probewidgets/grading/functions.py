@@ -13,7 +13,7 @@ from uuid import uuid4
 import numpy as np
 
 from probewidgets.core.codec import encode_messages
-from probewidgets.core.frames import case_row, reference_cell
+from probewidgets.core.frames import TRANSCRIPT_COLUMNS, case_row, reference_cell
 from probewidgets.core.parsing.responses import visible
 from probewidgets.core.records import PASS_MARK, Case, Reply, Status, Verdict, digest
 from probewidgets.errors import InputError
@@ -78,7 +78,7 @@ def by_function(function: Callable[..., Any], case: Case, reply: Reply) -> Verdi
         "reasoning": reply.reasoning,
     }
     columns = {
-        **{name: cell for name, cell in standard.items() if cell is not None},
+        **{name: cell for name in TRANSCRIPT_COLUMNS if (cell := standard[name]) is not None},
         # The user's own column of such a name was set aside, and is the one that is meant.
         **{name.removeprefix(SOURCE): cell for name, cell in case.extra.items()},
         **case.extra,
@@ -89,7 +89,7 @@ def by_function(function: Callable[..., Any], case: Case, reply: Reply) -> Verdi
         "parameters": case.parameters,
     }
     try:
-        result = _call(function, columns)
+        result = _call(function, columns, standard)
     except Exception as error:
         from probewidgets.models.model import without_secrets
 
@@ -98,15 +98,23 @@ def by_function(function: Callable[..., Any], case: Case, reply: Reply) -> Verdi
     return _by_metric(result, reply) if isinstance(result, Mapping) else _verdict(result, reply)
 
 
-def _call(function: Callable[..., Any], columns: dict[str, Any]) -> object:
-    """A parameter whose cell is missing keeps its default, or else gets None."""
+def _call(
+    function: Callable[..., Any], columns: dict[str, Any], standard: dict[str, Any]
+) -> object:
+    """A parameter whose cell is missing keeps its default, or else gets None.
+
+    The `standard` columns have common names, such as `task` and `origin`. So they replace no
+    default but None, and do not go into `**kwargs`.
+    """
     parameters = inspect.signature(function).parameters
     if "response" not in parameters:
         return function(*(columns[name] for name in _USUAL))
     positional = []
     keywords: dict[str, Any] = {}
     for name, parameter in parameters.items():
-        default = None if parameter.default is parameter.empty else parameter.default
+        default = parameter.default
+        if default is None or default is parameter.empty:
+            default = standard.get(name)
         if parameter.kind == parameter.POSITIONAL_ONLY:
             positional.append(columns.get(name, default))
         elif parameter.kind == parameter.VAR_KEYWORD:

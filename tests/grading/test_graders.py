@@ -247,6 +247,14 @@ def test_a_function_is_given_the_passages_the_trace_and_the_other_standard_colum
     assert seen == [(trace, "times", None, "none")] * 2
 
 
+def test_a_functions_own_default_and_its_kwargs_take_no_bookkeeping_column():
+    def grader(response, origin="France", **columns):
+        return origin == "France" and set(columns) == {"id", "question", "reference", "parameters"}
+
+    row = {"question": "Where from?", "reference": "France", "response": "France"}
+    assert pw.grade(pw.load([row | {"capability": "maps"}]), grader)["score"].tolist() == [1]
+
+
 @pytest.mark.parametrize(
     "grader",
     [

@@ -112,7 +112,10 @@ class Retrial:
         return seen if otherwise == seen else "untested"
 
     def _outcome(self, replayed: float, fresh: float) -> Outcome:
+        """The worse of the outcomes on the mode's own failures and on fresh probes.
 
+        So a model that has only memorised the old failures does not count as fixed.
+        """
         left, before = replayed / self.replayed_before.failing.value, self.fresh_before.failing
         if left <= FIXED_AT and not fresh > FIXED_AT:
             return "fixed"
