@@ -118,6 +118,11 @@ class Cases:
         found = frames.to_cases(self._read(condition, encode(ids))) if ids else []
         return {case.id: case for case in found}
 
+    def parent_ids(self) -> list[str]:
+        """The ids of the cases of the data that probes were made from."""
+        sql = "SELECT id FROM cases WHERE position IS NOT NULL AND id IN (SELECT parent FROM cases)"
+        return [case for (case,) in self._database.query(sql)]
+
     def probes_made_from(self, ids: Sequence[str]) -> list[Case]:
         """The probes whose parent is one of these cases."""
         return frames.to_cases(self._read(f"parent {AMONG} AND origin != 'data'", encode(ids)))

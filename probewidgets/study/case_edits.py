@@ -12,7 +12,7 @@ import pandas as pd
 
 from probewidgets.core import frames
 from probewidgets.core.edits import CASE_EDITS, CORRECT, LEAVE_OUT, Edit, EditLog, in_force
-from probewidgets.core.records import Attempt, Case, Json, Verdict, digest
+from probewidgets.core.records import Attempt, Case, Json, Verdict
 from probewidgets.core.structured import schemas
 from probewidgets.errors import InputError
 from probewidgets.methods.probes.changes import inherits_answer
@@ -20,6 +20,8 @@ from probewidgets.readers import calls
 from probewidgets.readers.values import spelled
 from probewidgets.store import StoredEdits
 from probewidgets.store.attempts import StoredAttempt
+from probewidgets.study import inheritance
+from probewidgets.study.inheritance import Inherited, answer_of, stored_cases, version_of
 from probewidgets.study.marking import StudyGrader
 from probewidgets.study.overruling import Overrules, response_key
 
@@ -31,16 +33,18 @@ class CaseEdits:
 
     def __init__(self, marker: StudyGrader) -> None:
         self._marker, self._store = marker, marker.setup.store
-        self.logged = in_force(StoredEdits(self._store.database).of_any_model(CASE_EDITS))
+        entries = StoredEdits(self._store.database).of_any_model(CASE_EDITS)
+        self.logged = in_force(entries)
+        self._ever_edited = {edit.call["id"] for edit in entries if edit.kind in CASE_EDITS}
 
     def add(
         self, log: EditLog, kind: str, call: Mapping[str, Json], reference: Sequence[str] = ()
     ) -> Edit:
         """Record an edit of `call["id"]`, with every stored response graded by a new reference."""
-        if (case := self._stored([call["id"]]).get(call["id"])) is None:
+        if (case := stored_cases(self._store, [call["id"]]).get(call["id"])) is None:
             raise InputError(f"There is no case {call['id']!r}. Take its id from study.to_frame().")
-        effect: dict[str, Json] = {"case": _version(case)}
-        if probes := self._inheritors(case.id):
+        effect: dict[str, Json] = {"case": version_of(case)}
+        if probes := inheritance.heirs_of(self._store, case.id):
             effect["probes"] = probes
         if kind == CORRECT:
             effect["reference"] = list(reference)
@@ -49,16 +53,24 @@ class CaseEdits:
             effect |= self._grades(_corrected(self.corrected(case), effect))
         return log.record(kind, call, effect, again=True)
 
-    def _inheritors(self, id: str) -> dict[str, str]:
-        """The version of each probe whose reference comes from this case's, by id."""
-        found: dict[str, str] = {}
-        parents = [id]
-        while parents:
-            children = filter(inherits_answer, self._store.cases.probes_made_from(parents))
-            new = {probe.id: _version(probe) for probe in children if probe.id not in found}
-            found |= new
-            parents = list(new)
-        return found
+    def note_new_probes(self, cases: Sequence[Case]) -> None:
+        """Remember which answer these probes took from a corrected case. An undo may change it."""
+        heirs = {
+            probe.id: Inherited(probe=version_of(probe), answers=answers)
+            for probe in filter(inherits_answer, cases)
+            if probe.parent and (answers := self._answers_behind(probe.parent))
+        }
+        for id, stored in stored_cases(self._store, list(heirs)).items():
+            if version_of(stored) == heirs[id]["probe"]:  # It was made earlier, and is replayed.
+                del heirs[id]
+        inheritance.remember(self._store, heirs)
+
+    def _answers_behind(self, id: str) -> dict[str, str]:
+        """The answers that a probe of this case would rest on, as far as they need remembering."""
+        answers = self._inherited[id]["answers"] if id in self._inherited else {}
+        if id in self._ever_edited and id in self._cases:
+            return answers | {id: answer_of(self.corrected(self._cases[id]))}
+        return answers
 
     def _grades(self, case: Case) -> dict[str, Json]:
         """The verdicts on every stored response, kept for a study reopened without its grader."""
@@ -70,12 +82,16 @@ class CaseEdits:
         if halt:
             raise halt
         verdicts = {response_key(answer): _fields(answer.verdict) for answer in marked}
-        return {"verdicts": verdicts, "graded": _version(case), "by": self._marker.grader.identity}
+        return {
+            "verdicts": verdicts,
+            "graded": version_of(case),
+            "by": self._marker.grader.identity,
+        }
 
     @cached_property
     def lapsed(self) -> set[int]:
         """The numbers of the edits whose case is gone or has changed."""
-        versions = {id: _version(case) for id, case in self._cases.items()}
+        versions = {id: version_of(case) for id, case in self._cases.items()}
         return {e.number for e in self.logged if versions.get(e.call["id"]) != e.effect["case"]}
 
     def with_references(self, cases: pd.DataFrame) -> pd.DataFrame:
@@ -91,7 +107,7 @@ class CaseEdits:
         return cases.assign(**columns)
 
     def corrected(self, case: Case) -> Case:
-        """Its answer and its expected calls may each have been corrected."""
+        """The case with every correction applied, both of its answer and of its expected calls."""
         for edit in self.logged:
             if (
                 edit.kind == CORRECT
@@ -102,7 +118,7 @@ class CaseEdits:
         return case
 
     def as_stored(self, case: Case) -> Case:
-        """A case with the reference that stored verdicts are made by."""
+        """The case with its uncorrected reference. Verdicts are always stored against that one."""
         if case.id not in self._cases or case.id not in self._latest(CORRECT):
             return case
         stored = self._cases[case.id]
@@ -112,14 +128,17 @@ class CaseEdits:
         self, attempts: Generator[Attempt, None, None], overrules: Overrules
     ) -> Generator[Attempt, None, None]:
         """Attempts as they arrive, with the edits applied also to answers that are new."""
+        edited = {edit.call["id"] for edit in self.logged}
+        verdicts: dict[tuple[str, int], Verdict] = {}
         with closing(attempts):
             for attempt in attempts:
-                if attempt.case.id not in self._cases:
+                id, key = attempt.case.id, (attempt.case.id, attempt.repeat)
+                if id not in edited and id not in self._untrusted:
                     yield attempt
                     continue
-                verdict = overrules.verdicts().get(
-                    (attempt.case.id, attempt.repeat), attempt.verdict
-                )
+                if id in edited or key not in verdicts:
+                    verdicts = overrules.verdicts()
+                verdict = verdicts.get(key, attempt.verdict)
                 verdict = verdict.under(self._marker.setup.pass_mark)
                 yield replace(attempt, case=self.corrected(attempt.case), verdict=verdict)
 
@@ -127,7 +146,11 @@ class CaseEdits:
         """A model's verdicts under the corrected references, by id and repeat."""
         if not (edits := self._latest(CORRECT)):
             return {}
-        kept = {id: edit.effect["verdicts"] for id, edit in edits.items() if self._stands(edit)}
+        kept = {
+            id: edit.effect["verdicts"]
+            for id, edit in edits.items()
+            if self._has_current_verdicts(edit)
+        }
         answers = self._store.attempts.answers(model, list(edits))
         verdicts, later = {}, []
         for answer in answers:
@@ -147,9 +170,9 @@ class CaseEdits:
         before = {(answer.id, answer.repeat): answer.verdict for answer in answers}
         return {key: _with_metrics(verdict, before[key]) for key, verdict in verdicts.items()}
 
-    def _stands(self, edit: Edit) -> bool:
+    def _has_current_verdicts(self, edit: Edit) -> bool:
         """Whether the verdicts kept with an edit are by today's grader and today's reference."""
-        version = _version(self.corrected(self._cases[edit.call["id"]]))
+        version = version_of(self.corrected(self._cases[edit.call["id"]]))
         identity = self._marker.grader.identity
         by_same = self._marker.setup.keeps_verdicts or edit.effect.get("by") == identity
         return by_same and edit.effect.get("graded", version) == version
@@ -164,20 +187,42 @@ class CaseEdits:
         }
 
     def made_from_faulty(self, model: str) -> dict[tuple[str, int], Verdict]:
-        """No score for the probes that took their reference from a case before it was edited."""
-        sources = {
-            id: edit.call["id"]
-            for edit in self.logged
-            if edit.number not in self.lapsed
-            for id, version in edit.effect.get("probes", {}).items()
-            if id in self._cases and _version(self._cases[id]) == version
-        }
-        verdicts = {}
+        """No score for the probes whose reference came from one that is no longer believed."""
+        sources, verdicts = self._untrusted, {}
         for answer in self._store.attempts.answers(model, list(sources)) if sources else []:
-            why = f"Its reference came from case {sources[answer.id]}, which a person found faulty."
+            why = (
+                f"Its reference came from case {sources[answer.id]}, which has since been "
+                "left out or given another reference."
+            )
             verdict = replace(_LEFT_OUT, feedback=why)
             verdicts[answer.id, answer.repeat] = _with_metrics(verdict, answer.verdict)
         return verdicts
+
+    @cached_property
+    def _untrusted(self) -> dict[str, str]:
+        """By the id of each such probe, the case that it took its reference from.
+
+        Lapsed edits count here: to mend a case in the data does not mend its probes.
+        """
+        cases = self._cases
+        suspects = [
+            (id, version, edit.call["id"])
+            for edit in self.logged
+            for id, version in edit.effect.get("probes", {}).items()
+        ]
+        sources = {source for each in self._inherited.values() for source in each["answers"]}
+        now = {id: answer_of(self.corrected(cases[id])) for id in sources & cases.keys()}
+        suspects += [
+            (id, each["probe"], source)
+            for id, each in self._inherited.items()
+            for source, answer in each["answers"].items()
+            if now.get(source, answer) != answer
+        ]
+        return {
+            id: source
+            for id, version, source in suspects
+            if id in cases and version_of(cases[id]) == version
+        }
 
     def _graded(self, answers: Sequence[StoredAttempt]) -> dict[tuple[str, int], Verdict]:
         cases = {a.id: self.corrected(self._cases[a.id]) for a in answers}
@@ -191,17 +236,14 @@ class CaseEdits:
 
     @cached_property
     def _cases(self) -> dict[str, Case]:
-        """The edited cases, and the probes that took their references."""
-        ids = [id for e in self.logged for id in (e.call["id"], *e.effect.get("probes", ()))]
-        return self._stored(ids) if ids else {}
+        """The edited cases, and all the cases and probes that a reference passed between."""
+        ids = [id for edit in self.logged for id in edit.effect.get("probes", ())]
+        ids += [id for heir, each in self._inherited.items() for id in (heir, *each["answers"])]
+        return stored_cases(self._store, [*self._ever_edited, *ids])
 
-    def _stored(self, ids: Sequence[str]) -> dict[str, Case]:
-        return {case.id: case for case in frames.to_cases(self._store.cases.shown(ids))}
-
-
-def _version(case: Case) -> str:
-    expected = () if case.reference_calls is None else (case.reference_calls,)
-    return digest(case.fingerprint, case.reference, *expected)
+    @cached_property
+    def _inherited(self) -> dict[str, Inherited]:
+        return inheritance.remembered(self._store)
 
 
 def _as_calls(case: Case, reference: Sequence[str]) -> list[Json] | None:

@@ -11,6 +11,7 @@ from probewidgets.core import frames
 from probewidgets.core.ports import Task
 from probewidgets.errors import InputError
 from probewidgets.store import Store, StoredResults
+from probewidgets.study import inheritance
 
 CASES_PER_TASK = 50
 UNNAMED = "model"
@@ -60,7 +61,8 @@ def take_in(store: Store, table: pd.DataFrame) -> None:
     recorded = {str(name): _digest(rows) for name, rows in attempts.groupby("model")}
     with store.database.transaction():
         store.model_table.record(attempts["model"].unique())
-        store.cases.replace_data(cases, constant)
+        with inheritance.noting_changed_references(store):
+            store.cases.replace_data(cases, constant)
         store.attempts.replace_recorded(attempts, varying)
         store.data_version.write(_digest(cases[asked].sort_values("id")), recorded)
         store.data_version.hold()

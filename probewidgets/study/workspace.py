@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Hashable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar, cast
 
 import pandas as pd
@@ -19,7 +19,7 @@ from probewidgets.store.model_table import Kind
 from probewidgets.study.asking import Asking
 from probewidgets.study.case_edits import CaseEdits
 from probewidgets.study.marking import StudyGrader
-from probewidgets.study.overruling import Overrules
+from probewidgets.study.reading import Reader
 from probewidgets.study.setup import Setup
 
 _RECORDED_BATCH = 16
@@ -124,10 +124,14 @@ class Workspace:
         """Tells one embedding space from another."""
         return self.setup.embedder(offline=True).name
 
+    @cached_property
+    def grader(self) -> StudyGrader:
+        return StudyGrader(self.setup, self.setup.grader(offline=self.is_offline))
+
     @property
     def rubric(self) -> str | None:
         """Set when a judge grades everything by a rubric."""
-        return self._grader.grader.rubric
+        return self.grader.grader.rubric
 
     @property
     def model(self) -> str:
@@ -194,18 +198,18 @@ class Workspace:
         return self._store.ledger.spending()
 
     def models(self) -> list[str]:
-        """This model, then the others in the file, but for functions that have been replaced."""
+        """This model, then the others in the file, except functions that have been replaced."""
         kinds, own = self._store.model_table.kinds(), self.model
         others = [name for name, kind in kinds.items() if kind != "earlier" and name != own]
         return [own, *others] if own else others
 
     def cases(self) -> pd.DataFrame:
         """The data: a row per case, no probes, in the user's order, with the standard columns."""
-        return frames.conform(self._data().assign(repeat=0, status="unscored"))
+        return frames.conform(self._reader.data().assign(repeat=0, status="unscored"))
 
     def catch_up(self) -> None:
         """Grade the responses that still lack a verdict. Reading attempts does so too."""
-        self._grader.catch_up(self.model)
+        self.grader.catch_up(self.model)
 
     def attempts(self, *, all_models: bool = False, extract: bool = True) -> pd.DataFrame:
         """The model's attempts, of any origin, graded, with overruled verdicts applied.
@@ -224,33 +228,27 @@ class Workspace:
 
     def scores(self) -> pd.DataFrame:
         """Case ids by models, this one first: each one's `sample`, repeats averaged, or NaN."""
-        columns = {}
-        for model in self.models():
-            self._grader.catch_up(model)
-            drawn = self._overrules(model).apply(self._store.attempts.drawn_scores(model))
-            columns[model] = frames.case_scores(drawn)
-        ids = pd.Index(self._own_data.cases.ids(), dtype=frames.TEXT, name="id")
-        return pd.DataFrame({name: scores.reindex(ids) for name, scores in columns.items()}, ids)
+        return self._reader.scores(self.models())
 
     def overrule(
         self, id: str, score: float | None, *, repeat: int = 0, again: bool = False
     ) -> Edit:
         """The `Overrule` port: an edit of kind `overrule` in `log`, so `edits.undo` reverts it."""
-        return self._overrules(self.model).add(id, score, repeat, again=again)
+        return self._reader.overrules(self.model).add(id, score, repeat, again=again)
 
     def lapsed_overrules(self) -> list[Edit]:
         """The overrules that no longer apply, because their response is gone or has changed."""
-        return self._overrules(self.model).lapsed()
+        return self._reader.overrules(self.model).lapsed()
 
     def case_edits(self) -> CaseEdits:
         """The corrected references and the cases left out, as they stand now."""
-        return CaseEdits(self._grader)
+        return CaseEdits(self.grader)
 
     # Asking the model
 
     def drawn_cases(self, budget: int | None) -> list[Case]:
         """All the data, or the start of one seeded shuffle of it that every model shares."""
-        data = self._data()
+        data = self._reader.data()
         if self._store.model_table.kinds().get(self.model) == "recorded":
             data = data[data["id"].isin(self._store.attempts.drawn_scores(self.model)["id"])]
         # Also with no budget: a run that stops early must leave a random sample behind.
@@ -271,9 +269,11 @@ class Workspace:
     ) -> Generator[Attempt, None, None]:
         self._store.data_version.require(self.model)
         name, model = self._claim(), self.tested if self.live else None
-        edited, overrules = self.case_edits(), self._overrules(name)
+        edited, overrules = self.case_edits(), self._reader.overrules(name)
+        if model:
+            edited.note_new_probes(cases)
         by_id, overruled = {case.id: edited.as_stored(case) for case in cases}, overrules.verdicts()
-        asking = Asking(self.setup, self._grader, name, model, by_id, overruled, drawn, repeats)
+        asking = Asking(self.setup, self.grader, name, model, by_id, overruled, drawn, repeats)
         return edited.follow(asking.attempts(), overrules)
 
     def _claim(self) -> str:
@@ -286,59 +286,25 @@ class Workspace:
         )
 
     def _frame(self, names: Sequence[str], drawn_only: bool, extract: bool) -> pd.DataFrame:
-        """Model by model, in the order of the data, and then the probes."""
-        parts = [self._graded(name, drawn_only=drawn_only, extract=extract) for name in names]
-        ids = pd.concat(part["id"] for part in parts).unique()
-        cases = self.once(Workspace._shown, tuple(ids.tolist()))
-        joined = (_with_cases(part, cases) for part in parts)
-        return frames.conform(frames.under(pd.concat(joined, ignore_index=True), self.pass_mark))
+        cases = partial(self.once, Workspace._cases_with_ids)
+        return self._reader.attempts(names, cases, drawn_only=drawn_only, extract=extract)
 
-    def _shown(self, ids: Sequence[str]) -> pd.DataFrame:
-        return self.case_edits().with_references(self._store.cases.shown(ids))
+    def _cases_with_ids(self, ids: Sequence[str]) -> pd.DataFrame:
+        return self._reader.cases(ids)
 
-    def _graded(self, model: str, *, drawn_only: bool, extract: bool) -> pd.DataFrame:
-        self._grader.catch_up(model)
-        if extract and model == self.model:  # Only its own failures are explained.
-            self._grader.extract(model)
-        attempts = self._own_data.attempts.frame(model, drawn_only=drawn_only)
-        return self._overrules(model).apply(attempts)
-
-    def _overrules(self, model: str) -> Overrules:
-        log = StoredEdits(self._store.database, model)
-        return Overrules(log, self._store.attempts, model, self.pass_mark, self.case_edits())
-
-    def _data(self) -> pd.DataFrame:
-        return self.case_edits().with_references(self._own_data.cases.data())
-
-    @cached_property
-    def _grader(self) -> StudyGrader:
-        return StudyGrader(self.setup, self.setup.grader(offline=self.is_offline))
+    @property
+    def _reader(self) -> Reader:
+        return Reader(self.grader, self.model)
 
     @property
     def _store(self) -> Store:
         return self.setup.store
-
-    @property
-    def _own_data(self) -> Store:
-        """The store, once it is sure that no other study has put other data into it."""
-        self._store.data_version.require(self.model)
-        return self._store
 
 
 class Verbs:
     """A group of a study's verbs."""
 
     _workspace: Workspace
-
-
-def _with_cases(attempts: pd.DataFrame, cases: pd.DataFrame) -> pd.DataFrame:
-    """Attempts with their cases' columns. What an attempt has of its own comes first."""
-    own = [name for name in cases if name != "id" and name in attempts]
-    joined = cases.drop(columns=own).merge(attempts, on="id")
-    for name in set(own).intersection(frames.INPUT_COLUMNS):
-        given = joined["id"].map(cases.set_index("id")[name])
-        joined[name] = joined[name].where(joined[name].notna(), given)
-    return joined
 
 
 def _kind(model: "models.Model") -> Kind:

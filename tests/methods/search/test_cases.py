@@ -215,6 +215,39 @@ def test_probes_that_copied_a_wrong_reference_stop_counting_once_it_is_mended(
     assert tree.summary()["failed"] == 4
 
 
+def test_probes_that_copied_a_correction_count_only_while_it_stands(make_study):
+    study = make_study(stories("pears", 1), model=lambda _: "7")
+    study.evaluate()
+    modes = study.failure_modes()
+    mistake = modes.correct_reference("pears0", "99")
+    tree = study.search(budget=6)
+    assert set(tree.to_frame()["reference"]) == {"99"} and tree.summary()["failed"] == 6
+    undoing = modes.undo(mistake)
+    assert (tree.summary()["failed"], tree.summary()["unscored"]) == (0, 6)
+    assert "pears0" in tree.to_frame()["feedback"][0]
+    assert list(modes.to_frame()["id"]) == ["pears0"]
+    modes.undo(undoing)
+    assert tree.summary()["failed"] == 6
+
+
+@pytest.mark.parametrize("corrected_first", [False, True])
+def test_probes_lose_their_scores_when_the_reference_is_mended_in_the_data(
+    make_study, tmp_path, corrected_first
+):
+    options = {"model": lambda _: "8", "path": tmp_path / "a.study"}
+    faulty = stories("pears", 1).assign(reference="99")
+    study = make_study(faulty, **options)
+    study.evaluate()
+    study.search(budget=4)
+    if corrected_first:
+        study.failure_modes().correct_reference("pears0", "8")
+    mended = make_study(stories("pears", 1), **options)
+    assert mended.search(budget=4).summary()["failed"] == 0
+    assert mended.to_frame()["status"].value_counts().to_dict() == {"correct": 1, "unscored": 4}
+    if not corrected_first:
+        assert list(make_study(faulty, **options).to_frame()["status"]) == ["wrong"] * 5
+
+
 def test_a_question_of_your_own_is_varied_by_its_latest_reference(make_study, tmp_path):
     def start(budget):
         options = {"model": lambda _: "7", "path": tmp_path / "a.study"}
