@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from probewidgets.core import frames
-from probewidgets.core.records import Case, digest
+from probewidgets.core.records import Case, Json, digest
 from probewidgets.methods.experiments.examining import mark_of
 from probewidgets.methods.experiments.findings import Findings
 from probewidgets.methods.experiments.groups import Group, account, groups_of
@@ -28,15 +28,27 @@ def key_of(start: str, fix: str | None, seed: int) -> str:
     return _PREFIX + digest(start, fix, seed)
 
 
+def read(workspace: Workspace, key: str) -> dict[str, Json]:
+    """A run's document. It is empty if the run was made on a function that has been replaced.
+
+    The new function takes over the old one's name, and with it the documents.
+    """
+    document = workspace.result_store.get(key) or {}
+    identity, models = document.get("identity"), workspace.setup.store.model_table
+    return document if identity is None or models.name_of(identity) == workspace.model else {}
+
+
 def stored(workspace: Workspace) -> dict[str, StoredRun]:
     """By key, oldest first. What was found about a case that has since changed is left out."""
-    runs = {}
+    runs, edits = {}, workspace.case_edits()
     for key in workspace.result_store.keys(_PREFIX):
-        document = workspace.result_store.get(key) or {}
+        if not (document := read(workspace, key)):
+            continue
         findings = Findings.from_json(document)
         tried = (id for r in findings.reaches.values() for id in (*r.failures, *r.passes))
         shown = workspace.setup.store.cases.shown([*findings.by_id, *tried])
-        cases = {c.id: with_system(c, document["system"]) for c in frames.to_cases(shown)}
+        corrected = map(edits.corrected, frames.to_cases(shown))
+        cases = {case.id: with_system(case, document["system"]) for case in corrected}
         findings.by_id = {
             id: finding
             for id, finding in findings.by_id.items()
@@ -52,17 +64,20 @@ def causes(workspace: Workspace, failures: Mapping[Key, Failure]) -> list[Cause]
     for run in stored(workspace).values():
         merged.by_id |= {id: found for id, found in run.findings.by_id.items() if found.change}
         merged.reaches |= run.findings.reaches
-    cards = []
+    cards: list[Cause] = []
     for group in groups_of(merged):
         accounts = {finding.id: account(finding) for finding in group.findings}
         if reasons := {key: accounts[key[0]] for key in failures if key[0] in accounts}:
             identity = f"experiment/{digest(group.shared.text if group.shared else group.name)}"
-            description, fix = _words(group)
+            # One text may be the cause in two ways, as a line of the prompt and as a passage.
+            if group.shared and any(card.identity == identity for card in cards):
+                identity = f"experiment/{digest(group.shared.to_json())}"
+            description, fix = _description_and_fix(group)
             cards.append(Cause(identity, group.name, description, reasons, "experiment", fix=fix))
     return cards
 
 
-def _words(group: Group) -> tuple[str, str]:
+def _description_and_fix(group: Group) -> tuple[str, str]:
     if group.shared is None or group.reach is None:
         return (
             "Each has a cause of its own, and the change brought the right answer repeatedly.",

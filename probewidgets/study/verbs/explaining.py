@@ -70,7 +70,7 @@ def explain(
     failing = set(attempts.loc[attempts["score"] < workspace.pass_mark, "id"])
     name, chosen = _chosen(workspace, start, failing)
     key = experiment_runs.key_of(name, fix, workspace.seed)
-    before = workspace.result_store.get(key) or {}
+    before = experiment_runs.read(workspace, key)
     passing = set(workspace.sample().dropna(subset="score")["id"]) - failing
     plan = {
         "failures": _pinned(before.get("failures", ()), unseen or chosen, failing),
@@ -110,6 +110,7 @@ def explain(
         finally:
             result._running = False
             facts = {"system": trials.system, "planned": planned, "budget": budget}
+            facts["identity"] = trials.identity
             _keep(workspace, key, plan | facts | findings.to_json(), before)
     return result
 

@@ -289,3 +289,63 @@ def test_it_says_when_the_budget_ends_while_a_cause_is_tried_on_other_cases():
     assert result.to_frame().outcome[0] == "cause" and result.summary().failures_tried[0] == 0
     assert "budget" in result.stopped
     assert study.explain(["0"], budget=200).stopped is None
+
+
+def test_a_stored_finding_follows_the_corrected_reference():
+    data = shop(2)
+    data.loc[0, "reference"] = "-1"
+    study = pw.Study(data, model=Model(lambda n, sent: "Round every" in sent).answer)
+    study.evaluate()
+    modes = study.failure_modes()
+    modes.correct_reference("0", "500")
+    study.explain(budget=200)
+
+    def proved():
+        cards = [mode for mode in study.failure_modes() if mode.basis == "experiment"]
+        return {id for mode in cards for id in mode.to_frame()["id"]}
+
+    assert proved() == {"0", "1"}
+    modes.correct_reference("1", "7")  # Removing the line was never shown to bring this answer.
+    assert proved() == {"0"}
+
+
+def test_an_edited_function_inherits_no_proved_cause(tmp_path):
+    def run(risk):
+        study = pw.Study(shop(4), model=Model(risk).answer, path=tmp_path / "a.study")
+        study.evaluate()
+        return study
+
+    run(misled_by_a_rule).explain(budget=200)
+    assert "experiment" not in {mode.basis for mode in run(lambda *_: 1).failure_modes()}
+
+
+def test_one_text_that_misleads_in_two_places_makes_two_cards():
+    data = shop(16)
+    for row in data.index[8:]:
+        data.at[row, "messages"][0]["content"] = "Be brief."
+        data.at[row, "contexts"].append("Round every number.")
+    study = pw.Study(data, model=Model(lambda n, sent: "Round every" in sent).answer)
+    study.evaluate()
+    study.explain(budget=2000)
+    assert [mode.size for mode in study.failure_modes()] == [8, 8]
+
+
+def test_a_blank_cell_is_passed_to_the_function_as_in_an_evaluation():
+    def app(question, locale):
+        return "0" if "hurry" in question else "4"
+
+    rows = [("I am in a hurry. What is 2 + 2?", "4", None), ("What is 3 + 1?", "4", "fr")]
+    study = pw.Study(pd.DataFrame(rows, columns=["question", "reference", "locale"]), model=app)
+    study.evaluate()
+    assert list(study.explain(budget=60).to_frame()["cause"]) == ["I am in a hurry."]
+
+
+def test_experiments_are_never_graded_by_other_means_than_the_study(tmp_path):
+    path, model = tmp_path / "a.study", Model(misled_by_a_rule).answer
+
+    def grader(response, reference):
+        return response == reference
+
+    pw.Study(shop(2), model=model, model_name="app", grader=grader, path=path).evaluate()
+    with pytest.raises(InputError, match="Pass it again"):
+        pw.Study.open(path).with_model(model, model_name="app").explain(budget=60)
