@@ -13,6 +13,7 @@ from probewidgets.errors import InputError
 from probewidgets.methods.modes import conflicts
 from probewidgets.methods.modes.clustering import VERSION
 from probewidgets.methods.modes.curation import PREFIX, Effect, Pin
+from probewidgets.methods.modes.evidence import Evidence
 from probewidgets.methods.modes.ids import matches, new_ids
 from probewidgets.methods.modes.state import Sources, State
 
@@ -28,7 +29,7 @@ class Entry(BaseModel):
     call: dict[str, Json]
     effect: Effect
     response: str | None = None
-    """Of a label correction: identifies the response that the person saw."""
+    """Of a verdict or a label correction: identifies the response that the person saw."""
     reference: list[str] = []
     """Of a corrected reference."""
 
@@ -76,14 +77,13 @@ def apply(entries: Sequence[Entry], state: State, sources: Sources) -> list[Edit
     theirs = {entry.identity for entry in entries}
     # What the colleague's copy never had. An edit of theirs over one that it had is no conflict.
     ours = conflicts.Ours(state, [e for e in in_force(state.entries) if _identity(e) not in theirs])
-    scored = {(attempt.case.id, attempt.repeat) for attempt in state.evidence.attempts}
     standing = _standing(entries)
     made = []
     for entry in entries:
         if edit := here.get(entry.identity):
             numbers[entry.number] = edit.number
         elif entry.kind in _OF_CASES:
-            made += _apply_to_case(entry, ours, scored, sources)
+            made += _apply_to_case(entry, ours, state.evidence, sources)
         else:
             undone = entry.kind == UNDO and numbers[entry.call["edit"]]
             call = {"edit": undone} if undone else _renamed(entry.call, ids)
@@ -102,19 +102,23 @@ def _standing(entries: Sequence[Entry]) -> set[int]:
 
 
 def _apply_to_case(
-    entry: Entry, ours: conflicts.Ours, scored: set[tuple[str, int]], sources: Sources
+    entry: Entry, ours: conflicts.Ours, evidence: Evidence, sources: Sources
 ) -> list[Edit]:
     call, log = entry.call, sources.log
     if log.find(entry.kind, call):
         return []
     if conflict := ours.on_case(entry.kind, call, entry.reference):
         return [conflicts.record(log, conflict, copy_of=entry.identity)]
-    if entry.kind == RELABEL:
+    if entry.kind == RELABEL or (entry.kind == OVERRULE and entry.response):
+        # Like one made here, it holds only for the response that the person saw.
         effect = {"response": entry.response, "copy_of": entry.identity}
-        return [log.record(RELABEL, call, effect)]
-    if entry.kind == OVERRULE and (call["id"], call["repeat"]) in scored:
-        return [sources.overrule(call["id"], call["score"], repeat=call["repeat"])]
-    if entry.kind in CASE_EDITS and any(id == call["id"] for id, _ in scored):
+        return [log.record(entry.kind, call, effect)]
+    if entry.kind == OVERRULE:  # Older files do not say which response that was.
+        if (
+            key := (call["id"], call["repeat"])
+        ) in evidence.failures or key in evidence.passes_by_key:
+            return [sources.overrule(call["id"], call["score"], repeat=call["repeat"])]
+    elif call["id"] in evidence.failed or call["id"] in evidence.unscored:
         return [sources.edit_case(entry.kind, call, entry.reference)]
     return []
 

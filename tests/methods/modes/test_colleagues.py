@@ -57,3 +57,26 @@ def test_after_a_split_each_new_failure_is_offered_to_the_part_that_it_matches(t
         "tenfold4": "m1",
         "hundredfold3": "m2",
     }
+
+
+def test_a_colleagues_verdict_holds_for_the_response_that_they_saw(tmp_path):
+    def study(second):
+        responses = ["The answer is 5 or 6.", second, "The answer is 5 or 7."]
+        rows = [{"id": f"c{n}", "response": text} for n, text in enumerate(responses)]
+        return pw.Study([row | {"question": f"{row['id']}?", "reference": "5"} for row in rows])
+
+    ours, theirs = study("The answer is 900."), study("The answer is 4.")
+    ours.evaluate().overrule("c0", None)
+    ours.evaluate().overrule("c2", None)
+    ours.failure_modes().export_edits(file := tmp_path / "edits.json")
+    theirs.failure_modes().apply_edits(file)
+    theirs.evaluate().overrule("c0", 1)
+    theirs.evaluate().overrule("c1", 1)
+    theirs.failure_modes().correct_reference("c2", "7")
+    theirs.failure_modes().export_edits(file)
+    ours.failure_modes().apply_edits(file)
+    frame = ours.to_frame()
+    assert list(frame["status"][:2]) == ["correct", "wrong"] and frame["reference"][2] == "7"
+    assert "no longer applies: its response has changed" in set(
+        ours.failure_modes().history()["state"]
+    )
