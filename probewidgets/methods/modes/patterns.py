@@ -16,12 +16,12 @@ def pattern_in(failures: Sequence[Failure]) -> tuple[str, list[Failure]] | None:
 
 
 def _same_answer(failures: Sequence[Failure]) -> tuple[str, list[Failure]] | None:
-    answered = [(f.attempt.verdict.extracted, f) for f in failures if f.relation]
+    answered = [(text, f) for f in failures if f.relation and (text := f.attempt.verdict.extracted)]
     for answer, count in Counter(answer for answer, _ in answered).most_common(1):
         alike = [failure for given, failure in answered if given == answer]
         references = {failure.attempt.case.reference for failure in alike}
         if count >= max(_LEAST, len(answered) / 2) and len(references) >= 3:
-            return f"Answers “{answer!s:.30}” to different questions", alike
+            return f"Answers “{answer:.30}” to different questions", alike
     return None
 
 

@@ -30,11 +30,14 @@ def causes(workspace: Workspace, failures: Mapping[Key, Failure]) -> list[Cause]
 
 def _tested(workspace: Workspace, failed: Set[str]) -> tuple[list[ProbeOutcome], dict[str, Case]]:
     """Each scored probe that a search made from a scored case, and by its id that case."""
+    if workspace.tasks or not (searches := workspace.runs("search")):
+        return [], {}
+    scored = set(workspace.attempts().dropna(subset="score")["id"])
     outcomes, parents = {}, {}
-    for _, steps in () if workspace.tasks else workspace.runs("search"):
+    for _, steps in searches:
         for node in Tree(workspace.pass_mark, steps.read()).probes:
             above = node.parent
-            if node.case and above and above.case and None not in (node.failed, above.failed):
+            if node.case and above and above.case and {node.id, above.id} <= scored:
                 verdicts = node.id in failed, above.id in failed
                 outcomes[node.id] = ProbeOutcome(node.case, node.label, *verdicts)
                 parents[node.id] = above.case

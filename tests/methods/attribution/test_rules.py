@@ -151,3 +151,8 @@ def test_any_text_gets_a_diagnosis_whose_spans_lie_in_it(response, answer, quest
 def test_a_huge_reply_does_not_blow_up(piece):
     text = "".join(piece * 30 + str(number) for number in range(2000))
     assert diagnosis(text, text, text, "1").symptoms
+
+
+@pytest.mark.parametrize(("answer", "reference"), [(".5", "5"), ("1 1/2", "11/2")])
+def test_another_number_that_is_spelled_alike_is_not_blamed_on_the_scorer(answer, reference):
+    assert "scorer" not in diagnosis(f"It is {answer}", answer, reference=reference).feedback

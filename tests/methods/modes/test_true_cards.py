@@ -96,3 +96,14 @@ def test_each_failure_is_diagnosed_once_in_the_life_of_a_study(tmp_path, monkeyp
     monkeypatch.setattr(diagnoses, "_rules_version", lambda: "changed")
     study.failure_modes()
     assert len(asked) == 30
+
+
+def test_responses_with_no_answer_do_not_share_one():
+    @pw.task(a=range(100, 900))
+    def doubling(a):
+        return f"What is {a} + {a}?", str(2 * a)
+
+    study = pw.Study([doubling], model=lambda _: "Let me think about this problem carefully.")
+    study.evaluate(budget=8)
+    [mode] = study.failure_modes()
+    assert "None" not in mode.name

@@ -147,6 +147,11 @@ def test_a_search_favours_the_change_that_pays_and_gives_it_a_card(tickets):
     assert card.name.endswith(f"changes the label, in {broken / tries.iloc[0]:.0%} of tries")
     assert f"broke {broken} of {tries.iloc[0]} " in card.description and card.size == broken
 
+    # A probe that has lost its score is no longer a try, and certainly no pass.
+    tickets.evaluate().overrule(card.to_frame()["id"][0], None)
+    card = next(iter(tickets.failure_modes()))
+    assert f"broke {broken - 1} of {tries.iloc[0] - 1} " in card.description
+
 
 def test_a_users_own_change(tickets):
     def order_number(question):

@@ -78,9 +78,9 @@ def _relations(
     right = marked_answer(case.reference[0]) or case.reference[0].strip()
     picked, wanted = choices.letters(answer, options), choices.letters(right, options)
     numbers = quantities.as_numbers(answer, right)
-    spellings = {texts.plain(each).replace(" ", "") for each in (right, *case.reference)}
+    spellings = {texts.spelling(each) for each in (right, *case.reference)}
     if (
-        texts.plain(answer).replace(" ", "") in spellings
+        texts.spelling(answer) in spellings
         or (picked and picked == wanted)
         or (numbers and numbers[0] == numbers[1])
     ):

@@ -15,12 +15,18 @@ _DAYS = [day.lower() for day in calendar.day_name]
 _POLAR = {"yes", "no", "true", "false"}
 _DATE_FORMS = ("%Y-%m-%d", "%B %d %Y", "%d %B %Y")
 _MATHS = re.compile(r"\\[a-z]{2}|sqrt|[√π^]|\d(?!(?<=\d0)s)[a-z]\b")  # 2x, but not 1890s
+_LEADING = re.compile(r"""^(?:[ "'`*$]|\.(?!\d))+""")  # The point of .5 stays.
 _LONGEST = 400
 
 
 def plain(text: str) -> str:
     """The text as it is compared: without case, outer punctuation or extra spaces."""
-    return " ".join(text.lower().split()).strip(" .\"'`*$")
+    return _LEADING.sub("", " ".join(text.lower().split()).rstrip(" .\"'`*$"))
+
+
+def spelling(text: str) -> str:
+    """`plain`, with spaces only between digits, where they tell 1 1/2 from 11/2."""
+    return re.sub(r"(?<!\d) | (?!\d)", "", plain(text))
 
 
 def wrong_text(question: str, answer: str, right: str, span: Span | None) -> Iterator[Symptom]:
