@@ -48,6 +48,9 @@ class EditLog(Protocol):
     def entries(self) -> list[Edit]:
         """All of them, oldest first, including those that other kernels made."""
 
+    def revision(self) -> int:
+        """Grows with every edit in the study file, since one of a case holds for every model."""
+
     def find(self, kind: str, call: Mapping[str, Json]) -> Edit | None:
         """The first entry for this call, marked `repeated`.
 

@@ -51,8 +51,12 @@ class StoredEdits:
     def entries(self) -> list[Edit]:
         return self._where("1")
 
+    def revision(self) -> int:
+        [(last,)] = self.database.query("SELECT coalesce(max(number), 0) FROM edits")
+        return int(last)
+
     def of_any_model(self, kinds: Sequence[str]) -> list[Edit]:
-        """The entries of these kinds in every model's log, with all the undoing."""
+        """The entries of these kinds in every model's log, and all the entries that undo one."""
         return self._select(f"kind {AMONG}", encode([*kinds, UNDO]))
 
     def find(self, kind: str, call: Mapping[str, Json]) -> Edit | None:

@@ -62,3 +62,15 @@ def test_a_correction_is_graded_by_the_studys_own_graders(tmp_path):
     scores = pw.Study.open(path).to_frame().set_index("id")[["metric:same", "metric:rules"]]
     assert scores.loc["c0"].tolist() == [0, 1] and scores.loc["c1"].isna().all()
     assert status(pw.Study(rows, path=path)) == "correct"
+
+
+def test_open_results_follow_a_correction_made_on_another_models_cards():
+    rows = [
+        {"id": "c0", "question": "Sum?", "reference": "1", "response": "2", "model": model}
+        for model in "ab"
+    ]
+    first = pw.Study(rows, model="a")
+    evaluation = first.with_model("b").evaluate()
+    assert evaluation.accuracy == 0
+    first.failure_modes().correct_reference("c0", "2")
+    assert evaluation.accuracy == 1

@@ -56,8 +56,8 @@ class State:
     _kept: dict[str, tuple[int, Any]] = field(default_factory=dict)
 
     def _cached_until_edit(self, name: str, log: EditLog, read: Callable[[], Value]) -> Value:
-        """What `read` gave last, unless the log has grown since, or it gave None."""
-        edits = len(log.entries())
+        """What `read` gave last, unless there was an edit since, or it gave None."""
+        edits = log.revision()
         if name not in self._kept or self._kept[name][0] != edits or self._kept[name][1] is None:
             self._kept[name] = edits, read()
         value: Value = self._kept[name][1]

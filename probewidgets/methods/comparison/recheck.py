@@ -132,7 +132,7 @@ class Sources:
     attempts: Callable[[], tuple[pd.DataFrame, pd.DataFrame]]
     """Those of the first model and of the new one, with overruled verdicts applied."""
     edits: Callable[[], int]
-    """How many edits there are. After another, the attempts are read again."""
+    """Grows with every edit. The attempts are then read again."""
 
 
 class Recheck(Result):

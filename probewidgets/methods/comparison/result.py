@@ -34,7 +34,7 @@ class Side:
     """The attempts that may enter a rate."""
     attempts: Callable[[], pd.DataFrame]
     edits: Callable[[], int]
-    """How many edits there are. After another, everything is read again."""
+    """Grows with every edit. Everything is then read again."""
 
 
 @dataclass(frozen=True)

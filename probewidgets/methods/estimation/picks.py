@@ -51,7 +51,7 @@ class StudyScores:
     def __init__(self, stored: Callable[[], pd.DataFrame], log: EditLog) -> None:
         self._stored, self._log = stored, log
         self._attempts: dict[str, list[Attempt]] = {}
-        self._edits = len(log.entries())
+        self._edits = log.revision()
         self._lock = Lock()
 
     def add(self, ids: Iterable[str], attempts: Iterable[Attempt]) -> None:
@@ -66,7 +66,7 @@ class StudyScores:
 
     def attempts(self) -> dict[str, list[Attempt]]:
         with self._lock:
-            if self._edits != (edits := len(self._log.entries())):
+            if self._edits != (edits := self._log.revision()):
                 self._edits = edits
                 self._attempts = self._attempts | _by_case(self._read(list(self._attempts)))
             return self._attempts

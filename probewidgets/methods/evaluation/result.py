@@ -81,7 +81,7 @@ class Reviewable(Result):
 
     def _stored(self) -> pd.DataFrame:
         """Read again after any edit, wherever it was made."""
-        edit_count = len(self._sources.log.entries())
+        edit_count = self._sources.log.revision()
         if self._read is None or self._read[0] != edit_count:
             rows = self._sources.attempts()
             if self._ids is not None:

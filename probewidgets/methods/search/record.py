@@ -101,7 +101,7 @@ class Record:
     def refresh(self, *, everything: bool = False) -> None:
         """Follow overruled verdicts. Without `everything`, reads only the tree's own attempts."""
         with self._lock:
-            edits = len(self._log.entries())
+            edits = self._log.revision()
             if edits == self._edits_seen and not everything:
                 return
             frame = self._attempts()

@@ -63,13 +63,9 @@ def compare(*studies: Verbs, models: Sequence[str] | None = None) -> Comparison:
 
 
 def _side(name: str, workspace: Workspace) -> Side:
-    def edits() -> int:
-        return len(workspace.log.entries()) + len(workspace.shared_log.entries())
-
     sample = partial(workspace.sample, extract=False)
-    return Side(
-        name, workspace.pass_mark, sample, partial(workspace.attempts, extract=False), edits
-    )
+    attempts = partial(workspace.attempts, extract=False)
+    return Side(name, workspace.pass_mark, sample, attempts, workspace.log.revision)
 
 
 def _models_of(workspace: Workspace, names: Sequence[str] | None) -> list[Workspace]:

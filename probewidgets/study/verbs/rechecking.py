@@ -49,7 +49,7 @@ def recheck(
         models=(workspace.model, other.model),
         pass_mark=workspace.pass_mark,
         attempts=lambda: (pair[0].attempts(), pair[1].attempts()),
-        edits=lambda: sum(len(each.log.entries()) for each in pair),
+        edits=workspace.log.revision,
     )
     return Recheck(plans, sources, stopped)
 

@@ -40,7 +40,7 @@ def _sources(workspace: Workspace) -> Sources:
         pass_mark=workspace.pass_mark,
         cases=offline.cases,
         sample=offline.sample,
-        revision=lambda: (len(offline.log.entries()), len(offline.shared_log.entries())),
+        revision=offline.log.revision,
         result_store=workspace.result_store,
         load=_cases_in,
         search=(lambda start, budget: search_from(workspace, start, budget).tree)
