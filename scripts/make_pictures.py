@@ -78,7 +78,6 @@ def open_a_probe(page: Page) -> None:
 
 BEFORE: dict[str, Callable[[Page], object]] = {
     "capabilities": lambda page: page.get_by_label("Compare with").select_option(index=0),
-    "comparing": lambda page: page.get_by_role("tab", name="Failure modes").click(),
     "failure-modes": lambda page: page.locator(".card").first.evaluate(
         "card => scrollBy(0, card.getBoundingClientRect().top - 8)"
     ),

@@ -1,5 +1,6 @@
 """A chart of error labels that can be crossed with a column, and the cases behind it."""
 
+import sys
 from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
@@ -15,7 +16,7 @@ from probewidgets.methods.attribution.notes import RIGHT
 from probewidgets.methods.attribution.result import Attribution
 from probewidgets.methods.attribution.sheet import Sheet
 from probewidgets.views import static
-from probewidgets.views.cases import FETCH_ROOM, cases_json, in_turn, rate_json
+from probewidgets.views.cases import MAX_FETCHED, cases_json, in_turn, rate_json
 from probewidgets.views.differences import with_application
 from probewidgets.views.view import Options, View, button
 
@@ -186,9 +187,10 @@ def _summary(data: Json) -> Markup:
     )
 
 
-def _fetch(attribution: Attribution, rows: list[int]) -> list[Json]:
+def _fetch(attribution: Attribution, keys: list[int]) -> Json:
     sheet = attribution._sheet()
-    return _cases(sheet, [row for row in rows if 0 <= row < len(sheet.notes)], FETCH_ROOM)
+    rows = [row for row in keys[:MAX_FETCHED] if 0 <= row < len(sheet.notes)]
+    return {"rows": _cases(sheet, rows, sys.maxsize), "total": len(rows)}
 
 
 VIEW = View(

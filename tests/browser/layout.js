@@ -3,8 +3,8 @@
 async (frame) => {
   const faults = new Set();
   const label = (node) => `“${node.textContent.trim().slice(0, 40)}”`;
-  /** Wide tables and traces scroll inside a box of their own, and pictures are cropped. */
-  const OWN_BOX = ".matrix-box, .scrolls, .trace, .icicle, .picture, svg, .sr-only";
+  /** Wide charts and traces scroll inside a box of their own, and pictures are cropped. */
+  const OWN_BOX = ".scrolls, .trace, .icicle, .picture, svg, .sr-only";
 
   /** The parts of some boxes that their element's ancestors do not cut off. */
   function visible(boxes, element) {
@@ -28,6 +28,8 @@ async (frame) => {
   function inspect() {
     const edge = frame.getBoundingClientRect().right;
     if (document.documentElement.scrollWidth > innerWidth) faults.add("The page scrolls sideways.");
+    const matrix = frame.querySelector(".matrix-box");
+    if (matrix?.scrollWidth > matrix?.clientWidth) faults.add("The matrix scrolls sideways.");
     const lines = [];
     const range = new Range();
     const walker = document.createTreeWalker(frame, NodeFilter.SHOW_TEXT);

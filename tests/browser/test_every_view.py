@@ -3,10 +3,12 @@
 import pytest
 from playwright.sync_api import expect
 
+import probewidgets as pw
 from probewidgets.views.view import Options, view_of
 from probewidgets.widgets import channel
 from tests.browser.conftest import LAYOUT, ROOT
 from tests.browser.gallery import NEW, OLD, gallery
+from tests.methods.comparison.conftest import calculator, sums_and_products
 
 TABS = """Cases, By group, Overruled, Spending, Confusions, By class, By field, By tool, By stage,
 Steps, Earlier models, In the slice, Elsewhere, Weaknesses, Strengths, Weakest fifth, All,
@@ -105,12 +107,42 @@ def test_each_number_opens_its_cases(results, show, monkeypatch, live):
     page.get_by_role("tab", name="Those probes, before").click()
     opens(page, 6, "It is -")
 
+    show(results["modes"], live=live, page=page)
+    number(page, "Failures").click()
+    opens(page, 59, "It is -")
+
+    show(results["attribution"], live=live, page=page)
+    opens(page, 36, "0.")
+
     show(results["search"], live=live, page=page)
     failures = int(number(page, "Failures").inner_text())
     number(page, "Failures").click()
     expect(page.locator(".panel .line .failed")).to_have_count(failures)
     page.locator(".panel .line").first.click()
     expect(page.locator(".panel .case")).to_contain_text("Reference")
+
+
+def test_a_comparison_opens_on_its_most_telling_tab(results, show, word_embedder):
+    page = show(results["comparison"])
+    expect(page.get_by_role("tab", selected=True)).to_have_text("Capabilities (2)")
+    # Where no area got worse, the modes that were fixed say most.
+    negating = calculator(plus=lambda x: -x)
+    old = pw.Study(sums_and_products(), model=negating, model_name="v1", embedder=word_embedder)
+    new = old.with_model(calculator(), model_name="v2")
+    old.evaluate(), new.evaluate()
+    show(pw.compare(old, new), page=page)
+    expect(page.get_by_role("tab", name="Capabilities (1)")).to_be_visible()
+    expect(page.get_by_role("tab", selected=True)).to_have_text("Failure modes")
+
+
+def test_an_open_case_says_each_thing_once_and_shows_no_derived_id(results, show):
+    case = show(results["experiments"]).locator(".cases > li").first
+    told = case.evaluate("""case_ => {
+        case_.querySelector(".sr-only").remove();
+        return case_.textContent;
+    }""")
+    assert told.count("wrong") == told.count("A customer asks") == 1
+    assert results["experiments"].to_frame()["id"][0] not in told
 
 
 def test_a_cause_proved_in_one_model_is_not_lent_to_anothers_mode(results):

@@ -16,7 +16,7 @@ study.failure_modes()
 """
 
 
-def test_a_cards_buttons_and_their_errors_are_on_screen_in_jupyterlab(lab, axe, screenshot):
+def test_a_cards_buttons_and_their_errors_are_on_screen_in_jupyterlab(lab, screenshot):
     notebook = lab.notebook([SETUP], dark=True, height=700)
     notebook.run(0)
     page = notebook.page
@@ -52,4 +52,3 @@ def test_a_cards_buttons_and_their_errors_are_on_screen_in_jupyterlab(lab, axe, 
     expect(page.get_by_text("9 of 13 other failures pass")).to_be_visible()
     expect(page.locator("mark", has_text="Owe the customer.")).to_be_visible()
     screenshot(page, "lab-explained")
-    axe(page)

@@ -39,7 +39,8 @@ def test_with_little_room_all_are_counted_and_each_label_has_a_case(view_fixture
     data = view_fixture("attribution-tight", result, room=900)
     assert len(data["labels_of"]) == 40 > len(data["cases"])
     assert "c39" in [case["id"] for case in data["cases"]]
-    assert [case["id"] for case in VIEW.queries["cases"](result, rows=[20, 99])] == ["c20"]
+    fetched = VIEW.queries["cases"](result, keys=[20, 99])["rows"]
+    assert [case["id"] for case in fetched] == ["c20"]
 
 
 def test_texts_can_be_left_out():

@@ -27,7 +27,7 @@ def test_cards_take_turns_at_scarce_room_and_the_rest_can_be_fetched():
     assert len(data["failures"]) == 80
     assert {item["id"][:4] for item in data["cases"]} == {"sign", "refu"}
     assert len(data["cases"]) < 8
-    (fetched,) = VIEW.queries["cases"](modes, cases=[["refusal39", 0]])
+    (fetched,) = VIEW.queries["cases"](modes, keys=[["refusal39", 0]])["rows"]
     assert fetched["marks"] == ["I can't help"]
 
 

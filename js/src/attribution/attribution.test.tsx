@@ -16,13 +16,9 @@ test("a category counts a failure once, however many of its labels it has", () =
   ]);
 });
 
-test("cases left out for size are fetched from the kernel", async () => {
-  const { root, calls, click } = show(Attribution, fixture("attribution-tight"), {
-    kernel: "ready",
-  });
+test("with no kernel it says that cases were left out for size", () => {
+  const { root } = show(Attribution, fixture("attribution-tight"));
   expect(root.textContent).toContain("left out for size");
-  await click("Load more cases");
-  expect(calls[0]?.[0]).toBe("cases");
 });
 
 test("with no failures it says what to do", () => {

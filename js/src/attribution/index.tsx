@@ -1,6 +1,5 @@
 import { useMemo, useState } from "preact/hooks";
 import {
-  ActionButton,
   Button,
   CaseList,
   count,
@@ -19,11 +18,10 @@ import { Chart, type Choice } from "./chart";
 import { Labels } from "./editor";
 import { failures, type Line, linesOf } from "./lines";
 import css from "./style.css";
-import type { Data, Item } from "./types";
+import type { Data } from "./types";
 
 const MAKERS = { rule: "by rule", model: "by a model", person: "corrected", source: "" };
 const LEAST_SURE = "Least sure";
-const FETCHED_AT_ONCE = 200;
 
 function Figures({ data, rows }: { data: Data; rows: number[] }) {
   const labelled = rows.filter((row) => data.labels_of[row]?.length).length;
@@ -80,31 +78,18 @@ function Notices({ data }: { data: Data }) {
   );
 }
 
-/** The cases of some rows. Those left out for size can be fetched, and last until the next edit. */
 function Cases({ data, rows, title }: { data: Data; rows: number[]; title: string }) {
-  const [fetched, setFetched] = useState({ data, items: [] as Item[] });
-  const extra = fetched.data === data ? fetched.items : [];
-  const byRow = new Map([...extra, ...data.cases].map((item) => [item.row, item]));
-  const missing = rows.filter((row) => !byRow.has(row));
+  const byRow = new Map(data.cases.map((item) => [item.row, item]));
   return (
     <>
-      <div class="spread">
-        <h3>
-          {title} <span class="muted num">({count(rows.length)})</span>
-        </h3>
-        {missing.length > 0 && (
-          <ActionButton
-            action="cases"
-            args={{ rows: missing.slice(0, FETCHED_AT_ONCE) }}
-            onDone={(items) => setFetched({ data, items: [...extra, ...(items as Item[])] })}
-          >
-            Load more cases
-          </ActionButton>
-        )}
-      </div>
+      <h3>
+        {title} <span class="muted num">({count(rows.length)})</span>
+      </h3>
       <CaseList
         cases={rows.flatMap((row) => byRow.get(row) ?? [])}
         total={rows.length}
+        keys={rows}
+        data={data}
         pageSize={6}
         label={title}
         actions={(item) => <Labels data={data} item={item} />}

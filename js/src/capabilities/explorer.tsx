@@ -134,7 +134,7 @@ export function Explorer({ data }: { data: Data }) {
           <Threshold value={threshold} isMoved={moved !== undefined} onChange={setMoved} />
         )}
       </div>
-      {nodes.length > 1 && <Icicle nodes={nodes} lens={lens} model={data.model} />}
+      {nodes.length > 1 && <Icicle nodes={nodes} lens={lens} />}
       <div class="lists">
         <Outline root={root} lens={lens} measure={data.measure} />
         {isScored && (

@@ -79,7 +79,7 @@ function Legend({ lens }: { lens: Lens }) {
 }
 
 /** The levels under the chosen node, as wide as they are large. The outline is its keyboard twin. */
-export function Icicle({ nodes, lens, model }: { nodes: Linked[]; lens: Lens; model: string }) {
+export function Icicle({ nodes, lens }: { nodes: Linked[]; lens: Lens }) {
   const [box, width] = useWidth();
   const [hovered, setHovered] = useState<Linked>();
   const { selected } = lens;
@@ -90,7 +90,7 @@ export function Icicle({ nodes, lens, model }: { nodes: Linked[]; lens: Lens; mo
   const under = (event: Event) =>
     nodes[Number((event.target as HTMLElement).closest<HTMLElement>(".tile")?.dataset.at)];
   const hint = lens.other
-    ? `Points by which ${model} leads ${lens.other.model}.`
+    ? "Each figure is this model's lead over the other, in points."
     : "Width is the number of cases. Click to drill down.";
   const pointer = {
     onClick: (event: Event) => lens.choose(under(event) ?? selected),

@@ -1,4 +1,14 @@
-import { Axes, count, intervalText, line, percent, type Scale, scale, useWidth } from "../kit";
+import {
+  Axes,
+  count,
+  intervalText,
+  line,
+  percent,
+  type Scale,
+  scale,
+  useWidth,
+  withShortNames,
+} from "../kit";
 import type { Data, Earlier, Point } from "./types";
 
 const HEIGHT = 270;
@@ -21,6 +31,7 @@ export function labelled(models: Earlier[], y: (value: number) => number, near: 
 
 function EarlierModels(props: { models: Earlier[]; y: Scale; left: number; near: number }) {
   const { models, y } = props;
+  const ends = new Map(withShortNames(models.map(({ name }) => name)));
   const short = (name: string) =>
     name.length > NAME_LENGTH ? `${name.slice(0, 10)}…${name.slice(11 - NAME_LENGTH)}` : name;
   return (
@@ -36,7 +47,7 @@ function EarlierModels(props: { models: Earlier[]; y: Scale; left: number; near:
       {labelled(models, y, props.near).map(({ name, rate }) => (
         <text key={name} x={17} y={y(rate.value)} dy="0.32em">
           <title>{`${name}: ${percent(rate.value, 1)}`}</title>
-          {short(name)}
+          {short(ends.get(name) ?? name)}
         </text>
       ))}
     </g>

@@ -6,8 +6,7 @@ import type { Cell, ChoosePart, Matrix } from "./types";
 
 const FULL_SIZE = 16;
 const LISTED = 8;
-const MOST_CONFUSED = `${FULL_SIZE} most confused`;
-const ALL = "all classes";
+const FULL_SIZE_ON_A_PHONE = 7;
 const MOVES: Record<string, [number, number]> = {
   ArrowUp: [-1, 0],
   ArrowDown: [1, 0],
@@ -20,11 +19,11 @@ export function cellName({ labels }: Matrix, [a, b]: Cell): string {
 }
 
 /** The classes of the commonest confusions, in the matrix's order. */
-function mostConfused({ cells, order }: Matrix): number[] {
+function mostConfused({ cells, order }: Matrix, size: number): number[] {
   const drawn = new Set(order);
   const pairs = cells.filter(([a, b]) => a !== b && drawn.has(a) && drawn.has(b));
   const ranked = new Set([...pairs.flatMap((cell) => cell.slice(0, 2)), ...order]);
-  const chosen = [...ranked].slice(0, FULL_SIZE);
+  const chosen = [...ranked].slice(0, size);
   return order.filter((each) => chosen.includes(each));
 }
 
@@ -126,7 +125,7 @@ function Grid(props: {
 
 export function Confusions({ matrix, onChoose }: { matrix: Matrix; onChoose: ChoosePart }) {
   const { labels, cells, order } = matrix;
-  const [shown, setShown] = useState(MOST_CONFUSED);
+  const [shown, setShown] = useState("confused");
   const [box, width] = useWidth();
   const totals = labels.map(() => 0);
   for (const [a, , attempts] of cells) totals[a] = (totals[a] ?? 0) + attempts;
@@ -136,14 +135,19 @@ export function Confusions({ matrix, onChoose }: { matrix: Matrix; onChoose: Cho
   const open = (cell: Cell) => onChoose(`cell ${cell[0]} ${cell[1]}`);
   const mistakes = cells.filter(([a, b]) => a !== b);
   const [page, pager] = usePage(mistakes, LISTED);
-  const many = order.length > FULL_SIZE;
-  const classes = many && shown !== ALL ? mostConfused(matrix) : order;
+  const size = width < 520 ? FULL_SIZE_ON_A_PHONE : FULL_SIZE;
+  const many = order.length > size;
+  const classes = many && shown !== "all" ? mostConfused(matrix, size) : order;
+  const options = [
+    ["confused", `${size} most confused`],
+    ["all", "all classes"],
+  ] as const;
   const left = labels.length - 1 - order.length;
   return (
     <div class="stack">
       <div class="spread">
         {many && (
-          <Select label="Draw" value={shown} options={[MOST_CONFUSED, ALL]} onChange={setShown} />
+          <Select<string> label="Draw" value={shown} options={options} onChange={setShown} />
         )}
         <span class="small muted">
           Mean F1 {matrix.macro_f1.toFixed(2)} over {count(labels.length - 1, "class", "classes")}.

@@ -1,5 +1,5 @@
 import { Fragment } from "preact";
-import { defineView, Notice, OpenRow, type Rate, RateBar } from "../kit";
+import { defineView, Notice, OpenRow, type Rate, RateBar, Stat } from "../kit";
 import css from "./style.css";
 
 interface Row {
@@ -35,9 +35,9 @@ export function Judge({ data }: { data: Data }) {
   const labels = data.rows.filter((row) => !row.main);
   return (
     <>
-      <div>
-        <b>{data.name}</b> <span class="muted">{data.learned}</span>
-      </div>
+      <Stat label="Judge" note={data.learned}>
+        {data.name}
+      </Stat>
       <Notice tone={data.is_better ? "info" : "warn"}>
         {data.conclusions.map((text) => (
           <div key={text}>{text}</div>

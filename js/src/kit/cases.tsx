@@ -54,6 +54,8 @@ export function CaseList<Item extends Case>(props: {
   total?: number;
   /** Arguments for the view's `cases` query, which also gets `start` and `count`. */
   query?: { words?: string; [name: string]: unknown };
+  /** In place of `query`, for a view that knows the key of every case and asks for them by key. */
+  keys?: unknown[];
   /** The view-model. When an edit changes it, the cases are fetched again. */
   data?: unknown;
   /** Some of the cases left out may not belong in this list. A search by words implies it. */
@@ -67,21 +69,21 @@ export function CaseList<Item extends Case>(props: {
   /** Shown under an open case. */
   actions?: (item: Item) => ComponentChildren;
 }) {
-  const { cases, query, pageSize = 8 } = props;
+  const { cases, query, keys, pageSize = 8 } = props;
   const { texts, kernel } = useHost();
   const [chosen, setOpen] = useState<string | null>();
   const [wanted, setPage] = useState(0);
   const missing = (props.total ?? 0) - cases.length;
   const block = PAGES_PER_FETCH * pageSize;
   const start = Math.floor(wanted / PAGES_PER_FETCH) * block;
-  const fetching = missing > 0 && query !== undefined && kernel === "ready";
-  const fetched = useFetched<Cases<Item>>(
-    fetching && { ...query, start, count: block },
-    props.data,
-  );
+  const fetching = missing > 0 && (query ?? keys) !== undefined && kernel === "ready";
+  const request = keys
+    ? { keys: keys.slice(start, start + block) }
+    : { ...query, start, count: block };
+  const fetched = useFetched<Cases<Item>>(fetching && request, props.data);
   const known = useRef(cases.length);
   if (fetched) known.current = fetched.total;
-  const length = fetching ? known.current : cases.length;
+  const length = fetching ? (keys?.length ?? known.current) : cases.length;
   const at = Math.min(wanted, Math.max(0, Math.ceil(length / pageSize) - 1));
   // An edit can shorten the list, so that the wanted page is past its end.
   useEffect(() => setPage(at), [at]);

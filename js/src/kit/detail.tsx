@@ -26,7 +26,7 @@ export function columnsOf({ task, capability, extra }: Case): Record<string, str
 
 const VERIFICATION_TONES: Record<string, Tone> = { verified: "good", disputed: "warn" };
 
-/** An id that was derived from the case's text tells a reader nothing. */
+/** An id that was derived from the case's text tells a reader nothing, so it is only a tooltip. */
 export const isDerived = (id: string) => /^[pq][0-9a-f]{14}$/.test(id);
 
 /** Who gave a case's verdict, and where the case came from. */
@@ -34,7 +34,7 @@ export function Facts({ item }: { item: Case }) {
   const { texts } = useHost();
   const partial = item.score != null && item.score > 0 && item.score < 1;
   return (
-    <span class="row small muted">
+    <span class="row facts small muted" title={`Case ${item.id}`}>
       <MadeBy maker={item.graded_by} />
       {partial && <span>score {item.score?.toFixed(2)}</span>}
       {item.origin && item.origin !== "data" && (
@@ -95,8 +95,7 @@ export function CaseDetail(props: {
   };
   const lastSaid = item.trace?.findLast(({ role, text }) => role === "assistant" && text)?.text;
   const inTrace = item.trace && (lastSaid ?? "") === (item.response ?? "");
-  const id = texts && isDerived(item.id) ? item.id : undefined;
-  const extra = Object.entries({ id, ...columnsOf(item) }).flatMap(([name, value]) =>
+  const extra = Object.entries(columnsOf(item)).flatMap(([name, value]) =>
     value === undefined ? [] : `${name}: ${value}`,
   );
   // Of an answer made of tool calls, the trace shows more than the extracted text.

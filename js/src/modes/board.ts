@@ -3,8 +3,6 @@ import { useContext } from "preact/hooks";
 import { categorical, keyOf } from "../kit";
 import type { Data, Failure, Item } from "./types";
 
-export const FETCHED_AT_ONCE = 100;
-
 export function colourOf(mode?: string): string {
   // The eighth colour is grey, which is kept for the unassigned.
   return mode ? categorical((Number(mode.slice(1)) - 1) % 7) : categorical(7);
@@ -32,7 +30,6 @@ export interface Board {
   failures: Failure[];
   membersOf(mode?: string): Failure[];
   cases: Map<string, Item>;
-  load(failures: Failure[]): void;
   /** The keys of the selected failures. */
   picked: Set<string>;
   pick(keys: Iterable<string>): void;

@@ -2,18 +2,17 @@
 import { useState } from "preact/hooks";
 import { Button, TextForm } from "../kit";
 import { useBoard } from "./board";
-import type { Failure, Mode } from "./types";
+import type { Item, Mode } from "./types";
 
 const LISTED = 5;
 
 /** Corrects the case's reference, or leaves the case out of every figure. */
-export function CaseRemedies({ failure }: { failure: Failure }) {
-  const { cases, edit } = useBoard();
+export function CaseRemedies({ item }: { item: Item }) {
+  const { edit } = useBoard();
   const [typing, setTyping] = useState(false);
-  const item = cases.get(failure.key);
-  const [id] = failure.ref;
+  const { id } = item;
   const correct = (answer: string) => edit("correct_reference", { case: id, answer });
-  const suggested = item?.right_answer;
+  const suggested = item.right_answer;
   return (
     <>
       {suggested && (
@@ -28,7 +27,7 @@ export function CaseRemedies({ failure }: { failure: Failure }) {
       {typing && (
         <TextForm
           label="The right answer"
-          value={item?.reference?.[0] ?? ""}
+          value={item.reference?.[0] ?? ""}
           long
           onSave={async (answer) => (await correct(answer)) && setTyping(false)}
           onCancel={() => setTyping(false)}
@@ -65,7 +64,7 @@ export function Suspects({ mode }: { mode: Mode }) {
                       Not a failure
                     </Button>
                   )}
-                  <CaseRemedies failure={failure} />
+                  <CaseRemedies item={item} />
                 </div>
               )}
             </li>

@@ -1,8 +1,8 @@
 import { useState } from "preact/hooks";
-import { Button, type Case, CaseList, count, keyOf, Select } from "../kit";
-import { FETCHED_AT_ONCE, useBoard } from "./board";
+import { Button, CaseList, keyOf, Select } from "../kit";
+import { useBoard } from "./board";
 import { CaseRemedies } from "./checks";
-import type { Failure } from "./types";
+import type { Failure, Item } from "./types";
 
 const NOWHERE = "none";
 
@@ -28,7 +28,7 @@ export function MoveTo(props: { failures: Failure[]; onDone?: () => void }) {
   );
 }
 
-function CaseActions({ failure }: { failure: Failure }) {
+function CaseActions({ failure, item }: { failure: Failure; item: Item }) {
   const { editable, edit, picked, pick } = useBoard();
   const chosen = picked.has(failure.key);
   const others = [...picked].filter((key) => key !== failure.key);
@@ -45,7 +45,7 @@ function CaseActions({ failure }: { failure: Failure }) {
           <Button onClick={() => edit("not_a_failure", { case: failure.ref })}>
             Not a failure
           </Button>
-          <CaseRemedies failure={failure} />
+          <CaseRemedies item={item} />
           <MoveTo failures={[failure]} />
         </>
       )}
@@ -55,28 +55,19 @@ function CaseActions({ failure }: { failure: Failure }) {
 
 /** Failures as a list of cases. A kernel supplies those that were left out for size. */
 export function FailureList(props: { failures: Failure[]; label: string }) {
-  const { cases, load, editable } = useBoard();
+  const { data, cases } = useBoard();
   const byKey = new Map(props.failures.map((failure) => [failure.key, failure]));
-  const missing = props.failures.filter(({ key }) => !cases.has(key));
-  const actions = (item: Case) => {
+  const actions = (item: Item) => {
     const failure = byKey.get(keyOf(item));
-    return failure && <CaseActions failure={failure} />;
+    return failure && <CaseActions failure={failure} item={item} />;
   };
   return (
-    <div class="stack">
-      <CaseList
-        label={props.label}
-        cases={props.failures.flatMap(({ key }) => cases.get(key) ?? [])}
-        total={props.failures.length}
-        actions={actions}
-      />
-      {editable && missing.length > 0 && (
-        <div>
-          <Button onClick={() => load(missing)}>
-            Load {count(Math.min(FETCHED_AT_ONCE, missing.length))} more
-          </Button>
-        </div>
-      )}
-    </div>
+    <CaseList
+      label={props.label}
+      cases={props.failures.flatMap(({ key }) => cases.get(key) ?? [])}
+      total={props.failures.length}
+      keys={props.failures.map(({ ref }) => ref)}
+      {...{ data, actions }}
+    />
   );
 }

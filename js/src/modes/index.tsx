@@ -1,6 +1,6 @@
 import { useMemo, useRef, useState } from "preact/hooks";
 import { Button, count, defineView, Empty, keyOf, SearchBox, Select, useHost } from "../kit";
-import { arrange, type Board, BoardContext, FETCHED_AT_ONCE, useBoard } from "./board";
+import { arrange, type Board, BoardContext, useBoard } from "./board";
 import { Card } from "./card";
 import { Caveats } from "./evidence";
 import { FailureList } from "./failures";
@@ -8,7 +8,7 @@ import { choose, filtersOf, ORDERS } from "./filters";
 import { FailureMap } from "./map";
 import { DefineForm, Figures, History, LikelyMerges, Notices, Selection } from "./panels";
 import css from "./style.css";
-import type { Data, Item } from "./types";
+import type { Data } from "./types";
 
 const PAGE = 10;
 
@@ -170,34 +170,22 @@ function Nothing() {
 export function Modes({ data }: { data: Data }) {
   const { kernel, act, select } = useHost();
   const root = useRef<HTMLDivElement>(null);
-  const [fetched, setFetched] = useState<Item[]>([]);
   const [picked, setPicked] = useState(new Set<string>());
   const [failures, members] = useMemo(() => arrange(data), [data]);
-  const cases = useMemo(
-    () => new Map([...fetched, ...data.cases].map((item) => [keyOf(item), item])),
-    [data, fetched],
-  );
+  const cases = useMemo(() => new Map(data.cases.map((item) => [keyOf(item), item])), [data]);
   const editable = kernel === "ready";
-  async function load(wanted: Board["failures"]) {
-    const refs = wanted.filter(({ key }) => !cases.has(key)).map(({ ref }) => ref);
-    if (!editable || !refs.length) return;
-    const more = await act<Item[]>("cases", { cases: refs.slice(0, FETCHED_AT_ONCE) });
-    setFetched((known) => [...known, ...(more ?? [])]);
-  }
   const board: Board = {
     data,
     failures,
     cases,
     picked,
     editable,
-    load,
     membersOf: (mode) => members.get(mode) ?? [],
     pick(keys) {
       const wanted = new Set(keys);
       const chosen = failures.filter(({ key }) => wanted.has(key));
       setPicked(wanted);
       select(chosen.map(({ ref }) => ref));
-      load(chosen);
     },
     async edit(action, args) {
       const done = (await act(action, args)) !== undefined;

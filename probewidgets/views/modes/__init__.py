@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from probewidgets.core.records import Json
 from probewidgets.core.results import Result
 from probewidgets.methods.modes import Modes
+from probewidgets.views.cases import MAX_FETCHED
 from probewidgets.views.modes import model, prose
 from probewidgets.views.view import View, button
 
-MAX_FETCHED = 100
 
-
-def _fetch(modes: Modes, cases: Sequence[Json]) -> Json:
-    return model.failures_json(modes._now(), [(id, repeat) for id, repeat in cases[:MAX_FETCHED]])
+def _fetch(modes: Modes, keys: Sequence[Json]) -> Json:
+    rows = model.failures_json(modes._now(), [(id, repeat) for id, repeat in keys[:MAX_FETCHED]])
+    return {"rows": rows, "total": len(rows)}
 
 
 def _explain(modes: Modes, mode: str, budget: int, fix: str | None = None) -> Result:
