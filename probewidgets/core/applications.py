@@ -25,7 +25,7 @@ _SAMPLE = 300
 
 @dataclass(frozen=True)
 class Application:
-    """The default is that of plain questions and answers."""
+    """What is known of the application. The defaults describe plain questions and answers."""
 
     kinds: frozenset[Kind] = frozenset()
     labels: Labels | None = None
@@ -44,7 +44,7 @@ class Application:
         some = frames.to_cases(passing.iloc[:: len(passing) // _SAMPLE + 1])
         quoted = [bool(retrieval.holders(case)) for case in some if case.reference]
         quotes_passages = sum(quoted) >= MIN_QUOTED * len(quoted)
-        if attempts.empty or (quoted and quotes_passages):  # Answers to a FAQ recur like labels.
+        if attempts.empty or (quoted and quotes_passages):  # A FAQ's answers are no labels.
             labels = None
         answers = map(frames.references, attempts["reference"].dropna())
         has: dict[Kind, bool] = {
@@ -63,7 +63,7 @@ class Application:
 
     @cached_property
     def overused(self) -> set[LabelSet | None]:
-        """The labels that attract a tenth of all failures, and thrice their even share."""
+        """The labels given in at least a tenth of all failures, and thrice an even share."""
         given: Counter[LabelSet | None] = Counter()
         for (_, labels), count in self.confusions.items():
             given[labels] += count

@@ -10,9 +10,9 @@ from probewidgets.core.records import Case, Json
 ROOM = 12_000
 """Characters for each of: earlier turns, passages, tools and the trace."""
 MAX_IMAGES = 8
-_LEAST = 200
+_MIN_LENGTH = 200
 """A turn is cut to no fewer characters. If that is not enough, whole turns are left out."""
-_CONTEXT = 60
+_BEFORE_FOCUS = 60
 
 
 def around(text: str, limit: int, focus: Iterable[str] = ()) -> str:
@@ -25,7 +25,7 @@ def around(text: str, limit: int, focus: Iterable[str] = ()) -> str:
     if hit is None:
         spans = [(0, limit // 2), (len(text) - limit // 2, len(text))]
     else:
-        start = min(max(third, hit.start() - min(_CONTEXT, third // 2)), len(text) - 2 * third)
+        start = min(max(third, hit.start() - min(_BEFORE_FOCUS, third // 2)), len(text) - 2 * third)
         spans = [(0, third), (start, start + third), (len(text) - third, len(text))]
     shown, end = "", 0
     for start, stop in spans:
@@ -47,14 +47,14 @@ def fitted(texts: Sequence[str], room: int = ROOM, focus: Sequence[str] = ()) ->
     With too many texts, those at the ends and those that hold a focus text are kept.
     """
     kept = list(range(len(texts)))
-    if sum(min(len(text), _LEAST) for text in texts) > room:
+    if sum(min(len(text), _MIN_LENGTH) for text in texts) > room:
         words = [word.casefold() for word in focus if word]
 
         def rank(at: int) -> tuple[bool, bool, int]:
             from_end = min(at, len(texts) - 1 - at)
             return from_end > 1, not any(word in texts[at].casefold() for word in words), from_end
 
-        kept = sorted(sorted(kept, key=rank)[: max(room // _LEAST, 2)])
+        kept = sorted(sorted(kept, key=rank)[: max(room // _MIN_LENGTH, 2)])
     limit = _fair_share([len(texts[at]) for at in kept], room)
     shown: list[str] = []
     for before, at in zip([-1, *kept], kept, strict=False):
@@ -102,6 +102,6 @@ def _fair_share(lengths: Sequence[int], room: int) -> int:
     """The greatest length to which texts can be cut so that they fit the room together."""
     for done, length in enumerate(sorted(lengths)):
         if length > (share := room // (len(lengths) - done)):
-            return max(share, _LEAST)
+            return max(share, _MIN_LENGTH)
         room -= length
     return max(lengths, default=0)

@@ -17,9 +17,9 @@ EmbedImages: TypeAlias = Callable[[Sequence[str], Sequence[tuple[Image, ...]]], 
 """A row for each case's text and images: of unit length, or zero if no image can be read."""
 
 _CONTEXT_WEIGHT = 0.5
-"""Against 1 for the text and for the images: what is asked says more than what it is about."""
+"""The question and the images each weigh 1. What is asked tells more than its context does."""
 _ROOM = 600
-_LEAST = 100
+_MIN_LINE_LENGTH = 100
 """Characters for all of a case's context, and at least for each line that is kept."""
 
 
@@ -125,5 +125,5 @@ def _lines(case: Case) -> Iterator[str]:
 
 
 def _excerpt(lines: list[str]) -> str:
-    kept = list(dict.fromkeys(lines))[: _ROOM // _LEAST]
+    kept = list(dict.fromkeys(lines))[: _ROOM // _MIN_LINE_LENGTH]
     return "\n".join(line[: _ROOM // len(kept)] for line in kept)

@@ -274,7 +274,7 @@ class ProbeOutcome:
 
 @dataclass(frozen=True, slots=True)
 class ProbeRequest:
-    """An order for one new probe."""
+    """A request for one new probe."""
 
     origin: Origin
     anchors: tuple[Case, ...]

@@ -15,7 +15,9 @@ LONG_ANSWER = 8
 """An answer of more words than this is likely to be reworded."""
 
 _NOT_QUOTED = re.compile(r" (?:yes|no|true|false|[a-j]|none|unknown|unanswerable|n a|no answer) ")
+"""Answers that a passage can support without holding their words."""
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+"""Thai, Lao, Japanese, Chinese and Korean, in which spaces do not mark every word."""
 
 _plain = lru_cache(maxsize=4_096)(plain)
 

@@ -42,7 +42,11 @@ def bonett_price(
 def g_statistic(
     hits: np.ndarray, sizes: np.ndarray, all_hits: float, total: float
 ) -> NDArray[np.float64]:
-    """Twice the log-likelihood that a region gains, or 0 where it holds fewer than its share."""
+    """The G-test's statistic for each region against the rest of the cases, one-sided.
+
+    It is twice the log of the likelihood ratio of two rates of hits to one, and 0 for a region
+    whose rate is no higher than that of all.
+    """
     from scipy.special import xlogy
 
     def likelihood(k: ArrayLike, n: ArrayLike) -> NDArray[np.float64]:

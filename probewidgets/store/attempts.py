@@ -33,6 +33,7 @@ _IMPORTED = (*_SHOWN, "ending", "imported", "drawn")
 _IMPORT = f"INSERT INTO attempts ({', '.join(_IMPORTED)}, extra) VALUES (?{', ?' * len(_IMPORTED)})"
 _VERDICT = attrgetter("status", "score", "extracted", "feedback", "graded_by")
 _FEEDBACK = "coalesce(feedback, reason)"
+"""Feedback that came with the data is shown in place of the grader's reason."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -97,7 +97,7 @@ class Cases:
         known = {case: (reference, verification) for case, reference, verification in rows}
         typed = [case.id for case in probes if case.origin == "user" and case.id in known]
         proved = self.proved(typed)
-        mended = [
+        updated = [
             case
             for case in probes
             if case.id in known
@@ -106,11 +106,11 @@ class Cases:
             and case.verification in (None, "verified")
             and known[case.id] != (encode(case.reference), case.verification)
         ]
-        if fresh := [case for case in probes if case.id not in known] + mended:
+        if fresh := [case for case in probes if case.id not in known] + updated:
             with self._database.transaction() as connection:
                 connection.executemany(_INSERT, [(None, *self._cells(case)) for case in fresh])
-                if mended:
-                    connection.execute(_REGRADE, [encode([case.id for case in mended])])
+                if updated:
+                    connection.execute(_REGRADE, [encode([case.id for case in updated])])
 
     def proved(self, ids: Sequence[str]) -> dict[str, Case]:
         """Those of these probes whose reference a solver or a second derivation has verified."""

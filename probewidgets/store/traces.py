@@ -1,4 +1,4 @@
-"""A reply's trace and retrieved passages, as the two cells that replies and attempts have."""
+"""A reply's trace and retrieved passages, as two cells of the `replies` or `attempts` table."""
 
 from collections.abc import Sequence
 from dataclasses import replace

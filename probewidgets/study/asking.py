@@ -35,7 +35,7 @@ class Asking:
     """One call of the `Evaluate` port."""
 
     setup: Setup
-    marker: StudyGrader
+    grader: StudyGrader
     name: str
     model: Model | None
     """None if it may not be called."""
@@ -51,7 +51,7 @@ class Asking:
         if self.model:
             store.cases.add_probes(list(self.cases.values()))
             self._check_revision(self.model)
-        halt = self.marker.catch_up(self.name, ids)
+        halt = self.grader.catch_up(self.name, ids)
         stored = store.attempts.answers(self.name, ids)
         if self.model:
             self._forget_failed_calls(self.model, stored)
@@ -99,7 +99,7 @@ class Asking:
         ) as batches:
             for batch in batches:
                 new = [StoredAttempt(*wanted[at], r, Verdict("unscored"), None) for at, r in batch]
-                marked, halt = self.marker.mark(new, self.cases)
+                marked, halt = self.grader.mark(new, self.cases)
                 store.attempts.put(self.name, marked, drawn=self.drawn)
                 self._forget_failed_calls(model, marked)
                 caveats = (model.caveat(cases[at], reply) for at, reply in batch)

@@ -31,8 +31,8 @@ _LEFT_OUT = Verdict("unscored", None, None, "A person left this case out.", "per
 class CaseEdits:
     """The edits that stand now. Each holds only while its case is as the person saw it."""
 
-    def __init__(self, marker: StudyGrader) -> None:
-        self._marker, self._store = marker, marker.setup.store
+    def __init__(self, grader: StudyGrader) -> None:
+        self._grader, self._store = grader, grader.setup.store
         entries = StoredEdits(self._store.database).of_any_model(CASE_EDITS)
         self.logged = in_force(entries)
         self._ever_edited = {edit.call["id"] for edit in entries if edit.kind in CASE_EDITS}
@@ -77,15 +77,15 @@ class CaseEdits:
         models = self._store.model_table.kinds()
         answers = [a for m in models for a in self._store.attempts.answers(m, [case.id]) if a.reply]
         if answers:
-            self._marker.setup.require_grader()
-        marked, halt = self._marker.mark(answers, {case.id: case})
+            self._grader.setup.require_grader()
+        marked, halt = self._grader.mark(answers, {case.id: case})
         if halt:
             raise halt
         verdicts = {response_key(answer): _fields(answer.verdict) for answer in marked}
         return {
             "verdicts": verdicts,
             "graded": version_of(case),
-            "by": self._marker.grader.identity,
+            "by": self._grader.grader.identity,
         }
 
     @cached_property
@@ -139,7 +139,7 @@ class CaseEdits:
                 if id in edited or key not in verdicts:
                     verdicts = overrules.verdicts()
                 verdict = verdicts.get(key, attempt.verdict)
-                verdict = verdict.under(self._marker.setup.pass_mark)
+                verdict = verdict.under(self._grader.setup.pass_mark)
                 yield replace(attempt, case=self.corrected(attempt.case), verdict=verdict)
 
     def regraded(self, model: str) -> dict[tuple[str, int], Verdict]:
@@ -156,7 +156,7 @@ class CaseEdits:
         for answer in answers:
             if known := kept.get(answer.id, {}).get(response_key(answer)):
                 verdicts[answer.id, answer.repeat] = _verdict(known)
-            elif answer.reply and not self._marker.setup.lacks_grader:
+            elif answer.reply and not self._grader.setup.lacks_grader:
                 later.append(answer)
             elif answer.verdict.score is not None:
                 absent = (
@@ -173,8 +173,8 @@ class CaseEdits:
     def _has_current_verdicts(self, edit: Edit) -> bool:
         """Whether the verdicts kept with an edit are by today's grader and today's reference."""
         version = version_of(self.corrected(self._cases[edit.call["id"]]))
-        identity = self._marker.grader.identity
-        by_same = self._marker.setup.keeps_verdicts or edit.effect.get("by") == identity
+        identity = self._grader.grader.identity
+        by_same = self._grader.setup.keeps_verdicts or edit.effect.get("by") == identity
         return by_same and edit.effect.get("graded", version) == version
 
     def left_out(self, model: str) -> dict[tuple[str, int], Verdict]:
@@ -226,7 +226,7 @@ class CaseEdits:
 
     def _graded(self, answers: Sequence[StoredAttempt]) -> dict[tuple[str, int], Verdict]:
         cases = {a.id: self.corrected(self._cases[a.id]) for a in answers}
-        marked = self._marker.mark(answers, cases)[0] if answers else []
+        marked = self._grader.mark(answers, cases)[0] if answers else []
         return {(answer.id, answer.repeat): answer.verdict for answer in marked}
 
     def _latest(self, kind: str) -> dict[str, Edit]:
@@ -275,7 +275,7 @@ def _corrected(case: Case, effect: Mapping[str, Json]) -> Case:
 
 
 def _with_metrics(verdict: Verdict, before: Verdict) -> Verdict:
-    """No metric keeps a score from before the edit. The first is the one behind the score."""
+    """The verdict, with the old metrics that it lacks: the first has its score, others none."""
     stale = {name: None if at else verdict.score for at, (name, _) in enumerate(before.metrics)}
     return replace(verdict, metrics=tuple((stale | dict(verdict.metrics)).items()))
 

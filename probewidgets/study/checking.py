@@ -13,7 +13,7 @@ from probewidgets.methods.evaluation.assurance import Grading
 from probewidgets.study.workspace import Workspace
 
 MAX_CHECKED = 20
-ONE_IN = 5
+_CHECK_ONE_IN = 5
 """At most one verdict in so many is checked, so that a small study pays little for it."""
 _KEY = "rules-check"
 
@@ -23,12 +23,12 @@ def check_rules(workspace: Workspace, attempts: pd.DataFrame) -> None:
     spec, helper = workspace.setup.grader_spec, workspace.helper
     if helper is None or not (spec is None or (isinstance(spec, str) and spec in grading.RULES)):
         return
-    firm = _firm(attempts)
+    decided = _decided_by_rules(attempts)
     # Ranked by a hash, so that a larger run keeps much of the sample that was already paid for.
-    keys = zip(firm["id"], firm["repeat"].tolist(), strict=True)
+    keys = zip(decided["id"], decided["repeat"].tolist(), strict=True)
     ranks = pd.Series([digest(workspace.seed, *key) for key in keys], dtype=object)
-    chosen = ranks.sort_values().index[: min(MAX_CHECKED, len(firm) // ONE_IN)]
-    if not (sample := frames.to_attempts(firm.iloc[chosen])):
+    chosen = ranks.sort_values().index[: min(MAX_CHECKED, len(decided) // _CHECK_ONE_IN)]
+    if not (sample := frames.to_attempts(decided.iloc[chosen])):
         return
     pairs = [(each.case, Reply(each.response or "", trace=each.trace)) for each in sample]
     with suppress(CapReached, ModelError):  # The evaluation is complete without it.
@@ -49,14 +49,14 @@ def grading_of(workspace: Workspace, attempts: pd.DataFrame) -> Grading:
     cases = frames.to_cases(own.iloc[column.spread(len(own))])
     how = workspace.setup.grader(offline=True).how(cases) if cases else ""
     stored = (workspace.result_store.get(_KEY) or {}).get("checked", [])
-    firm = _firm(attempts)
-    current = frames.to_attempts(firm[firm["id"].isin([row[0] for row in stored])])
+    decided = _decided_by_rules(attempts)
+    current = frames.to_attempts(decided[decided["id"].isin([row[0] for row in stored])])
     standing = set(map(_seen, current))
     checked = [row for row in stored if row[2] in standing]
     return Grading(how, len(checked), tuple((row[0], row[1]) for row in checked if row[3]))
 
 
-def _firm(attempts: pd.DataFrame) -> pd.DataFrame:
+def _decided_by_rules(attempts: pd.DataFrame) -> pd.DataFrame:
     if "graded_by" not in attempts:
         return attempts.head(0)
     return attempts[

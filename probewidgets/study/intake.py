@@ -82,6 +82,7 @@ def _cases(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _varies(table: pd.DataFrame, name: str) -> bool:
+    """Whether a column belongs to attempts, since it may differ between two at one case."""
     if name not in _OF_ATTEMPTS and table["id"].is_unique:
         return False
     pairs = table[["id"]].assign(value=table[name].astype(frames.TEXT)).drop_duplicates()

@@ -13,6 +13,7 @@ from probewidgets.store.attempts import StoredAttempt
 from probewidgets.study.setup import Setup
 
 _MEASURED = "metrics/graders"
+"""The document that says which graders gave the metrics of imported responses."""
 _UNTRUSTED = ("unverified", "disputed")
 
 
@@ -102,6 +103,7 @@ class StudyGrader:
 
 
 def _withheld(answer: StoredAttempt, case: Case) -> Verdict:
+    """The verdict on an answer to a probe whose reference is not trusted."""
     if answer.reply is not None and answer.reply.error is not None:
         return Verdict("error", feedback=answer.reply.error)
     return Verdict("unscored", feedback=f"Not scored: the reference is {case.verification}.")

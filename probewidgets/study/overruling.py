@@ -18,6 +18,7 @@ from probewidgets.store.attempts import Attempts, StoredAttempt
 
 
 def response_key(answer: StoredAttempt) -> str:
+    """A digest of the response and its trace. An edit stores it, to tell if they change."""
     reply = answer.reply
     return digest(
         reply and reply.text, *([encode_messages(reply.trace)] if reply and reply.trace else [])
@@ -25,7 +26,7 @@ def response_key(answer: StoredAttempt) -> str:
 
 
 class CaseVerdicts(Protocol):
-    """See `CaseEdits`."""
+    """The verdicts that edits of cases imply. `CaseEdits` supplies them."""
 
     def made_from_faulty(self, model: str) -> dict[tuple[str, int], Verdict]: ...
 

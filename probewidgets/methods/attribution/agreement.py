@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from probewidgets.core.wording import counted
 
-LEAST_MODELS = 3
-LEAST_SHARE = 0.6
-LEAST_SHARE_OF_A_CHOICE = 0.8
+MIN_AGREEING_MODELS = 3
+MIN_AGREEING_SHARE = 0.6
+MIN_AGREEING_SHARE_OF_CHOICES = 0.8
 """With few possible answers, wrong ones coincide more often by chance."""
-MOST_PASSING = 0.1
+MAX_PASSING_SHARE = 0.1
 """A model that reaches the reference by itself is good evidence that it can be defended."""
-LEAST_WEIGHT = 2.5
+MIN_TOTAL_ACCURACY = 2.5
 """The agreeing models' accuracies must add up to this. Weak models often fall for one trap."""
 
 
@@ -38,16 +38,17 @@ def consensus(
     is_choice: bool,
 ) -> Consensus | None:
     """The failing answer on which enough models agree, if there is one."""
-    if sum(answer.passed for answer in answers) > MOST_PASSING * len(answers):
+    if sum(answer.passed for answer in answers) > MAX_PASSING_SHARE * len(answers):
         return None
-    share = LEAST_SHARE_OF_A_CHOICE if is_choice else LEAST_SHARE
-    camps: dict[str, list[str]] = {}
+    share = MIN_AGREEING_SHARE_OF_CHOICES if is_choice else MIN_AGREEING_SHARE
+    models_by_answer: dict[str, list[str]] = {}
     for model, text, passed in answers:
         if text and not passed:
-            camps.setdefault(next((t for t in camps if same(t, text)), text), []).append(model)
-    for text, models in camps.items():
-        enough = len(models) >= max(LEAST_MODELS, share * len(answers))
-        if enough and sum(accuracy[model] for model in models) >= LEAST_WEIGHT:
+            known = next((other for other in models_by_answer if same(other, text)), text)
+            models_by_answer.setdefault(known, []).append(model)
+    for text, models in models_by_answer.items():
+        enough = len(models) >= max(MIN_AGREEING_MODELS, share * len(answers))
+        if enough and sum(accuracy[model] for model in models) >= MIN_TOTAL_ACCURACY:
             return Consensus(
                 text, f"{len(models)} of {counted(len(answers), 'model')} answer “{text[:80]}”."
             )

@@ -23,17 +23,19 @@ _SAMPLED = 200
 
 
 class Diagnoses:
-    """What is stored is dropped when the code of the rules changes."""
+    """Diagnoses failures, and stores the results until the code of the rules changes."""
 
     def __init__(self, result_store: ResultStore) -> None:
         self._result_store = result_store
         self._known: dict[str, dict[str, Json]] = {}
 
     def of(self, failures: Sequence[Attempt], application: Application) -> list[Diagnosis]:
-        """Of each failure by itself."""
+        """A diagnosis of each failure, from that failure alone."""
         proved = [causes(attempt, application) for attempt in failures]
         others = [attempt for attempt, found in zip(failures, proved, strict=True) if not found]
-        rows = iter(self._kept("diagnoses", others, lambda at: _row(diagnose(others[at]))))
+        rows = iter(
+            self._stored_or_made("diagnoses", others, lambda at: _row(diagnose(others[at])))
+        )
         return [
             Diagnosis(tuple(found), found[0].name) if found else _diagnosis(next(rows))
             for found in proved
@@ -42,16 +44,20 @@ class Diagnoses:
     def together(
         self, failures: Sequence[Attempt], passes: Sequence[Attempt], application: Application
     ) -> list[Diagnosis]:
-        """The same without coincidences, and with what shows only beside the other responses."""
+        """A diagnosis of each failure, in the light of all the model's responses.
+
+        Symptoms that are no more common than chance are dropped. A response that announces no
+        answer gains a symptom, if the model's right responses nearly always announce theirs.
+        """
         found = self.of(failures, application)
         real = self._real_relations(failures, found)
         states_answers = delivery.mostly_state_answers(passes)
-        idle = None if self._omissions_matter(found, passes) else LEAVES_OUT
+        dropped = None if self._omissions_matter(found, passes) else LEAVES_OUT
         result = []
         for attempt, diagnosis in zip(failures, found, strict=True):
             names = real.get(attempt.case.task, set())
             kept = [s for s in diagnosis.symptoms if not s.may_be_chance or s.name in names]
-            kept = [symptom for symptom in kept if symptom.name != idle]
+            kept = [symptom for symptom in kept if symptom.name != dropped]
             if states_answers and kept and kept[0].vague:
                 kept[:0] = delivery.unstated(attempt.response or "")
             result.append(replace(diagnosis, symptoms=tuple(kept)))
@@ -60,7 +66,10 @@ class Diagnoses:
     def _real_relations(
         self, failures: Sequence[Attempt], found: Sequence[Diagnosis]
     ) -> dict[str | None, set[str]]:
-        """By task, since a slip of one task would drown among the failures of all."""
+        """The relations between answer and reference that are too common for chance, by task.
+
+        Each task is tested apart, or its own slips would be lost among the other tasks' failures.
+        """
         tasks = defaultdict(list)
         for at, attempt in enumerate(failures):
             if found[at].relation:
@@ -71,7 +80,7 @@ class Diagnoses:
             if any(s.may_be_chance for at in rows for s in found[at].symptoms)
         }
         sampled = [at for rows in samples.values() for at in rows]
-        chances = self._kept(
+        chances = self._stored_or_made(
             "chances",
             [failures[at] for at in sampled],
             lambda n: chance.chances(failures[sampled[n]], found[sampled[n]]),
@@ -88,10 +97,12 @@ class Diagnoses:
         if not any(s.name == LEAVES_OUT for diagnosis in found for s in diagnosis.symptoms):
             return False
         some = sorted(passes, key=lambda attempt: digest(attempt.case.id))[:_SAMPLED]
-        in_passes = self._kept("omissions", some, lambda at: chance.leaves_out_a_number(some[at]))
+        in_passes = self._stored_or_made(
+            "omissions", some, lambda at: chance.leaves_out_a_number(some[at])
+        )
         return chance.omissions_matter(found, in_passes)
 
-    def _kept(
+    def _stored_or_made(
         self, name: str, attempts: Sequence[Attempt], make: Callable[[int], Json]
     ) -> list[Json]:
         """A row for each attempt: the stored one, or else one made from its index."""
@@ -124,12 +135,12 @@ def _key(attempt: Attempt) -> str:
     ]
 
 
-_PLAIN = Symptom("", "")
+_DEFAULTS = Symptom("", "")
 
 
 def _row(diagnosis: Diagnosis) -> Json:
     symptoms = [
-        {n: getattr(s, n) for n in Symptom.__slots__ if getattr(s, n) != getattr(_PLAIN, n)}
+        {n: getattr(s, n) for n in Symptom.__slots__ if getattr(s, n) != getattr(_DEFAULTS, n)}
         for s in diagnosis.symptoms
     ]
     return [symptoms, diagnosis.relation, diagnosis.numbers and list(map(str, diagnosis.numbers))]

@@ -20,8 +20,8 @@ from probewidgets.methods.attribution.taxonomy import Taxonomy
 PER_PROMPT = 5
 ROOM = 20_000
 """Characters of material in a prompt of several responses."""
-FEW = 10
-"""So few responses are asked about one at a time, since sharing prompts would save little."""
+_MAX_ASKED_SINGLY = 10
+"""Up to this many responses get a prompt each, since sharing prompts would save little."""
 
 _VERSION = 2
 _LONGEST_MECHANISM = 200
@@ -34,7 +34,7 @@ def in_prompts(items: Sequence[Item]) -> list[list[Item]]:
         has_images = not isinstance(_with_images("", item), str)
         return ROOM if has_images else len(str(item.material()))
 
-    return packed(items, size, most=PER_PROMPT if len(items) > FEW else 1, room=ROOM)
+    return packed(items, size, most=PER_PROMPT if len(items) > _MAX_ASKED_SINGLY else 1, room=ROOM)
 
 
 def _with_images(prompt: str, item: Item) -> Content:
@@ -65,7 +65,7 @@ class Judgements:
         said: dict[str, Json] = {}
         try:
             for item, reply in self._replies(helper, replaying, groups):
-                said[fingerprint(item.attempt)] = _checked(reply.model_dump(), item.attempt)
+                said[fingerprint(item.attempt)] = _cleaned(reply.model_dump(), item.attempt)
         finally:
             self._store(helper.name, said)
 
@@ -138,8 +138,11 @@ class Judgements:
 _DETAILS = ("quote", "mechanism", "fault", "right_answer", "confidence")
 
 
-def _checked(said: dict[str, Json], attempt: Attempt) -> dict[str, Json]:
-    """A reply without a quote that the response lacks, or blame for a reference that it lacks."""
+def _cleaned(said: dict[str, Json], attempt: Attempt) -> dict[str, Json]:
+    """The judge's reply, less what cannot be true.
+
+    A quote must be in the response. With no score, there is no reference or grader to blame.
+    """
     said.pop("number", None)
     if said["fault"] in ("reference", "grader") and attempt.verdict.score is None:
         said["fault"] = "model"

@@ -14,6 +14,7 @@ from probewidgets.methods.attribution.notes import Note
 MIN_CORRECTIONS = 6
 FOLDS = 5
 _TAIL = 400
+"""Characters that are read from the end of each question and response."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +84,7 @@ def learn(
 def predict(
     rows: Any, known: Mapping[int, Sequence[str]], wanted: list[int]
 ) -> dict[int, tuple[str, float]]:
+    """For each wanted row, the likeliest label and its probability, by logistic regression."""
     from sklearn.linear_model import LogisticRegression
 
     taught = [(row, label) for row, labels in known.items() for label in labels]

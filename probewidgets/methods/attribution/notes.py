@@ -1,4 +1,4 @@
-"""What is said of one response, and by whom."""
+"""The note on one response: its feedback, labels and grade, and who gave them."""
 
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, TypeAlias
@@ -44,7 +44,7 @@ class Note:
     right_answer: str | None = None
     """What should replace the reference, when that is at fault."""
     confidence: float | None = None
-    """A trained judge's, in its likeliest label."""
+    """How sure a trained judge is of its likeliest label."""
     doubt: str | None = None
     """Why other models' answers put the reference in doubt."""
 
@@ -54,7 +54,7 @@ class Note:
 
     @property
     def full_feedback(self) -> str | None:
-        """With what the other models' answers add."""
+        """The feedback, followed by any doubt that other models' answers cast on the reference."""
         return " ".join(filter(None, [self.feedback, self.doubt])) or None
 
     @property
@@ -64,7 +64,7 @@ class Note:
 
 
 BLANK = Note(None, (), 1, "rule")
-"""On a failure that nobody has read."""
+"""The note on a failure that nobody has read."""
 
 
 def key_of(attempt: Attempt) -> Key:

@@ -7,9 +7,10 @@ from probewidgets.core.records import Attempt
 
 LONGEST = 600
 _SHORTEST_OPENING = 12
-"""Of a quote with an ellipsis, the part before it will do if it is so long."""
-# What a model changes when it copies text out of JSON, LaTeX or Markdown.
-_KEPT = re.compile(r"\\{1,8}n|[\s\\\"'“”‘’`$]|\*\*|(.)", re.DOTALL)
+"""If a quote has an ellipsis, it is enough to find the part before that, when it is this long."""
+# The group captures any character except those that a model changes when it copies text out of
+# JSON, LaTeX or Markdown.
+_CHARACTER = re.compile(r"\\{1,8}n|[\s\\\"'“”‘’`$]|\*\*|(.)", re.DOTALL)
 _ELLIPSIS = re.compile(r"\.\.\.|…")
 
 
@@ -37,5 +38,5 @@ def _located(quote: str, text: str) -> str | None:
 
 def _bare(text: str) -> tuple[str, list[int]]:
     """A text without spacing, escapes and quotation marks, and where each character came from."""
-    kept = [match for match in _KEPT.finditer(text) if match[1]]
+    kept = [match for match in _CHARACTER.finditer(text) if match[1]]
     return "".join(match[1] for match in kept), [match.start() for match in kept]

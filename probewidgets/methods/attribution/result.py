@@ -36,14 +36,14 @@ class Sources:
     log: EditLog
     overrule: Overrule
     case_edits: Callable[[], Sequence[Edit]]
-    """Those that stand, whichever model's log has them."""
+    """The corrected references and left-out cases in force, from every model's log."""
     suspects: Suspects
     diagnoses: Diagnoses
     rubric: str | None = None
     helper_is_model: bool = False
     application: Application = field(default_factory=Application)
     attempts: Callable[[], pd.DataFrame] = pd.DataFrame
-    """All of the model's, passes included."""
+    """All of the model's attempts, passes included."""
 
 
 class Attribution(Result):
@@ -130,11 +130,11 @@ class Attribution(Result):
                 f"No failure has id {id!r} and repeat {repeat}. Take both from a row of to_frame()."
             )
         effect = {"response": digest(draft.attempts[row].response)}
-        return self._noted(self._sources.log.record(RELABEL, call, effect, again=again))
+        return self._announced(self._sources.log.record(RELABEL, call, effect, again=again))
 
     def undo(self, edit: Edit | int, *, again: bool = False) -> Edit:
         """Take back an edit: what `correct` returned, or its number."""
-        return self._noted(edits.undo(self._sources.log, edit, again=again))
+        return self._announced(edits.undo(self._sources.log, edit, again=again))
 
     def suggestions(self) -> pd.DataFrame:
         """A label for each uncorrected failure, learned from the corrections, the surest first.
@@ -205,9 +205,9 @@ class Attribution(Result):
         return f"{text}. {self.stopped}" if self.stopped else text
 
     def _not_a_failure(self, id: str, repeat: int) -> Edit:
-        return self._noted(self._sources.overrule(id, 1.0, repeat=repeat, again=True))
+        return self._announced(self._sources.overrule(id, 1.0, repeat=repeat, again=True))
 
-    def _noted(self, edit: Edit) -> Edit:
+    def _announced(self, edit: Edit) -> Edit:
         self._changed()
         return edit
 

@@ -1,4 +1,8 @@
-"""The responses under attribution, each with the note that stands."""
+"""The table behind an attribution: a row per response, each with its note.
+
+A `Draft` has the notes of the rules and the judge. A `Sheet` lays a person's corrections over it,
+so that a correction needs no new diagnosis.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -19,7 +23,7 @@ from probewidgets.methods.attribution.notes import RIGHT, Key, Mark, Note
 from probewidgets.methods.attribution.taxonomy import Taxonomy
 
 Suspects: TypeAlias = Callable[[Sequence[Attempt]], Mapping[str, Consensus]]
-"""Of these failures' cases, those on which the study's models agree against the reference."""
+"""Finds the failed cases on which the study's models agree against the reference."""
 COLUMNS = (
     *("id", "repeat", "category", "label", "grade", "feedback", "quote", "labelled_by"),
     *("fault", "mechanism"),

@@ -1,4 +1,7 @@
-"""The labels that an error can have: the Misattribution Framework's, or the user's own."""
+"""The labels that an error can have: the Misattribution Framework's, or the user's own.
+
+The framework is described in arXiv 2507.08459.
+"""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass

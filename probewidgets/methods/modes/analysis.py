@@ -29,7 +29,7 @@ class Analysis:
         return [known[keys] for keys in wanted]
 
     def over(self, evidence: Evidence) -> "Analysis":
-        """For the same attempts under other verdicts. Only the boundaries' rates can change."""
+        """For the same attempts under other verdicts. All but the boundaries is reused."""
         other = Analysis(evidence, self.stored.result_store)
         other.contrasts = self.contrasts
         other._known = {keys: facts.within(other) for keys, facts in self._known.items()}

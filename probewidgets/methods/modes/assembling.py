@@ -10,7 +10,7 @@ from probewidgets.core.ports import Embed, Helper, ResultStore
 from probewidgets.core.records import digest
 from probewidgets.methods.modes import grouping, layout, naming
 from probewidgets.methods.modes.clustering import (
-    SHELF_PREFIX,
+    KEY_PREFIX,
     Clustering,
     Heading,
     latest,
@@ -33,7 +33,7 @@ def cluster(
     helper: Helper | None,
 ) -> Clustering:
     """The stored clustering if it has seen these failures, or else a new one, which is stored."""
-    key = SHELF_PREFIX + digest(float(options.topic), float(options.fineness), options.method)
+    key = KEY_PREFIX + digest(float(options.topic), float(options.fineness), options.method)
     found = _stored(result_store, key)
     defined, unfitting = sorter.causes()
     cause_of = {k: cause for cause in reversed([*evidence.causes, *defined]) for k in cause.reasons}
@@ -50,7 +50,7 @@ def cluster(
     if helper and found.helper != helper.name:
         found = described(found, evidence, helper)
         result_store.put(key, found.to_json())
-    if result_store.keys(SHELF_PREFIX)[-1] != key:
+    if result_store.keys(KEY_PREFIX)[-1] != key:
         result_store.touch(key)
     return found
 
@@ -165,6 +165,7 @@ def _continued(draft: Clustering, before: Clustering) -> dict[int, str]:
 
 
 def _from_centre(group: Group) -> Group:
+    """The group with its most typical members first."""
     distances = np.linalg.norm(group.points - np.median(group.points, axis=0), axis=1)
     # Those with a quoted step come first, since a card shows its first members as evidence.
     order = np.lexsort([distances, [not failure.quote for failure in group.members]])

@@ -15,7 +15,7 @@ from probewidgets.core.statistics import Rate
 from probewidgets.methods.modes.evidence import Evidence, Failure, key_of
 from probewidgets.methods.modes.rules import Rule, fit
 
-_LEAST = 5
+_MIN_MEMBERS = 5
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ class Boundaries:
         return self._all.boundary(Rule(task))
 
     def _in_data(self, members: Sequence[Failure]) -> Boundary | None:
-        if len(members) < _LEAST:
+        if len(members) < _MIN_MEMBERS:
             return None
         rows, finder = self._data
         ours = rows.among(members)

@@ -67,11 +67,13 @@ class Examples:
 
 @dataclass(frozen=True)
 class Checker:
-    """The helper, the same helper for stored replies alone, and examples by identity."""
+    """What it takes to check failures against definitions."""
 
     helper: Helper
     replaying: Helper
+    """The same helper, giving only stored replies."""
     examples: Mapping[str, Examples]
+    """By the identity of each definition."""
 
 
 class Checks:
@@ -92,7 +94,7 @@ class Checks:
         return None
 
     def unchecked(self, failure: Failure, definitions: Sequence[Definition]) -> list[Definition]:
-        """Those that it has still to be checked against: none, once it fits one."""
+        """The definitions that a failure is yet to be checked against: none, once it fits one."""
         if self.fit(failure, definitions):
             return []
         said = self._said.get(failure.fingerprint, ())
@@ -177,7 +179,7 @@ def _with_images(text: str, failure: Failure) -> Content:
 
 
 def _size(failure: Failure) -> int:
-    """One whose images must be seen has a prompt to itself."""
+    """The room that a failure takes in a prompt. One whose images must be seen takes it all."""
     return len(str(_shown(failure))) if isinstance(_with_images("", failure), str) else ROOM
 
 

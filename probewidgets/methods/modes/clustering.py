@@ -10,7 +10,8 @@ from probewidgets.methods.modes.evidence import Basis, Key
 from probewidgets.methods.modes.grouping import Options
 
 VERSION = 1
-SHELF_PREFIX = "modes/clustering/"
+KEY_PREFIX = "modes/clustering/"
+"""A clustering is stored under this, followed by a digest of its options."""
 
 
 @dataclass(frozen=True)
@@ -20,14 +21,16 @@ class Heading:
     name: str
     named_by: Maker = "rule"
     clue: str | None = None
+    """The name of the clue that its members share, if they were grouped by one."""
     vague: bool = False
+    """It says little more than that the answers are wrong."""
     description: str = ""
     """A cause's, a person's or the helper's. Otherwise it is made from the current members."""
     boundary: str = ""
     cause: str | None = None
     """The identity of the `Cause` or the definition that the mode stands for."""
     basis: Basis | None = None
-    """Of that cause. Otherwise it follows from `clue`."""
+    """The basis of that cause. With none, it is `rule` if there is a clue, else `resemblance`."""
     fix: str = ""
 
 
@@ -39,9 +42,11 @@ class Clustering:
     headings: Mapping[str, Heading]
     members: Mapping[str, Sequence[Key]]
     places: Mapping[Key, tuple[float, float]]
+    """Where each failure lies on the map."""
     marks: Mapping[Key, str]
-    """Of every failure that it saw, assigned or not."""
+    """A digest of each failure that it saw, assigned or not. If one changes, it is made again."""
     helper: str | None = None
+    """The helper that has named the modes, if any has."""
     reasons: Mapping[Key, str] = field(default_factory=dict)
     """Why each member of a cause is one."""
     stopped: str | None = field(default=None, compare=False)
@@ -84,10 +89,10 @@ def require_version(document: Json) -> None:
 
 def latest(result_store: ResultStore) -> Clustering | None:
     """The clustering that was last asked for."""
-    keys = result_store.keys(SHELF_PREFIX)
+    keys = result_store.keys(KEY_PREFIX)
     return Clustering.from_json(result_store.get(keys[-1])) if keys else None
 
 
 def prominence(size: int, *, vague: bool, in_task: bool) -> tuple[bool, float]:
-    """Sorts modes: large before small, and those that say how or where before those that don't."""
+    """A sort key for modes: large before small, and last those that name no error and no task."""
     return vague and not in_task, -size * (0.5 if vague else 1)

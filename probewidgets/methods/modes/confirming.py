@@ -25,17 +25,20 @@ from probewidgets.methods.modes.state import Sources, State
 Outcome: TypeAlias = Literal["holds", "does not hold", "undecided", "untested"]
 PER_SIDE = 10
 """Probes on each side of a boundary, in each round."""
-_WORTHWHILE = 0.3
-"""A boundary that surely parts the two rates by less than this does not hold."""
-_BASIS = 100
+_MIN_USEFUL_GAP = 0.3
+"""A boundary does not hold if the failure rates on its two sides surely differ by less."""
+_MAX_STORED_FAILURES = 100
 """How many of the failures that a round of probes stands for are stored with it."""
-_KEPT = 0.8
+_MIN_SHARE_IN_MODE = 0.8
 """A round counts for the mode that now has this share of those failures, or else for none."""
 
 
 @dataclass(frozen=True)
 class Confirmation:
-    """Failure rates on fresh probes: by a rule, or else like the failures and like near passes."""
+    """Failure rates on fresh probes, inside and outside a mode's boundary.
+
+    With no rule, the inside probes resemble its failures, and the outside ones the nearest passes.
+    """
 
     rule: Rule | None
     inside: Rate
@@ -48,8 +51,8 @@ class Confirmation:
         """What the scores say, or `untested` if the probes without one could reverse that."""
         seen = self._outcome(self.inside, self.outside)
         fail_inside = seen != "holds"
-        inside = _with(self.inside, self.unscored[0], failed=fail_inside)
-        outside = _with(self.outside, self.unscored[1], failed=not fail_inside)
+        inside = _with_unscored(self.inside, self.unscored[0], failed=fail_inside)
+        outside = _with_unscored(self.outside, self.unscored[1], failed=not fail_inside)
         return seen if self._outcome(inside, outside) == seen else "untested"
 
     def _outcome(self, inside: Rate, outside: Rate) -> Outcome:
@@ -67,11 +70,11 @@ class Confirmation:
         most = gap + math.hypot(inside.high - inside.value, outside.value - outside.low)
         if least > 0 or (throughout and inside.low > 0.5):
             return "holds"
-        refuted = most < _WORTHWHILE and not (throughout and inside.high > 0.5)
+        refuted = most < _MIN_USEFUL_GAP and not (throughout and inside.high > 0.5)
         return "does not hold" if refuted else "undecided"
 
 
-def _with(rate: Rate, more: int, *, failed: bool) -> Rate:
+def _with_unscored(rate: Rate, more: int, *, failed: bool) -> Rate:
     return Rate.of([rate.value] * rate.size + [float(failed)] * more) if more else rate
 
 
@@ -136,7 +139,7 @@ def _owners(steps: Sequence[Json], state: State) -> list[str | None]:
             keys = [(id, repeat) for id, repeat in step["basis"]]
             homes = [state.curation.mode_of.get(k) for k in keys if k in state.evidence.failures]
             mode, count = next(iter(Counter(homes).most_common(1)), (None, 0))
-            owner = mode if count >= _KEPT * len(homes) else None
+            owner = mode if count >= _MIN_SHARE_IN_MODE * len(homes) else None
         elif "round" not in step:  # A step of format 1 names no failures.
             if (key := digest(step["mode"], step["rule"])) not in known:
                 known[key] = _owner_by_rule(step, state)
@@ -187,7 +190,7 @@ def _rounds(
             for case, side in filter(None, mixed)
         )
         basis = (rule and _covered(mode, rule)) or mode._members[:PER_SIDE]
-        keys = [failure.key for failure in rng.sample(basis, min(len(basis), _BASIS))]
+        keys = [failure.key for failure in rng.sample(basis, min(len(basis), _MAX_STORED_FAILURES))]
         yield [first | {"basis": keys}, *rest]
 
 

@@ -17,14 +17,15 @@ def record(log: EditLog, sentence: str, copy_of: str | None = None) -> Edit:
     return log.record(CONFLICT, {"conflict": sentence}, effect, again=True)
 
 
-class Ours:
-    """The standing edits that the colleague had not seen."""
+class LocalEdits:
+    """The edits in force here that the colleague had not seen. Only these can be in conflict."""
 
     def __init__(self, state: State, unseen: Sequence[Edit]) -> None:
         self._curation, self._unseen = state.curation, unseen
         self._set: set[tuple[str, str]] = set()
         """The modes and settings that those edits touched."""
         self._moved: set[tuple[str, int]] = set()
+        """The failures that they moved by hand."""
         for edit in unseen:
             if mode := edit.effect.get("mode"):
                 mode = state.curation.resolve(mode)

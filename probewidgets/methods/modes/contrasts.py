@@ -15,7 +15,7 @@ _MOST_FAILURES = 150
 
 
 class Contrasts:
-    """Likeness is in wording and parameters, which is what a reader can see in a diff."""
+    """Finds the pairs. Cases are compared by wording and parameters, which a diff can show."""
 
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence

@@ -1,4 +1,8 @@
-"""Plays the log of hand edits over a clustering."""
+"""Applies the log of hand edits to a clustering, in order, to give the cards.
+
+The first edit of a mode *pins* it: the edit stores the mode's heading and members. So the card
+outlasts any new clustering, and new failures come to it only as suggestions.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -15,7 +19,7 @@ from probewidgets.methods.modes.evidence import Basis, Failure, Key
 from probewidgets.methods.modes.offering import best_matches
 
 PREFIX = "mode."
-"""Of the kinds of edit that change modes."""
+"""The start of the `kind` of each edit that changes modes."""
 Severity: TypeAlias = Literal["low", "medium", "high", "critical"]
 
 
@@ -37,7 +41,7 @@ class Settings(BaseModel):
 
 
 class Effect(BaseModel):
-    """What an edit meant when it was made. Playing it needs nothing else."""
+    """What an edit meant when it was made. Applying it needs nothing else."""
 
     version: int = VERSION
     mode: str | None = None
@@ -46,12 +50,13 @@ class Effect(BaseModel):
     absorbs: list[str] = []
     moves: list[Key] = []
     starts: dict[str, Pin] = {}
+    """The new modes that the edit makes, by id."""
     sources: list[str] = []
     """The modes that lose members."""
     pins: dict[str, Pin] = {}
     """The modes among all those above that no edit had touched."""
     defines: Definition | None = None
-    """Of `mode`, or of the mode that is started. Its members were not picked by hand."""
+    """The definition of `mode`, or of the new mode. Its members were not picked by hand."""
     basis: Basis = "definition"
     """How the definition's members were found."""
     releases: list[Key] = []
@@ -82,7 +87,7 @@ class Card:
     """The names of the modes that were merged into it, by id."""
     released: set[Key] = field(default_factory=set)
     defined_by: Maker | None = None
-    """Set when that is not whoever named it."""
+    """Who wrote its definition, if that is not whoever named it."""
 
     @property
     def name(self) -> str:
@@ -103,8 +108,11 @@ class Curation:
         self._failures = failures
         self._by_definition: set[Key] = set()
         self._parts: dict[str, list[str]] = defaultdict(list)
+        """The modes that were split off each mode."""
         self._survivors: dict[str, str] = {}
+        """The mode that each merged mode went into."""
         self._placed: dict[Key, str | None] = {}
+        """Where the edits have put each failure. None is "in no mode"."""
         standing = {edit.number for edit in in_force(entries)}
         # An undone edit still lends its pins to later edits of the same mode.
         pins: dict[str, Pin] = {}
@@ -117,7 +125,7 @@ class Curation:
                 pins |= effect.pins
                 if effect.defines:
                     (defined if edit.number in standing else withdrawn).add(effect.defines.identity)
-                if edit.number in standing and (reason := self._play(edit, effect, pins)):
+                if edit.number in standing and (reason := self._apply(edit, effect, pins)):
                     self.lapsed[edit.number] = reason
         self._fill(found, withdrawn - defined)
         self.mode_of = {key: mode for mode, card in self.cards.items() for key in card.members}
@@ -129,7 +137,8 @@ class Curation:
             mode = self._survivors[mode]
         return mode
 
-    def _play(self, edit: Edit, effect: Effect, pins: Mapping[str, Pin]) -> str | None:
+    def _apply(self, edit: Edit, effect: Effect, pins: Mapping[str, Pin]) -> str | None:
+        """Apply one edit. Returns why it no longer applies, if it does not."""
         needed = [self.resolve(mode) for mode in (*filter(None, [effect.mode]), *effect.absorbs)]
         if gone := [mode for mode in needed if mode not in self.cards and mode not in pins]:
             return f"the edit that started {gone[0]} was undone"
@@ -138,7 +147,7 @@ class Curation:
                 self.cards[mode] = Card(pins[mode].heading, pinned=True)
                 self._placed |= {key: mode for key in pins[mode].members if key not in self._placed}
         moved = [*effect.moves, *(key for pin in effect.starts.values() for key in pin.members)]
-        # A split that names no cases is the method's choice of members.
+        # In a split that names no cases the method chose the members, so none is placed by hand.
         if not effect.defines and edit.call.get("cases", True) is not None:
             self.by_hand |= {key: self._placed.get(key) for key in moved}
         self._by_definition.difference_update(moved)
@@ -192,7 +201,10 @@ class Curation:
         )
 
     def _fill(self, found: Clustering, withdrawn: set[str]) -> None:
-        """`withdrawn` are the definitions whose edits have been undone."""
+        """Give the edited cards their members, and add a card for each cluster that has none.
+
+        `withdrawn` are the definitions whose edits have been undone.
+        """
         for key, mode in list(self._placed.items()):
             if mode and key in self._failures:
                 card = self.cards[self.resolve(mode)]
@@ -212,7 +224,11 @@ class Curation:
                 self.cards[mode] = Card(heading, members=newcomers)
 
     def _may_hold(self, heading: Heading, key: Key) -> bool:
-        """An answer that was judged right is no example of a failure, and doubts can be settled."""
+        """Whether a failure may stay on a card that no person put it on.
+
+        A "Check the test" card keeps it while the test is blamed. Other cards keep it unless its
+        answer was judged right.
+        """
         failure = self._failures[key]
         return failure.fault != "model" if heading.basis == "test" else not failure.judged_right
 

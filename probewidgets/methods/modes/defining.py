@@ -10,7 +10,7 @@ from probewidgets.methods.modes.clustering import Clustering
 from probewidgets.methods.modes.curation import Curation
 from probewidgets.methods.modes.evidence import Basis, Failure, Key
 
-_RESEMBLANCE = 0.5
+_MIN_COSINE = 0.5
 """The least cosine between a sentence and a failure's account, for a study with no helper."""
 
 
@@ -60,4 +60,4 @@ def resembling(sentence: str, failures: Sequence[Failure], embed: Embed) -> list
     vectors = embed([sentence, *texts])
     cosine = dict(zip(texts, (vectors[1:] @ vectors[0]).tolist(), strict=True))
     nearest = {key: max(map(cosine.__getitem__, each)) for key, each in told.items() if each}
-    return sorted((k for k in nearest if nearest[k] >= _RESEMBLANCE), key=lambda k: -nearest[k])
+    return sorted((k for k in nearest if nearest[k] >= _MIN_COSINE), key=lambda k: -nearest[k])

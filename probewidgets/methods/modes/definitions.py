@@ -23,7 +23,7 @@ class Definition:
 
     @property
     def wording(self) -> str:
-        """Changes with the text. A check holds for one wording."""
+        """A digest of the identity and the text. A check holds only for the text that it used."""
         return digest(self.identity, self.text)[:12]
 
 

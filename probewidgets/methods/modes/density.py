@@ -14,18 +14,20 @@ Labels: TypeAlias = NDArray[np.intp]
 
 NOISE = -1
 COMPONENTS = 12
-FITTED = 3000
+_MAX_FITTED = 3000
 """HDBSCAN sees at most this many points. The others join the cluster of their nearest."""
-_TWINS = 0.68
-"""Clusters whose centres have this cosine are one."""
-_KINSHIP = 0.45
+_SAME_CLUSTER_COSINE = 0.68
+"""Two clusters are merged if the cosine between their centres is at least this."""
+_JOINING_COSINE = 0.45
 """The least cosine with a cluster's centre at which an outlier joins it."""
 
 
 def principal(vectors: NDArray[np.floating], count: int) -> Points:
     """The first `count` principal components, padded with zeros if there are fewer."""
     centred = np.asarray(vectors, dtype=float) - vectors.mean(axis=0)
-    axes = np.linalg.svd(centred[:: len(centred) // FITTED + 1], full_matrices=False)[2][:count]
+    axes = np.linalg.svd(centred[:: len(centred) // _MAX_FITTED + 1], full_matrices=False)[2][
+        :count
+    ]
     return np.pad(centred @ axes.T, ((0, 0), (0, count - len(axes))))
 
 
@@ -43,7 +45,7 @@ def dense_groups(
     if len(points) <= smallest:
         return np.full(len(points), NOISE)
     rng = np.random.default_rng(0)
-    fitted = np.sort(rng.permutation(len(points))[:FITTED])
+    fitted = np.sort(rng.permutation(len(points))[:_MAX_FITTED])
     # Equal points have infinite density, which HDBSCAN cannot rank.
     jittered = points[fitted] + rng.normal(0, 1e-4, (len(fitted), points.shape[1]))
     labels: Labels = HDBSCAN(
@@ -61,7 +63,8 @@ def dense_groups(
 def directed_groups(points: Points, smallest: int) -> Labels:
     """Clusters of centred points by their directions, with the outliers that lie near them.
 
-    A long account strays further from the mean than a short one of the same error.
+    Distance from the mean is ignored, since a long account of an error lies further out than a
+    short account of the same error.
     """
     from scipy.sparse.csgraph import connected_components
 
@@ -71,10 +74,10 @@ def directed_groups(points: Points, smallest: int) -> Labels:
         return labels
     centres = _centres(directions, labels)
     # One error told in two stock phrasings makes two peaks of density, but one direction.
-    twins = connected_components(centres @ centres.T >= _TWINS)[1]
-    labels = np.where(labels == NOISE, NOISE, twins[labels])
+    merged = connected_components(centres @ centres.T >= _SAME_CLUSTER_COSINE)[1]
+    labels = np.where(labels == NOISE, NOISE, merged[labels])
     cosines = directions @ _centres(directions, labels).T
-    adopted = np.where(cosines.max(axis=1) >= _KINSHIP, cosines.argmax(axis=1), NOISE)
+    adopted = np.where(cosines.max(axis=1) >= _JOINING_COSINE, cosines.argmax(axis=1), NOISE)
     return np.where(labels == NOISE, adopted, labels)
 
 

@@ -10,7 +10,7 @@ from probewidgets.core.ports import Task
 from probewidgets.core.records import Case, Json
 from probewidgets.methods.modes.rules import Condition, Rule
 
-_POSED = 100
+_TRIES_PER_CASE = 100
 """Questions that may be written out for each that is wanted."""
 _BATCH, _BATCHES = 500, 200
 """Points are checked against a rule in batches. Up to 100,000 are drawn to meet a narrow one."""
@@ -22,7 +22,7 @@ def draw(
     """Up to `count` cases whose fingerprints are not in `asked`, to which they are added."""
     streams = [(task, _points(task, rule, rng, inside=inside)) for task in tasks]
     found: list[Case] = []
-    for _ in range(_POSED * count if tasks else 0):
+    for _ in range(_TRIES_PER_CASE * count if tasks else 0):
         task, points = rng.choice(streams)
         for point in islice(points, 1):
             case = task.case(point, wording=rng.randrange(task.wordings), origin="generated")

@@ -17,7 +17,7 @@ Basis: TypeAlias = Literal["rule", "resemblance", "definition", "test", "experim
 checked each against a definition; the test may be at fault; an experiment proved the cause; or
 a person picked them."""
 
-_WORKED = 80
+_MIN_WORKED_LENGTH = 80
 """Characters from which a response is likely to show its working."""
 
 
@@ -27,7 +27,10 @@ def key_of(attempt: Attempt) -> Key:
 
 @dataclass(frozen=True, slots=True)
 class Clue:
-    """Something that a rule has shown of a failure. Its names hold nothing of the topic."""
+    """Something that a rule has shown of a failure. Its names hold nothing of the topic.
+
+    It is an attribution's `Symptom`, which explains the fields. No method may import another.
+    """
 
     name: str
     feedback: str = ""
@@ -56,6 +59,7 @@ class Failure:
     written: str | None = None
     """An account of the error by a person or a model. A rule's fixed sentence is not one."""
     relation: str | None = None
+    """The name of the clue that relates the answer to the reference."""
     numbers: tuple[Fraction, Fraction] | None = None
     """The answer and the reference."""
     mechanism: str = ""
@@ -79,13 +83,13 @@ class Failure:
 
     @property
     def mark(self) -> str:
-        """Changes when the failure has to be clustered again."""
+        """A digest that changes when the failure has to be clustered again."""
         clues = [clue.name for clue in self.clues]
         return digest(self.attempt.response, self.written, self.labels, clues)[:8]
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes when the failure has to be checked against the definitions again."""
+        """A digest that changes when it has to be checked against the definitions again."""
         attempt = self.attempt
         return digest(*self.key, attempt.case.reference, attempt.response, self.written)[:16]
 
@@ -108,7 +112,7 @@ class Failure:
         if self.clues[0].proved or attempt.verdict.status in ("truncated", "refused"):
             return True
         # A task's exact solver and its parameters say more than a bare answer does.
-        bare = len(attempt.response or "") < _WORKED
+        bare = len(attempt.response or "") < _MIN_WORKED_LENGTH
         return bool(attempt.case.task) and (bare or not self.clues[0].vague)
 
     def clue(self, name: str | None) -> Clue | None:

@@ -19,7 +19,7 @@ from probewidgets.methods.modes.proved import by_cause
 from probewidgets.methods.modes.regions import positions, separate_regions
 
 Method: TypeAlias = Literal["mechanism", "hdbscan", "paper"]
-_CROWD = 100
+_MIN_SIZE_TO_SPLIT = 100
 """A clue that this many failures share is split into its finer kinds."""
 
 
@@ -86,15 +86,16 @@ def group(
         found = list(_within_task(members, task, smallest, options, embed))
         groups += [part for each in found for part in _regions(each, evidence)] if task else found
     # A slip that is too rare in any one task may still be common over several.
-    strays = _without(failures, [failure for each in groups for failure in each.members])
-    strays = [failure for failure in strays if failure.clues and failure.attempt.case.task]
+    ungrouped = _without(failures, [failure for each in groups for failure in each.members])
+    ungrouped = [failure for failure in ungrouped if failure.clues and failure.attempt.case.task]
     pooled = _by_clues(
-        strays, _smallest(len(failures), options.fineness, in_tasks=True), options.fineness
+        ungrouped, _smallest(len(failures), options.fineness, in_tasks=True), options.fineness
     )
     return groups + [each for each in pooled if not each.vague]
 
 
 def _smallest(total: int, fineness: float, *, in_tasks: bool) -> int:
+    """The fewest failures that make a mode."""
     if total <= 2:
         return 1
     usual = (2 if total < 40 else 3) if in_tasks else math.sqrt(total) / 4
@@ -104,6 +105,10 @@ def _smallest(total: int, fineness: float, *, in_tasks: bool) -> int:
 def _within_task(
     failures: list[Failure], task: str | None, smallest: int, options: Options, embed: Embed
 ) -> Iterator[Group]:
+    """Groups by patterns across the failures, then by written accounts, then by clues.
+
+    Failures with none of these are grouped by their questions.
+    """
     while task and not options.topic and (pattern := pattern_in(failures)):
         yield _clue_group(pattern[1], pattern[0])
         failures = _without(failures, pattern[1])
@@ -138,7 +143,7 @@ def _accounts(failures: Sequence[Failure], task: str | None) -> list[str]:
     stripped = zip(failures, words.without_topic(failures), strict=True)
     accounts = ["" if proved(failure) else text for failure, text in stripped]
     counts = Counter(filter(None, accounts))
-    # A harness writes the same sentence about every failure.
+    # If nearly all accounts are one sentence, a harness wrote it, and any clue says more.
     if counts and max(counts.values()) >= max(5, 0.8 * counts.total()):
         return [("" if f.clues else text) for f, text in zip(failures, accounts, strict=True)]
     return accounts
@@ -159,6 +164,7 @@ def _by_account(told: Sequence[tuple[Failure, str]], options: Options, embed: Em
 
 
 def _by_paper(failures: Sequence[Failure], options: Options, embed: Embed) -> list[Group]:
+    """ProbeLLM's recipe (arXiv 2602.12966): cluster each question together with its error."""
     mismatches = (f.written or (f.clues[0].feedback if f.clues else "") for f in failures)
     texts = [f"{f.attempt.case.question}\n{m}" for f, m in zip(failures, mismatches, strict=True)]
     return _clusters(failures, embed(texts), options)
@@ -169,10 +175,10 @@ def _clusters(failures: Sequence[Failure], vectors: np.ndarray, options: Options
     smallest = max(2, round(0.55 * math.sqrt(len(points)) / options.fineness))
     find = density.dense_groups if options.method == "paper" else density.directed_groups
     # HDBSCAN cuts one tight group into pieces, or calls all of it noise.
-    kinship = vectors @ vectors.mean(axis=0)
-    labels = np.zeros(len(points), int) if kinship.min() > 0.8 else find(points, smallest)
+    closeness = vectors @ vectors.mean(axis=0)
+    labels = np.zeros(len(points), int) if closeness.min() > 0.8 else find(points, smallest)
     if (labels == NOISE).all():
-        labels = np.where(kinship > 0.6, 0, NOISE)
+        labels = np.where(closeness > 0.6, 0, NOISE)
     rows = [np.flatnonzero(labels == number) for number in np.unique(labels[labels != NOISE])]
     return [Group([failures[at] for at in each.tolist()], points[each]) for each in rows]
 
@@ -193,7 +199,7 @@ def _by_clues(failures: Sequence[Failure], smallest: int, fineness: float) -> It
         kinds = defaultdict(list)
         for failure, rank in members:
             kinds[failure.clues[rank].finer or name].append(failure)
-        crowded = len(members) >= _CROWD / fineness**2 and (fineness > 1 or not vague)
+        crowded = len(members) >= _MIN_SIZE_TO_SPLIT / fineness**2 and (fineness > 1 or not vague)
         large = {n: each for n, each in kinds.items() if len(each) >= smallest and n != name}
         rest = [failure for failure, _ in members]
         for finer, each in large.items() if crowded or len(kinds) == 1 else ():
@@ -220,6 +226,7 @@ def traits(failures: Sequence[Failure]) -> Points:
 
 
 def _regions(whole: Group, evidence: Evidence) -> list[Group]:
+    """A task's group, divided where its failures lie in separate regions of the parameters."""
     attempts = [failure.attempt for failure in whole.members]
     return [
         replace(whole, members=[whole.members[at] for at in rows], points=whole.points[rows])

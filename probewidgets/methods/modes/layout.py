@@ -37,8 +37,8 @@ def lay_out(groups: Sequence[tuple[Sequence[Failure], Points]]) -> list[Points]:
     if not groups:
         return []
     radii = np.sqrt([len(members) for members, _ in groups])
-    wishes = principal(likeness_vectors([vocabulary(members) for members, _ in groups]), 2)
-    centres = _pack(wishes, radii + 0.6 + 0.02 * np.linalg.norm(radii))
+    preferred = principal(likeness_vectors([vocabulary(members) for members, _ in groups]), 2)
+    centres = _pack(preferred, radii + 0.6 + 0.02 * np.linalg.norm(radii))
     return [centre + _disc(points) for centre, (_, points) in zip(centres, groups, strict=True)]
 
 
@@ -46,22 +46,24 @@ def _disc(points: Points) -> Points:
     """Spread points evenly over a disc, keeping their order along the two main axes."""
     count = len(points)
     turns = np.arange(count)
-    seats = np.sqrt(turns + 0.5 * (count > 1))[:, None] * _directions(turns)
+    grid = np.sqrt(turns + 0.5 * (count > 1))[:, None] * _directions(turns)
     flat = principal(points, 2)
-    places: Points = np.empty_like(seats)
+    places: Points = np.empty_like(grid)
     strips = max(1, round(np.sqrt(count)))
     ours, theirs = (
-        np.array_split(np.argsort(each[:, 0], kind="stable"), strips) for each in (flat, seats)
+        np.array_split(np.argsort(each[:, 0], kind="stable"), strips) for each in (flat, grid)
     )
     for rows, spots in zip(ours, theirs, strict=True):
-        places[rows[np.argsort(flat[rows, 1])]] = seats[spots[np.argsort(seats[spots, 1])]]
+        places[rows[np.argsort(flat[rows, 1])]] = grid[spots[np.argsort(grid[spots, 1])]]
     return places
 
 
-def _pack(wishes: Points, radii: Points) -> Points:
-    """Draw discs together from where they wish to be, and push apart those that overlap."""
+def _pack(preferred: Points, radii: Points) -> Points:
+    """Draw discs in from their preferred places, and push apart those that overlap."""
     room = np.linalg.norm(radii)
-    centres: Points = wishes * [2 * room, room] + 0.05 * room * _directions(np.arange(len(radii)))
+    centres: Points = preferred * [2 * room, room] + 0.05 * room * _directions(
+        np.arange(len(radii))
+    )
     apart = radii[:, None] + radii
     np.fill_diagonal(apart, 0)
     for step in range(200):

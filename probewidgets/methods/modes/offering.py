@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from probewidgets.methods.modes import words
 from probewidgets.methods.modes.evidence import Failure, Key
 
-_COMPARED = 200
-"""Members of each card."""
+_MAX_COMPARED = 200
+"""A new failure is compared with at most this many members of each card."""
 
 
 def best_matches(
@@ -16,7 +16,7 @@ def best_matches(
     """For each newcomer, the card whose members share most traits with it; the first on a tie."""
     if len(cards) == 1 or not newcomers:
         return [0] * len(newcomers)
-    some = [members[:_COMPARED] for members in cards]
+    some = [members[:_MAX_COMPARED] for members in cards]
     counts = [Counter(trait for key in keys for trait in _traits(failures[key])) for keys in some]
 
     def best(traits: set[str]) -> int:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from probewidgets.methods.modes.evidence import Failure
 
-_LEAST = 4
+_MIN_FAILURES = 4
 
 
 def pattern_in(failures: Sequence[Failure]) -> tuple[str, list[Failure]] | None:
@@ -20,12 +20,13 @@ def _same_answer(failures: Sequence[Failure]) -> tuple[str, list[Failure]] | Non
     for answer, count in Counter(answer for answer, _ in answered).most_common(1):
         alike = [failure for given, failure in answered if given == answer]
         references = {failure.attempt.case.reference for failure in alike}
-        if count >= max(_LEAST, len(answered) / 2) and len(references) >= 3:
+        if count >= max(_MIN_FAILURES, len(answered) / 2) and len(references) >= 3:
             return f"Answers “{answer:.30}” to different questions", alike
     return None
 
 
 def _linear_law(failures: Sequence[Failure]) -> tuple[str, list[Failure]] | None:
+    """Failures whose answer is one linear function of the reference, such as twice it plus 1."""
     points = [(failure.numbers, failure) for failure in failures if failure.numbers]
     laws: Counter[tuple[Fraction, Fraction]] = Counter()
     for (y0, x0), (y1, x1) in pairwise(numbers for numbers, _ in points):
@@ -33,12 +34,12 @@ def _linear_law(failures: Sequence[Failure]) -> tuple[str, list[Failure]] | None
             slope = (y1 - y0) / (x1 - x0)
             laws[slope, y0 - slope * x0] += 1
     for (slope, offset), _ in laws.most_common(1):
-        lawful = [(x, failure) for (y, x), failure in points if y == slope * x + offset]
+        on_line = [(x, failure) for (y, x), failure in points if y == slope * x + offset]
         # Among small whole numbers some line always meets a few points.
-        if len({x for x, _ in lawful}) >= _LEAST - 1 and len(lawful) >= max(
-            _LEAST, 0.4 * len(points)
+        if len({x for x, _ in on_line}) >= _MIN_FAILURES - 1 and len(on_line) >= max(
+            _MIN_FAILURES, 0.4 * len(points)
         ):
-            return _law_name(slope, offset), [failure for _, failure in lawful]
+            return _law_name(slope, offset), [failure for _, failure in on_line]
     return None
 
 

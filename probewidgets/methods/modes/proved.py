@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from probewidgets.methods.modes.evidence import Failure
 
 MOST_NARROW, MOST_WIDER = 25, 8
-"""At a fineness of 1, how many cards of one level may have a narrowest name, and a wider one."""
+"""At a fineness of 1 and for each depth of name: the most cards with a clue's own name, and the
+most with one of its wider names."""
 _FEW = 40
 """Among fewer failures than this, two questions make a card. Otherwise it takes three."""
 
@@ -14,7 +15,7 @@ _FEW = 40
 def by_cause(
     failures: Sequence[Failure], fineness: float
 ) -> Iterator[tuple[str, list[Failure], bool]]:
-    """Each card's name, its members, and whether it is only what several narrower ones left.
+    """Each card's name, its members, and whether they are just leftovers of narrower cards.
 
     A failure with several proved causes goes with the commonest. Where too few questions share a
     name, their failures move on to the next wider one. Every name is true of every member.
@@ -29,7 +30,7 @@ def by_cause(
     smallest = max(2, round((2 if len(failures) < _FEW else 3) / fineness))
     room = {True: MOST_NARROW * fineness, False: MOST_WIDER * fineness}
     narrowed: Counter[str] = Counter()
-    # A name waits for the failures that come down to it from narrower ones.
+    # Narrow names go first, so that a wider one has gained their leftovers by its turn.
     for depth in range(max((len(names) for _, names in waiting), default=0), 0, -1):
         sharing = defaultdict(list)
         for failure, names in waiting:
@@ -51,7 +52,7 @@ def by_cause(
 
 
 def _narrowest_shared(members: Sequence[Failure], name: str) -> str:
-    """A wide card whose few members are all alike says so."""
+    """The narrowest name that is true of every member. It may be narrower than `name`."""
     clue = members[0].clue(name)
     shared = (each for each in (clue.names if clue else ()) if all(f.clue(each) for f in members))
     return next(shared, name)

@@ -13,7 +13,7 @@ from probewidgets.methods.modes.density import NOISE, Labels, Points
 from probewidgets.methods.modes.evidence import Evidence, key_of
 from probewidgets.methods.modes.rules import fit
 
-_LEAST = 5
+_MIN_REGION_SIZE = 5
 
 
 def parameters_of(attempts: Sequence[Attempt]) -> pd.DataFrame:
@@ -43,14 +43,16 @@ def positions(attempts: Sequence[Attempt]) -> Points:
 def separate_regions(members: Sequence[Attempt], evidence: Evidence) -> list[Labels]:
     """The rows of each region of the failures. They are one region unless passes lie between."""
     whole = [np.arange(len(members))]
-    if len(members) < 2 * _LEAST:
+    if len(members) < 2 * _MIN_REGION_SIZE:
         return whole
     others = evidence.by_task[members[0].case.task]
     everything = positions([*members, *others])
     points, around = everything[: len(members)], everything[len(members) :]
     if not points.size:
         return whole
-    labels = density.dense_groups(points, max(_LEAST, len(members) // 10), reach=0.15, share=1)
+    labels = density.dense_groups(
+        points, max(_MIN_REGION_SIZE, len(members) // 10), reach=0.15, share=1
+    )
     cores = [points[labels == number] for number in np.unique(labels[labels != NOISE])]
     if len(cores) < 2:
         return whole
@@ -58,7 +60,7 @@ def separate_regions(members: Sequence[Attempt], evidence: Evidence) -> list[Lab
     for core in cores:
         between &= ~_in_box(around, core)
     failed = np.array([key_of(attempt) in evidence.failures for attempt in others])
-    if between.sum() < _LEAST or failed[between].mean() > 0.2:
+    if between.sum() < _MIN_REGION_SIZE or failed[between].mean() > 0.2:
         return whole
     if _share_a_condition(members, [a for a, lost in zip(others, failed, strict=True) if not lost]):
         return whole

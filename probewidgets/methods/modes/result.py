@@ -36,9 +36,9 @@ class Modes(Defining):
 
     _state: State
     _read: tuple[Evidence, list[Edit]]
-    """The evidence as last read from the study, and the edits of it that stood then."""
+    """The evidence as last read from the study, and `_of_evidence` as it was then."""
     _applied: list[Edit]
-    """The edits of the evidence that `_state` follows."""
+    """`_of_evidence` as it was when `_state` was made."""
 
     def __init__(self, sources: Sources, evidence: Evidence, clustering: Clustering) -> None:
         self._sources = sources

@@ -76,7 +76,9 @@ def apply(entries: Sequence[Entry], state: State, sources: Sources) -> list[Edit
     numbers: dict[int, int] = {}
     theirs = {entry.identity for entry in entries}
     # What the colleague's copy never had. An edit of theirs over one that it had is no conflict.
-    ours = conflicts.Ours(state, [e for e in in_force(state.entries) if _identity(e) not in theirs])
+    ours = conflicts.LocalEdits(
+        state, [e for e in in_force(state.entries) if _identity(e) not in theirs]
+    )
     standing = _standing(entries)
     made = []
     for entry in entries:
@@ -102,7 +104,7 @@ def _standing(entries: Sequence[Entry]) -> set[int]:
 
 
 def _apply_to_case(
-    entry: Entry, ours: conflicts.Ours, evidence: Evidence, sources: Sources
+    entry: Entry, ours: conflicts.LocalEdits, evidence: Evidence, sources: Sources
 ) -> list[Edit]:
     call, log = entry.call, sources.log
     if log.find(entry.kind, call):
@@ -124,7 +126,7 @@ def _apply_to_case(
 
 
 def read(path: Path) -> list[Entry]:
-    """The edits in a file, all of them sound."""
+    """The edits in a file. Raises `InputError` if any is damaged."""
     advice = "Pass a file that modes.export_edits() wrote."
     try:
         if path.stat().st_size > LARGEST_FILE:
@@ -175,7 +177,10 @@ def _identity(edit: Edit) -> str:
 def _local_ids(
     entries: Sequence[Entry], here: dict[str, Edit], state: State, sources: Sources
 ) -> dict[str, str]:
-    """Each of the file's modes is the one it was here before, one with its failures, or new."""
+    """This study's id for each of the file's modes.
+
+    It is the id from an earlier `apply_edits`, or that of the mode with the same failures, or new.
+    """
     ids: dict[str, str] = {}
     pins: dict[str, Pin] = {}
     for entry in entries:

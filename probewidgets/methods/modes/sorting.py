@@ -25,7 +25,7 @@ class Sorter:
     evidence: Evidence
     checks: Checks
     by_people: Sequence[Definition]
-    """These come first, and may take any failure."""
+    """People's definitions are tried first, also on failures that rules have explained."""
     proposed: Proposed | None
     """None when the other failures are to be clustered instead."""
 
@@ -72,7 +72,7 @@ class Sorter:
         return causes, unfitting
 
     def by_helper(self) -> list[Definition]:
-        """But for those that a person has reworded."""
+        """The helper's definitions, except those that a person has reworded."""
         reworded = {each.identity for each in self.by_people}
         proposed = self.proposed.read() if self.proposed else []
         return [each for each in proposed if each.identity not in reworded]

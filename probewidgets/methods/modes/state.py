@@ -21,7 +21,7 @@ from probewidgets.methods.modes.evidence import Evidence, Failure
 from probewidgets.methods.modes.grouping import Options
 from probewidgets.methods.modes.mode import Mode
 
-_ALIKE = 0.7
+_MIN_COSINE_TO_MERGE = 0.7
 _MOST_COMPARED = 100
 
 
@@ -37,7 +37,7 @@ class Sources:
     edit_case: Callable[[str, Mapping[str, Json], Sequence[str]], Edit]
     """Logs one of `CASE_EDITS`, given its kind, its call and any new reference."""
     case_edits: Callable[[], Sequence[Edit]]
-    """Those that stand, whichever model's log has them."""
+    """The corrected references and left-out cases in force, from every model's log."""
     evidence: Callable[[], Evidence]
     regroup: Callable[[Options], tuple[Evidence, Clustering]]
     """Takes in the failures that have come since. It may ask the helper."""
@@ -53,9 +53,9 @@ class Sources:
     """None if the model cannot be called."""
     write_probes: Callable[[], WriteProbes]
     confirm_steps: Callable[[], Steps]
-    """To add to. Asking for it sets aside the answers of a function that has been replaced."""
+    """The stored steps of `confirm`, for writing. Calling it registers the model in the file."""
     confirmed: Callable[[], Sequence[Json]]
-    """The steps of `confirm_steps` so far, for reading alone."""
+    """The same steps, for reading. Calling it changes nothing."""
     recheck: Callable[[list[Mode], object, str | None, int], Result]
 
 
@@ -72,7 +72,7 @@ class State:
             Mode(id, card, each) for (id, card), each in zip(cards.items(), facts, strict=True)
         ]
         self.modes = {mode.id: mode for mode in sorted(modes, key=_rank)}
-        """Dismissed and emptied ones too."""
+        """By id, in the order shown. Dismissed and emptied modes are among them."""
 
     @property
     def active(self) -> list[Mode]:
@@ -99,7 +99,7 @@ class State:
             nearest = int(np.argmax(likeness[later, :later]))
             if twin:
                 found.append((twin, mode, "the same slip"))
-            elif not clue and likeness[later, nearest] >= _ALIKE:
+            elif not clue and likeness[later, nearest] >= _MIN_COSINE_TO_MERGE:
                 found.append((modes[nearest], mode, "similar accounts of the error"))
         return found
 

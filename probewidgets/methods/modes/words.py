@@ -10,10 +10,10 @@ from probewidgets.methods.modes.evidence import Failure
 
 _WORD = re.compile(r"[^\W\d_]+")
 _CLAUSE = re.compile(r"[^.,;:!?()\n\d]+")
-_READ = 4000
+_MAX_READ = 4000
 """Characters of any one text. The embedder reads fewer still."""
 _LONGEST_PHRASE = 4
-_ENOUGH = 100
+_MIN_ACCOUNTS_TO_COUNT = 100
 # Any account says that something is wrong and that it spoils the result.
 _STOCK = re.compile(
     r"(?:lead|result|affect|caus|propagat|occur|step|solution|answer|outcome|error|mistake|model"
@@ -24,7 +24,7 @@ _STOCK = re.compile(
 
 
 def words_in(text: str) -> list[str]:
-    return _WORD.findall(text[:_READ].lower())
+    return _WORD.findall(text[:_MAX_READ].lower())
 
 
 @cache
@@ -61,7 +61,7 @@ def without_topic(failures: Sequence[Failure]) -> list[str]:
         in_cases.update(topic)
         telling = (w for w in content_words(failure.account) if not _STOCK.fullmatch(w))
         accounts.append([word for word in telling if _singular(word) not in topic])
-    if sum(map(bool, accounts)) >= _ENOUGH:
+    if sum(map(bool, accounts)) >= _MIN_ACCOUNTS_TO_COUNT:
         uses = Counter(word for account in accounts for word in set(map(_singular, account)))
         kept = {word for word, count in uses.items() if count >= max(3, in_cases[word] / 2)}
         accounts = [[word for word in account if _singular(word) in kept] for account in accounts]

@@ -122,7 +122,7 @@ def _left_unsure(
     taxonomy: Taxonomy,
     helper: str | None,
 ) -> list[Attempt]:
-    """Have a trained judge read the responses, but for those that it or the helper has read."""
+    """Have a trained judge read the responses not yet read. Returns those it is unsure of."""
     readable = [a for a in attempts if a.response is not None or a.trace]
     readers = [trained.name, *filter(None, [helper])]
     waiting = [a for a in readable if not any(judged.has(a, name) for name in readers)]
@@ -178,7 +178,7 @@ def judge_within_caps(
     limit: int | None,
     share: float = 1.0,
 ) -> str | None:
-    """Have the helper read a random sample of the responses, but for those that it has read.
+    """Have the helper read a random sample of the responses, skipping those that it has read.
 
     It spends at most `share` of what the caps have left. Returns why some are unread, if any are.
     """

@@ -114,20 +114,21 @@ def _cases(table: pd.DataFrame, known: pd.DataFrame) -> list[Case]:
     """The study's own case for each row that has one. Other rows bring their question along."""
     if table.empty:
         raise InputError(f"What was passed holds no cases, or only dismissed ones. {_ADVICE}")
-    strangers = table
+    unknown = table
     if "id" in table:
         ids, by_id = table["id"].astype(frames.TEXT), known.set_index("id", drop=False)
         ours = ids.map(by_id["question"])
-        strangers = table[ours.isna() | (ours != table.get("question", ours))]
-        if strangers.empty:
+        unknown = table[ours.isna() | (ours != table.get("question", ours))]
+        if unknown.empty:
             return frames.to_cases(by_id.loc[ids.unique()])
     brought = readers.load(table) if list(table) != ["id"] else None
     if brought is None or brought["question"].isna().any():
-        row = strangers.iloc[0].get("id", "without a question")
+        row = unknown.iloc[0].get("id", "without a question")
         raise InputError(f"The study has no case {row!r:.60}. {_ADVICE}")
     alike = frames.to_cases(known[known["question"].isin(brought["question"])])
     exact = {case.fingerprint: [case] for case in reversed(alike)}
-    # A bare question names each of the study's cases that ends in it, unless one is just as bare.
+    # A question with no conversation names every case that ends in it. But if the study has that
+    # question with no conversation too, it names that case alone.
     held: defaultdict[str, list[Case]] = defaultdict(list)
     for [case] in reversed(exact.values()):
         held[case.question].append(case)

@@ -42,7 +42,9 @@ def _pinned_mechanisms(state: State) -> dict[str, Hashable]:
 
 
 def _mechanism(heading: Heading, members: Sequence[evidence.Failure]) -> Hashable:
-    if heading.basis == "experiment":  # It was not made on the other models, so cases must match.
+    """What identifies a mode across models: its cause, or its task and clue."""
+    # The experiment was not made on the other models, so its card is matched by its cases.
+    if heading.basis == "experiment":
         return None
     task = members[0].attempt.case.task if members else None
     return heading.cause or (heading.clue and (task, heading.clue))
@@ -58,7 +60,7 @@ def _mode(mode: Card, pinned: Mapping[str, Hashable]) -> Mode:
     )
 
 
-def _slips(failure: evidence.Failure) -> list[tuple[str | None, str]]:
+def _clue_names(failure: evidence.Failure) -> list[tuple[str | None, str]]:
     telling = (clue for clue in failure.clues if not clue.vague or _is_proved(failure))
     return [(failure.attempt.case.task, name) for clue in telling for name in clue.names]
 
@@ -78,10 +80,10 @@ def _by_clues(state: State) -> Iterator[Failure]:
             # Another model may have a card for its slip, and that card must count it too.
             yield from (
                 Failure(key[0], home),
-                Failure(key[0], None, _slips(failure), _is_proved(failure)),
+                Failure(key[0], None, _clue_names(failure), _is_proved(failure)),
             )
         else:
-            yield Failure(key[0], home, _slips(failure), _is_proved(failure))
+            yield Failure(key[0], home, _clue_names(failure), _is_proved(failure))
 
 
 def _by_definitions(
@@ -100,10 +102,12 @@ def _by_definitions(
         if fit := checks.fit(failure, checked):
             if failure.key not in state.curation.mode_of:
                 yield Failure(failure.key[0], None, [fit.definition.identity])
-        elif unchecked := checks.unchecked(failure, _open_to(failure, checked)):
+        elif unchecked := checks.unchecked(failure, _definitions_for(failure, checked)):
             yield Failure(failure.key[0], None, unchecked={each.identity for each in unchecked})
 
 
-def _open_to(failure: evidence.Failure, definitions: Sequence[Definition]) -> list[Definition]:
+def _definitions_for(
+    failure: evidence.Failure, definitions: Sequence[Definition]
+) -> list[Definition]:
     """The helper's own definitions are not tried on a failure that rules have settled."""
     return [each for each in definitions if each.by == "person" or not failure.is_settled]

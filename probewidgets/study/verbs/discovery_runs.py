@@ -25,7 +25,7 @@ from probewidgets.study.workspace import Workspace
 
 _TOPIC_SAMPLE = 600
 _MOST_ANCHORS = 400
-"""Of each kind: the model's failures, its passes, and the hardest cases for earlier models."""
+"""New cases start from up to this many each of: failures, passes and earlier models' hardest."""
 
 
 def discover(picking: Picking, budget: int, strategy: Strategy, topics: str | None) -> Discovery:
@@ -115,6 +115,7 @@ class _Planner:
 
     @cached_property
     def _ease(self) -> "pd.Series[float]":
+        """How much better than their own average the earlier models did on each case."""
         history = self.picking.earlier_models.reindex(self.picking.data.index)
         return (history - history.mean()).mean(axis=1).dropna()
 

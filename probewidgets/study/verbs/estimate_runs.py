@@ -18,7 +18,7 @@ from probewidgets.study.workspace import Workspace
 
 def estimate(picking: Picking, budget: int | None, precision: float | None) -> Estimate:
     workspace, record = picking.workspace, picking.record("estimate")
-    pool = Pool(_pinned_prior(picking, record), picking.method, "accuracy", workspace.seed)
+    pool = Pool(_prior_of_run(picking, record), picking.method, "accuracy", workspace.seed)
     asked = asked_of(workspace)
     result = Estimate(pool, asked, workspace.model, partial(_with_texts, workspace.offline()))
     result._state.budget, result._state.running = budget, True
@@ -60,7 +60,7 @@ def stored(workspace: Workspace) -> Iterator[Estimate]:
             yield result
 
 
-def _pinned_prior(picking: Picking, record: Record) -> Prior:
+def _prior_of_run(picking: Picking, record: Record) -> Prior:
     """The prior that chose the run's picks, for as long as the cases are the same."""
     old = _stored_prior(record) if record.note()["reach"] else None
     if old and set(picking.questions.index) <= set(old.ids) <= set(picking.data.index):

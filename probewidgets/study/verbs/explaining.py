@@ -24,7 +24,7 @@ from probewidgets.study.verbs import choosing, experiment_runs, failure_modes, p
 from probewidgets.study.workspace import Verbs, Workspace
 
 MAX_FIX = 4_000
-_ENOUGH_UNSEEN = 10
+_MIN_UNSEEN_FAILURES = 10
 
 
 class Explaining(Verbs):
@@ -73,9 +73,11 @@ def explain(
     before = experiment_runs.read(workspace, key)
     passing = set(workspace.sample().dropna(subset="score")["id"]) - failing
     plan = {
-        "failures": _pinned(before.get("failures", ()), unseen or chosen, failing),
-        "other_failures": _pinned(before.get("other_failures", ()), _mixed(failing), failing),
-        "passes": _pinned(before.get("passes", ()), _mixed(passing), passing),
+        "failures": _in_stable_order(before.get("failures", ()), unseen or chosen, failing),
+        "other_failures": _in_stable_order(
+            before.get("other_failures", ()), _shuffled(failing), failing
+        ),
+        "passes": _in_stable_order(before.get("passes", ()), _shuffled(passing), passing),
     }
     if not plan["failures"]:
         raise InputError(
@@ -111,7 +113,7 @@ def explain(
             result._running = False
             facts = {"system": trials.system, "planned": planned, "budget": budget}
             facts["identity"] = trials.identity
-            _keep(workspace, key, plan | facts | findings.to_json(), before)
+            _store_run(workspace, key, plan | facts | findings.to_json(), before)
     return result
 
 
@@ -134,7 +136,7 @@ def _shown(workspace: Workspace, run: experiment_runs.StoredRun) -> Explanation:
     return Explanation(workspace.model, findings, cases, planned=run.planned, budget=run.budget)
 
 
-def _keep(workspace: Workspace, key: str, document: Json, before: Json) -> None:
+def _store_run(workspace: Workspace, key: str, document: Json, before: Json) -> None:
     """A rerun with a smaller budget must not replace what a larger one found."""
     if document["answers"] >= before.get("answers", 0) or document["stopped"] is None:
         with suppress(StoreError):  # A read-only file still replays.
@@ -156,7 +158,7 @@ def _chosen(workspace: Workspace, start: object, failing: Collection[str]) -> tu
     modes = [mode for each in shown if isinstance(each, Modes) for mode in each]
     in_turn = chain.from_iterable(zip_longest(*(mode.to_frame()["id"] for mode in modes)))
     dismissed = {id for each in shown for id in _dismissed(each.to_frame())}
-    return "all", [id for id in (*in_turn, *_mixed(failing)) if id not in dismissed]
+    return "all", [id for id in (*in_turn, *_shuffled(failing)) if id not in dismissed]
 
 
 def _dismissed(table: pd.DataFrame) -> Iterable[str]:
@@ -169,7 +171,7 @@ def _unseen(workspace: Workspace, mode: Mode, budget: int) -> tuple[list[str], i
     They are the members that the helper did not read, and fresh probes like them that fail.
     """
     unread = [failure.key[0] for failure in mode._members if not failure.explained]
-    if len(unread) >= _ENOUGH_UNSEEN:
+    if len(unread) >= _MIN_UNSEEN_FAILURES:
         return unread, 0
     anchors = [f.attempt.case for f in mode._members if f.attempt.case.origin == "data"]
     anchors = sorted(anchors or [f.attempt.case for f in mode._members], key=lambda case: case.id)
@@ -179,10 +181,12 @@ def _unseen(workspace: Workspace, mode: Mode, budget: int) -> tuple[list[str], i
     return [*unread, *failed], len(probes)
 
 
-def _mixed(ids: Collection[str]) -> list[str]:
+def _shuffled(ids: Collection[str]) -> list[str]:
     return sorted(ids, key=digest)
 
 
-def _pinned(before: Sequence[str], now: Iterable[str], allowed: Collection[str]) -> list[str]:
+def _in_stable_order(
+    before: Sequence[str], now: Iterable[str], allowed: Collection[str]
+) -> list[str]:
     """The earlier order and then the newcomers, so that a rerun asks what it asked before."""
     return [id for id in dict.fromkeys((*before, *now)) if id in allowed]

@@ -12,9 +12,9 @@ from probewidgets.methods.attribution.agreement import Answer, Consensus
 from probewidgets.methods.attribution.rules import choices
 from probewidgets.study.workspace import Workspace
 
-_WORKED = 80
+_MIN_WORKED_LENGTH = 80
 """Characters from which a reply is likely to show its working."""
-_FEW_ANSWERS = 30
+_MAX_LABELS = 30
 """With no more distinct references than this among many cases, each case is a choice."""
 
 
@@ -23,21 +23,23 @@ def passing_replies(workspace: Workspace, ids: Sequence[str]) -> dict[str, str]:
     attempts = workspace.offline().attempts(all_models=True)
     passed = attempts["id"].isin(ids) & (attempts["score"] >= workspace.pass_mark)
     rows = attempts.loc[passed, ["id", "response"]].dropna()
-    worked = rows[rows["response"].str.len() >= _WORKED]
+    worked = rows[rows["response"].str.len() >= _MIN_WORKED_LENGTH]
     ordered = worked.sort_values("response", key=lambda texts: texts.str.len(), kind="stable")
     return dict(ordered.drop_duplicates("id").itertuples(index=False))
 
 
 def suspect_references(workspace: Workspace, failures: Sequence[Attempt]) -> dict[str, Consensus]:
     """The failed cases on which enough models agree on an answer that is not the reference."""
-    if len(workspace.models()) < agreement.LEAST_MODELS:
+    if len(workspace.models()) < agreement.MIN_AGREEING_MODELS:
         return {}
     offline = workspace.offline()
     scores = offline.scores()
     accuracy, failed = scores.mean().fillna(0), scores < workspace.pass_mark
     # Only where enough models failed need their responses be read.
-    widely_failed = failed.sum(axis=1) >= (1 - agreement.MOST_PASSING) * scores.notna().sum(axis=1)
-    wanted = scores.index[widely_failed & (failed @ accuracy >= agreement.LEAST_WEIGHT)]
+    widely_failed = failed.sum(axis=1) >= (1 - agreement.MAX_PASSING_SHARE) * scores.notna().sum(
+        axis=1
+    )
+    wanted = scores.index[widely_failed & (failed @ accuracy >= agreement.MIN_TOTAL_ACCURACY)]
     cases = {a.case.id: a.case for a in failures if a.case.reference and a.case.id in wanted}
     if not cases:
         return {}
@@ -45,7 +47,7 @@ def suspect_references(workspace: Workspace, failures: Sequence[Attempt]) -> dic
     rows = attempts[attempts["id"].isin(cases) & attempts["score"].notna()]
     answers = _with_answers(rows.drop_duplicates(["id", "model"]), workspace.pass_mark)
     references = {str(cell) for cell in attempts["reference"]}
-    are_labels = len(references) <= min(_FEW_ANSWERS, len(scores) / 5)
+    are_labels = len(references) <= min(_MAX_LABELS, len(scores) / 5)
     found = {}
     for id, given in answers.items():
         case = cases[id]

@@ -93,7 +93,7 @@ def _latest_of_each_kind(results: list[Result]) -> list[Result]:
     for result in results:
         kinds.setdefault(type(result), []).append(result)
     latest = [result for runs in kinds.values() for result in runs[-MAX_RUNS:]]
-    # Estimation's hunts for failures are read with the search, after the rates.
+    # A discovery looks for failures, so it is shown last, with the search and after the rates.
     return sorted(latest, key=lambda result: isinstance(result, Discovery))
 
 

@@ -45,7 +45,7 @@ class Picking:
 
     @cached_property
     def earlier_models(self) -> pd.DataFrame:
-        """Their scores. The tested model's own would make any estimate look exact."""
+        """The history's scores, without the tested model's: those would make an estimate exact."""
         given, own = self.history, self.workspace.model
         if isinstance(given, str) and given in self.workspace.models():
             given = [given]

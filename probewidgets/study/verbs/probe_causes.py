@@ -10,13 +10,13 @@ from probewidgets.methods.probes.changes.own import subject_of
 from probewidgets.methods.search.tree import Tree
 from probewidgets.study.workspace import Workspace
 
-_FEWEST = 2
+_MIN_BROKEN_CASES = 2
 """A change gets a card once it has broken this many different cases."""
 _MAX_QUOTED = 200
 
 
 def causes(workspace: Workspace, failures: Mapping[Key, Failure]) -> list[Cause]:
-    """Verdicts are read from `failures`, so that the rates follow overrules."""
+    """The cards. Verdicts come from the study, not the search's steps, so they follow edits."""
     outcomes, parents = _tested(workspace, {id for id, _ in failures})
     if not outcomes:
         return []
@@ -69,7 +69,7 @@ def _change_cards(
         tries = [outcome for outcome in on_passes if outcome.change == name]
         others = [outcome for outcome in on_passes if outcome.change != name]
         broken = {o.case.id: parents[o.case.id] for o in tries if o.failed}
-        if len({parent.id for parent in broken.values()}) < _FEWEST:
+        if len({parent.id for parent in broken.values()}) < _MIN_BROKEN_CASES:
             continue
         beside = f" The other changes broke {_share(others)}." if others else ""
         description = (

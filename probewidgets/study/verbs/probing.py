@@ -156,6 +156,8 @@ def write_probes(workspace: Workspace) -> WriteProbes:
 
 @dataclass
 class _Supplier:
+    """The `WriteProbes` port: from tasks where they apply, and else by the helper or by changes."""
+
     workspace: Workspace
     changes: Mapping[str, Change]
 

@@ -14,14 +14,17 @@ from probewidgets.methods.modes import Mode
 from probewidgets.study.verbs import probing
 from probewidgets.study.workspace import Workspace
 
-_MOST_LOST = 0.05
+_MAX_CHANGED_SHARE = 0.05
 """A mode that has lost a larger share of the cases behind its fresh probes gets new probes."""
 
 
 def recheck(
     workspace: Workspace, modes: Sequence[Mode], model: object, name: str | None, fresh: int
 ) -> Recheck:
-    """The old failures come first, so that a cap cuts into the fresh probes before them."""
+    """Ask another model each mode's failures, and then fresh probes like them.
+
+    In that order, a cap cuts the fresh probes short and not the old failures.
+    """
     other = workspace.with_model(model, name)
     count = require_count("fresh", fresh, at_least=0) * other.live
     members = {m.id: {f.attempt.case.id: f.attempt.case for f in m._members} for m in modes}
@@ -74,7 +77,7 @@ class _Run:
 
 @dataclass(frozen=True)
 class _FreshProbes:
-    """Stored, so that every model rechecked meets the same probes and a rerun is free.
+    """Each mode's fresh probes. They are stored, so all models meet the same and a rerun is free.
 
     A mode keeps its id through a split or a merge, so probes are matched to it by its members.
     """
@@ -124,7 +127,7 @@ class _FreshProbes:
         others = (r.anchors or () for r in self.runs if r.mode != run.mode)
         gained = (ids - run.anchors) & set().union(*others)
         lost = (run.anchors & self.failed) - ids
-        return len(lost | gained) <= _MOST_LOST * len(run.anchors)
+        return len(lost | gained) <= _MAX_CHANGED_SHARE * len(run.anchors)
 
 
 def _ask(workspace: Workspace, groups: Iterable[Collection[Case]]) -> None:

@@ -22,7 +22,7 @@ from probewidgets.methods.judges.examples import GRADE, LABEL, of_rows, split
 from probewidgets.methods.judges.result import card
 from probewidgets.training import FolderJudge, fitting
 
-_UNREAD = 1000
+_MAX_UNREAD = 1000
 """Of a study's responses that nobody has read, a sample of this many is learned from."""
 
 
@@ -100,11 +100,11 @@ def _of_attribution(attribution: Attribution, seed: int) -> pd.DataFrame:
             del row["feedback"]
         (read if by in ("person", "model") else unread).append(row | {"labelled_by": by})
     unread.sort(key=lambda row: digest(seed, row["id"], row["repeat"]))
-    return pd.DataFrame([*read, *unread[: max(_UNREAD, len(read))]])
+    return pd.DataFrame([*read, *unread[: max(_MAX_UNREAD, len(read))]])
 
 
 def _attempt(example: Example) -> Attempt:
-    """As the rules alone see it."""
+    """The example as an attempt, graded by the rules alone."""
     case, reply = example.case, example.reply
     return Attempt(case, "", reply.text, by_rules(case, reply), trace=reply.trace)
 
@@ -124,7 +124,7 @@ def _rules_labels(_: Sequence[Example], test: Sequence[Example]) -> list[str | N
     return [next(iter(_rules_note(_attempt(example)).labels), None) for example in test]
 
 
-def _light(examples: Sequence[Example], taught: Sequence[Sequence[str]]) -> list[str]:
+def _classifier_guesses(examples: Sequence[Example], taught: Sequence[Sequence[str]]) -> list[str]:
     """The attribution's own classifier: it learns the first examples, and guesses the rest."""
     attempts = list(map(_attempt, examples))
     rows = learning.features(attempts, list(map(_rules_note, attempts)))
@@ -132,16 +132,18 @@ def _light(examples: Sequence[Example], taught: Sequence[Sequence[str]]) -> list
     return [label for label, _ in learning.predict(rows, dict(enumerate(taught)), wanted).values()]
 
 
-def _light_verdicts(training: Sequence[Example], test: Sequence[Example]) -> list[bool | None]:
-    guesses = _light([*training, *test], [[str(example.right)] for example in training])
+def _classifier_verdicts(training: Sequence[Example], test: Sequence[Example]) -> list[bool | None]:
+    guesses = _classifier_guesses(
+        [*training, *test], [[str(example.right)] for example in training]
+    )
     return [guess == "True" for guess in guesses]
 
 
-def _light_labels(training: Sequence[Example], test: Sequence[Example]) -> list[str]:
-    return _light([*training, *test], [example.labels or () for example in training])
+def _classifier_labels(training: Sequence[Example], test: Sequence[Example]) -> list[str]:
+    return _classifier_guesses([*training, *test], [example.labels or () for example in training])
 
 
 RIVALS = {
     "rules": agreement.Rival(_rules_verdicts, _rules_labels),
-    "light classifier": agreement.Rival(_light_verdicts, _light_labels),
+    "light classifier": agreement.Rival(_classifier_verdicts, _classifier_labels),
 }

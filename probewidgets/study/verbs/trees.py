@@ -27,11 +27,11 @@ def tree_of(workspace: Workspace) -> Structure:
     It is the one last asked for; if there is none, one is built from the embedder alone.
     """
     cases = workspace.cases()
-    tree_options = _last_recipe(workspace) or TreeOptions()
+    tree_options = _last_options(workspace) or TreeOptions()
     if any(level not in cases for level in tree_options.hierarchy):
         tree_options = TreeOptions()
     unscored_tree = (
-        _kept(workspace, cases, tree_options)
+        _stored_tree(workspace, cases, tree_options)
         or unscored_tree_of(workspace.offline(), cases, tree_options)[0]
     )
     return renames.renamed(
@@ -41,10 +41,10 @@ def tree_of(workspace: Workspace) -> Structure:
 
 def last(workspace: Workspace) -> tuple[pd.DataFrame, UnscoredTree, ScoredStructure] | None:
     """The cases, and the tree last built for them, if there is one. It builds nothing."""
-    if (tree_options := _last_recipe(workspace)) is None:
+    if (tree_options := _last_options(workspace)) is None:
         return None
     cases = workspace.cases()
-    if (unscored_tree := _kept(workspace, cases, tree_options)) is None:
+    if (unscored_tree := _stored_tree(workspace, cases, tree_options)) is None:
         return None
     document = workspace.result_store.get(_KEY)
     if document and document["tree"] == unscored_tree.fingerprint:
@@ -54,15 +54,15 @@ def last(workspace: Workspace) -> tuple[pd.DataFrame, UnscoredTree, ScoredStruct
 
 def was_built(workspace: Workspace) -> bool:
     """Whether the study has had a tree, for these cases or for earlier ones."""
-    return _last_recipe(workspace) is not None
+    return _last_options(workspace) is not None
 
 
 def unscored_tree_of(
     workspace: Workspace, cases: pd.DataFrame, tree_options: TreeOptions
 ) -> tuple[UnscoredTree, Space | None]:
     """The stored tree if it still serves, or else a new one, with its embeddings if it has any."""
-    kept = _kept(workspace, cases, tree_options)
-    if kept and (tree_options.hierarchy or not _is_outdone(kept, workspace)):
+    kept = _stored_tree(workspace, cases, tree_options)
+    if kept and (tree_options.hierarchy or not _should_rebuild(kept, workspace)):
         return kept, None
     if tree_options.hierarchy:
         unscored_tree, space = building.from_columns(cases, tree_options), None
@@ -80,7 +80,7 @@ def shading_of(
     space: Space | None,
     scores: Floats,
 ) -> ScoredStructure:
-    """The stored shading if it was fitted to these scores, or else a new one, which is stored."""
+    """The tree fitted to these scores: the stored fit, or else a new one, which is stored."""
     head = {
         "version": 1,
         "recipe": asdict(unscored_tree.tree_options),
@@ -122,7 +122,7 @@ def build_sources(workspace: Workspace, cases: pd.DataFrame) -> BuildSources:
     )
 
 
-def _last_recipe(workspace: Workspace) -> TreeOptions | None:
+def _last_options(workspace: Workspace) -> TreeOptions | None:
     document = workspace.result_store.get(_KEY)
     if document is None and (keys := workspace.shared_result_store.keys(f"{_KEY}/")):
         document = workspace.shared_result_store.get(keys[-1])
@@ -141,7 +141,7 @@ def _inputs(cases: pd.DataFrame) -> str:
     return digest([digest(*row) for row in zip(*(values_of(cases[n]) for n in names), strict=True)])
 
 
-def _kept(
+def _stored_tree(
     workspace: Workspace, cases: pd.DataFrame, tree_options: TreeOptions
 ) -> UnscoredTree | None:
     document = workspace.shared_result_store.get(_key(workspace, cases, tree_options))
@@ -151,7 +151,7 @@ def _kept(
     return document and UnscoredTree.from_json(cases["id"].tolist(), document)
 
 
-def _is_outdone(kept: UnscoredTree, workspace: Workspace) -> bool:
+def _should_rebuild(kept: UnscoredTree, workspace: Workspace) -> bool:
     """Whether the user now brings a helper or an embedder that did not make the stored tree."""
     helper = workspace.helper
     if helper and (kept.helper != helper.name or kept.unfinished):

@@ -20,7 +20,8 @@ __all__ = ["Diagnosis", "Symptom", "diagnose"]
 
 _MISSCORED = "Gives the reference answer, but is scored as wrong"
 _UNCLEAR = Symptom("Gives no clear answer", "No one answer can be picked out of it.", vague=True)
-_OUTRIGHT = 300
+_MAX_BARE_ANSWER = 300
+"""Characters. A longer response is taken to hold working as well as an answer."""
 
 
 def diagnose(attempt: Attempt) -> Diagnosis:
@@ -29,7 +30,7 @@ def diagnose(attempt: Attempt) -> Diagnosis:
         return Diagnosis(())
     case, response = attempt.case, attempt.response
     options = tuple(choices.of_case(case).items())
-    # Thinking may try and drop anything, in any format. It is read only if it is all there is.
+    # A model's thinking is full of abandoned tries, so it is read only if there is nothing else.
     said = visible(response).text or response
     found = _diagnose(case.question, case.reference, options, said, attempt.verdict)
     start = response.rfind(said)
@@ -50,7 +51,7 @@ def _diagnose(
     relations, numbers = _relations(attempt, dict(options), response, steps)
     slips = list(quantities.false_steps(response, steps))
     if numbers and len(steps) == 1 and steps[0].value == numbers[1]:
-        # The false step is the question itself, so how the result is wrong says more.
+        # The one calculation is the whole question, so "it is false" tells the reader nothing new.
         slips = [replace(slip, vague=True) for slip in slips]
     found = [
         *(symptom for symptom in relations if symptom.name == _MISSCORED),
@@ -59,7 +60,7 @@ def _diagnose(
         *delivery.evasions(attempt, response),
         *(symptom for symptom in relations if symptom.name != _MISSCORED),
     ]
-    # Among the vague, how the answer relates to the reference says most.
+    # Vague symptoms go last. Of those, one that relates the answer to the reference goes first.
     found.sort(key=lambda symptom: (symptom.vague, symptom.vague and symptom not in relations))
     return Diagnosis(tuple(found), relations[0].name if relations else None, numbers)
 
@@ -71,7 +72,7 @@ def _relations(
     case, answer = attempt.case, attempt.verdict.extracted
     if not case.reference:
         return [], None
-    if not answer or (len(answer) > _OUTRIGHT and answer == response.strip()):
+    if not answer or (len(answer) > _MAX_BARE_ANSWER and answer == response.strip()):
         return [_UNCLEAR], None
     at = response.rfind(answer)
     span = (at, at + len(answer)) if at >= 0 else None

@@ -16,7 +16,7 @@ from probewidgets.methods.attribution.rules.symptoms import Symptom
 
 
 def causes(attempt: Attempt, application: Application) -> list[Symptom]:
-    """Empty where the rules for plain text say more, as of a response that was cut off."""
+    """The proved symptoms. Empty where the rules for plain text say more, as after a cut-off."""
     status = attempt.verdict.status
     if not application.kinds or attempt.case.task or status == "truncated":
         return []

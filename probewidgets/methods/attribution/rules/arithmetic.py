@@ -14,9 +14,10 @@ from probewidgets.core.parsing.numerals import DIGITS, value_of
 from probewidgets.methods.attribution.rules.symptoms import Span
 
 MAX_STEPS = 200
-_REACH = 160
+_MAX_SIDE_LENGTH = 160
+"""Characters that are read on each side of an equals sign."""
 _LARGEST = 10**120
-_UNREAD: tuple[Fraction, frozenset[str]] = (Fraction(0), frozenset())
+_NOT_ARITHMETIC: tuple[Fraction, frozenset[str]] = (Fraction(0), frozenset())
 _CALCULATOR_NOTE = re.compile(r"<<[^<>\n]{0,120}>>")
 _EQUALS = re.compile(r"(?<![<>!=])=(?![=>])")
 _TOKEN = re.compile(
@@ -50,7 +51,9 @@ class Step:
 
     span: Span
     value: Fraction
+    """What the left side really comes to."""
     stated: Fraction
+    """What the response says that it comes to."""
     holds: bool
     operations: frozenset[str]
     operands: tuple[Fraction, ...]
@@ -77,16 +80,16 @@ def steps_in(response: str) -> list[Step]:
 
 
 def _step_at(text: str, equals: int) -> Step | None:
-    reach = max(0, equals - _REACH)
+    reach = max(0, equals - _MAX_SIDE_LENGTH)
     line = max(text.rfind("\n", reach, equals) + 1, reach)
     left = _left_side(list(_tokens(text, line, equals)), whole=line > reach or not reach)
     value, operations = _evaluate(left)
     if not operations:
         return None
-    end = text.find("\n", equals, equals + _REACH)
-    following = list(_tokens(text, equals + 1, equals + _REACH if end < 0 else end))
+    end = text.find("\n", equals, equals + _MAX_SIDE_LENGTH)
+    following = list(_tokens(text, equals + 1, equals + _MAX_SIDE_LENGTH if end < 0 else end))
     if not (right := _right_side(following)):
-        whole = end >= 0 or equals + _REACH >= len(text)
+        whole = end >= 0 or equals + _MAX_SIDE_LENGTH >= len(text)
         return _false_rewriting(text, left, value, following, whole=whole)
     result = next(token for token in right if token.kind == "number")
     stated = value_of(_digits(result)) * (-1 if right[0].text == "-" else 1)
@@ -163,11 +166,11 @@ def _left_side(tokens: list[_Token], *, whole: bool) -> list[_Token]:
     if not kept or not (_stands_alone(tokens[at - 1], kept[0]) if at else whole):
         return []
     if not at and kept[0].text in "-*" and len(kept) > 1 and kept[1].start > kept[0].end:
-        kept = kept[1:]  # a bullet
+        kept = kept[1:]  # The sign is a list's bullet.
     elif kept[0].text in "+-" and at and tokens[at - 1].text not in "=:":
         return []
     if kept[0].text == "(" and sum((t.text == "(") - (t.text == ")") for t in kept) == 1:
-        kept = kept[1:]  # an aside
+        kept = kept[1:]  # The bracket opens a remark, and is no part of the expression.
     mixed = len(units) > 1 and any(token.text in "+-" for token in kept)
     return [] if mixed else kept
 
@@ -222,10 +225,10 @@ def _evaluate(tokens: list[_Token]) -> tuple[Fraction, frozenset[str]]:
     pieces = [_figure(token) if token.kind == "number" else token.text for token in tokens]
     # "6 / 1/2" may mean six divided by a half.
     if len(pieces) < 3 or "//" in "".join(t.text for t in tokens if t.kind != "number"):
-        return _UNREAD
+        return _NOT_ARITHMETIC
     worked = calculate(" ".join(pieces))
     if worked is None or abs(worked.value) >= _LARGEST:
-        return _UNREAD
+        return _NOT_ARITHMETIC
     return worked.value, frozenset(sign for sign, _ in worked.steps)
 
 

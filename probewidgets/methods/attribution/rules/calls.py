@@ -103,7 +103,8 @@ def _wrong_tools(
         summary = cause(name, feedback=feedback, label="Missing Call")
     else:
         summary = _no_call(attempt, missing[0])
-    # The parts stay, so that a comparison never takes another shape of them for a fix.
+    # The single symptoms stay beside their summary. Another model may show only some of them, and
+    # a comparison must not then count the error as fixed.
     return [summary, *(replace(each, label=None, vague=True) for each in found)]
 
 

@@ -15,11 +15,11 @@ from probewidgets.methods.attribution.rules.arithmetic import steps_in
 from probewidgets.methods.attribution.rules.symptoms import Diagnosis, Symptom
 
 LEAST_EXCESS = 2.5
-"""A relation must be so many times as common as by chance, so that most of its card is real."""
+"""A relation must be this many times as common as by chance, so that accidents are a minority."""
 _LEVEL = 0.005
-"""Of each one-sided Poisson test. About ten relations are tested."""
+"""The significance level of each one-sided Poisson test. About ten relations are tested."""
 _FLOOR = 0.1
-"""Is added to an expected count, which the few rivals can only estimate."""
+"""Added to each expected count, since a few rival references may show none by luck."""
 _OFFSETS = (-5, -4, -3, 3, 4, 5)
 _FACTORS = (Fraction(2, 3), Fraction(3, 4), Fraction(4, 3), Fraction(3, 2))
 
@@ -72,7 +72,7 @@ def beyond_chance(
 
 
 def leaves_out_a_number(passed: Attempt) -> bool | None:
-    """Whether a right response does so too. None if it has no working to judge by."""
+    """Whether a right response skips a number of the question. None if it shows no working."""
     response = visible(passed.response or "").text
     if not steps_in(response):
         return None

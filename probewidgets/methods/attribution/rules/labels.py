@@ -13,7 +13,7 @@ from probewidgets.core.parsing.labels import Labels, label_key
 from probewidgets.core.records import Attempt
 from probewidgets.methods.attribution.rules.symptoms import Symptom, cause, quoted
 
-ONE_WAY = 0.8
+_ONE_WAY_SHARE = 0.8
 """Two labels share one card, unless this share of their mix-ups go in the same direction."""
 _LONGEST_INVENTED = 4
 """Words. A longer answer is a sentence, and not an attempt at a label."""
@@ -33,8 +33,13 @@ def wrong_labels(attempt: Attempt, labels: Labels, application: Application) -> 
     missing = [name for name in wanted if name not in given]
     extra = [name for name in given if name not in wanted]
     if len(missing) == len(extra) == 1:
-        is_mutual, is_sink = _is_mutual(wanted, given, application), given in application.overused
-        return _confused(missing[0], extra[0], feedback, is_mutual=is_mutual, is_sink=is_sink)
+        is_mutual, is_overused = (
+            _is_mutual(wanted, given, application),
+            given in application.overused,
+        )
+        return _confused(
+            missing[0], extra[0], feedback, is_mutual=is_mutual, is_overused=is_overused
+        )
     return [
         *(
             cause(
@@ -53,25 +58,31 @@ def wrong_labels(attempt: Attempt, labels: Labels, application: Application) -> 
 
 
 def _named(label: str) -> str:
-    """Labels are references. A report without texts leaves out what stands in these quotes."""
+    """A label in curly quotes. It gives a reference away, so `report(texts=False)` hides these."""
     return "“" + label.replace("“", '"').replace("”", '"') + "”"
 
 
 def _is_mutual(wanted: LabelSet, given: LabelSet, application: Application) -> bool:
-    """With two labels, false positives and false negatives are always kept apart."""
+    """Whether the model mixes two labels up in both directions.
+
+    Never so if there are only two: false positives and false negatives are always kept apart.
+    """
     both = application.confusions[wanted, given], application.confusions[given, wanted]
     is_binary = application.labels is not None and len(application.labels.names) == 2
-    return max(both) < ONE_WAY * sum(both) and not is_binary
+    return max(both) < _ONE_WAY_SHARE * sum(both) and not is_binary
 
 
 def _confused(
-    wanted: str, given: str, feedback: str, *, is_mutual: bool, is_sink: bool
+    wanted: str, given: str, feedback: str, *, is_mutual: bool, is_overused: bool
 ) -> list[Symptom]:
-    """Both names are given, so that a card can be followed to a model that has the other."""
+    """A symptom for the one-way mix-up and one for the two-way, with the truer first.
+
+    Both are given so that two models' cards can be matched when only one of them errs both ways.
+    """
     one_way = f"Answers {_named(given)} instead of {_named(wanted)}"
     two_way = "Confuses {} and {}".format(*map(_named, sorted((wanted, given))))
     first, second = (two_way, one_way) if is_mutual else (one_way, two_way)
-    wider = [f"Answers {_named(given)} instead of other labels"] * is_sink + [
+    wider = [f"Answers {_named(given)} instead of other labels"] * is_overused + [
         "Takes one label for another"
     ]
     return [

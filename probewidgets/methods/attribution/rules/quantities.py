@@ -19,7 +19,8 @@ _LARGEST = 10**120
 """Keeps any ratio of two answers within the range of a float."""
 _CONVERSIONS = (7, 12, 24, 60)
 _RESULTS = {"+": "sum", "-": "difference", "×": "product", "÷": "quotient"}
-_OUTRIGHT = 300
+_MAX_BARE_ANSWER = 300
+"""Characters. A longer response is taken to hold working as well as an answer."""
 
 
 def as_numbers(answer: str, right: str) -> tuple[Fraction, Fraction] | None:
@@ -61,11 +62,11 @@ def relations(
     """All that relates a wrong number to the right one, the most telling first."""
     exact = list(exact_relations(answer, right))
     # After long working, an answer that equals a number of the question is most likely chance.
-    outright = len(steps) < 2 and len(response) < _OUTRIGHT
+    is_bare_answer = len(steps) < 2 and len(response) < _MAX_BARE_ANSWER
     return [
         *exact,
         *from_working(question, response, steps, answer, right),
-        *(from_question(question, answer, right) if outright else ()),
+        *(from_question(question, answer, right) if is_bare_answer else ()),
         *(() if exact else loose_relations(question, answer, right)),
     ]
 

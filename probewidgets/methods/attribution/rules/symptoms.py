@@ -36,7 +36,7 @@ class Symptom:
     """A wrong answer can have this relation to the reference by accident. See `chance`."""
 
     def moved(self, by: int) -> "Symptom":
-        """The same, where so many more characters come before the evidence."""
+        """The same symptom, with its span shifted by this many characters."""
         return replace(self, span=(self.span[0] + by, self.span[1] + by)) if self.span else self
 
 
