@@ -27,16 +27,18 @@ from scripts import make_example, make_prompt_example
 from tests.browser.gallery import trained_judge
 
 ROOT = Path(__file__).resolve().parent.parent
-WIDTH, MAX_HEIGHT, COLOURS = 900, 640, 128
+WIDTH, MAX_HEIGHT, COLOURS = 900, 640, 256
 
 example = cache(pw.example)
 
 
-def from_guide(name: str) -> dict[str, Any]:
-    """The variables that a guide's first example sets."""
+def from_guide(name: str) -> Any:
+    """What the last line of a guide's first example gives."""
+    text = (ROOT / "docs" / name).read_text(encoding="utf-8")
+    code, _, last = re.findall(r"```python\n(.*?)\n```", text, re.S)[0].rpartition("\n")
     names: dict[str, Any] = {}
-    exec(re.findall(r"```python\n(.*?)```", (ROOT / "docs" / name).read_text(), re.S)[0], names)
-    return names
+    exec(code, names)
+    return eval(last, names)
 
 
 @cache
@@ -57,8 +59,8 @@ PAGES: dict[str, Callable[[], str]] = {
     "searching": lambda: standalone(example().search(budget=make_example.PROBES)),
     "failure-modes": lambda: standalone(example().failure_modes()),
     "attribution": lambda: standalone(example().attribute()),
-    "slices": lambda: standalone(from_guide("slices.md")["slices"]),
-    "estimating": lambda: standalone(from_guide("estimating.md")["estimate"]),
+    "slices": lambda: standalone(from_guide("slices.md")),
+    "estimating": lambda: standalone(from_guide("estimating.md")),
     "applications": lambda: standalone(from_notebook("5-your-application.ipynb")["evaluation"]),
     "comparing": lambda: standalone(from_notebook("5-your-application.ipynb")["comparison"]),
     "grading": lambda: standalone(example().evaluate(budget=make_example.SAMPLE)),
@@ -102,7 +104,7 @@ def take(page: Page, name: str) -> Path:
     shot = page.screenshot(clip={"x": 0, "y": 0, "width": WIDTH, "height": height})
     picture = Image.open(io.BytesIO(shot)).convert("RGB")
     target = ROOT / "docs" / "pictures" / f"{name}.png"
-    picture.quantize(COLOURS, Image.Quantize.FASTOCTREE).save(target, optimize=True)
+    picture.quantize(COLOURS, Image.Quantize.MAXCOVERAGE, kmeans=3).save(target, optimize=True)
     return target
 
 

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import probewidgets as pw
-from probewidgets.views.view import view_of
+from probewidgets.views.view import Options, view_of
 
 
 @pytest.fixture(scope="module")
@@ -62,3 +62,20 @@ def test_a_discovery_counts_each_case_under_one_topic(study, view_fixture):
 def test_topic_names_are_left_out_with_the_texts(study, view_fixture):
     shown = json.dumps(view_fixture("discovery-no-texts", study.discover(40), texts=False))
     assert "Topic 1" in shown and not any(word in shown for word in ("secret", "apples", "comets"))
+
+
+def test_a_history_from_outside_the_study_opens_its_scores_with_the_questions():
+    cases = [{"id": f"c{n}", "question": f"Say {n}.", "reference": n} for n in range(20)]
+    ids = [case["id"] for case in cases]
+    history = pd.DataFrame({f"v{k}": [float(n > k) for n in range(20)] for k in range(4)}, ids)
+    estimate = pw.Study(cases, model=lambda question: "1").estimate(budget=6, history=history)
+    view = view_of(estimate)
+    assert [model["cases"]["total"] for model in view.model(estimate, Options())["earlier"]] == [
+        20
+    ] * 4
+    rows = view.queries["cases"](estimate, start=0, count=3, model="v1")["rows"]
+    assert [(row["question"], row["status"]) for row in rows] == [
+        ("Say 0.", "wrong"),
+        ("Say 1.", "wrong"),
+        ("Say 2.", "correct"),
+    ]
