@@ -35,7 +35,9 @@ class Defining(Editing):
         call = {"description": text, "name": name}
         if not again and (known := self._sources.log.find(f"{PREFIX}define", call)):
             return known
-        title = name or textwrap.wrap(text, _LONGEST_TITLE, max_lines=1, placeholder="…")[0]
+        # Not textwrap's own placeholder: it would replace all of a text that has no spaces.
+        first, *more = textwrap.wrap(text, _LONGEST_TITLE)
+        title = name or first + "…" * bool(more)
         definition = Definition(identity_for(text), title.rstrip("."), text, by="person")
         for mode in self._now().modes.values():
             if mode._card.heading.cause == definition.identity:

@@ -107,3 +107,9 @@ def test_responses_with_no_answer_do_not_share_one():
     study.evaluate(budget=8)
     [mode] = study.failure_modes()
     assert "None" not in mode.name
+
+
+def test_a_long_definition_without_spaces_still_gives_a_name():
+    modes = small_study().failure_modes()
+    [mode] = modes.define("模型把单位换算错了" * 12).effect["starts"]
+    assert modes[mode].name.startswith("模型把单位")

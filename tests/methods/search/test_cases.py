@@ -226,8 +226,10 @@ def test_probes_that_copied_a_correction_count_only_while_it_stands(make_study):
     assert (tree.summary()["failed"], tree.summary()["unscored"]) == (0, 6)
     assert "pears0" in tree.to_frame()["feedback"][0]
     assert list(modes.to_frame()["id"]) == ["pears0"]
+    between = study.search("pears0", budget=3)
+    assert set(between.to_frame()["reference"]) == {"8"}
     modes.undo(undoing)
-    assert tree.summary()["failed"] == 6
+    assert tree.summary()["failed"] == 6 and between.summary()["unscored"] == 3
 
 
 @pytest.mark.parametrize("corrected_first", [False, True])
