@@ -156,7 +156,7 @@ def test_any_small_data_gives_a_whole_tree(rows):
         (lambda tree: tree.weaknesses(50), "threshold=50"),
         (lambda tree: tree.strengths(rule="fdr"), "controlled"),
         (lambda tree: tree["nope"], "No node"),
-        (lambda tree: tree.rename("all", " "), "1 to 200"),
+        (lambda tree: tree.rename("all", " "), "name is empty"),
         (lambda tree: tree.locate(pd.DataFrame({"question": ["a", None]})), "Row 1"),
         (lambda _: study().capabilities(hierarchy=["level"]), "subject"),
         (lambda _: study().capabilities(method="deep"), "shallow"),
