@@ -68,7 +68,9 @@ def test_a_history_from_outside_the_study_opens_its_scores_with_the_questions():
     cases = [{"id": f"c{n}", "question": f"Say {n}.", "reference": n} for n in range(20)]
     ids = [case["id"] for case in cases]
     history = pd.DataFrame({f"v{k}": [float(n > k) for n in range(20)] for k in range(4)}, ids)
-    estimate = pw.Study(cases, model=lambda question: question[4:]).estimate(budget=6, history=history)
+    estimate = pw.Study(cases, model=lambda question: question[4:]).estimate(
+        budget=6, history=history
+    )
     view = view_of(estimate)
     assert [model["cases"]["total"] for model in view.model(estimate, Options())["earlier"]] == [
         20
