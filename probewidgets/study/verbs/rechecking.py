@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
+from probewidgets.core import frames
 from probewidgets.core.ports import Steps, WriteProbes
 from probewidgets.core.records import Case
 from probewidgets.core.results import watch
@@ -31,7 +32,10 @@ def recheck(
     probes: dict[str, list[Case]] = {}
     stopped = None
     try:
-        _ask(other, (cases.values() for cases in members.values()))
+        # As stored, since a failure's own case also holds what the first model retrieved.
+        failed = workspace.setup.store.cases.shown([id for ids in members.values() for id in ids])
+        stored = {case.id: case for case in frames.to_cases(failed)}
+        _ask(other, ([stored[id] for id in ids if id in stored] for ids in members.values()))
         supply = _FreshProbes.of(workspace)
         for mode, cases in members.items():
             probes[mode] = supply.for_mode(mode, list(cases.values()), count)

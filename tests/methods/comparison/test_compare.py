@@ -175,3 +175,20 @@ def test_a_comparison_shows_without_what_a_paid_embedder_has_not_made():
     assert data["lists"][data["fixed"]]["total"] == 120
     assert "capabilities()" in data["lacking"]["nodes"]
     assert "failure_modes()" in VIEW.summary(data)
+
+
+def test_the_other_model_is_not_given_what_the_first_retrieved():
+    def old(question):
+        return {"response": "999", "contexts": ["The bakery's phone is 999."]}
+
+    def new(question, contexts):
+        given.append(contexts)
+        return "0"
+
+    given = []
+    rows = [{"question": f"What is shop {n}'s phone?", "reference": 100 + n} for n in range(12)]
+    study = pw.Study(rows, model=old)
+    study.evaluate()
+    study.failure_modes().recheck(new, fresh=0)
+    assert len(given) == 12
+    assert not any(given)
