@@ -17,6 +17,10 @@ _DOUBTS = re.compile(
 _DANGLES = re.compile(
     r"(?:[,=+(\\]|\b(?:the|of|to|and|is|are|that|with|by|for|in|we|an|which|be|as|from))$"
 )
+_MAY_DANGLE = re.compile(r"(?:[×/\[{]|\s[-*]|\b(?:or|has|have|will))$")
+_COMPLETE_SUM = re.compile(r"\d[^=\n]{0,40}[-+*/x×][^=\n]{0,40}\d[^=\n]{0,30}=\W{0,3}\d")
+_NEEDS_NO_STOP = re.compile(r"^\s{0,8}(?:[-*•] |\||\w{1,20}: \S{1,20}$)|\b(?:is|be|[Ss]olution): ")
+"""A last line that is an item of a list, a row of a table, a field or an announced result."""
 _OPENS_JSON = re.compile(r'(?:```\w{0,9}\s{0,9})?\{\s{0,20}"')
 NOTES = {
     "truncated": "The response was cut off before it gave the answer.",
@@ -51,6 +55,27 @@ def _looks_cut(text: str) -> bool:
         return True
     last_line = text[-200:].rpartition("\n")[2]
     return len(text) > 600 and len(last_line) > 60 and text[-1].isalpha() and ". " in text
+
+
+def breaks_off(text: str) -> bool:
+    """Whether prose or working seems to stop in the middle.
+
+    This is a looser test than `shortfall`'s. It only tells how a response failed, and fails none.
+    """
+    if len(text.split(maxsplit=6)) < 6:
+        return False
+    earlier, _, last = text.rpartition("\n")
+    if "\\" in last and last.count("{") > last.count("}"):  # Inside a LaTeX formula.
+        return True
+    if text[-1] in ".!?\"”'`*}])>" or earlier.endswith(":") or _NEEDS_NO_STOP.search(last[:200]):
+        return False
+    if _DANGLES.search(text[-12:]) or _MAY_DANGLE.search(text[-12:]):
+        return True
+    if len(text) > 600 and " " in last.strip():
+        return not _COMPLETE_SUM.search(last[-60:]) or text[-1].isdigit()
+    follows_working = "=" in earlier or earlier.rstrip().endswith(".")
+    is_fragment = 2 <= len(last.split()) <= 4 and not _COMPLETE_SUM.search(last) and ":" not in last
+    return follows_working and is_fragment and not last.lstrip()[0].isdigit()
 
 
 def verdict_for(status: Shortfall) -> Verdict:

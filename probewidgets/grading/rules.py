@@ -20,7 +20,7 @@ from probewidgets.grading.kinds import kind_of, literals, yes_no
 from probewidgets.grading.stance import BRIEF
 from probewidgets.grading.statements import final_reference, own_part, stated, without_heading
 
-VERSION = "rules-24"
+VERSION = "rules-25"
 """Raise this with any change to the rules, so that stored responses are graded again."""
 
 MAX_READ = 16_000
@@ -84,8 +84,10 @@ def targets_of(case: Case, labels: Labels | None, response: str = "") -> list[Ta
 
 def status_of(reply: Reply) -> Status:
     """The status of a reply that its source scored as a failure."""
-    shortfall = replies.shortfall(reply)
-    return shortfall if shortfall and not _concludes(_ends(visible(reply.text).text)) else "wrong"
+    text = _ends(visible(reply.text).text)
+    if shortfall := replies.shortfall(reply):
+        return "wrong" if _concludes(text) else shortfall
+    return _if_broken_off(text) or "wrong"
 
 
 def is_stock_reason(feedback: str) -> bool:
@@ -146,7 +148,9 @@ def _find(target: Target, text: str) -> Finding | None:
 def _shortfall(reply: Reply, text: str, finding: Finding | None) -> replies.Shortfall | None:
     """How a reply fell short, unless it gave an answer despite being cut off or declining."""
     shortfall = replies.shortfall(reply)
-    if not shortfall or not finding:
+    if not shortfall:
+        return None if finding and finding.outcome != "wrong" else _if_broken_off(text)
+    if not finding:
         return shortfall
     if _concludes(text):
         return None
@@ -155,6 +159,10 @@ def _shortfall(reply: Reply, text: str, finding: Finding | None) -> replies.Shor
     # A reply that merely looks cut off is not failed on that alone.
     is_certain = reply.truncated or reply.refused or text[:1] == "{"
     return shortfall if is_certain or finding.outcome == "wrong" else None
+
+
+def _if_broken_off(text: str) -> replies.Shortfall | None:
+    return "truncated" if replies.breaks_off(text) and not any(stated(text)) else None
 
 
 def _may_be_idiom(finding: Finding, text: str, reply: Reply) -> bool:

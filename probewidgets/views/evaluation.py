@@ -35,7 +35,7 @@ LATEST = 8
 
 _PARTS = "_parts"
 _APART = {
-    "truncated": "cut off at the token limit",
+    "truncated": "cut off before an answer",
     "refused": "refused",
     "unanswered": "without an answer",
 }

@@ -11,7 +11,7 @@ PACKAGE = Path(probewidgets.__file__).parent
 FOLDERS = ["core/parsing", "core/structured", "grading/kinds"]
 MODULES = """answers candidates choosing failed_calls findings mentions replies rules stance
     statements structured""".split()
-RECORDED = ("rules-24", "e5e7af766086520c")
+RECORDED = ("rules-25", "19a5df8e1f59ecb3")
 
 
 def code_digest():

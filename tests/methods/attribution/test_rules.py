@@ -19,7 +19,6 @@ def diagnosis(response, answer=None, question=PENS, reference="137", status="wro
     ("response", "answer", "label", "evidence"),
     [
         ("Sorry, I cannot help with that.", None, "Refusal to Answer", "I cannot help"),
-        ("She has 14 * 12 = 168 pens.\nAfter giving", None, "Truncation", "After giving"),
         ("<think>1 + 1 = 3</think>\n14 * 12 = 158", "158", "Process Error", "14 * 12 = 158"),
         ("We count pens. " * 4, None, "Duplicate", " We count pens." * 2 + " We count pens"),
         ("14 * 12 = 158 pens, and 158 - 31 = 127.", "127", "Process Error", "14 * 12 = 158"),
@@ -127,6 +126,33 @@ def test_false_working_is_found(text):
 def test_the_answer_is_related_to_the_reference(question, reference, answer, relation):
     found = diagnosis(f"The answer is {answer}.", answer, question, reference)
     assert found.relation.startswith(relation)
+
+
+CAPITALS = "Which is the capital?\n(A) Old Harbour\n(B) New Castle"
+
+
+@pytest.mark.parametrize(
+    ("question", "working", "symptom", "holds"),
+    [
+        (OPTIONS, "So 7 + 5 = 12 km.", "Works out the right value", True),
+        (OPTIONS, "It takes 12 steps, so 12 * 4 = 48 km.", "Works out the right value", False),
+        (OPTIONS, "The road passes junction 12.", "Works out the right value", False),
+        (CAPITALS, "The capital is Old Harbour.", "Names the right option", True),
+        (CAPITALS, "The capital is not Old Harbour.", "Names the right option", False),
+        (CAPITALS, "It was Old Harbour. That changed.", "Names the right option", False),
+        (
+            CAPITALS,
+            "Kings ruled from the hills for ages.\n======\nSo they say.",
+            "Calculates",
+            False,
+        ),
+        (OPTIONS, "4*30=120.", "Picks a wrong option with no working", False),
+        (OPTIONS, "", "Picks a wrong option with no working", True),
+    ],
+)
+def test_a_claim_about_the_working_is_made_only_where_it_is_true(question, working, symptom, holds):
+    found = diagnosis(f"{working} The answer is (B).", "(B)", question, "A")
+    assert any(each.name.startswith(symptom) for each in found.symptoms) == holds
 
 
 def test_an_account_is_the_same_whatever_the_topic():

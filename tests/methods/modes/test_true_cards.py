@@ -75,6 +75,19 @@ def test_replies_that_never_reach_an_answer_have_their_own_card():
     assert causes(frame) == {"Ends without its usual statement of the answer": 4}
 
 
+@pytest.mark.parametrize("imported", [False, True])
+def test_the_cut_off_card_has_the_attempts_that_are_counted_as_cut_off(imported):
+    long = " ".join(f"Shelf {n} is searched." for n in range(200, 240))
+    cut = ["It has 14 * 12 = 168 crates.\nAfter giving", r"It has 3 * 3 = 9, and then $\frac{n"]
+    whole = [f"{long}\n- 7 crates", f"{long}\nConfidence: high", f"{long} So the answer is 7"]
+    frame = pd.DataFrame({"response": [*cut, *whole] * 2, "reference": "137"})
+    frame["question"] = [f"How many in van {n}?" for n in frame.index]
+    study = pw.Study(frame.assign(score=0.0) if imported else frame)
+    assert study.evaluate().counts["truncated"] == 4
+    assert {m.name: m.size for m in study.failure_modes()}["Is cut off before it answers"] == 4
+    assert (study.attribute().to_frame()["label"] == "Truncation").sum() == 4
+
+
 def test_the_parts_of_a_card_with_no_known_cause_have_none_either():
     pairs = [(r * 5 + 17, r) for r in range(301, 311)] + [(r - 123, r) for r in range(601, 609)]
     modes = pw.Study(answers(pairs)).failure_modes()

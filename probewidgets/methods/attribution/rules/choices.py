@@ -10,7 +10,7 @@ from probewidgets.core.parsing.numerals import FIGURE, figures_in, value_of
 from probewidgets.core.parsing.options import offered, stem
 from probewidgets.core.records import Case
 from probewidgets.methods.attribution.rules.quantities import exact_relations
-from probewidgets.methods.attribution.rules.symptoms import Symptom, quoted, relation
+from probewidgets.methods.attribution.rules.symptoms import Span, Symptom, quoted, relation
 
 _LEADING_LETTER = re.compile(r"^\W{0,3}([A-Z])[).:]")
 _LEAD_IN = re.compile(r"(?:[Cc]hoice|[Oo]ption)s?[_ ](?=\(?[A-Z]\b)|^Solution: ")
@@ -23,6 +23,11 @@ _NO_MATCH = re.compile(
     re.IGNORECASE,
 )
 _NEGATED = re.compile(r"\b(?:NOT|EXCEPT|LEAST|FALSE)\b|\bexcept:?$|\bfollowing (?:\w+ ){0,3}not\b")
+_EQUATION = re.compile(r"(?<![=<>!])=(?!=)[^=\n]{0,40}?\d")
+_GIVES_RESULT = re.compile(
+    r"(?:[=≈]|\\approx|\b(?:is|are|be|get|gives|or|about|approximately))[ $(\\]{0,4}$"
+)
+_QUALIFIES = re.compile(r"\b(?:not|no|nor|if|unless|than|or|and|whether|to be)\b|n['’]t\b", re.I)
 
 
 def of_case(case: Case) -> dict[str, str]:
@@ -65,34 +70,27 @@ def wrong_choice(
         yield Symptom("Picks several options where fewer are right", feedback)
     if _NEGATED.search(stem(question).strip()[-200:]):
         yield Symptom("Fails a question that asks which option does not hold", feedback, vague=True)
-    if len(response.split()) < 12:
-        name = "Picks a wrong option with no working"
-    elif response.count("=") >= 2:
+    is_short = len(response.split()) < 12
+    if len(_EQUATION.findall(response)) >= (1 if is_short else 2):
         name = "Calculates its way to a wrong option"
+    elif is_short:
+        name = "Picks a wrong option with no working"
     else:
         name = "Argues in words for a wrong option"
     yield Symptom(name, feedback, vague=True)
 
 
 def _from_working(question: str, response: str, chosen: str, wanted: str) -> Iterator[Symptom]:
-    tail = max(0, len(response) - 300)
     values = figures_in(wanted)
     if len(values) == 1 and values[0] not in figures_in(stem(question)):
-        last = list(FIGURE.finditer(response, tail))[-3:]
-        hit = next((m for m in last if value_of(m[0]) == values[0] and len(m[0]) > 1), None)
-        if hit and values != figures_in(chosen)[:1]:
-            feedback = f"It ends at the right value, {hit[0]}, but picks {quoted(chosen)}."
+        result = _last_result(response)
+        if result and value_of(result[0]) == values[0] and values != figures_in(chosen)[:1]:
+            feedback = f"It ends at the right value, {result[0]}, but picks {quoted(chosen)}."
             name = "Works out the right value, then picks another option"
-            yield Symptom(name, feedback, "Result Error", hit.span())
-    elif len(wanted) > 8 and wanted.lower() not in chosen.lower():
-        ending = response[-200:].lower()
-        at = ending.rfind(wanted.lower().rstrip("."))
-        if at >= 0 and chosen.lower().rstrip(".") not in response.lower():
-            start = max(0, len(response) - 200) + at
-            feedback = (
-                f"It concludes with {quoted(wanted)}, but gives the letter of {quoted(chosen)}."
-            )
-            span = (start, min(len(response), start + len(wanted)))
+            yield Symptom(name, feedback, "Result Error", result.span())
+    elif (span := _conclusion(response, wanted)) and not _holds(response + wanted, chosen):
+        feedback = f"It concludes with {quoted(wanted)}, but gives the letter of {quoted(chosen)}."
+        if not _holds(chosen, wanted):
             yield Symptom("Names the right option, then gives another letter", feedback, span=span)
     if admission := _NO_MATCH.search(response):
         name = "Finds no option that matches its result, and picks one anyway"
@@ -101,6 +99,29 @@ def _from_working(question: str, response: str, chosen: str, wanted: str) -> Ite
             f"It says {quoted(response[admission.start() :].split('. ')[0], 80)}.",
             span=admission.span(),
         )
+
+
+def _last_result(response: str) -> re.Match[str] | None:
+    """The response's last number, if it is given as a result and has more than one digit."""
+    last = next(reversed(list(FIGURE.finditer(response, max(0, len(response) - 300)))), None)
+    if last is None or len(last[0]) < 2:
+        return None
+    return last if _GIVES_RESULT.search(response[: last.start()][-30:]) else None
+
+
+def _conclusion(response: str, option: str) -> Span | None:
+    """Where the last sentence before the letter ends by asserting the option's text."""
+    words = re.escape(option.rstrip("."))
+    ending = rf"\b({words})\.\s+(?:\w+,? ){{0,4}}answer is \W?[A-Z]\W*\Z"
+    found = re.compile(ending, re.IGNORECASE).search(response, max(0, len(response) - 400))
+    if found is None or len(option) <= 8:
+        return None
+    lead_in = response[: found.start()].rpartition(". ")[2]
+    return None if _QUALIFIES.search(lead_in[-200:]) else found.span(1)
+
+
+def _holds(text: str, option: str) -> bool:
+    return option.lower().rstrip(".") in text.lower()
 
 
 def between_options(chosen: str, wanted: str) -> Iterator[Symptom]:

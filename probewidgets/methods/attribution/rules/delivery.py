@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from probewidgets.core.parsing.responses import DOES_NOT_KNOW, REFUSAL, visible
+from probewidgets.core.parsing.responses import DOES_NOT_KNOW, REFUSAL
 from probewidgets.core.records import Attempt
 from probewidgets.methods.attribution.rules.symptoms import Span, Symptom, quoted
 
@@ -21,10 +21,6 @@ _STATED = re.compile(
     re.MULTILINE,
 )
 _SENTENCE = re.compile(r"[^\n.!?]+(?:[.!?](?!\s|$)[^\n.!?]*)*")
-_DANGLING = re.compile(
-    r"(?:[,=+×/(\[{\\]|\s[-*]|\b(?:the|an|of|to|and|or|is|are|by|with|that|for|has|have|will))$"
-)
-_COMPLETE_SUM = re.compile(r"\d[^=\n]{0,40}[-+*/x×][^=\n]{0,40}\d[^=\n]{0,30}=\W{0,3}\d")
 _NEW_QUESTION = re.compile(r"\n\s{0,4}(?:Q|Question|Problem): ?\S")
 _TAIL = 400
 
@@ -47,8 +43,6 @@ def undelivered(attempt: Attempt, response: str) -> Symptom | None:
     if refusal or status == "refused":
         span = refusal.span() if refusal else (0, min(len(response), 80))
         return Symptom("Refuses to answer", "It declines to answer.", "Refusal to Answer", span)
-    if not stated and _ends_midway(response.rstrip()):
-        return _cut_off(response)
     return None
 
 
@@ -111,21 +105,6 @@ def _loop(response: str) -> Symptom | None:
             feedback = f"It ends by repeating {quoted(tail[-period:])}."
             return Symptom("Repeats itself in a loop", feedback, "Duplicate", (end - size, end))
     return None
-
-
-def _ends_midway(text: str) -> bool:
-    """Without a finish reason, only prose or working that plainly breaks off counts."""
-    if len(text.split()) < 6 or text[-1] in ".!?\"”'`*}])" or text.endswith("</answer>"):
-        return False
-    if _DANGLING.search(text[-12:]) or visible(text).still_thinking:
-        return True
-    earlier, _, last = text.rpartition("\n")
-    if len(text) > 600 and " " in last.strip():
-        return not _COMPLETE_SUM.search(last[-60:]) or text[-1].isdigit()
-    lines = [line for line in earlier.splitlines() if line.strip()]
-    working = any("=" in line for line in lines) or (lines and lines[-1].rstrip().endswith("."))
-    fragment = 2 <= len(last.split()) <= 4 and not _COMPLETE_SUM.search(last) and ":" not in last
-    return bool(working and fragment and not last.lstrip()[0].isdigit())
 
 
 def _cut_off(response: str) -> Symptom:

@@ -83,7 +83,7 @@ def exact_relations(answer: Fraction, right: Fraction) -> Iterator[Symptom]:
         finer = f"Answers {10 ** abs(round(power)):,} times too {'much' if power > 0 else 'little'}"
         yield relation("Is out by a power of ten", feedback, finer=finer)
     if right == round(right) != answer and abs(answer - right) < 1 and abs(right) > 1:
-        yield Symptom("Leaves a fraction where a whole number is needed", feedback)
+        yield Symptom("Gives a fraction close to the reference, which is a whole number", feedback)
     elif right != round(right) and answer in (round(right, places) for places in range(4)):
         yield Symptom("Rounds an answer that should be exact", feedback)
     if abs(right) != 1 and answer * right == 1:
