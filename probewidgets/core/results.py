@@ -30,6 +30,9 @@ class Result(ABC):
         for listener in tuple(self._listeners):
             listener()
 
+    def _catch_up(self) -> None:  # noqa: B027
+        """Called while on show, when other work has ended. Calls `_changed` if that matters."""
+
     def _ipython_display_(self) -> None:
         display().show(self)
 

@@ -73,11 +73,15 @@ class Workspace:
         """
         if not self.is_offline:
             return read(self, *arguments)
-        key, revision = (read, arguments), self._store.database.revision()
+        key, revision = (read, arguments), self.revision()
         kept = self._kept.get(key)
         if kept is None or kept[0] != revision:
             kept = self._kept[key] = revision, read(self, *arguments)
         return cast("Value", kept[1])
+
+    def revision(self) -> object:
+        """A value that changes whenever something is written to the file."""
+        return self._store.database.revision()
 
     @cached_property
     def _kept(self) -> dict[Hashable, tuple[object, object]]:

@@ -89,7 +89,7 @@ class _Figures:
         leading = [lists[data[name]] for name in ("broken", "unscored", "fixed")]
         parts = (*data["nodes"], *data["slices"])
         worse = [lists[n["broken"]] for n in parts if n["difference"]["value"] < 0]
-        rising = [lists[m["cases"]] for m in data["modes"] if m["fate"] in ("new", "grown")]
+        rising = [lists[m["cases"][-1]] for m in data["modes"] if m["fate"] in ("new", "grown")]
         named = islice(in_turn([*worse, *rising, leading[0]]), _NAMED_CASES)
         others = [ids for at, ids in enumerate(lists) if at not in (data["all"], *data["by_model"])]
         return chain(
@@ -128,15 +128,14 @@ class _Figures:
         return {"name": name, "models": self._rates(scores)} | self._change(changes) | lists
 
     def _mode(self, mode: Movement) -> Json:
-        latest_first = chain.from_iterable(map(sorted, (*mode.cases[::-1], mode.unscored)))
         return {
             "name": mode.name,
             "fate": mode.fate,
             "counts": [len(failed) for failed in mode.cases],
             "still_failing": mode.still_failing,
-            "unscored": len(mode.unscored),
+            "unscored": self._list(sorted(mode.unscored)),
             "unchecked": mode.unchecked,
-            "cases": self._list(dict.fromkeys(latest_first)),
+            "cases": [self._list(sorted(failed)) for failed in mode.cases],
         }
 
 

@@ -25,8 +25,8 @@ _FINDINGS_ROOM = 20_000
 
 def describe(overview: Overview, parts: Sequence[tuple[View[Any], Json]], *, texts: bool) -> Json:
     """The overview's view-model, given the view and view-model of each of its parts."""
-    facts, attempts = overview.facts, overview.to_frame()
-    code, purpose = overview.next_step
+    facts, attempts = overview.contents.facts, overview.to_frame()
+    code, purpose = overview.contents.next_step
     data = {
         "model": facts["model"],
         "size": facts["size"],
@@ -45,9 +45,17 @@ def describe(overview: Overview, parts: Sequence[tuple[View[Any], Json]], *, tex
 
 def _data(overview: Overview, options: Options) -> Json:
     request = Options(texts=options.texts, room=_FINDINGS_ROOM)
-    shown = [(view, part) for part in overview.parts if (view := view_of(part))]
+    shown = [(view, part) for part in overview.current().parts if (view := view_of(part))]
     parts = [(view, view.model(part, request)) for view, part in shown]
-    return describe(overview, parts, texts=options.texts) | ATTEMPTS.data(overview, options)
+    data = describe(overview, parts, texts=options.texts)
+    below = [view.name for part in overview.parts if (view := view_of(part))]
+    for section in data["sections"]:
+        # Its place among the views that follow. A result that was made later has none.
+        section["place"] = None
+        if section["view"] in below:
+            section["place"] = below.index(section["view"])
+            below[section["place"]] = ""
+    return data | ATTEMPTS.data(overview, options)
 
 
 def _sections(parts: Sequence[tuple[View[Any], Json]]) -> list[Json]:

@@ -6,7 +6,7 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import Literal
 from weakref import WeakSet
@@ -47,6 +47,13 @@ def touch_all() -> None:
     """Refresh every result that is on show."""
     for channel in _open.copy():
         channel.touch()
+
+
+def catch_up_all() -> None:
+    """Let every result on show see whether work that has just ended changes it."""
+    for channel in _open.copy():
+        with suppress(ProbeError):  # Its study's file may be gone, which is not this work's fault.
+            channel.result._catch_up()
 
 
 class Channel:
@@ -122,6 +129,7 @@ class Channel:
             self.growing = False
             self.touch()
             self.flush()
+            catch_up_all()
 
     def touch(self) -> None:
         """Note that the result changed. Returns at once."""

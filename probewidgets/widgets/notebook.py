@@ -14,7 +14,7 @@ from IPython.display import display
 from markupsafe import Markup
 
 from probewidgets.core.results import Progress, Result
-from probewidgets.widgets.channel import INTERVAL, Channel
+from probewidgets.widgets.channel import INTERVAL, Channel, catch_up_all
 from probewidgets.widgets.widget import MAX_LIVE, ChannelWidget, Link, ViewWidget
 
 _BAR = Markup('<progress value="{1}" max="{2}" aria-label="{0}"></progress> {0}: {1:,} of {2:,}')
@@ -131,6 +131,7 @@ class Notebook:
 
     def _cell_ended(self, _outcome: object) -> None:
         self._cell = None
+        catch_up_all()
         # A program that executes notebooks only hears of updates made before the cell ends.
         for output in tuple(self._outputs):
             output.awaits_return = False

@@ -295,6 +295,19 @@ class Notebook:
         self.page.evaluate(f"{self.PANEL}.sessionContext.restartKernel()")
         self.wait()
 
+    def restart_from_elsewhere(self):
+        """As another page would, which Jupyter does not announce to this one's widgets."""
+        kernel = self.page.evaluate(f"{self.PANEL}.sessionContext.session.kernel.id")
+        headers = {"Authorization": f"token {self.lab.token}"}
+        self.page.request.post(f"{self.lab.url}api/kernels/{kernel}/restart", headers=headers)
+
+    def reopen_without_kernel(self):
+        """Close the notebook's tab and open it again, in the same page."""
+        self.page.evaluate(f"{self.PANEL}.dispose()")
+        file = {"path": f"{self.folder.name}/{self.path.name}", "factory": "Notebook"}
+        self.command("docmanager:open", file | {"kernelPreference": {"shouldStart": False}})
+        self.ready(kernel=False)
+
     def shut_down(self):
         self.page.evaluate(f"{self.PANEL}.sessionContext.shutdown()")
 

@@ -1,3 +1,4 @@
+import pandas as pd
 from playwright.sync_api import expect
 
 import probewidgets as pw
@@ -53,4 +54,28 @@ def test_a_version_that_crashes_is_untested_and_opens_on_its_errors(
     page.get_by_role("button", name="brief").click()
     expect(page.get_by_role("tab", name="60 lower")).to_be_visible()
     screenshot(page, "comparison-untested")
+    axe(page)
+
+
+def test_each_count_of_a_mode_opens_its_own_cases(show, axe, screenshot):
+    def study(name, wrong):
+        rows = [
+            (
+                f"c{n}",
+                f"What is {n} + 100?",
+                str(n + 100),
+                str((n + 100) * (-1 if n in wrong else 1)),
+            )
+            for n in range(30)
+        ]
+        frame = pd.DataFrame(rows, columns=["id", "question", "reference", "response"])
+        return pw.Study(frame.assign(model=name), embedder=lambda texts: [[1.0, 0.0]] * len(texts))
+
+    page = show(pw.compare(study("old", range(9)), study("new", range(9, 29))))
+    page.get_by_role("tab", name="Failure modes").click()
+    for name, size in (("old", 9), ("new", 20)):
+        page.get_by_role("button", name=str(size), exact=True).click()
+        expect(page.get_by_text(f"1–8 of {size}")).to_be_visible()
+        expect(page.get_by_text(f"The answers of {name}.")).to_be_visible()
+    screenshot(page, "comparison-counts")
     axe(page)

@@ -32,7 +32,7 @@ def view(page, name):
 
 def test_edits_and_a_buttons_search_reach_every_view_and_the_saved_notebook(lab):
     correct = "labels.correct(modes.to_frame()['id'][0], 'Hallucination')"
-    nb = lab.notebook([SETUP, "study", "tree", correct])
+    nb = lab.notebook([SETUP, "study", "tree", correct + "\nfound = study.slices()"])
     page = nb.page
     for cell in range(3):
         nb.run(cell)
@@ -44,6 +44,7 @@ def test_edits_and_a_buttons_search_reach_every_view_and_the_saved_notebook(lab)
     nb.run(3)
     for name in ("modes", "overview", "capabilities"):
         expect(view(page, name)).to_contain_text("Keeps the plus")
+    expect(view(page, "overview").get_by_role("list", name="Findings")).to_contain_text("Slices")
     for name in ("attribution", "capabilities"):
         expect(view(page, name)).to_contain_text("Hallucination")
 
@@ -51,6 +52,7 @@ def test_edits_and_a_buttons_search_reach_every_view_and_the_saved_notebook(lab)
     tree.get_by_role("button", name="Probe this").dblclick()
     search = page.locator("[data-view=search]")
     expect(search).to_contain_text("Finished")
+    expect(view(page, "overview").get_by_role("list", name="Findings")).to_contain_text("Search")
     nb.save()
     expect(search).to_have_count(1)
 

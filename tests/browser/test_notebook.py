@@ -80,7 +80,11 @@ def test_a_view_grows_takes_edits_and_outlives_its_kernel(lab, axe, screenshot):
     expect(page.locator(".frame")).to_have_attribute("data-kernel", "none")
     nb.run_all()
     nb.save()
+    expect(page.locator(".frame")).to_have_attribute("data-kernel", "ready")
     nb.shut_down()
+    expect(page.locator(".frame")).to_contain_text("no kernel is connected")
+    nb.reopen_without_kernel()
+    expect(page.locator(".frame")).to_contain_text("no kernel is connected")
     nb.reload(kernel=False)
     assert_explorable(page, "15.0%")
     assert_explorable(nb.export(), "15.0%")
@@ -134,3 +138,6 @@ def test_notebook_7_keeps_outputs_and_the_plain_widget_in_step(lab, axe, screens
     expect(frames.nth(2)).to_contain_text("by a person")
     axe(nb.page)
     screenshot(nb.page, "notebook-7")
+
+    nb.restart_from_elsewhere()
+    expect(nb.page.locator(".frame[data-kernel=none]")).to_have_count(5)

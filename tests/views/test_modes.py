@@ -102,3 +102,34 @@ def test_the_findings_say_how_many_failures_are_probes():
     probes = (modes.to_frame()["origin"] != "data").sum()
     assert probes
     assert f"includes {probes} probe" in " ".join(VIEW.findings(VIEW.model(modes, Options())))
+
+
+def test_merged_notes_name_their_writers_except_without_texts(tmp_path, monkeypatch):
+    theirs, ours = small_study().failure_modes(), small_study().failure_modes()
+    monkeypatch.setenv("LOGNAME", "their_login")
+    theirs.annotate("m1", "Seen in\n\nproduction")
+    theirs.export_edits(tmp_path / "edits.json")
+    monkeypatch.setenv("LOGNAME", "our_login")
+    ours.annotate("m1", "Fix the prompt")
+
+    def parts(**options):
+        card = VIEW.model(ours, Options(**options))["modes"][0]
+        return [(part["author"], part["text"]) for part in card["note_parts"]]
+
+    assert parts() == [(None, "Fix the prompt")]
+    ours.apply_edits(tmp_path / "edits.json")
+    assert parts() == [("our_login", "Fix the prompt"), ("their_login", "Seen in\n\nproduction")]
+    assert VIEW.model(ours, Options())["history"][-1]["author"] == "their_login"
+    assert parts(texts=False) == [(None, "Fix the prompt"), (None, "Seen in\n\nproduction")]
+    assert "_login" not in json.dumps(VIEW.model(ours, Options(texts=False)))
+
+
+def test_slices_are_advised_only_until_they_have_been_run(word_embedder):
+    frame = log(sign=15, tenfold=15, passes=5).drop(columns=["response", "reference"])
+    study = pw.Study(frame.assign(score=[0] * 30 + [1] * 5), embedder=word_embedder)
+    modes = study.failure_modes()
+    told = VIEW.findings(VIEW.model(modes, Options()))[-1]
+    assert told.startswith("The cause is known for 0 of 30 failures (0%). Cards with no known")
+    assert "study.slices()" in told
+    study.slices()
+    assert "study.slices()" not in VIEW.findings(VIEW.model(modes, Options()))[-1]

@@ -6,7 +6,7 @@ import pytest
 
 import probewidgets as pw
 from probewidgets.study.verbs.overview import overview_of
-from probewidgets.widgets.channel import Channel
+from probewidgets.widgets.channel import Channel, catch_up_all
 from tests.methods.modes.logs import log
 
 EDITS = {
@@ -52,3 +52,27 @@ def test_every_open_view_follows(edit, word_embedder):
     fresh = shown(open_views(study))
     assert fresh != before
     assert shown(channels) == fresh
+
+
+def test_an_open_overview_takes_in_later_results_and_advises_none_of_them():
+    study = pw.Study(log(sign=6, tenfold=5, refusal=4, passes=8))
+    study.evaluate()
+    channel = Channel(overview_of(study._workspace))
+    assert channel.snapshot.data["next"]["code"] == "study.failure_modes()"
+    study.failure_modes()
+    study.slices()
+    catch_up_all()
+    channel.flush()
+    data = channel.snapshot.data
+    places = [(section["view"], section["place"]) for section in data["sections"]]
+    assert places == [("evaluation", 0), ("slices", None), ("modes", None)]
+    assert data["next"]["code"] == "study.capabilities()"
+
+    # What its own reading stored is noticed once. After that, it reads only after a write.
+    catch_up_all()
+    channel.flush()
+    contents = channel.result.contents
+    catch_up_all()
+    channel.flush()
+    channel.close()
+    assert channel.result.contents is contents

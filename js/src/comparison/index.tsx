@@ -8,7 +8,6 @@ import {
   DifferenceBar,
   defineView,
   Empty,
-  FateBadge,
   Notice,
   OpenRow,
   Opens,
@@ -19,10 +18,10 @@ import {
   Tabs,
   useToggle,
 } from "../kit";
+import { ModeRow } from "./movement";
 import { BothWays, Pairs, sizeOf } from "./pairs";
 import css from "./style.css";
-import { Trend } from "./trend";
-import type { Change, Data, Models, Movement, Part } from "./types";
+import type { Change, Data, Models, Part } from "./types";
 
 function Heads({ name, figures }: { name: string; figures: string }) {
   return (
@@ -97,27 +96,6 @@ function Metrics({ data }: { data: Data }) {
   );
 }
 
-function Course({ mode, most }: { mode: Movement; most: number }) {
-  const counted = mode.counts.some(Boolean);
-  const others = mode.fate === "fixed" ? mode.still_failing : 0;
-  const remarks = [
-    others && `${count(others, "case now fails", "cases now fail")} in another way`,
-    mode.fate === "moved" && "all on other cases",
-    mode.unscored && `${count(mode.unscored)} with no score`,
-    mode.unchecked && `${count(mode.unchecked)} not checked`,
-  ]
-    .filter(Boolean)
-    .join(" · ");
-  return (
-    <div class="course">
-      <FateBadge fate={mode.fate} />
-      {counted ? <Trend counts={mode.counts} most={most} /> : <span />}
-      <span class="num">{counted && mode.counts.join(" → ")}</span>
-      {remarks && <span class="remarks small muted">{remarks}</span>}
-    </div>
-  );
-}
-
 function FailureModes({ data }: { data: Data }) {
   if (data.lacking.modes) return <NotGrouped data={data} part="modes" />;
   if (!data.modes.length) {
@@ -130,9 +108,7 @@ function FailureModes({ data }: { data: Data }) {
       <div>
         <Heads name="Failure mode" figures="Failures, from the first model to the last" />
         {data.modes.map((mode, index) => (
-          <OpenRow key={index} name={mode.name} figures={<Course {...{ mode, most }} />}>
-            {sizeOf(data, mode.cases) > 0 && <Pairs data={data} list={mode.cases} />}
-          </OpenRow>
+          <ModeRow key={index} {...{ data, mode, most }} />
         ))}
       </div>
       <div class="small muted">

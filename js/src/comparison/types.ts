@@ -28,9 +28,10 @@ export interface Movement {
   fate: Fate;
   counts: number[];
   still_failing: number;
-  unscored: number;
+  unscored: List;
   unchecked: number;
-  cases: List;
+  /** Each model's failures of this mode. */
+  cases: List[];
 }
 
 export type Models = { name: string; rate: Rate }[];

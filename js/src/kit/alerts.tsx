@@ -26,7 +26,12 @@ export function Alerts({ session }: { session: Session }) {
           </Button>
         </Notice>
       )}
-      {session.slow && <Notice>Waiting for the kernel to answer…</Notice>}
+      {session.slow && (
+        <Notice>
+          Waiting for the kernel to answer… If it was shut down or restarted, this action is lost:
+          run the cell again.
+        </Notice>
+      )}
       {stale && (
         <Notice tone="warn">
           The copy of this view in the notebook could not be refreshed. Your edits are in the study;

@@ -23,8 +23,9 @@ function WhyReadOnly({ session }: { session: Session }) {
         "Read-only until the kernel answers. If no cell is running, run this cell again."
       ) : (
         <>
-          Read-only: no kernel is connected. To edit, run this cell again. If this note stays, show
-          the result with <code>pw.view(result)</code>.
+          Read-only: no kernel is connected. To edit, run this cell again. If this note stays, close
+          and reopen the notebook while its kernel runs, or show the result with{" "}
+          <code>pw.view(result)</code>.
         </>
       )}
     </p>

@@ -61,8 +61,13 @@ export function OpenRow(props: {
   name: string;
   figures: ComponentChildren;
   children?: ComponentChildren;
+  /** Whether it is open, for a row whose figures hold buttons that open it. */
+  state?: [boolean, (open: boolean) => void];
 }) {
-  const [open, setOpen] = useState(false);
+  const own = useState(false);
+  const [open, setOpen] = props.state ?? own;
+  const onFigures = ({ target }: Event) =>
+    (props.state && (target as Element).closest("button")) || setOpen(!open);
   return (
     <div class="open-row stack">
       <div class="spread">
@@ -78,7 +83,7 @@ export function OpenRow(props: {
           </span>
         )}
         {/* biome-ignore lint/a11y: the name's button does the same for the keyboard. */}
-        <div class="figures" onClick={() => setOpen(!open)}>
+        <div class="figures" onClick={onFigures}>
           {props.figures}
         </div>
       </div>

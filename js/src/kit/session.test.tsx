@@ -19,7 +19,7 @@ async function connected(kernel: string) {
   await vi.waitUntil(() => session.kernel !== "none");
   const acts = () => sent.filter(({ type }) => type === "act");
   const answer = () => hear({ type: "reply", id: acts().at(-1)?.id, value: 1 } as never);
-  return { session, acts, answer };
+  return { session, model, acts, answer };
 }
 
 test("a repeated action is sent once until it is answered, and then again", async () => {
@@ -41,4 +41,14 @@ test("a kernel that is too old for clicks during await is named as the reason", 
   render(<Frame View={() => null} session={session} packet={packet} />, root);
   expect(session.kernel).toBe("busy");
   expect(root.textContent).toContain("needs ipykernel 7.4 or later");
+});
+
+test("an edit that cannot be sent is reported as lost, and the view turns read-only", async () => {
+  const { session, model } = await connected("ready");
+  model.send = () => {
+    throw new Error("Cannot send");
+  };
+  expect(await session.act("rename", { name: "a" })).toBeUndefined();
+  expect(session.kernel).toBe("none");
+  expect(session.error).toContain("may be lost");
 });

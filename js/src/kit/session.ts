@@ -1,5 +1,6 @@
 // The browser's end of the conversation with probewidgets/widgets/channel.py.
 import type { Kernel } from "./host";
+import { type Connection, watchKernel } from "./kernel";
 import { withShared } from "./shared";
 
 /** The part of anywidget's model that a view uses. */
@@ -7,6 +8,8 @@ export interface Model {
   get(name: string): unknown;
   send(message: object): void;
   on(event: string, listener: (message: Message, buffers?: DataView[]) => void): void;
+  /** Only JupyterLab's and Notebook's has a `kernel`. */
+  widget_manager?: { kernel?: Connection | null };
 }
 
 export interface Packet {
@@ -37,6 +40,7 @@ async function unpack(bytes: BufferSource): Promise<Packet> {
 function relayed(model: Model, key: string): Model {
   return {
     get: (name) => model.get(name),
+    widget_manager: model.widget_manager,
     send: (message) => model.send({ type: "relay", key, message }),
     on(event, listener) {
       if (event !== "msg:custom") return model.on(event, listener);
@@ -61,6 +65,8 @@ export class Session {
   onBeneath = (_key: string, _html: string, _model: Model, _isNew: boolean) => {};
 
   #model?: Model;
+  /** The model refused the latest message. */
+  #closed = false;
   #version = -1;
   #embedded = Number.POSITIVE_INFINITY;
   #requests = new Map<string, (value: unknown) => void>();
@@ -76,7 +82,7 @@ export class Session {
   /** Why a view in a notebook cannot be edited: it has no widget, or its widget gets no answer. */
   get unreachable(): "unlinked" | "silent" | undefined {
     if (this.kernel !== "none" || !this.#expectsKernel) return undefined;
-    return this.#model ? "silent" : "unlinked";
+    return this.#model && !this.#closed ? "silent" : "unlinked";
   }
 
   /** For a view in a notebook: if no kernel has answered in a moment, the frame says so. */
@@ -130,22 +136,32 @@ export class Session {
     for (const event of ["comm:close", "destroy", "comm_live_update"]) {
       model.on(event, () => this.#greet());
     }
+    const connection = model.widget_manager?.kernel;
+    if (connection) watchKernel(connection, () => this.#model === model && this.#greet());
     this.#greet();
+  }
+
+  /** Gives false if the comm is closed, so that the message is lost. */
+  #send(message: object): boolean {
+    try {
+      this.#model?.send(message);
+      return true;
+    } catch {
+      return false;
+    }
   }
 
   /** Assumes no kernel until one answers, which it does with a snapshot if ours is old. */
   #greet() {
     this.kernel = "none";
     if (this.#requests.size) {
-      this.error = "The kernel went away before it answered. Run the cell again.";
+      this.error =
+        "The kernel stopped before it answered, so your last action may be lost. " +
+        "Run the cell again, and check.";
     }
     for (const id of this.#requests.keys()) this.#settle(id, undefined);
+    this.#closed = !this.#send({ type: "hello", version: this.#version });
     this.onChange();
-    try {
-      this.#model?.send({ type: "hello", version: this.#version });
-    } catch {
-      // The comm is closed, so there is indeed no kernel.
-    }
   }
 
   #receive(message: Message, buffer?: DataView) {
@@ -190,7 +206,7 @@ export class Session {
     const id = Math.random().toString(36).slice(2);
     return new Promise((resolve) => {
       this.#requests.set(id, resolve);
-      this.#model?.send({ ...message, id });
+      if (!this.#send({ ...message, id })) this.#greet();
     });
   }
 

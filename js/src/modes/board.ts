@@ -3,9 +3,20 @@ import { useContext } from "preact/hooks";
 import { categorical, keyOf } from "../kit";
 import type { Data, Failure, Item } from "./types";
 
-export function colourOf(mode?: string): string {
-  // The eighth colour is grey, which is kept for the unassigned.
-  return mode ? categorical((Number(mode.slice(1)) - 1) % 7) : categorical(7);
+// The eighth colour is grey, which is kept for the unassigned.
+const COLOURS = 7;
+
+/** m1 to m7 keep a colour each. A later mode takes the one that marks the fewest failures. */
+export function colours(modes: { id: string; size: number }[]): (mode?: string) => string {
+  const numbered = modes.map((mode) => ({ ...mode, at: Number(mode.id.slice(1)) - 1 }));
+  const marked: number[] = Array(COLOURS).fill(0);
+  const chosen = new Map<string | undefined, number>();
+  for (const { id, size, at } of numbered.sort((a, b) => a.at - b.at)) {
+    const colour = at < COLOURS ? at : marked.indexOf(Math.min(...marked));
+    marked[colour] = (marked[colour] ?? 0) + size;
+    chosen.set(id, colour);
+  }
+  return (mode) => categorical(chosen.get(mode) ?? COLOURS);
 }
 
 /** Every failure, and those of each mode. The unassigned are under `undefined`. */
@@ -29,6 +40,7 @@ export interface Board {
   data: Data;
   failures: Failure[];
   membersOf(mode?: string): Failure[];
+  colourOf(mode?: string): string;
   cases: Map<string, Item>;
   /** The keys of the selected failures. */
   picked: Set<string>;

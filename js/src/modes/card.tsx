@@ -12,7 +12,7 @@ import {
   Tabs,
   WithCode,
 } from "../kit";
-import { colourOf, useBoard } from "./board";
+import { useBoard } from "./board";
 import { Suspects } from "./checks";
 import { Editor } from "./editor";
 import { Boundaries, Glimpse, Pairs, Quotes } from "./evidence";
@@ -92,7 +92,7 @@ export function Card(props: {
   children?: ComponentChildren;
 }) {
   const { mode } = props;
-  const { editable, edit, cases, membersOf, failures } = useBoard();
+  const { editable, edit, cases, membersOf, failures, colourOf } = useBoard();
   const [tab, setTab] = useState<Tab>();
   const [over, setOver] = useState(false);
   const dropping = {
@@ -173,7 +173,12 @@ export function Card(props: {
           Includes {mode.absorbed.map(([id, name]) => (name ? `${id} “${name}”` : id)).join(", ")}
         </p>
       )}
-      {mode.note && <p class="note text">{mode.note}</p>}
+      {mode.note_parts.map(({ text, author }, at) => (
+        <p key={at} class="note text">
+          {author && <b>{author}: </b>}
+          {text}
+        </p>
+      ))}
       {mode.suggested.length > 0 && (
         <Notice>
           <span class="row">

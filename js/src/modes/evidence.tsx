@@ -1,10 +1,13 @@
 import {
+  answerSpans,
   Badge,
   type Case,
   CaseDetail,
+  evidenceSpans,
   isDerived,
   keyOf,
   MadeBy,
+  Marked,
   RateBar,
   type Tone,
   WordDiff,
@@ -97,16 +100,32 @@ export function Quotes({ mode }: { mode: Mode }) {
   );
 }
 
-/** A case in a few lines. A long response shows its end, where the answer is. */
+const EXCERPT = 130;
+
+/**
+ * A case in a few lines. A long response is cut around its evidence, or else its answer, or else
+ * shows its end. An answer that this leaves out gets a line of its own.
+ */
 export function Glimpse({ item }: { item?: Case }) {
   if (!item?.question) return null;
-  const flat = (text: string) => text.replace(/\s+/g, " ").trim();
-  const [question, response] = [flat(item.question), flat(item.response ?? "")];
-  const mark = flat(item.marks?.[0] ?? "");
-  const found = mark ? response.indexOf(mark) : -1;
-  const from = Math.max(0, Math.min(response.length - 130, found < 0 ? Infinity : found - 40));
-  const shown = response.slice(from, from + 130);
-  const [start, end] = found < 0 ? [0, 0] : [found - from, found - from + mark.length];
+  const flat = (text = "") => text.replace(/\s+/g, " ").trim();
+  const [question, response, answer] = [
+    flat(item.question),
+    flat(item.response),
+    flat(item.extracted),
+  ];
+  const [evidence] = evidenceSpans(response, [flat(item.marks?.[0])]);
+  const [answered] = answerSpans(response, answer);
+  const focus = evidence ?? answered;
+  const lead = focus ? Math.max(0, (EXCERPT - (focus.end - focus.start)) / 2) : 0;
+  const from = Math.floor(
+    Math.max(0, Math.min(response.length - EXCERPT, focus ? focus.start - lead : Infinity)),
+  );
+  const shown = response.slice(from, from + EXCERPT);
+  const showsAnswer = answered && answered.start >= from && answered.end <= from + EXCERPT;
+  const spans = [evidence, showsAnswer ? answered : undefined].flatMap((span) =>
+    span ? { ...span, start: span.start - from, end: span.end - from } : [],
+  );
   return (
     <dl class="glimpse small">
       <dt>Question</dt>
@@ -120,11 +139,15 @@ export function Glimpse({ item }: { item?: Case }) {
           <dt>Response</dt>
           <dd>
             {from > 0 && "…"}
-            {shown.slice(0, start)}
-            {found >= 0 && <mark class="evidence">{shown.slice(start, end)}</mark>}
-            {shown.slice(end) || (!shown && <i>nothing</i>)}
-            {from + 130 < response.length && "…"}
+            {shown ? <Marked text={shown} spans={spans} /> : <i>nothing</i>}
+            {from + EXCERPT < response.length && "…"}
           </dd>
+        </>
+      )}
+      {answer && !showsAnswer && (
+        <>
+          <dt>Answer</dt>
+          <dd class="clip">{answer}</dd>
         </>
       )}
       {item.reference && (

@@ -1,6 +1,6 @@
 import { useMemo, useRef, useState } from "preact/hooks";
 import { Button, count, defineView, Empty, keyOf, SearchBox, Select, useHost } from "../kit";
-import { arrange, type Board, BoardContext, useBoard } from "./board";
+import { arrange, type Board, BoardContext, colours, useBoard } from "./board";
 import { Card } from "./card";
 import { Caveats } from "./evidence";
 import { FailureList } from "./failures";
@@ -180,6 +180,7 @@ export function Modes({ data }: { data: Data }) {
     cases,
     picked,
     editable,
+    colourOf: useMemo(() => colours(data.modes), [data]),
     membersOf: (mode) => members.get(mode) ?? [],
     pick(keys) {
       const wanted = new Set(keys);

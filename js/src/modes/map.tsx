@@ -1,6 +1,6 @@
 import { useMemo, useState } from "preact/hooks";
 import { useWidth } from "../kit";
-import { colourOf, useBoard } from "./board";
+import { useBoard } from "./board";
 import { encloses, fit, type Point } from "./geometry";
 
 const dots = (points: { at: Point }[]) =>
@@ -8,7 +8,7 @@ const dots = (points: { at: Point }[]) =>
 
 /** Every failure as a dot. A click picks one, a lasso many, and a label leads to its card. */
 export function FailureMap(props: { lit?: string; onMode: (mode: string) => void }) {
-  const { data, failures, picked, pick, cases } = useBoard();
+  const { data, failures, picked, pick, cases, colourOf } = useBoard();
   const [box, width] = useWidth();
   const [lasso, setLasso] = useState<Point[]>();
   const [hint, setHint] = useState("");

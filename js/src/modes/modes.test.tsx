@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { fixture, show } from "../kit/testing";
-import { arrange } from "./board";
+import { arrange, colours } from "./board";
+import { Glimpse } from "./evidence";
 import { encloses, type Point } from "./geometry";
 import { Modes } from "./index";
 import type { Data, Mode } from "./types";
@@ -37,4 +38,22 @@ test("a lasso leaves out what lies in its hollow", () => {
   );
   expect(encloses(horseshoe, [1, 8])).toBe(true);
   expect(encloses(horseshoe, [4, 8])).toBe(false);
+});
+
+test("a later card takes a free colour, or else that of the smallest card", () => {
+  const sizes = { m1: 90, m2: 80, m4: 8, m5: 30, m6: 29, m7: 15, m8: 14, m9: 6 };
+  const of = colours(Object.entries(sizes).map(([id, size]) => ({ id, size })));
+  expect([of("m1"), of("m8"), of("m9")]).toEqual(["var(--c0)", "var(--c2)", of("m4")]);
+});
+
+test("an excerpt shows the answer, also when the evidence is far from it", () => {
+  const response = `{"answer": "42"} ${"Then we go on. ".repeat(30)} 732 - 67 = 665`;
+  const glimpse = (marks?: string[]) => {
+    const item = { id: "a", question: "How many?", response, extracted: "42", marks };
+    return show(() => <Glimpse item={item as never} />, null).root;
+  };
+  expect(glimpse().querySelector("mark.answer")?.textContent).toBe("42");
+  const marked = glimpse(["732 - 67 = 665"]);
+  expect(marked.querySelector("mark.evidence")?.textContent).toBe("732 - 67 = 665");
+  expect(marked.textContent).toContain("Answer42");
 });

@@ -26,6 +26,8 @@ export interface Mode {
   named_by: Maker;
   size: number;
   note: string;
+  /** The note, cut where its writer changes. One person's own note has no `author`. */
+  note_parts: { text: string; author: string | null }[];
   tags: string[];
   severity: Severity | null;
   description?: string;

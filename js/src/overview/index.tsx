@@ -19,7 +19,8 @@ export interface Data extends Attempts {
   path: string | null;
   attempts: number;
   probes: number;
-  sections: { view: string; title: string; findings: string[] }[];
+  /** `place` is among the views that follow this one. A result that was made later has none. */
+  sections: { view: string; title: string; findings: string[]; place: number | null }[];
   /** Says which section cannot be shown, and why. */
   missing: string | null;
   next: { code: string; purpose: string };
@@ -77,11 +78,18 @@ export function Overview({ data }: { data: Data }) {
       </div>
       {data.sections.length ? (
         <ul class="findings" aria-label="Findings" ref={list}>
-          {data.sections.map(({ title, findings }, index) => (
+          {data.sections.map(({ title, findings, place }) => (
             <li key={title}>
-              <Button kind="quiet" onClick={() => list.current && goToSection(list.current, index)}>
-                {title} ↓
-              </Button>
+              {place === null ? (
+                <span class="later">{title}</span>
+              ) : (
+                <Button
+                  kind="quiet"
+                  onClick={() => list.current && goToSection(list.current, place)}
+                >
+                  {title} ↓
+                </Button>
+              )}
               <div>
                 {findings.map((sentence) => (
                   <p key={sentence}>
@@ -94,6 +102,9 @@ export function Overview({ data }: { data: Data }) {
         </ul>
       ) : (
         <Empty title="Nothing has been found yet">Results gather here as you run the verbs.</Empty>
+      )}
+      {data.sections.some(({ place }) => place === null) && (
+        <p class="small muted">Run this cell again to add the views of the newer results below.</p>
       )}
       {data.missing && <Notice tone="warn">{data.missing}</Notice>}
       <AttemptTable data={data} />

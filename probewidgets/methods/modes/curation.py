@@ -65,6 +65,8 @@ class Effect(BaseModel):
     """What became of a colleague's edit that disagreed with one made here."""
     copy_of: str | None = None
     """Identifies the edit of another study that this one was applied from."""
+    by: str | None = None
+    """Who made that edit."""
 
     @property
     def touched(self) -> list[str]:

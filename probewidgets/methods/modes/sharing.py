@@ -28,6 +28,7 @@ class Entry(BaseModel):
     kind: str
     call: dict[str, Json]
     effect: Effect
+    author: str | None = None
     response: str | None = None
     """Of a verdict or a label correction: identifies the response that the person saw."""
     reference: list[str] = []
@@ -61,6 +62,7 @@ def write(entries: Sequence[Edit], path: Path) -> None:
             "kind": e.kind,
             "call": e.call,
             "effect": e.effect,
+            "author": e.effect.get("by") if e.effect.get("copy_of") else e.author,
             **{name: e.effect[name] for name in ("response", "reference") if name in e.effect},
         }
         for e in edits
@@ -90,7 +92,7 @@ def apply(entries: Sequence[Entry], state: State, sources: Sources) -> list[Edit
             undone = entry.kind == UNDO and numbers[entry.call["edit"]]
             call = {"edit": undone} if undone else _renamed(entry.call, ids)
             effect, conflict = ours.reconciled(_translated(entry.effect, ids))
-            effect["copy_of"] = entry.identity
+            effect |= {"copy_of": entry.identity, "by": entry.author}
             made.append(sources.log.record(entry.kind, call, effect, again=True))
             numbers[entry.number] = made[-1].number
             if conflict and entry.number in standing:
@@ -113,7 +115,7 @@ def _apply_to_case(
         return [conflicts.record(log, conflict, copy_of=entry.identity)]
     if entry.kind == RELABEL or (entry.kind == OVERRULE and entry.response):
         # Like one made here, it holds only for the response that the person saw.
-        effect = {"response": entry.response, "copy_of": entry.identity}
+        effect = {"response": entry.response, "copy_of": entry.identity, "by": entry.author}
         return [log.record(entry.kind, call, effect)]
     if entry.kind == OVERRULE:  # Older files do not say which response that was.
         if (

@@ -6,6 +6,7 @@ from pathlib import Path
 from probewidgets.core.results import Result, display
 from probewidgets.errors import InputError
 from probewidgets.methods.evaluation import Overview
+from probewidgets.methods.evaluation.overview import Contents
 from probewidgets.study.verbs import (
     attributing,
     capabilities,
@@ -69,6 +70,15 @@ class Reporting(Verbs):
 def overview_of(workspace: Workspace) -> Overview:
     """What is stored about the workspace's model."""
     offline = workspace.offline()
+    return Overview(
+        lambda: _contents(workspace, offline),
+        revision=offline.revision,
+        attempts=offline.attempts,
+        spending=workspace.spending,
+    )
+
+
+def _contents(workspace: Workspace, offline: Workspace) -> Contents:
     found = {verb: offline.once(module.stored) for verb, module in _SHOWN.items()}
     results = [result for results in found.values() for result in results]
     parts = _latest_of_each_kind(results)
@@ -77,13 +87,8 @@ def overview_of(workspace: Workspace) -> Overview:
         "runs_left_out": len(results) - len(parts),
         "tree_outdated": not found["capabilities"] and trees.was_built(offline),
     }
-    return Overview(
-        parts,
-        facts=facts,
-        attempts=offline.attempts,
-        spending=workspace.spending,
-        next_step=_next_step(workspace, offline, {verb for verb in found if found[verb]}),
-    )
+    done = {verb for verb in found if found[verb]}
+    return Contents(parts, facts, _next_step(workspace, offline, done))
 
 
 def _latest_of_each_kind(results: list[Result]) -> list[Result]:

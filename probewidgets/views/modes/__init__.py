@@ -40,7 +40,7 @@ VIEW = View(
     queries={"cases": _fetch, "explain": _explain},
     select=lambda modes, cases: modes._select((id, repeat) for id, repeat in cases),
     public=(
-        *("modes.name", "modes.note", "modes.tags"),
+        *("modes.name", "modes.note", "modes.note_parts.text", "modes.tags"),
         *("modes.severity", "modes.described_by", "modes.absorbed"),
         *("modes.origins", "modes.labels", "modes.boundaries.rule"),
         *("modes.boundaries.basis", "modes.boundaries.outcome", "failures"),

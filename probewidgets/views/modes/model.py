@@ -1,9 +1,9 @@
 """The cards' view-model."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import accumulate, chain, groupby, islice
 
-from probewidgets.core.edits import CORRECT, LEAVE_OUT, OVERRULE, UNDO, Edit
+from probewidgets.core.edits import CORRECT, LEAVE_OUT, OVERRULE, UNDO, Edit, in_force
 from probewidgets.core.records import Json
 from probewidgets.core.wording import counted
 from probewidgets.methods.modes import Mode, Modes, naming
@@ -14,6 +14,7 @@ from probewidgets.methods.modes.evidence import Key
 from probewidgets.methods.modes.rules import Rule
 from probewidgets.methods.modes.state import State
 from probewidgets.methods.modes.tables import history_of
+from probewidgets.methods.slices.result import KEY as SLICES
 from probewidgets.views.cases import MAX_TEXT, attempt_json, in_turn, rate_json, without_quotations
 from probewidgets.views.shared import Room
 from probewidgets.views.view import Options
@@ -36,6 +37,7 @@ def data(modes: Modes, options: Options) -> Json:
     pairs = _pairs(list(_paired(shown[:MAX_DETAILED], room // 3)))
     cards: list[Json] = [
         _card(mode, options.texts)
+        | {"note_parts": _note_parts(mode, state, options.texts)}
         | {"suggested": [number[key] for key in mode._card.suggested]}
         | _boundaries(
             mode,
@@ -54,6 +56,7 @@ def data(modes: Modes, options: Options) -> Json:
         "stopped": modes.stopped,
         "callable": modes._sources.evaluate is not None,
         "helper": modes._sources.has_helper,
+        "sliced": bool(modes._sources.result_store.get(SLICES)),
         "spending": modes._sources.spending(state.evidence),
         "probes": sum(state.evidence.failures[key].attempt.case.origin != "data" for key in keys),
         "passes": len(state.evidence.passes),
@@ -90,6 +93,34 @@ def _card(mode: Mode, texts: bool) -> dict[str, Json]:
         "only_probing": facts.only_probing,
         "boundary_words": card.heading.boundary,
     }
+
+
+def _author(edit: Edit) -> str:
+    """Who made an edit, which for a colleague's is not who applied it here."""
+    return edit.effect.get("by") or ("a colleague" if edit.effect.get("copy_of") else edit.author)
+
+
+def _note_parts(mode: Mode, state: State, texts: bool) -> list[Json]:
+    """The note, cut where its writer changes. Writers are named if it is not one person's own."""
+    if not mode.note:
+        return []
+    writer: dict[str, tuple[str, bool]] = {}
+    for edit in in_force(state.entries):
+        note = edit.effect.get("settings", {}).get("note")
+        if note and state.curation.resolve(edit.effect["mode"]) == mode.id:
+            for line in note.split("\n"):
+                writer.setdefault(line, (_author(edit), bool(edit.effect.get("copy_of"))))
+    lines = mode.note.split("\n")
+    # An empty line goes with the one above it.
+    writers = [*accumulate((line and writer.get(line) for line in lines), lambda a, b: b or a)]
+    signed = len(set(filter(None, writers))) > 1 or any(each[1] for each in writers if each)
+    return [
+        {
+            "text": "\n".join(line for line, _ in run),
+            "author": who[0] if who and signed and texts else None,
+        }
+        for who, run in groupby(zip(lines, writers, strict=True), key=lambda pair: pair[1])
+    ]
 
 
 def _quotes(mode: Mode) -> list[Json]:
@@ -207,7 +238,7 @@ def _history(state: State) -> dict[str, Json]:
         {
             "number": e.number,
             "time": e.time,
-            "author": e.author,
+            "author": _author(e),
             "text": _sentence(e),
             "state": fate,
         }

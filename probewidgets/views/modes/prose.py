@@ -74,11 +74,13 @@ def _explained(data: Json) -> str:
     cards = [c for c in data["modes"] if not c["vague"] and c["basis"] != "resemblance"]
     explained, total = sum(card["size"] for card in cards), len(data["failures"])
     if explained == total:
-        return "The cards account for every failure."
+        return "Every failure is on a card with a known cause."
     told = (
-        f"The cards account for {explained:,} of {counted(total, 'failure')} "
+        f"The cause is known for {explained:,} of {counted(total, 'failure')} "
         f"({static.percent(explained / total)})."
     )
+    if unknown := sum(card["size"] for card in data["modes"]) - explained:
+        told += f" Cards with no known cause hold {unknown:,}."
     if waiting := sum(len(card["suggested"]) for card in cards):
         told += f" Edited cards would take in {waiting:,} more with modes.accept(...)."
     if not (rest := total - explained - waiting):
@@ -89,9 +91,9 @@ def _explained(data: Json) -> str:
         means = ["study.failure_modes() would have the helper read the responses"]
     else:
         means = ["a helper would read the responses and name the errors: pw.Study(..., helper=...)"]
-    if rest >= _ENOUGH_FOR_SLICES:
+    if rest >= _ENOUGH_FOR_SLICES and not data["sliced"]:
         means.append("study.slices() shows where they gather")
-    return f"{told} For the other {rest:,}, {', and '.join(means)}."
+    return f"{told} For the {rest:,} without a cause, {', and '.join(means)}."
 
 
 def _where(card: Json) -> str:
