@@ -44,7 +44,9 @@ def test_edits_and_a_buttons_search_reach_every_view_and_the_saved_notebook(lab)
     nb.run(3)
     for name in ("modes", "overview", "capabilities"):
         expect(view(page, name)).to_contain_text("Keeps the plus")
-    expect(view(page, "overview").get_by_role("list", name="Findings")).to_contain_text("Slices")
+    expect(view(page, "overview").get_by_role("list", name="Findings")).to_contain_text(
+        "Weak slices"
+    )
     for name in ("attribution", "capabilities"):
         expect(view(page, name)).to_contain_text("Hallucination")
 

@@ -102,7 +102,7 @@ def search_from_a_branch(view):
 
 
 def test_vs_code_renders_views_and_they_take_edits(vs_code_renderer, stand_in, tmp_path):
-    page = stand_in([EXAMPLE, "modes"], vs_code_renderer)
+    page = stand_in([EXAMPLE], vs_code_renderer)
     rename_the_first_mode(page, tmp_path)
     # Once the refreshed output has been rendered, there is still one of each view.
     expect(page.locator(".frame[data-saving=false][data-kernel=ready]")).to_have_count(2)
@@ -110,7 +110,7 @@ def test_vs_code_renders_views_and_they_take_edits(vs_code_renderer, stand_in, t
 
 
 def test_isolated_outputs_get_the_plain_widget(stand_in, tmp_path):
-    page = stand_in([AS_IN_COLAB, EXAMPLE, "modes"])
+    page = stand_in([AS_IN_COLAB, EXAMPLE])
     rename_the_first_mode(page.frame_locator("iframe >> nth=1"), tmp_path)
     search_from_a_branch(page.frame_locator("iframe >> nth=0"))
 

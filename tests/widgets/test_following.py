@@ -76,3 +76,15 @@ def test_an_open_overview_takes_in_later_results_and_advises_none_of_them():
     channel.flush()
     channel.close()
     assert channel.result.contents is contents
+
+
+def test_open_cards_count_the_failures_that_other_work_finds():
+    frame = log(sign=12)
+    replies = dict(zip(frame["question"], frame["response"], strict=True))
+    study = pw.Study(frame[["id", "question", "reference"]], model=lambda q: replies[q])
+    study.evaluate(budget=5)
+    channel = Channel(study.failure_modes())
+    assert channel.snapshot.data["unseen"] == 0
+    study.evaluate()
+    catch_up_all()
+    assert shown([channel])["modes"]["unseen"] == 7

@@ -16,12 +16,12 @@ export interface Label {
   y: number;
 }
 
-/** Moves sorted positions as little as it takes to keep them `LINE` apart, within ±`limit`. */
-export function apart(wanted: number[], limit: number): number[] {
+/** Moves sorted positions as little as it takes to keep them `gap` apart, within ±`limit`. */
+export function apart(wanted: number[], limit: number, gap = LINE): number[] {
   const sweep = (ys: number[]) => {
-    let last = -limit - LINE;
+    let last = -limit - gap;
     return ys.map((y) => {
-      last = Math.max(y, last + LINE);
+      last = Math.max(y, last + gap);
       return last;
     });
   };
@@ -31,11 +31,26 @@ export function apart(wanted: number[], limit: number): number[] {
   return downward.map((y, index) => (y + (upward[index] ?? y)) / 2);
 }
 
-function fitted(pen: CanvasRenderingContext2D, text: string, room: number): string {
+type Pen = Pick<CanvasRenderingContext2D, "measureText">;
+
+function fitted(pen: Pen, text: string, room: number): string {
   const cut = (length: number) => (length < text.length ? `${text.slice(0, length)}…` : text);
   let length = Math.min(60, text.length);
   while (length > 3 && pen.measureText(cut(length)).width > room) length--;
   return cut(length);
+}
+
+/** A name on two lines, broken between words. The second leaves room for `tail`. */
+export function wrapped(pen: Pen, text: string, room: number, tail: number): string[] {
+  const fits = (line: string, room: number) => pen.measureText(line).width <= room;
+  const words = text.split(/(?<=[ _/])/);
+  let first = words.length - 1;
+  while (first > 0 && !fits(words.slice(0, first).join("").trim(), room)) first--;
+  if (!first || fits(text, room - tail)) return [fitted(pen, text, room - tail)];
+  return [
+    words.slice(0, first).join("").trim(),
+    fitted(pen, words.slice(first).join(""), room - tail),
+  ];
 }
 
 export function label(
@@ -57,9 +72,11 @@ export function label(
       .sort((a, b) => b.node.failures - a.node.failures)
       .slice(0, Math.floor((2 * limit) / LINE))
       .sort((a, b) => side * (a.angle - b.angle));
+    const twoLines = rows.length * LINE <= limit;
     const ys = apart(
       rows.map(({ angle }) => -reach * Math.cos(angle)),
-      limit,
+      limit - (twoLines ? LINE / 2 : 0),
+      twoLines ? 2 * LINE : LINE,
     );
     rows.forEach(({ node, angle }, index) => {
       const rise = ys[index] ?? 0;
@@ -75,18 +92,22 @@ export function label(
       pen.font = `${focus?.lineage().includes(node) ? 700 : 400} 11.5px system-ui, sans-serif`;
       const tally = node.dropped ? " dropped" : ` ${count(node.failures)}/${count(node.scored)}`;
       const tail = pen.measureText(tally).width;
-      const name = fitted(
-        pen,
-        node.name,
-        Math.max(36, (side > 0 ? frame.width - x : x) - tail - 3),
-      );
-      const width = pen.measureText(name).width + tail;
-      const left = side > 0 ? x : x - width;
-      pen.fillStyle = node.dropped ? inks.muted : inks.fg;
-      pen.fillText(name, left, y);
-      pen.fillStyle = node.failures && !node.dropped ? inks.bad : inks.muted;
-      pen.fillText(tally, left + width - tail, y);
-      labels.push({ node, left, right: left + width, y });
+      const room = Math.max(36 + tail, (side > 0 ? frame.width - x : x) - 3);
+      const lines = twoLines
+        ? wrapped(pen, node.name, room, tail)
+        : [fitted(pen, node.name, room - tail)];
+      lines.forEach((line, at) => {
+        const last = at === lines.length - 1;
+        const own = pen.measureText(line).width;
+        const width = own + (last ? tail : 0);
+        const left = side > 0 ? x : x - width;
+        const middle = y + (at - (lines.length - 1) / 2) * (LINE - 2);
+        pen.fillStyle = node.dropped ? inks.muted : inks.fg;
+        pen.fillText(line, left, middle);
+        pen.fillStyle = node.failures && !node.dropped ? inks.bad : inks.muted;
+        if (last) pen.fillText(tally, left + own, middle);
+        labels.push({ node, left, right: left + width, y: middle });
+      });
     });
   }
   return labels;

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { fixture, show } from "../kit/testing";
 import { Search } from "./index";
-import { apart } from "./labels";
+import { apart, wrapped } from "./labels";
 import { layOut } from "./layout";
 import { build, type Data } from "./model";
 
@@ -46,4 +46,14 @@ test("a report without texts still shows the tree's probes", async () => {
   await click("addition");
   await click("failed: Probe");
   expect(root.textContent).toContain("Texts were left out");
+});
+
+test("a long name takes a second line before it is cut", () => {
+  const pen = { measureText: (text: string) => ({ width: text.length }) as TextMetrics };
+  expect(wrapped(pen, "Adding up", 20, 4)).toEqual(["Adding up"]);
+  expect(wrapped(pen, "Adding up the prices of goods", 20, 4)).toEqual([
+    "Adding up the prices",
+    "of goods",
+  ]);
+  expect(wrapped(pen, "x".repeat(30), 20, 4)).toEqual([`${"x".repeat(15)}…`]);
 });

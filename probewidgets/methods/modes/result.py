@@ -37,6 +37,8 @@ class Modes(Defining):
     _state: State
     _read: tuple[Evidence, list[Edit]]
     """The evidence as last read from the study, and `_of_evidence` as it was then."""
+    _arrived: set[Key]
+    """Failures that other work has found since the evidence was read. Open cards mention them."""
     _applied: list[Edit]
     """`_of_evidence` as it was when `_state` was made."""
 
@@ -153,6 +155,12 @@ class Modes(Defining):
             self._applied = edits
         return state
 
+    def _catch_up(self) -> None:
+        arrived = self._sources.failing() - self._now().evidence.failures.keys()
+        if arrived != self._arrived:
+            self._arrived = arrived
+            self._changed()
+
     def _of_evidence(self, entries: Sequence[Edit]) -> list[Edit]:
         """The standing edits that change what is a failure, or what is said of one."""
         own = [edit for edit in in_force(entries) if edit.kind in (OVERRULE, RELABEL)]
@@ -175,6 +183,7 @@ class Modes(Defining):
         self._state = State(analysis, clustering, self._sources.log.entries())
         self._applied = self._of_evidence(self._state.entries)
         self._read = evidence, self._applied
+        self._arrived = set()
 
     def _confirmations(self, state: State) -> dict[str, list[confirming.Confirmation]]:
         return confirming.confirmations(self._sources.confirmed(), state)

@@ -17,7 +17,7 @@ from probewidgets.methods.modes.clustering import Clustering, prominence
 from probewidgets.methods.modes.curation import Curation
 from probewidgets.methods.modes.defining import Found
 from probewidgets.methods.modes.definitions import Definition
-from probewidgets.methods.modes.evidence import Evidence, Failure
+from probewidgets.methods.modes.evidence import Evidence, Failure, Key
 from probewidgets.methods.modes.grouping import Options
 from probewidgets.methods.modes.mode import Mode
 
@@ -39,6 +39,8 @@ class Sources:
     case_edits: Callable[[], Sequence[Edit]]
     """The corrected references and left-out cases in force, from every model's log."""
     evidence: Callable[[], Evidence]
+    failing: Callable[[], set[Key]]
+    """The study's failures now. Unlike `evidence`, it diagnoses none."""
     regroup: Callable[[Options], tuple[Evidence, Clustering]]
     """Takes in the failures that have come since. It may ask the helper."""
     find: Callable[[Definition, Sequence[Failure], Mapping[str, Examples]], Found]

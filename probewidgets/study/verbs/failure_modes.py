@@ -7,7 +7,7 @@ from typing import Literal
 from probewidgets.core.results import Result
 from probewidgets.errors import require_count
 from probewidgets.methods.modes import Mode, Modes, assembling, clustering
-from probewidgets.methods.modes.evidence import Evidence
+from probewidgets.methods.modes.evidence import Evidence, Key
 from probewidgets.methods.modes.grouping import Options
 from probewidgets.methods.modes.state import Sources
 from probewidgets.study.verbs import mode_helper, probing, rechecking
@@ -77,8 +77,15 @@ def stored(workspace: Workspace) -> list[Result]:
     return [Modes(sources, sources.evidence(), found)]
 
 
+def _failing(workspace: Workspace) -> set[Key]:
+    attempts = workspace.attempts(extract=False)
+    failed = attempts[attempts["score"] < workspace.pass_mark]
+    return set(zip(failed["id"], failed["repeat"], strict=True))
+
+
 def _sources(workspace: Workspace, limit: int | None) -> Sources:
-    read = EvidenceReader(workspace.offline())  # Looking must never spend.
+    offline = workspace.offline()  # Looking must never spend.
+    read = EvidenceReader(offline)
     helper = None if workspace.is_offline else workspace.helper
 
     def regroup(options: Options) -> tuple[Evidence, clustering.Clustering]:
@@ -111,6 +118,7 @@ def _sources(workspace: Workspace, limit: int | None) -> Sources:
         edit_case=lambda *edit: workspace.case_edits().add(workspace.log, *edit),
         case_edits=lambda: workspace.case_edits().logged,
         evidence=read,
+        failing=lambda: offline.once(_failing),
         regroup=regroup,
         find=partial(mode_helper.find, workspace),
         spending=partial(mode_helper.spending, workspace),

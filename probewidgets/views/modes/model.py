@@ -60,7 +60,7 @@ def data(modes: Modes, options: Options) -> Json:
         "spending": modes._sources.spending(state.evidence),
         "probes": sum(state.evidence.failures[key].attempt.case.origin != "data" for key in keys),
         "passes": len(state.evidence.passes),
-        "unseen": state.unseen,
+        "unseen": state.unseen + len(modes._arrived - state.evidence.failures.keys()),
         "modes": cards,
         # Each card's members in turn, from the centre out, and then the unassigned.
         "failures": [[*key, *(place or ())] for key, place in zip(keys, places, strict=True)],
