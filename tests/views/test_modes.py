@@ -129,7 +129,7 @@ def test_slices_are_advised_only_until_they_have_been_run(word_embedder):
     study = pw.Study(frame.assign(score=[0] * 30 + [1] * 5), embedder=word_embedder)
     modes = study.failure_modes()
     told = VIEW.findings(VIEW.model(modes, Options()))[-1]
-    assert told.startswith("The cause is known for 0 of 30 failures (0%). Cards with no known")
+    assert told.startswith("The cause is known for 0 of 30 failures (0%). That leaves ")
     assert "study.slices()" in told
     study.slices()
     assert "study.slices()" not in VIEW.findings(VIEW.model(modes, Options()))[-1]

@@ -1,7 +1,7 @@
 """The cards' view-model."""
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain, groupby, islice
+from itertools import chain, groupby, islice
 
 from probewidgets.core.edits import CORRECT, LEAVE_OUT, OVERRULE, UNDO, Edit, in_force
 from probewidgets.core.records import Json
@@ -111,8 +111,9 @@ def _note_parts(mode: Mode, state: State, texts: bool) -> list[Json]:
             for line in note.split("\n"):
                 writer.setdefault(line, (_author(edit), bool(edit.effect.get("copy_of"))))
     lines = mode.note.split("\n")
-    # An empty line goes with the one above it.
-    writers = [*accumulate((line and writer.get(line) for line in lines), lambda a, b: b or a)]
+    writers: list[tuple[str, bool] | None] = []
+    for line in lines:  # An empty line goes with the one above it.
+        writers.append(writer.get(line) if line or not writers else writers[-1])
     signed = len(set(filter(None, writers))) > 1 or any(each[1] for each in writers if each)
     return [
         {

@@ -79,8 +79,10 @@ def _explained(data: Json) -> str:
         f"The cause is known for {explained:,} of {counted(total, 'failure')} "
         f"({static.percent(explained / total)})."
     )
-    if unknown := sum(card["size"] for card in data["modes"]) - explained:
-        told += f" Cards with no known cause hold {unknown:,}."
+    on_cards = sum(card["size"] for card in data["modes"])
+    if on_cards > explained:
+        loose = f", and {total - on_cards:,} on no card" if total > on_cards else ""
+        told += f" That leaves {on_cards - explained:,} on cards with no known cause{loose}."
     if waiting := sum(len(card["suggested"]) for card in cards):
         told += f" Edited cards would take in {waiting:,} more with modes.accept(...)."
     if not (rest := total - explained - waiting):
