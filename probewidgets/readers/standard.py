@@ -99,6 +99,7 @@ def _make_plain(table: Table) -> None:
         lengths = column.str.len() if column.dtype == frames.TEXT else column.map(limits.characters)
         for row in column.index[lengths > (limit := limits.MAX_FIELD_CHARACTERS)]:
             raise table.error(row, f"the {name!r} cell is longer than {limit:,} characters.")
+    table.frame = frame.copy()  # Joins the replaced columns. pandas would warn of a wide table.
 
 
 def _set_aside_namesakes(table: Table) -> None:
