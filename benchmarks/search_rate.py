@@ -21,7 +21,7 @@ def main() -> None:
             study = pw.Study(pw.builtin_tasks(), model=model, path=Path(folder) / f"{verb}.study")
             began, cpu = time.perf_counter(), time.process_time()
             getattr(study, verb)(budget=budget)
-            report(verb, url, time.perf_counter() - began, time.process_time() - cpu)
+            report(verb, url, LATENCY, time.perf_counter() - began, time.process_time() - cpu)
 
 
 if __name__ == "__main__":
