@@ -300,6 +300,19 @@ class Notebook:
         kernel = self.page.evaluate(f"{self.PANEL}.sessionContext.session.kernel.id")
         headers = {"Authorization": f"token {self.lab.token}"}
         self.page.request.post(f"{self.lab.url}api/kernels/{kernel}/restart", headers=headers)
+        # The server takes a moment to subscribe to the new kernel, and misses what it says first.
+        # So the page keeps using the kernel, as its user would, until it hears from it.
+        self.page.evaluate(
+            f"""() => new Promise((resolve, reject) => {{
+                const kernel = {self.PANEL}.sessionContext.session.kernel;
+                const asking = setInterval(() => kernel.requestKernelInfo(), 250);
+                setTimeout(() => reject(new Error("The new kernel is silent.")), 30000);
+                kernel.iopubMessage.connect((_, message) => {{
+                    if (message.parent_header.msg_type !== "kernel_info_request") return;
+                    resolve(clearInterval(asking));
+                }});
+            }})"""
+        )
 
     def reopen_without_kernel(self):
         """Close the notebook's tab and open it again, in the same page."""
