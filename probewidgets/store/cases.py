@@ -38,6 +38,10 @@ class Cases:
             encode(ids),
         )
 
+    def by_id(self, ids: Sequence[str]) -> dict[str, Case]:
+        """`shown`, as records. They are as stored, without any corrections."""
+        return {case.id: case for case in frames.to_cases(self.shown(ids))} if ids else {}
+
     def ids(self) -> list[str]:
         """The ids of the current data, in its order."""
         sql = "SELECT id FROM cases WHERE position IS NOT NULL ORDER BY position"

@@ -21,7 +21,7 @@ from probewidgets.readers.values import spelled
 from probewidgets.store import StoredEdits
 from probewidgets.store.attempts import StoredAttempt
 from probewidgets.study import inheritance
-from probewidgets.study.inheritance import Inherited, answer_of, stored_cases, version_of
+from probewidgets.study.inheritance import Inherited, answer_of, version_of
 from probewidgets.study.marking import StudyGrader
 from probewidgets.study.overruling import Overrules, response_key
 
@@ -41,7 +41,7 @@ class CaseEdits:
         self, log: EditLog, kind: str, call: Mapping[str, Json], reference: Sequence[str] = ()
     ) -> Edit:
         """Record an edit of `call["id"]`, with every stored response graded by a new reference."""
-        if (case := stored_cases(self._store, [call["id"]]).get(call["id"])) is None:
+        if (case := self._store.cases.by_id([call["id"]]).get(call["id"])) is None:
             raise InputError(f"There is no case {call['id']!r}. Take its id from study.to_frame().")
         effect: dict[str, Json] = {"case": version_of(case)}
         if probes := inheritance.heirs_of(self._store, case.id):
@@ -60,7 +60,7 @@ class CaseEdits:
             for probe in filter(inherits_answer, cases)
             if probe.parent and (answers := self._answers_behind(probe.parent))
         }
-        for id, stored in stored_cases(self._store, list(heirs)).items():
+        for id, stored in self._store.cases.by_id(list(heirs)).items():
             if version_of(stored) == heirs[id]["probe"]:  # It was made earlier, and is replayed.
                 del heirs[id]
         inheritance.remember(self._store, heirs)
@@ -239,7 +239,7 @@ class CaseEdits:
         """The edited cases, and all the cases and probes that a reference passed between."""
         ids = [id for edit in self.logged for id in edit.effect.get("probes", ())]
         ids += [id for heir, each in self._inherited.items() for id in (heir, *each["answers"])]
-        return stored_cases(self._store, [*self._ever_edited, *ids])
+        return self._store.cases.by_id([*self._ever_edited, *ids])
 
     @cached_property
     def _inherited(self) -> dict[str, Inherited]:

@@ -4,11 +4,10 @@ Such a probe is the case's *heir*. If the case's reference changes, the heir's m
 study file keeps the answer that an heir started from, wherever that may differ from the case's.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import TypedDict
 
-from probewidgets.core import frames
 from probewidgets.core.records import Case, Json, digest
 from probewidgets.methods.probes.changes import inherits_answer
 from probewidgets.store import Store, StoredResults
@@ -34,11 +33,6 @@ def version_of(case: Case) -> str:
 def answer_of(case: Case) -> str:
     """A digest of the case's right answer."""
     return digest(case.reference, case.reference_calls)
-
-
-def stored_cases(store: Store, ids: Sequence[str]) -> dict[str, Case]:
-    """These cases by id, without any corrections."""
-    return {case.id: case for case in frames.to_cases(store.cases.shown(ids))} if ids else {}
 
 
 def heirs_of(store: Store, id: str) -> dict[str, str]:
@@ -80,9 +74,9 @@ def noting_changed_references(store: Store) -> Iterator[None]:
 
     A case whose input changes too is another question, and casts no doubt on the earlier one.
     """
-    before = stored_cases(store, store.cases.parent_ids())
+    before = store.cases.by_id(store.cases.parent_ids())
     yield
-    for id, now in stored_cases(store, list(before)).items():
+    for id, now in store.cases.by_id(list(before)).items():
         answers = {id: answer_of(before[id])}
         if now.fingerprint == before[id].fingerprint and answer_of(now) != answers[id]:
             heirs = heirs_of(store, id).items()

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from probewidgets import grading
-from probewidgets.core import frames
 from probewidgets.core.records import Case, Reply, Verdict
 from probewidgets.errors import CapReached, ModelError, ProbeError
 from probewidgets.grading.graders import is_provisional
@@ -97,8 +96,7 @@ class StudyGrader:
     ) -> tuple[list[StoredAttempt], dict[str, Case]]:
         if not answers:
             return [], {}
-        shown = self.setup.store.cases.shown([answer.id for answer in answers])
-        cases = {case.id: case for case in frames.to_cases(shown)}
+        cases = self.setup.store.cases.by_id([answer.id for answer in answers])
         return [answer for answer in answers if answer.id in cases], cases
 
 

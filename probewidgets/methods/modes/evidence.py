@@ -17,7 +17,7 @@ Basis: TypeAlias = Literal["rule", "resemblance", "definition", "test", "experim
 checked each against a definition; the test may be at fault; an experiment proved the cause; or
 a person picked them."""
 
-_MIN_WORKED_LENGTH = 80
+MIN_WORKED_LENGTH = 80
 """Characters from which a response is likely to show its working."""
 
 
@@ -112,7 +112,7 @@ class Failure:
         if self.clues[0].proved or attempt.verdict.status in ("truncated", "refused"):
             return True
         # A task's exact solver and its parameters say more than a bare answer does.
-        bare = len(attempt.response or "") < _MIN_WORKED_LENGTH
+        bare = len(attempt.response or "") < MIN_WORKED_LENGTH
         return bool(attempt.case.task) and (bare or not self.clues[0].vague)
 
     def clue(self, name: str | None) -> Clue | None:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from probewidgets.core import frames
 from probewidgets.core.records import Case, Json, digest
 from probewidgets.methods.experiments.examining import mark_of
 from probewidgets.methods.experiments.findings import Findings
@@ -46,8 +45,8 @@ def stored(workspace: Workspace) -> dict[str, StoredRun]:
             continue
         findings = Findings.from_json(document)
         tried = (id for r in findings.reaches.values() for id in (*r.failures, *r.passes))
-        shown = workspace.setup.store.cases.shown([*findings.by_id, *tried])
-        corrected = map(edits.corrected, frames.to_cases(shown))
+        stored = workspace.setup.store.cases.by_id([*findings.by_id, *tried])
+        corrected = map(edits.corrected, stored.values())
         cases = {case.id: with_system(case, document["system"]) for case in corrected}
         findings.by_id = {
             id: finding

@@ -10,10 +10,9 @@ from probewidgets.core.records import Attempt
 from probewidgets.methods.attribution import agreement
 from probewidgets.methods.attribution.agreement import Answer, Consensus
 from probewidgets.methods.attribution.rules import choices
+from probewidgets.methods.modes.evidence import MIN_WORKED_LENGTH
 from probewidgets.study.workspace import Workspace
 
-_MIN_WORKED_LENGTH = 80
-"""Characters from which a reply is likely to show its working."""
 _MAX_LABELS = 30
 """With no more distinct references than this among many cases, each case is a choice."""
 
@@ -23,7 +22,7 @@ def passing_replies(workspace: Workspace, ids: Sequence[str]) -> dict[str, str]:
     attempts = workspace.offline().attempts(all_models=True)
     passed = attempts["id"].isin(ids) & (attempts["score"] >= workspace.pass_mark)
     rows = attempts.loc[passed, ["id", "response"]].dropna()
-    worked = rows[rows["response"].str.len() >= _MIN_WORKED_LENGTH]
+    worked = rows[rows["response"].str.len() >= MIN_WORKED_LENGTH]
     ordered = worked.sort_values("response", key=lambda texts: texts.str.len(), kind="stable")
     return dict(ordered.drop_duplicates("id").itertuples(index=False))
 

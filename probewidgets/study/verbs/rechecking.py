@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
-from probewidgets.core import frames
 from probewidgets.core.ports import Steps, WriteProbes
 from probewidgets.core.records import Case
 from probewidgets.core.results import watch
@@ -33,8 +32,7 @@ def recheck(
     stopped = None
     try:
         # As stored, since a failure's own case also holds what the first model retrieved.
-        failed = workspace.setup.store.cases.shown([id for ids in members.values() for id in ids])
-        stored = {case.id: case for case in frames.to_cases(failed)}
+        stored = workspace.setup.store.cases.by_id([id for ids in members.values() for id in ids])
         _ask(other, ([stored[id] for id in ids if id in stored] for ids in members.values()))
         supply = _FreshProbes.of(workspace)
         for mode, cases in members.items():

@@ -20,8 +20,6 @@ __all__ = ["Diagnosis", "Symptom", "diagnose"]
 
 _MISSCORED = "Gives the reference answer, but is scored as wrong"
 _UNCLEAR = Symptom("Gives no clear answer", "No one answer can be picked out of it.", vague=True)
-_MAX_BARE_ANSWER = 300
-"""Characters. A longer response is taken to hold working as well as an answer."""
 
 
 def diagnose(attempt: Attempt) -> Diagnosis:
@@ -72,7 +70,7 @@ def _relations(
     case, answer = attempt.case, attempt.verdict.extracted
     if not case.reference:
         return [], None
-    if not answer or (len(answer) > _MAX_BARE_ANSWER and answer == response.strip()):
+    if not answer or (len(answer) > quantities.MAX_BARE_ANSWER and answer == response.strip()):
         return [_UNCLEAR], None
     at = response.rfind(answer)
     span = (at, at + len(answer)) if at >= 0 else None

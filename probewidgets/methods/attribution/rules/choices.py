@@ -88,10 +88,13 @@ def _from_working(question: str, response: str, chosen: str, wanted: str) -> Ite
             feedback = f"It ends at the right value, {result[0]}, but picks {quoted(chosen)}."
             name = "Works out the right value, then picks another option"
             yield Symptom(name, feedback, "Result Error", result.span())
-    elif (span := _conclusion(response, wanted)) and not _holds(response + wanted, chosen):
+    elif (
+        not _holds(chosen, wanted)
+        and not _holds(response + wanted, chosen)
+        and (span := _conclusion(response, wanted))
+    ):
         feedback = f"It concludes with {quoted(wanted)}, but gives the letter of {quoted(chosen)}."
-        if not _holds(chosen, wanted):
-            yield Symptom("Names the right option, then gives another letter", feedback, span=span)
+        yield Symptom("Names the right option, then gives another letter", feedback, span=span)
     if admission := _NO_MATCH.search(response):
         name = "Finds no option that matches its result, and picks one anyway"
         yield Symptom(
@@ -111,10 +114,12 @@ def _last_result(response: str) -> re.Match[str] | None:
 
 def _conclusion(response: str, option: str) -> Span | None:
     """Where the last sentence before the letter ends by asserting the option's text."""
+    if len(option) <= 8:
+        return None
     words = re.escape(option.rstrip("."))
     ending = rf"\b({words})\.\s+(?:\w+,? ){{0,4}}answer is \W?[A-Z]\W*\Z"
     found = re.compile(ending, re.IGNORECASE).search(response, max(0, len(response) - 400))
-    if found is None or len(option) <= 8:
+    if found is None:
         return None
     lead_in = response[: found.start()].rpartition(". ")[2]
     return None if _QUALIFIES.search(lead_in[-200:]) else found.span(1)

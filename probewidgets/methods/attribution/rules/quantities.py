@@ -19,7 +19,7 @@ _LARGEST = 10**120
 """Keeps any ratio of two answers within the range of a float."""
 _CONVERSIONS = (7, 12, 24, 60)
 _RESULTS = {"+": "sum", "-": "difference", "×": "product", "÷": "quotient"}
-_MAX_BARE_ANSWER = 300
+MAX_BARE_ANSWER = 300
 """Characters. A longer response is taken to hold working as well as an answer."""
 
 
@@ -62,7 +62,7 @@ def relations(
     """All that relates a wrong number to the right one, the most telling first."""
     exact = list(exact_relations(answer, right))
     # After long working, an answer that equals a number of the question is most likely chance.
-    is_bare_answer = len(steps) < 2 and len(response) < _MAX_BARE_ANSWER
+    is_bare_answer = len(steps) < 2 and len(response) < MAX_BARE_ANSWER
     return [
         *exact,
         *from_working(question, response, steps, answer, right),
